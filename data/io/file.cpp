@@ -1,0 +1,68 @@
+#include "data/io/file.h"
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <format>
+#include <memory>
+#include <system_error>
+
+#include <unistd.h>
+
+#include "data/io/input_error.h"
+
+namespace crnn {
+namespace fs = std::filesystem;
+namespace {
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+std::string system_reason() {
+  return std::generic_category().message(errno);
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path) {
+  const File file(std::fopen(path.c_str(), "rb"));
+  std::string bytes;
+  std::array<char, 1 << 16> buffer;
+  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
+    bytes.append(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), file.get()));
+  }
+  if (!file || std::ferror(file.get()) != 0) {
+    throw InputError(std::format("{}: cannot be read: {}", path.string(), system_reason()));
+  }
+  return bytes;
+}
+
+void write_file_atomically(const fs::path& path, std::string_view bytes) {
+  const fs::path partial = std::format("{}.{}.partial", path.string(), getpid());
+  const File file(std::fopen(partial.c_str(), "wb"));
+  const bool written = file &&
+                       std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
+                       std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0 &&
+                       std::rename(partial.c_str(), path.c_str()) == 0;
+  if (!written) {
+    const std::string reason = system_reason();
+    std::remove(partial.c_str());
+    throw std::runtime_error(std::format(
+        "{}: cannot be written: {}\n  any earlier file of that name is intact; check the folder's "
+        "free space and permissions",
+        path.string(), reason));
+  }
+}
+
+void create_folder(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) {
+    throw InputError(std::format("{}: cannot create the folder: {}", path.string(), error.message()),
+                     "choose a place where you may write");
+  }
+}
+
+}  // namespace crnn

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "data/text/unicode.h"
+
+namespace crnn {
+
+/// The order of a model's output. A network reads from left to right, so for `rtl` it is trained on
+/// display order, and its output is put back in reading order.
+enum class Direction { ltr, rtl };
+
+/// How labels are written for one model. Training and the metrics both use this form.
+struct TextSettings {
+  Normalization normalize = Normalization::nfc;
+  Direction direction = Direction::ltr;
+  bool lowercase = false;
+
+  bool operator==(const TextSettings&) const = default;
+};
+
+/// The label as the model spells it: trimmed and normalised, still in reading order.
+Text canonical_label(TextView label, const TextSettings& settings);
+
+}  // namespace crnn

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace crnn {
+
+/// Text is a sequence of code points everywhere inside the program, and UTF-8 at its edges.
+using Text = std::u32string;
+using TextView = std::u32string_view;
+
+enum class Normalization { nfc, nfd, none };
+
+/// Empty if `utf8` is malformed.
+std::optional<Text> try_from_utf8(std::string_view utf8);
+/// Throws InputError if `utf8` is malformed.
+Text from_utf8(std::string_view utf8);
+std::string to_utf8(TextView text);
+
+Text normalize(TextView text, Normalization form);
+Text to_lower(TextView text);
+
+bool is_space(char32_t c);
+/// Without leading and trailing whitespace.
+TextView trim(TextView text);
+
+/// For messages: `'Ё' (U+0401)`, or the number alone where the character has no shape.
+std::string describe(char32_t c);
+
+}  // namespace crnn

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace crnn {
+
+using Shape = std::vector<std::int64_t>;
+
+/// A dense row-major fp32 tensor. Files and exporters use it, so that they build without LibTorch.
+struct Array {
+  Shape shape;
+  std::vector<float> values;
+
+  bool operator==(const Array&) const = default;
+};
+
+/// Parameters and batch-norm statistics under EasyOCR's names, without the `module.` prefix.
+using Weights = std::map<std::string, Array>;
+
+}  // namespace crnn
