@@ -5,11 +5,16 @@
 #include <string>
 #include <vector>
 
+#include "data/text/names.h"
 #include "model/weights.h"
 
 namespace crnn {
 
 enum class Backbone { vgg, resnet };
+
+constexpr auto enum_names(Backbone) {
+  return names("vgg", "resnet");
+}
 
 /// EasyOCR's network: convolutions, a mean over height, two BiLSTM layers and a linear head.
 struct Architecture {

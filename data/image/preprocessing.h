@@ -1,5 +1,7 @@
 #pragma once
 
+#include "data/text/names.h"
+
 namespace crnn {
 
 enum class ResizeFilter {
@@ -16,6 +18,17 @@ enum class Padding {
   stretch,          ///< Nothing: the line is scaled to `max_width` whatever its shape.
 };
 
+constexpr auto enum_names(ResizeFilter) {
+  return names("area", "bicubic", "bilinear");
+}
+constexpr auto enum_names(Padding) {
+  return names("margin", "height_multiple", "max_width", "stretch");
+}
+
+inline constexpr int kMaxHeight = 1024;
+/// Of a line once it is scaled to the model's height.
+inline constexpr int kMaxWidth = 100'000;
+
 /// How an image becomes a network's input. It is part of the model. Values are x / 127.5 - 1.
 struct Preprocessing {
   int height = 32;
@@ -25,7 +38,15 @@ struct Preprocessing {
   Padding padding = Padding::margin;
   double contrast = 0;  ///< EasyOCR's `contrast_adjust`: paler lines are stretched. 0 is off.
 
+  bool has_fixed_width() const {
+    return padding == Padding::max_width || padding == Padding::stretch;
+  }
   bool operator==(const Preprocessing&) const = default;
 };
+
+/// What `easyocr.Reader` does.
+inline Preprocessing reader_preprocessing(int height, int channels) {
+  return {height, channels, ResizeFilter::bilinear, 0, Padding::height_multiple};
+}
 
 }  // namespace crnn

@@ -20,4 +20,7 @@ struct TextSettings {
 /// The label as the model spells it: trimmed and normalised, still in reading order.
 Text canonical_label(TextView label, const TextSettings& settings);
 
+/// The form for a charset that came without one: NFC, unless that could take a label outside it.
+Normalization normalization_for(TextView characters);
+
 }  // namespace crnn

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace crnn {
 
@@ -22,10 +23,15 @@ Text normalize(TextView text, Normalization form);
 Text to_lower(TextView text);
 
 bool is_space(char32_t c);
+/// Whether `c` combines with the character before it.
+bool is_mark(char32_t c);
+
 /// Without leading and trailing whitespace.
 TextView trim(TextView text);
+/// The runs between whitespace.
+std::vector<TextView> split_words(TextView text);
 
-/// For messages: `'Ё' (U+0401)`, or the number alone where the character has no shape.
+/// For messages: `'Ё' (U+0401)`, or its name where the character has no shape of its own.
 std::string describe(char32_t c);
 
 }  // namespace crnn

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <numeric>
+#include <vector>
+
+#include "data/text/unicode.h"
+
+namespace crnn {
+
+/// Levenshtein distance between two sequences.
+template <typename Sequence>
+std::size_t edit_distance(const Sequence& a, const Sequence& b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const auto& item : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 0; j < b.size(); ++j) {
+      const std::size_t best = std::min({diagonal + (item != b[j]), row[j] + 1, row[j + 1] + 1});
+      diagonal = row[j + 1];
+      row[j + 1] = best;
+    }
+  }
+  return row.back();
+}
+
+/// Error rates over a set of lines, as fractions. Labels must not be empty.
+class Scores {
+ public:
+  void add(TextView label, TextView prediction);
+
+  std::size_t samples() const { return samples_; }
+  /// Total edit distance over total label length, in code points.
+  double cer() const { return ratio(character_errors_, characters_); }
+  /// The same in words.
+  double wer() const { return ratio(word_errors_, words_); }
+  /// The share of lines without an error.
+  double accuracy() const { return ratio(exact_, samples_); }
+  /// EasyOCR's norm_ED: the mean of 1 - distance / the longer of label and prediction.
+  double norm_ed() const { return similarity_ / static_cast<double>(samples_); }
+
+ private:
+  static double ratio(std::size_t a, std::size_t b) {
+    return static_cast<double>(a) / static_cast<double>(b);
+  }
+
+  std::size_t samples_ = 0;
+  std::size_t exact_ = 0;
+  std::size_t characters_ = 0;
+  std::size_t character_errors_ = 0;
+  std::size_t words_ = 0;
+  std::size_t word_errors_ = 0;
+  double similarity_ = 0;
+};
+
+}  // namespace crnn

@@ -1,0 +1,90 @@
+#include "data/text/unicode.h"
+
+#include <cstdint>
+#include <format>
+
+#include <unicode/locid.h>
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
+#include "data/io/input_error.h"
+#include "data/text/icu_string.h"
+
+namespace crnn {
+
+std::optional<Text> try_from_utf8(std::string_view utf8) {
+  Text text;
+  text.reserve(utf8.size());
+  for (std::size_t i = 0; i < utf8.size();) {
+    UChar32 c = 0;
+    U8_NEXT(utf8.data(), i, utf8.size(), c);
+    if (c < 0) return std::nullopt;
+    text.push_back(static_cast<char32_t>(c));
+  }
+  return text;
+}
+
+Text from_utf8(std::string_view utf8) {
+  if (auto text = try_from_utf8(utf8)) return *std::move(text);
+  throw InputError(std::format("'{}' is not UTF-8 text", utf8.substr(0, 60)), "save it as UTF-8");
+}
+
+std::string to_utf8(TextView text) {
+  std::string utf8;
+  return to_icu(text).toUTF8String(utf8);
+}
+
+Text normalize(TextView text, Normalization form) {
+  if (form == Normalization::none) return Text(text);
+  UErrorCode status = U_ZERO_ERROR;
+  const auto* normalizer = form == Normalization::nfc ? icu::Normalizer2::getNFCInstance(status)
+                                                      : icu::Normalizer2::getNFDInstance(status);
+  check_icu(status);
+  const icu::UnicodeString normalized = normalizer->normalize(to_icu(text), status);
+  check_icu(status);
+  return from_icu(normalized);
+}
+
+Text to_lower(TextView text) {
+  return from_icu(to_icu(text).toLower(icu::Locale::getRoot()));
+}
+
+bool is_space(char32_t c) {
+  return u_isUWhiteSpace(static_cast<UChar32>(c)) != 0;
+}
+
+bool is_mark(char32_t c) {
+  return (U_GET_GC_MASK(static_cast<UChar32>(c)) & U_GC_M_MASK) != 0;
+}
+
+TextView trim(TextView text) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::vector<TextView> split_words(TextView text) {
+  std::vector<TextView> words;
+  std::size_t start = 0;
+  for (std::size_t i = 0; i <= text.size(); ++i) {
+    if (i < text.size() && !is_space(text[i])) continue;
+    if (i > start) words.push_back(text.substr(start, i - start));
+    start = i + 1;
+  }
+  return words;
+}
+
+std::string describe(char32_t c) {
+  const auto code = static_cast<UChar32>(c);
+  const std::string number = std::format("U+{:04X}", code);
+  if (u_isgraph(code) != 0 && !is_mark(c) && !is_space(c)) {
+    return std::format("'{}' ({})", to_utf8(Text(1, c)), number);
+  }
+  std::string name(128, '\0');
+  UErrorCode status = U_ZERO_ERROR;
+  name.resize(u_charName(code, U_EXTENDED_CHAR_NAME, name.data(), 128, &status));
+  return std::format("{} ({})", name, number);
+}
+
+}  // namespace crnn

@@ -1,0 +1,147 @@
+#include "model/io/metadata.h"
+
+#include <charconv>
+#include <format>
+
+#include <nlohmann/json.hpp>
+
+#include "data/io/input_error.h"
+
+namespace crnn {
+namespace {
+
+using nlohmann::json;
+
+constexpr int kMaxLayerSize = 1 << 16;
+
+/// One JSON-valued entry of the metadata, with checked access to its fields.
+class Section {
+ public:
+  Section(const Metadata& metadata, const std::string& key, const std::string& source)
+      : place_(std::format("{}: the model's '{}'", source, key)) {
+    if (metadata.contains(key)) value_ = json::parse(metadata.at(key), nullptr, false);
+  }
+
+  template <typename Number>
+  Number number(const char* key, Number least, Number most) const {
+    const json& value = field(key);
+    const bool typed = std::is_integral_v<Number> ? value.is_number_integer() : value.is_number();
+    if (!typed || value.get<double>() < least || value.get<double>() > most) refuse(key);
+    return value.get<Number>();
+  }
+
+  template <typename Enum>
+  Enum choice(const char* key) const {
+    const json& value = field(key);
+    const auto named = value.is_string() ? enum_named<Enum>(value.get<std::string>()) : std::nullopt;
+    if (!named) refuse(key);
+    return *named;
+  }
+
+  bool flag(const char* key) const {
+    if (!field(key).is_boolean()) refuse(key);
+    return field(key).get<bool>();
+  }
+
+  Text characters() const {
+    if (!value_.is_array()) refuse("list");
+    Text text;
+    for (const json& item : value_) {
+      const Text character = item.is_string() ? from_utf8(item.get<std::string>()) : Text();
+      if (character.size() != 1) refuse("character");
+      text += character;
+    }
+    return text;
+  }
+
+  [[noreturn]] void refuse(const char* key) const {
+    throw InputError(std::format("{} has a missing or invalid {}", place_, key),
+                     "the file is damaged; copy or train it again");
+  }
+
+ private:
+  const json& field(const char* key) const {
+    if (!value_.is_object() || !value_.contains(key)) refuse(key);
+    return value_.at(key);
+  }
+
+  std::string place_;
+  json value_;
+};
+
+void check_version(const Metadata& metadata, const std::string& source) {
+  const auto entry = metadata.find("format_version");
+  if (entry == metadata.end() || !metadata.contains("format") || metadata.at("format") != "crnn") {
+    throw InputError(source + ": this safetensors file is not a crnn model",
+                     "give a best.safetensors or last.safetensors from `crnn train`");
+  }
+  int version = 0;
+  std::from_chars(entry->second.data(), entry->second.data() + entry->second.size(), version);
+  if (version < 1 || version > kFormatVersion) {
+    throw InputError(std::format("{}: the model has format version {}, and this program reads up "
+                                 "to version {}",
+                                 source, entry->second, kFormatVersion),
+                     "update crnn");
+  }
+}
+
+}  // namespace
+
+Metadata to_metadata(const ModelSpec& spec) {
+  const auto& [architecture, charset, text, preprocessing] = spec;
+  json characters = json::array();
+  for (const char32_t c : charset.characters()) characters.push_back(to_utf8(Text(1, c)));
+  return {
+      {"format", "crnn"},
+      {"format_version", std::to_string(kFormatVersion)},
+      {"architecture", json{{"backbone", name_of(architecture.backbone)},
+                            {"input_channels", architecture.input_channels},
+                            {"channels", architecture.channels},
+                            {"hidden", architecture.hidden}}
+                           .dump()},
+      {"charset", characters.dump()},
+      {"text", json{{"normalize", name_of(text.normalize)},
+                    {"direction", name_of(text.direction)},
+                    {"lowercase", text.lowercase}}
+                   .dump()},
+      {"preprocessing", json{{"height", preprocessing.height},
+                             {"channels", preprocessing.channels},
+                             {"resize", name_of(preprocessing.filter)},
+                             {"max_width", preprocessing.max_width},
+                             {"padding", name_of(preprocessing.padding)},
+                             {"contrast", preprocessing.contrast}}
+                            .dump()},
+  };
+}
+
+ModelSpec spec_from_metadata(const Metadata& metadata, const std::string& source) {
+  check_version(metadata, source);
+  ModelSpec spec;
+  spec.charset = Charset(Section(metadata, "charset", source).characters());
+
+  const Section network(metadata, "architecture", source);
+  spec.architecture = {network.choice<Backbone>("backbone"), network.number("input_channels", 1, 3),
+                       network.number("channels", 8, kMaxLayerSize),
+                       network.number("hidden", 0, kMaxLayerSize), spec.charset.classes()};
+  if (spec.architecture.input_channels == 2) network.refuse("input_channels");
+
+  const Section text(metadata, "text", source);
+  spec.text = {text.choice<Normalization>("normalize"), text.choice<Direction>("direction"),
+               text.flag("lowercase")};
+
+  const Section image(metadata, "preprocessing", source);
+  const Extent smallest = smallest_image(spec.architecture);
+  const int channels = spec.architecture.input_channels;
+  spec.preprocessing = {image.number("height", smallest.height, kMaxHeight),
+                        image.number("channels", channels, channels),
+                        image.choice<ResizeFilter>("resize"),
+                        image.number("max_width", 0, kMaxWidth),
+                        image.choice<Padding>("padding"),
+                        image.number("contrast", 0.0, 1.0)};
+  if (spec.preprocessing.has_fixed_width() && spec.preprocessing.max_width < smallest.width) {
+    image.refuse("max_width");
+  }
+  return spec;
+}
+
+}  // namespace crnn
