@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/export/protobuf.h"
+#include "model/weights.h"
+
+namespace crnn {
+
+/// Builds an ONNX file in opset 17. Values are known by name, and nodes must come in running order.
+class OnnxGraph {
+ public:
+  using Attribute = std::variant<std::int64_t, Shape, std::string>;
+  using Attributes = std::map<std::string, Attribute>;
+  /// A size, or the name of one that varies.
+  using Dimension = std::variant<std::int64_t, std::string>;
+
+  /// These return the name of the value that they add.
+  std::string input(const std::string& name, const std::vector<Dimension>& shape);
+  std::string constant(const std::string& name, const Array& array);
+  std::string integers(const Shape& values);
+  std::string node(const std::string& op, const std::vector<std::string>& inputs,
+                   const Attributes& attributes = {});
+
+  /// Gives `value` out under `name`.
+  void output(const std::string& value, const std::string& name,
+              const std::vector<Dimension>& shape);
+
+  std::string encode(const std::map<std::string, std::string>& metadata) const;
+
+ private:
+  std::string unique_name(const std::string& kind);
+  void add_node(const std::string& op, const std::vector<std::string>& inputs,
+                const std::string& output, const Attributes& attributes);
+
+  ProtoMessage graph_;
+  int names_made_ = 0;
+};
+
+}  // namespace crnn

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+#include "model/io/pth/faults.h"
+
+namespace crnn::pth {
+
+static_assert(std::endian::native == std::endian::little, "numbers are copied as they are stored");
+
+/// A cursor that cannot leave its bytes.
+class ByteReader {
+ public:
+  explicit ByteReader(std::string_view bytes) : rest_(bytes) {}
+
+  bool at_end() const { return rest_.empty(); }
+
+  std::string_view take(std::uint64_t count) {
+    if (count > rest_.size()) damaged("it ends too early");
+    const std::string_view taken = rest_.substr(0, count);
+    rest_.remove_prefix(count);
+    return taken;
+  }
+
+  template <typename Number>
+  Number number() {
+    Number value;
+    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    return value;
+  }
+
+  /// Bytes that follow their count.
+  template <typename Count>
+  std::string_view counted() {
+    return take(number<Count>());
+  }
+
+  /// Without its line feed.
+  std::string_view line() {
+    const std::string_view text = take(rest_.find('\n'));
+    take(1);
+    return text;
+  }
+
+ private:
+  std::string_view rest_;
+};
+
+}  // namespace crnn::pth

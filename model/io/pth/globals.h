@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+
+namespace crnn::pth {
+
+inline constexpr std::string_view kOrderedDict = "collections.OrderedDict";
+inline constexpr std::string_view kRebuildTensor = "torch._utils._rebuild_tensor_v2";
+inline constexpr std::string_view kRebuildParameter = "torch._utils._rebuild_parameter";
+
+/// What a storage holds.
+struct ElementType {
+  std::string_view name;  ///< Of its Python class.
+  int size;               ///< In bytes.
+  /// Null for integers, which can be in a checkpoint but cannot be weights.
+  float (*to_float)(const char* bytes);
+};
+
+/// Null unless `name` is a storage class.
+const ElementType* element_type(std::string_view name);
+
+/// The full name of a Python class or function that a checkpoint may mention, as a string that
+/// lives for ever. Throws InputError, naming it, for any other.
+std::string_view allowed_global(std::string_view python_module, std::string_view name);
+
+}  // namespace crnn::pth

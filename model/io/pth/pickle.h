@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string_view>
+#include <vector>
+
+#include "model/io/pth/byte_reader.h"
+
+namespace crnn::pth {
+
+enum class Kind {
+  none,
+  integer,
+  text,
+  opaque,  ///< A float, a boolean, bytes or a huge integer, whose value no weight depends on.
+  tuple,
+  list,        ///< Or a set.
+  dict,        ///< `items` alternate between key and value.
+  global,      ///< The class or function named `text`.
+  call,        ///< A call, never made, of the global `text` with `items`.
+  persistent,  ///< A storage, described by `items`, whose bytes are outside the pickle.
+};
+
+/// A Python object. Objects may share items and form cycles, so a walk must bound itself.
+struct Value {
+  Kind kind = Kind::none;
+  std::int64_t integer = 0;
+  std::string_view text = {};
+  std::vector<const Value*> items = {};
+};
+
+/// The objects of one pickle. They point into the bytes that it was read from.
+class Pickle {
+ public:
+  /// Reads up to the next STOP, executing nothing. Throws InputError at any global that
+  /// `allowed_global` refuses.
+  explicit Pickle(ByteReader& bytes);
+  Pickle(const Pickle&) = delete;
+  Pickle& operator=(const Pickle&) = delete;
+
+  const Value& root() const { return *root_; }
+  const std::deque<Value>& values() const { return values_; }
+
+ private:
+  // One flat owner: however deep the nesting, destruction does not recurse.
+  std::deque<Value> values_;
+  const Value* root_;
+};
+
+}  // namespace crnn::pth
