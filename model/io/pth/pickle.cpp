@@ -1,5 +1,6 @@
 #include "model/io/pth/pickle.h"
 
+#include <cstring>
 #include <map>
 #include <utility>
 

@@ -1,0 +1,94 @@
+#include <cstdlib>
+
+#include "data/io/file.h"
+#include "model/builtin/builtin_models.h"
+#include "model/export/easyocr.h"
+#include "tests/model/pth/helpers.h"
+
+namespace crnn {
+namespace {
+
+bool contains(const std::string& text, std::string_view part) {
+  return text.find(part) != std::string::npos;
+}
+
+class ExportEasyocr : public testing::Test {
+ protected:
+  void SetUp() override {
+    std::string pattern = testing::TempDir() + "export-XXXXXX";
+    ASSERT_NE(mkdtemp(pattern.data()), nullptr);
+    folder = pattern;
+    model.spec.architecture = {.channels = 8, .hidden = 2, .classes = 3};
+    model.spec.charset = Charset(U"ab");
+    model.spec.preprocessing.height = 64;
+    model.weights = zero_weights(model.spec.architecture);
+  }
+
+  void TearDown() override { std::filesystem::remove_all(folder); }
+
+  std::string usage() const { return export_easyocr(model, folder, "my-model_2"); }
+  std::string yaml() const { return read_file(folder / "my-model_2.yaml"); }
+
+  std::filesystem::path folder;
+  Model model;
+};
+
+TEST_F(ExportEasyocr, RefusesNamesThatReaderCannotUseAndWritesNothing) {
+  for (const char* name : {"", "../up", "a.b", "a b", "a\"b", "_io", "standard", "generation2",
+                           "cyrillic_g2", "latin_g1", "arabic", "telugu", "json", "abc", "torch"}) {
+    EXPECT_TRUE(refuses([&] { export_easyocr(model, folder, name); }, "--name")) << name;
+  }
+  EXPECT_TRUE(std::filesystem::is_empty(folder));
+}
+
+TEST_F(ExportEasyocr, GivesOnlyTheCaveatsThatApply) {
+  EXPECT_FALSE(contains(usage(), "\n#"));
+  EXPECT_FALSE(contains(usage(), "model_lang"));
+  model.spec.text.direction = Direction::rtl;
+  model.spec.preprocessing = {32, 3, ResizeFilter::bicubic, 100, Padding::stretch, 0.5};
+  for (const char* part :
+       {"model_lang = \"arabic\"", "sets it to 32", "colour", "100x32", "pale"}) {
+    EXPECT_TRUE(contains(usage(), part)) << part;
+  }
+  EXPECT_FALSE(contains(yaml(), "pad_to_width"));
+}
+
+TEST_F(ExportEasyocr, KeepsThePaddingOfEasyocrsTrainer) {
+  model.spec.preprocessing.padding = Padding::max_width;
+  model.spec.preprocessing.max_width = 600;
+  EXPECT_TRUE(contains(usage(), "wider than 600"));
+  EXPECT_TRUE(contains(yaml(), "\n  pad_to_width: 600 "));
+}
+
+TEST_F(ExportEasyocr, SpellsAFolderThatIsNotUtf8AsPythonDoes) {
+  EXPECT_TRUE(contains(export_easyocr(model, folder / "caf\xe9", "m"), "/caf\\udce9\""));
+}
+
+TEST(BuiltinModels, AreFoundByNameAndOnlyByTheirOwnContent) {
+  EXPECT_EQ(Charset(from_utf8(builtin_by_name("cyrillic_g2")->characters)).classes(), 208);
+  EXPECT_EQ(builtin_by_name("telugu_g2")->filename, "telugu.pth");
+  EXPECT_EQ(builtin_by_name("cyrillic"), nullptr);
+  EXPECT_EQ(md5_of("abc"), "900150983cd24fb0d6963f7d28e17f72");  // From RFC 1321.
+  EXPECT_EQ(builtin_by_content("abc"), nullptr);
+}
+
+TEST(BuiltinModels, FolderFollowsReadersVariables) {
+  const auto check_folders = [] {
+    setenv("HOME", "/home/user", 1);
+    setenv("EASYOCR_MODULE_PATH", "", 1);
+    unsetenv("MODULE_PATH");
+    std::string found = easyocr_model_folder().string();
+    for (const char* variable : {"MODULE_PATH", "EASYOCR_MODULE_PATH"}) {
+      setenv(variable, variable, 1);
+      found += " " + easyocr_model_folder().string();
+    }
+    std::fputs(found.c_str(), stderr);
+    std::_Exit(0);
+  };
+  // In a child process, to leave this one's environment alone.
+  EXPECT_EXIT(check_folders(), testing::ExitedWithCode(0),
+              "^/home/user/.EasyOCR/model MODULE_PATH/model EASYOCR_MODULE_PATH/model$");
+}
+
+}  // namespace
+}  // namespace crnn
