@@ -7,6 +7,7 @@
 #define CRNN_CTC_CPU_ROWS_INL_H
 #endif
 
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 #include "ctc/cpu/wide-inl.h"
@@ -46,8 +47,22 @@ void narrow_down(const float* from, std::int64_t count, std::byte* bytes) {
   hn::StoreN(hn::DemoteTo(narrow, tail), narrow, to + c, count - c);
 }
 
+// A time-major sample's frames lie too far apart for the processor to foresee them. Within a long
+// frame it does, so the start is enough.
+HWY_INLINE void prefetch_later_frame(const SampleView& view, std::int64_t t, const std::byte* first,
+                                     std::int64_t frame_bytes) {
+  constexpr std::int64_t kFramesAhead = 3;
+  constexpr std::int64_t kCacheLine = 64;
+  if (t + kFramesAhead >= view.sample.frames) return;
+  const std::byte* frame = first + (t + kFramesAhead) * frame_bytes;
+  const std::int64_t bytes = std::min(view.classes * bytes_of(view.type), 16 * kCacheLine);
+  for (std::int64_t offset = 0; offset < bytes; offset += kCacheLine) hwy::Prefetch(frame + offset);
+  hwy::Prefetch(frame + bytes - 1);
+}
+
 // Frame t's logits as floats: in place if they are, else in `buffer`.
 HWY_INLINE const float* read_frame(const SampleView& view, std::int64_t t, float* buffer) {
+  prefetch_later_frame(view, t, view.logits, view.frame_bytes);
   const std::byte* frame = view.logits + t * view.frame_bytes;
   if (view.type == Scalar::fp32) return reinterpret_cast<const float*>(frame);
   if (view.type == Scalar::bf16) {
@@ -112,6 +127,7 @@ inline void write_gradient(const SampleView& view, float scale, std::byte* gradi
                            std::int64_t frame_bytes, float* buffer) {
   const std::int64_t width = row_width(view.sample.length);
   for (std::int64_t t = 0; t < view.sample.frames; ++t) {
+    prefetch_later_frame(view, t, gradient, frame_bytes);
     std::byte* frame = gradient + t * frame_bytes;
     float* row = view.type == Scalar::fp32 ? reinterpret_cast<float*>(frame) : buffer;
     write_softmax(read_frame(view, t, buffer), view.classes, view.softmax[t], scale, row);
