@@ -2,13 +2,13 @@
 // each time. The fortified _longjmp refuses to change stacks.
 #undef _FORTIFY_SOURCE
 
+#include <bit>
 #include <csetjmp>
 #include <stdexcept>
 #include <vector>
 
 #include <ucontext.h>
 
-#include "ctc/portable.h"
 #include "tests/ctc/emulator/scheduler.h"
 
 namespace crnn::ctc::testing {
@@ -51,7 +51,7 @@ class FiberScheduler : public Scheduler {
   };
 
   static void enter(unsigned first, unsigned second) {
-    auto* self = static_cast<FiberScheduler*>(same_bits<void*>(Address{{first, second}}));
+    auto* self = std::bit_cast<FiberScheduler*>(Address{{first, second}});
     (*self->body_)(self->current_);
     self->fibers_[self->current_].state = State::done;
     self->progressed_ = true;
@@ -64,7 +64,7 @@ class FiberScheduler : public Scheduler {
     getcontext(&context_);
     context_.uc_stack.ss_sp = fiber.stack.get();
     context_.uc_stack.ss_size = kStackBytes;
-    const auto address = same_bits<Address>(static_cast<void*>(this));
+    const auto address = std::bit_cast<Address>(this);
     makecontext(&context_, reinterpret_cast<void (*)()>(enter), 2, address.halves[0],
                 address.halves[1]);
     setcontext(&context_);
