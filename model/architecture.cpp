@@ -37,7 +37,8 @@ struct BlockList {
                             {name + "conv2", name + "bn2", outputs, outputs, kSame3x3, false}},
                   .residual = true};
       if (channels != outputs) {
-        block.shortcut = {name + "downsample.0", name + "downsample.1", channels, outputs, {}, false};
+        block.shortcut = {
+            name + "downsample.0", name + "downsample.1", channels, outputs, {}, false};
       }
       blocks.push_back(block);
       channels = outputs;
@@ -130,6 +131,10 @@ Extent smallest_image(const Architecture& architecture) {
   return image;
 }
 
+int width_for_frames(Backbone backbone, int frames) {
+  return 4 * std::max(1, backbone == Backbone::vgg ? frames + 1 : frames - 1);
+}
+
 std::string sequence_layer_name(int layer) {
   return std::format("SequenceModeling.{}", layer);
 }
@@ -159,11 +164,14 @@ Shapes tensor_shapes(const Architecture& architecture) {
 
 void check_weights(const Weights& weights, const Architecture& architecture,
                    const std::string& source) {
+  check_weights(weights, tensor_shapes(architecture), source);
+}
+
+void check_weights(const Weights& weights, const Shapes& shapes, const std::string& source) {
   const auto refuse = [&](const std::string& name, const std::string& fault) {
     throw InputError(std::format("{}: tensor '{}' {}", source, name, fault),
                      "only a whole, undamaged VGG or ResNet model with a CTC head can be loaded");
   };
-  const Shapes shapes = tensor_shapes(architecture);
   for (const auto& [name, shape] : shapes) {
     if (!weights.contains(name)) refuse(name, "is missing");
   }

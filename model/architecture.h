@@ -72,6 +72,9 @@ Extent feature_extent(const Architecture& architecture, Extent image);
 /// The smallest image that gives a frame.
 Extent smallest_image(const Architecture& architecture);
 
+/// The narrowest image that gives `frames` frames.
+int width_for_frames(Backbone backbone, int frames);
+
 /// The name and shape of every tensor of the network.
 std::map<std::string, Shape> tensor_shapes(const Architecture& architecture);
 
@@ -80,6 +83,8 @@ std::string sequence_layer_name(int layer);
 
 /// Throws InputError, naming `source`, unless `weights` are exactly this network's, and finite.
 void check_weights(const Weights& weights, const Architecture& architecture,
+                   const std::string& source);
+void check_weights(const Weights& weights, const std::map<std::string, Shape>& shapes,
                    const std::string& source);
 
 }  // namespace crnn

@@ -17,6 +17,12 @@ struct Array {
   bool operator==(const Array&) const = default;
 };
 
+inline Array filled(const Shape& shape, float value) {
+  std::size_t count = 1;
+  for (const std::int64_t length : shape) count *= length;
+  return {shape, std::vector<float>(count, value)};
+}
+
 /// Parameters and batch-norm statistics under EasyOCR's names, without the `module.` prefix.
 using Weights = std::map<std::string, Array>;
 

@@ -26,6 +26,8 @@ constexpr auto enum_names(Padding) {
 }
 
 inline constexpr int kMaxHeight = 1024;
+/// Every backbone gives a frame at this width, so narrower lines are padded to it.
+inline constexpr int kMinWidth = 8;
 /// Of a line once it is scaled to the model's height.
 inline constexpr int kMaxWidth = 100'000;
 

@@ -10,6 +10,11 @@
 namespace crnn {
 namespace {
 
+bool is_right_to_left(char32_t c) {
+  const UCharDirection direction = u_charDirection(static_cast<UChar32>(c));
+  return direction == U_RIGHT_TO_LEFT || direction == U_RIGHT_TO_LEFT_ARABIC;
+}
+
 Text reorder(TextView text, Direction direction, UBiDiReorderingMode mode) {
   if (!runs_right_to_left(text, direction)) return Text(text);
   const icu::UnicodeString source = to_icu(text);
@@ -26,9 +31,10 @@ Text reorder(TextView text, Direction direction, UBiDiReorderingMode mode) {
 
 }  // namespace
 
-bool is_right_to_left(char32_t c) {
-  const UCharDirection direction = u_charDirection(static_cast<UChar32>(c));
-  return direction == U_RIGHT_TO_LEFT || direction == U_RIGHT_TO_LEFT_ARABIC;
+Direction prevailing_direction(std::span<const Text> texts) {
+  const auto count = std::ranges::count_if(
+      texts, [](const Text& text) { return runs_right_to_left(text, Direction::rtl); });
+  return 2 * count > std::ssize(texts) ? Direction::rtl : Direction::ltr;
 }
 
 bool runs_right_to_left(TextView line, Direction direction) {

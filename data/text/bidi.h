@@ -1,10 +1,13 @@
 #pragma once
 
+#include <span>
+
 #include "data/text/text_settings.h"
 
 namespace crnn {
 
-bool is_right_to_left(char32_t c);
+/// `rtl` if most of the texts have a letter of a right-to-left script.
+Direction prevailing_direction(std::span<const Text> texts);
 
 /// Whether a line is laid out from the right: in an `rtl` model, any line with such a letter.
 bool runs_right_to_left(TextView line, Direction direction);

@@ -66,10 +66,13 @@ std::string read_text_file(const std::filesystem::path& path, const std::string&
   return text;
 }
 
-bool is_known_encoding(const std::string& encoding) {
+void check_encoding(const std::string& encoding) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUConverterPointer converter(ucnv_open(encoding.c_str(), &status));
-  return encoding == "auto" || (!encoding.empty() && U_SUCCESS(status));
+  if (encoding == "auto" || (!encoding.empty() && U_SUCCESS(status))) return;
+  throw InputError(
+      std::format("'{}' is not a known encoding", encoding),
+      "set data.encoding to auto, or to a name such as windows-1251, koi8-r or utf-16le");
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

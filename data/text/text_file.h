@@ -15,7 +15,8 @@ namespace crnn {
 /// wrong guess would give plausible wrong labels. Throws InputError.
 std::string read_text_file(const std::filesystem::path& path, const std::string& encoding = "auto");
 
-bool is_known_encoding(const std::string& encoding);
+/// Throws InputError unless `read_text_file` knows the name.
+void check_encoding(const std::string& encoding);
 
 /// The pieces between separators; one more than there are separators.
 std::vector<std::string_view> split(std::string_view text, char separator);

@@ -1,0 +1,55 @@
+find_package(CLI11 REQUIRED)
+find_package(indicators REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(yaml-cpp REQUIRED)
+
+# The files that see LibTorch. Their headers do not, which keeps the rest quick to compile.
+add_library(crnn_engine STATIC
+  predict/recognizer.cpp
+  runtime/compute.cpp
+  train/learner.cpp
+  train/optimizer.cpp)
+target_link_libraries(crnn_engine PUBLIC crnn_data crnn_model
+  PRIVATE crnn_network crnn::ctc_torch crnn_warnings)
+if(CRNN_CUDA)
+  target_compile_definitions(crnn_engine PRIVATE CRNN_CUDA)
+  target_link_libraries(crnn_engine PRIVATE CUDA::cudart)
+endif()
+
+add_library(crnn_app STATIC
+  command_line.cpp
+  commands/eval.cpp
+  commands/export.cpp
+  commands/info.cpp
+  commands/predict.cpp
+  commands/synth.cpp
+  commands/train.cpp
+  config/easyocr_config.cpp
+  config/easyocr_options.cpp
+  config/load.cpp
+  config/read_native.cpp
+  config/write_native.cpp
+  config/yaml_text.cpp
+  predict/checkpoint_facts.cpp
+  predict/evaluate.cpp
+  predict/open_model.cpp
+  predict/prediction_writer.cpp
+  runtime/log.cpp
+  runtime/stop_signal.cpp
+  train/easyocr_files.cpp
+  train/model_choice.cpp
+  train/progress_display.cpp
+  train/run.cpp
+  train/run_data.cpp
+  train/run_folder.cpp
+  train/schedule.cpp
+  train/trainer.cpp)
+target_compile_definitions(crnn_app PRIVATE CRNN_VERSION="${PROJECT_VERSION}")
+# None of this code is hot, and its header-only libraries compile in half the time.
+target_compile_options(crnn_app PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(crnn_app PUBLIC crnn_engine
+  PRIVATE CLI11::CLI11 indicators::indicators nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp
+          crnn_warnings)
+
+add_executable(crnn main.cpp)
+target_link_libraries(crnn PRIVATE crnn_app torch crnn_warnings)

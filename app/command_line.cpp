@@ -1,0 +1,134 @@
+#include "app/command_line.h"
+
+#include <sstream>
+
+#include <CLI/CLI.hpp>
+
+#include "data/io/input_error.h"
+
+namespace crnn {
+namespace {
+
+template <typename Enum, typename Target>
+void add_choice(CLI::App& app, const std::string& name, Target& target, const std::string& help) {
+  constexpr auto kNames = enum_names(Enum{});
+  app.add_option_function<std::string>(
+         name, [&target](const std::string& value) { target = *enum_named<Enum>(value); }, help)
+      ->check(CLI::IsMember(std::vector<std::string>(kNames.begin(), kNames.end())));
+}
+
+void add_model(CLI::App& app, ModelRequest& model) {
+  app.add_option("MODEL", model.name,
+                 "A .safetensors or .pth file, or a built-in such as cyrillic_g2")
+      ->required();
+  app.add_option("--charset", model.charset,
+                 "For a .pth: a built-in's name, or a file (the characters, opt.txt, model YAML)");
+  app.add_option("--height", model.height, "For a .pth: the height that it was trained at");
+}
+
+void add_compute(CLI::App& app, ComputeConfig& compute, int& batch_size) {
+  app.add_option("--device", compute.device, "auto, cpu, cuda or cuda:N");
+  app.add_option_function<std::string>(
+         "--precision",
+         [&compute](const std::string& value) { compute.precision = enum_named<Precision>(value); },
+         "Of the convolutions; auto is fp32")
+      ->check(CLI::IsMember({"auto", "fp32", "bf16", "fp16"}));
+  app.add_option("--threads", compute.threads, "CPU threads")->check(CLI::Range(1, 1024));
+  app.add_option("--batch-size", batch_size, "Lines for each batch")->check(CLI::Range(1, 65'536));
+}
+
+void add_options(CLI::App& app, TrainCommand& command) {
+  app.description("Train or fine-tune a model");
+  app.footer("Example:\n  crnn train data.train=lines/ train.minutes=5");
+  app.add_option("CONFIG", command.config, "A native or EasyOCR config, then KEY=VALUE overrides");
+  app.add_flag("--resume", command.resume, "Go on with the run in the output folder");
+  app.add_flag("--print-config", command.print_config, "Print every key as native YAML, and stop");
+}
+
+void add_options(CLI::App& app, PredictCommand& command) {
+  app.description("Read line images");
+  app.footer("Example:\n  crnn predict runs/lines/best.safetensors scans/ --format jsonl");
+  add_model(app, command.model);
+  app.add_option("INPUT", command.inputs, "Images, folders, or - for a list on standard input")
+      ->required();
+  add_choice<OutputFormat>(app, "--format", command.format, "The default is tsv");
+  app.add_option("-o,--output", command.output, "Write to this file");
+  app.add_flag("--logits", command.logits, "Add every frame's logits to the jsonl output");
+  add_compute(app, command.compute, command.batch_size);
+}
+
+void add_options(CLI::App& app, EvalCommand& command) {
+  app.description("Score a model on labelled lines");
+  app.footer("Example:\n  crnn eval runs/lines/best.safetensors lines/val --json");
+  add_model(app, command.model);
+  app.add_option("DATA", command.data, "A folder of labelled lines, or a label table")->required();
+  app.add_flag("--json", command.json, "Print JSON");
+  app.add_option("--encoding", command.encoding, "Of label files that are not UTF-8");
+  app.add_option("--csv-quoting", command.csv_quoting,
+                 "Whether quotes in labels.csv are CSV syntax");
+  add_compute(app, command.compute, command.batch_size);
+}
+
+void add_options(CLI::App& app, InfoCommand& command) {
+  app.description("Describe a model");
+  app.footer("Example:\n  crnn info runs/lines/best.safetensors");
+  add_model(app, command.model);
+  app.add_flag("--json", command.json, "Print JSON");
+}
+
+void add_options(CLI::App& app, ExportCommand& command) {
+  app.description("Write a model for easyocr.Reader or ONNX Runtime");
+  app.footer("Example:\n  crnn export runs/lines/best.safetensors --to onnx --out deploy/");
+  add_model(app, command.model);
+  app.add_option("--to", command.to, "The target")
+      ->required()
+      ->check(CLI::IsMember({"easyocr", "onnx"}));
+  app.add_option("--out", command.out, "The folder to write to")->required();
+  app.add_option("--name", command.name, "The files' name")->capture_default_str();
+}
+
+void add_options(CLI::App& app, SynthCommand& command) {
+  app.description("Render labelled lines from fonts and text");
+  app.footer("Example:\n  crnn synth synth.text=words.txt synth.fonts=fonts/ --out lines/");
+  app.add_option("CONFIG", command.config, "A config, then KEY=VALUE overrides");
+  app.add_option("--out", command.out, "A new folder")->required();
+}
+
+template <typename Arguments>
+void add_command(CLI::App& app, const char* name, Command& chosen) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App& subcommand = *app.add_subcommand(name);
+  add_options(subcommand, *arguments);
+  subcommand.callback([arguments, &chosen] { chosen = *arguments; });
+}
+
+}  // namespace
+
+Command parse_command_line(int argc, const char* const* argv) {
+  CLI::App app("Train, fine-tune and run text-line OCR models", "crnn");
+  app.set_version_flag("--version", "crnn " CRNN_VERSION);
+  app.require_subcommand(0, 1);
+  Command chosen;
+  add_command<TrainCommand>(app, "train", chosen);
+  add_command<PredictCommand>(app, "predict", chosen);
+  add_command<EvalCommand>(app, "eval", chosen);
+  add_command<InfoCommand>(app, "info", chosen);
+  add_command<ExportCommand>(app, "export", chosen);
+  add_command<SynthCommand>(app, "synth", chosen);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text);
+    return PrintCommand{text.str()};
+  } catch (const CLI::ParseError& error) {
+    const auto started = app.get_subcommands();
+    throw InputError(
+        error.what(),
+        "see crnn " + (started.empty() ? "" : started[0]->get_name() + " ") + "--help");
+  }
+  if (app.get_subcommands().empty()) throw InputError("no command was given", "see crnn --help");
+  return chosen;
+}
+
+}  // namespace crnn

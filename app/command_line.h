@@ -1,0 +1,20 @@
+#pragma once
+
+#include <variant>
+
+#include "app/commands/commands.h"
+
+namespace crnn {
+
+/// What `--help` or `--version` asks to have printed.
+struct PrintCommand {
+  std::string text;
+};
+
+using Command = std::variant<PrintCommand, TrainCommand, PredictCommand, EvalCommand, InfoCommand,
+                             ExportCommand, SynthCommand>;
+
+/// Throws InputError.
+Command parse_command_line(int argc, const char* const* argv);
+
+}  // namespace crnn

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/config/config.h"
+#include "app/predict/open_model.h"
+#include "app/predict/prediction_writer.h"
+
+// Each subcommand is its arguments and a function that gives the exit code. They throw InputError
+// for input that is refused before work begins.
+
+namespace crnn {
+
+struct TrainCommand {
+  std::vector<std::string> config;  ///< [CONFIG] [KEY=VALUE ...]
+  bool resume = false;
+  bool print_config = false;
+};
+
+struct PredictCommand {
+  ModelRequest model;
+  ComputeConfig compute;
+  std::vector<std::string> inputs;
+  OutputFormat format = OutputFormat::tsv;
+  std::string output;
+  int batch_size = Recognizer::kDefaultBatchSize;
+  bool logits = false;
+};
+
+struct EvalCommand {
+  ModelRequest model;
+  ComputeConfig compute;
+  std::string data;
+  std::string encoding = "auto";
+  std::optional<bool> csv_quoting;
+  int batch_size = Recognizer::kDefaultBatchSize;
+  bool json = false;
+};
+
+struct InfoCommand {
+  ModelRequest model;
+  bool json = false;
+};
+
+struct ExportCommand {
+  ModelRequest model;
+  std::string to;
+  std::string out;
+  std::string name = "crnn_model";
+};
+
+struct SynthCommand {
+  std::vector<std::string> config;
+  std::string out;
+};
+
+int run(const TrainCommand& command);
+int run(const PredictCommand& command);
+int run(const EvalCommand& command);
+int run(const InfoCommand& command);
+int run(const ExportCommand& command);
+int run(const SynthCommand& command);
+
+}  // namespace crnn

@@ -1,0 +1,49 @@
+#include <format>
+#include <iostream>
+
+#include <nlohmann/json.hpp>
+
+#include "app/commands/commands.h"
+#include "model/io/metadata.h"
+
+namespace crnn {
+
+int run(const InfoCommand& command) {
+  using Json = nlohmann::ordered_json;
+  const auto [model, imported, charset_known] = open_model(command.model);
+  std::size_t parameters = 0;
+  for (const auto& [name, array] : model.weights) {
+    if (name.find(".running_") == std::string::npos) parameters += array.values.size();
+  }
+  const Metadata metadata = to_metadata(model.spec);
+  Json record = {{"format", imported ? "pth" : "crnn"},
+                 {"format_version", imported ? Json() : Json(kFormatVersion)},
+                 {"classes", model.spec.architecture.classes},
+                 {"parameters", parameters}};
+  for (const char* key : {"architecture", "preprocessing", "text", "charset"}) {
+    record[key] = Json::parse(metadata.at(key));
+  }
+  if (!charset_known) record["charset"] = nullptr;
+  if (command.json) {
+    std::cout << record.dump() << '\n';
+    return 0;
+  }
+
+  record["charset"] =
+      charset_known ? to_utf8(model.spec.charset.characters()) : "unknown: give --charset";
+  const auto plain = [](const Json& value) {
+    return value.is_string() ? value.get<std::string>() : value.dump();
+  };
+  for (const auto& [key, value] : record.items()) {
+    if (value.is_null()) continue;
+    std::string text;
+    for (const auto& [name, part] : value.items()) {
+      text += std::format("{}{}{}", text.empty() ? "" : ", ", name.empty() ? "" : name + " ",
+                          plain(part));
+    }
+    std::cout << std::format("{:16}{}\n", key, text);
+  }
+  return 0;
+}
+
+}  // namespace crnn

@@ -1,0 +1,25 @@
+#include <iostream>
+
+#include "app/commands/commands.h"
+#include "app/config/load.h"
+#include "app/config/native.h"
+#include "app/runtime/log.h"
+#include "app/train/run.h"
+#include "app/train/run_folder.h"
+
+namespace crnn {
+
+int run(const TrainCommand& command) {
+  remember_log();
+  ConfigArguments arguments = split_config_arguments(command.config);
+  Config config = load_config(arguments);
+  if (command.resume && arguments.file.empty()) {
+    arguments.file = RunFolder(config, /*resume=*/true).config_file().string();
+    config = load_config(arguments);
+  }
+  if (!command.print_config) return run_training(config, command.resume);
+  std::cout << to_yaml(config);
+  return 0;
+}
+
+}  // namespace crnn

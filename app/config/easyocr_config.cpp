@@ -1,0 +1,225 @@
+#include "app/config/easyocr_config.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <format>
+
+#include <spdlog/spdlog.h>
+
+#include "app/config/native.h"
+#include "data/io/input_error.h"
+#include "data/text/text_file.h"
+
+namespace crnn {
+namespace {
+
+/// Keys with a native twin, and what the stock config says when one is absent.
+constexpr struct {
+  const char* easyocr;
+  const char* native;
+  const char* stock;
+} kTwins[] = {
+    {"manualSeed", "seed", "1111"},
+    {"batch_size", "train.batch_size", "32"},
+    {"num_iter", "train.steps", "300000"},
+    {"valInterval", "train.val_every", "2000"},
+    {"beta1", "train.beta1", "0.9"},
+    {"rho", "train.rho", "0.95"},
+    {"eps", "train.eps", "1e-8"},
+    {"grad_clip", "train.clip", "5"},
+    {"imgH", "model.height", "64"},
+    {"imgW", "model.max_width", "600"},
+    {"output_channel", "model.channels", "256"},
+    {"hidden_size", "model.hidden", "256"},
+    {"batch_max_length", "data.max_label_length", "34"},
+    {"saved_model", "init.from", ""},
+};
+
+/// Takes options out one by one, so that what is left can be reported.
+class Translator {
+ public:
+  Translator(EasyOcrOptions options, std::string source)
+      : options_(std::move(options)), source_(std::move(source)) {}
+
+  Config translate() {
+    read_charset();
+    for (const auto& twin : kTwins) copy(twin.easyocr, twin.native, twin.stock);
+    read_network();
+    read_preprocessing();
+    read_data();
+    read_optimizer();
+    read_fine_tuning();
+    const std::string stem = std::filesystem::path(source_).stem().string();
+    config_.output = "saved_models/" + take("experiment_name", take("exp_name", stem).value).value;
+    config_.train.easyocr_files = true;
+
+    if (const auto decode = take("decode", "greedy"); decode.value != "greedy") {
+      spdlog::warn("{}: decode is {}, but validation here is greedy", decode.place, decode.value);
+    }
+    // They only describe a TPS network, the machine, or a choice of CTC library.
+    for (const char* key : {"num_fiducial", "num_class", "num_gpu", "baiduCTC"}) take(key, "");
+    for (const auto& [key, option] : options_) {
+      spdlog::warn("{}: {} is not a key of EasyOCR's trainer, and is ignored", option.place, key);
+    }
+    return config_;
+  }
+
+ private:
+  EasyOcrOption take(const std::string& key, const std::string& fallback) {
+    auto node = options_.extract(key);
+    if (node && !node.mapped().value.empty()) return node.mapped();
+    return {fallback, {fallback}, source_};
+  }
+
+  void copy(const char* key, const char* native, const char* fallback) {
+    const EasyOcrOption option = take(key, fallback);
+    apply_setting(config_, native, option.value, std::format("{}: {}", option.place, key));
+  }
+
+  bool flag(const char* key, bool fallback) {
+    const EasyOcrOption option = take(key, fallback ? "true" : "false");
+    const std::string value = ascii_lower(option.value);
+    if (value == "true" || value == "yes" || value == "1") return true;
+    if (value == "false" || value == "no" || value == "0") return false;
+    throw InputError(std::format("{}: {} is '{}'", option.place, key, option.value),
+                     "it must be True or False");
+  }
+
+  std::string stage(const char* key, const char* usual, const char* other = nullptr) {
+    const EasyOcrOption option = take(key, usual);
+    if (option.value == usual || (other != nullptr && option.value == other)) return option.value;
+    throw InputError(
+        std::format("{}: {}: {} is not supported", option.place, key, option.value),
+        std::format("set {}: {}; crnn trains the CTC networks that EasyOCR's own models use", key,
+                    usual));
+  }
+
+  void read_charset() {
+    const Text charset = configured_charset(options_);
+    for (const char* key : {"number", "symbol", "lang_char", "character"}) take(key, "");
+    if (!charset.empty()) config_.text.charset = charset;
+    config_.text.normalize = charset.empty() ? Normalization::none : normalization_for(charset);
+    config_.text.direction = Direction::ltr;
+    config_.text.lowercase = !flag("sensitive", true);
+  }
+
+  void read_network() {
+    stage("Transformation", "None");
+    stage("Prediction", "CTC");
+    const bool vgg = stage("FeatureExtraction", "VGG", "ResNet") == "VGG";
+    config_.model.backbone = vgg ? Backbone::vgg : Backbone::resnet;
+    if (stage("SequenceModeling", "BiLSTM", "None") == "None") config_.model.hidden = 0;
+  }
+
+  void read_preprocessing() {
+    const bool three_channels = take("input_channel", "1").value == "3";
+    config_.model.color = flag("rgb", false) || three_channels;
+    config_.model.resize = ResizeFilter::bicubic;
+    const bool pad = flag("PAD", true);
+    config_.model.padding = pad ? Padding::max_width : Padding::stretch;
+    const EasyOcrOption contrast = take("contrast_adjust", "0");
+    const std::string value = ascii_lower(contrast.value);
+    apply_setting(config_, "model.contrast",
+                  value == "false"  ? "0"
+                  : value == "true" ? "1"
+                                    : value,
+                  contrast.place + ": contrast_adjust");
+    if (!pad && config_.model.contrast > 0) {
+      spdlog::info("{}: contrast_adjust is ignored without PAD, as in EasyOCR", contrast.place);
+      config_.model.contrast = 0;
+    }
+    config_.data.augment = 0;
+  }
+
+  void read_data() {
+    const std::string root = take("train_data", "").value;
+    const EasyOcrOption selected = take("select_data", "/");
+    const EasyOcrOption ratios = take("batch_ratio", "1");
+    const EasyOcrOption usage = take("total_data_usage_ratio", "1");
+    if (selected.items.size() != ratios.items.size()) {
+      throw InputError(std::format("{}: select_data has {} names, but batch_ratio has {} shares",
+                                   selected.place, selected.items.size(), ratios.items.size()),
+                       "give one share for each name; hyphens separate them");
+    }
+    for (std::size_t i = 0; i < selected.items.size() && !root.empty(); ++i) {
+      Config checked;
+      apply_setting(
+          checked, "data.train",
+          std::format("{{path: x, weight: '{}', fraction: '{}'}}", ratios.items[i], usage.value),
+          ratios.place + ": batch_ratio or total_data_usage_ratio");
+      SourceConfig& source = config_.data.train.emplace_back(checked.data.train.at(0));
+      source.path = root;
+      source.select = selected.items[i];
+    }
+    if (const std::string val = take("valid_data", "").value; !val.empty()) {
+      config_.data.val.emplace_back().path = val;
+    }
+    if (flag("data_filtering_off", false))
+      config_.data.max_label_length = DataConfig().max_label_length;
+    config_.data.max_rejected = 1;
+    const EasyOcrOption workers = take("workers", "0");
+    if (workers.value != "0") apply_setting(config_, "data.workers", workers.value, workers.place);
+  }
+
+  void read_optimizer() {
+    const bool dtrb_adam = flag("adam", false);
+    const bool easyocr_adam = take("optim", "").value == "adam";
+    OptimizerConfig& optimizer = config_.train.optimizer;
+    optimizer.kind = dtrb_adam || easyocr_adam ? OptimizerKind::adam : OptimizerKind::adadelta;
+    optimizer.beta2 = 0.999;
+    optimizer.weight_decay = 0;
+    copy("lr", "train.lr", "auto");
+    if (easyocr_adam) {
+      spdlog::info(
+          "{}: with optim: adam EasyOCR ignores lr and runs at 0.001, and so do we; "
+          "train.lr=X changes that",
+          source_);
+      optimizer.lr = 1e-3;
+      optimizer.beta1 = OptimizerConfig().beta1;
+    }
+    if (optimizer.kind == OptimizerKind::adam) optimizer.eps = OptimizerConfig().eps;
+    config_.train.warmup_steps = 0;
+    config_.train.decay = 0;
+  }
+
+  void read_fine_tuning() {
+    if (flag("freeze_FeatureFxtraction", false)) config_.init.freeze.push_back(Part::features);
+    if (flag("freeze_SequenceModeling", false)) config_.init.freeze.push_back(Part::sequence);
+    const bool loose = flag("FT", false);
+    const bool new_head = flag("new_prediction", false);
+    if (config_.init.from.empty()) return;
+    config_.init.head = HeadMode::config;
+    if (loose) spdlog::info("unlike FT in EasyOCR, saved_model is loaded whole or refused");
+    if (new_head) {
+      spdlog::info(
+          "despite new_prediction, the head keeps its rows for the characters that stay; "
+          "init.head=reset discards them");
+    }
+    spdlog::info("num_iter counts from the start of this run, not from the checkpoint's name");
+  }
+
+  EasyOcrOptions options_;
+  std::string source_;
+  Config config_;
+};
+
+}  // namespace
+
+Config config_from_easyocr(EasyOcrOptions options, const std::string& source) {
+  spdlog::info("{} is an EasyOCR config; --print-config shows it in native keys", source);
+  Config config = Translator(std::move(options), source).translate();
+  spdlog::info(
+      "unlike EasyOCR, labels are never edited, every sample left out is counted, and validation "
+      "keeps labels that are too long or outside the charset");
+  if (config.init.from.empty()) {
+    spdlog::info(
+        "unlike EasyOCR, training uses extra batch norms and a second head, which the saved "
+        "model does not have; train.extra_norms=false train.aux_weight=0 turns them off");
+  }
+  spdlog::info(
+      "for a much faster recipe, add: train.optimizer=muon train.batch_size=auto "
+      "model.padding=margin data.augment=1 train.minutes=10");
+  return config;
+}
+
+}  // namespace crnn

@@ -1,0 +1,85 @@
+#include "app/config/load.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <format>
+
+#include <spdlog/spdlog.h>
+
+#include "app/config/easyocr_config.h"
+#include "app/config/native.h"
+#include "data/io/input_error.h"
+#include "data/text/text_file.h"
+
+namespace crnn {
+namespace {
+
+Config read_config_file(const std::string& file) {
+  if (std::error_code error; std::filesystem::is_directory(file, error)) {
+    throw InputError(file + ": a folder is not a config", "for data, write data.train=" + file);
+  }
+  const std::string text = read_text_file(file);
+  if (is_easyocr_config(text))
+    return config_from_easyocr(parse_easyocr_options(text, file).back(), file);
+  Config config;
+  apply_yaml(config, text, file);
+  return config;
+}
+
+/// Some settings only make sense together, so overriding one resets the file's others.
+void reset_related_settings(Config& config, const std::string& key, const std::string& value) {
+  if (key == "train.epochs" || key == "train.steps" || key == "train.minutes") {
+    config.train.budget = {};
+  }
+  if (key == "train.optimizer" && value != name_of(config.train.optimizer.kind)) {
+    if (config.train.optimizer.lr)
+      spdlog::info("the file's rate is not used with {}={}", key, value);
+    const TrainConfig defaults;
+    config.train.optimizer = defaults.optimizer;
+    config.train.warmup_steps = defaults.warmup_steps;
+    config.train.decay = defaults.decay;
+  }
+}
+
+void check_synth(const SynthSettings& synth) {
+  if (synth.min_words <= synth.max_words) return;
+  throw InputError(std::format("synth.min_words is {}, above synth.max_words, {}", synth.min_words,
+                               synth.max_words));
+}
+
+}  // namespace
+
+ConfigArguments split_config_arguments(std::span<const std::string> arguments) {
+  ConfigArguments split;
+  for (const std::string& argument : arguments) {
+    const std::size_t equals = argument.find('=');
+    std::error_code error;
+    if (&argument == arguments.data() &&
+        (equals == std::string::npos || std::filesystem::exists(argument, error))) {
+      split.file = argument;
+    } else if (equals == std::string::npos) {
+      throw InputError(std::format("'{}' is not KEY=VALUE", argument),
+                       "the config file comes first, and a value with spaces needs quotes");
+    } else {
+      split.overrides.emplace_back(argument.substr(0, equals), argument.substr(equals + 1));
+    }
+  }
+  return split;
+}
+
+Config load_config(const ConfigArguments& arguments) {
+  Config config = arguments.file.empty() ? Config() : read_config_file(arguments.file);
+  for (const auto& [key, value] : arguments.overrides) reset_related_settings(config, key, value);
+  for (const auto& [key, value] : arguments.overrides) {
+    apply_setting(config, key, value, "command line");
+  }
+
+  check_encoding(config.data.encoding);
+  check_synth(config.synth);
+  for (const auto* sources : {&config.data.train, &config.data.val}) {
+    for (const SourceConfig& source : *sources) check_synth(source.synth.value_or(SynthSettings()));
+  }
+  return config;
+}
+
+}  // namespace crnn

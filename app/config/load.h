@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+
+#include "app/config/config.h"
+
+namespace crnn {
+
+/// A command's `[CONFIG] [KEY=VALUE ...]`.
+struct ConfigArguments {
+  std::string file;  ///< Empty if there is none.
+  std::vector<std::pair<std::string, std::string>> overrides;
+};
+
+ConfigArguments split_config_arguments(std::span<const std::string> arguments);
+
+/// The defaults, then the file in either dialect, then the overrides. Throws InputError.
+Config load_config(const ConfigArguments& arguments);
+
+}  // namespace crnn

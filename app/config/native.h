@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "app/config/config.h"
+
+namespace crnn {
+
+/// Sets the keys that a native YAML text holds. Throws InputError with `source` and the line.
+void apply_yaml(Config& config, const std::string& yaml, const std::string& source);
+
+/// Sets one dotted key. The value is taken literally, unless the key takes a list or a map and the
+/// value is written as one. Errors name `place`.
+void apply_setting(Config& config, const std::string& key, const std::string& value,
+                   const std::string& place);
+
+/// Every key, in a form that `apply_yaml` reads back.
+std::string to_yaml(const Config& config);
+
+}  // namespace crnn

@@ -1,0 +1,242 @@
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+#include <format>
+#include <set>
+
+#include "app/config/fields.h"
+#include "app/config/native.h"
+#include "app/config/yaml_text.h"
+#include "data/io/input_error.h"
+#include "data/text/charset.h"
+#include "data/text/presets.h"
+#include "data/text/text_file.h"
+
+namespace crnn {
+namespace {
+
+/// A YAML value, and what an error about it needs to say.
+struct Value {
+  YAML::Node node;
+  std::string key;
+  std::string source;
+  bool from_file = true;
+
+  Value child(const YAML::Node& inner, const std::string& name) const {
+    return {inner, key.empty() || name.empty() ? key + name : key + "." + name, source, from_file};
+  }
+
+  [[noreturn]] void refuse(const std::string& cause, const std::string& remedy) const {
+    const bool has_line = from_file && !node.Mark().is_null();
+    throw InputError(std::format("{}{}: {}", source,
+                                 has_line ? std::format(":{}", node.Mark().line + 1) : "", cause),
+                     remedy);
+  }
+
+  [[noreturn]] void expected(const std::string& what) const {
+    const std::string found = node.IsScalar()     ? "'" + node.Scalar() + "'"
+                              : node.IsSequence() ? "a list"
+                              : node.IsMap()      ? "a map"
+                                                  : "empty";
+    refuse(std::format("{} is {}", key.empty() ? "the config" : key, found), "it must be " + what);
+  }
+
+  const std::string& text(const std::string& what) const {
+    if (!node.IsScalar()) expected(what);
+    // YAML takes an unquoted `!...` for a tag, and would drop it from the text.
+    if (node.Tag().size() > 1) refuse(key + " starts with a YAML tag", "put it in single quotes");
+    return node.Scalar();
+  }
+
+  /// The same value, parsed if it came from the command line written as a list or a map.
+  Value structured() const {
+    if (from_file || !node.IsScalar() || node.Scalar().find_first_of("[{") != 0) return *this;
+    return child(parse_yaml(node.Scalar(), source), "");
+  }
+};
+
+template <typename Names>
+std::string one_of(const Names& choices) {
+  std::string text = "one of";
+  for (const auto& choice : choices) text += std::format(" {},", choice);
+  text.pop_back();
+  return text;
+}
+
+void read(const Value& value, Section auto& section, Range = {});
+void read(const Value& value, SourceConfig& source, Range = {});
+
+void read(const Value& value, std::string& text, Range = {}) {
+  text = value.node.IsNull() ? "" : value.text("text");
+  // A shell leaves the tilde in `data.train=~/lines`.
+  const char* home = std::getenv("HOME");
+  if (text.starts_with("~/") && home != nullptr) text.replace(0, 1, home);
+}
+
+void read(const Value& value, bool& flag, Range = {}) {
+  if (!YAML::convert<bool>::decode(value.node, flag)) value.expected("true or false");
+}
+
+template <typename Number>
+  requires std::is_arithmetic_v<Number>
+void read(const Value& value, Number& number, Range range = {}) {
+  const std::string what =
+      std::format("a {}number from {:g} to {:g}", std::is_integral_v<Number> ? "whole " : "",
+                  range.least, range.most);
+  std::string text(strip(value.text(what)));
+  std::erase(text, '_');
+  double parsed = NAN;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), parsed);
+  const bool in_range = parsed >= range.least && parsed <= range.most;
+  if (end != text.data() + text.size() || !in_range ||
+      (std::is_integral_v<Number> && parsed != std::floor(parsed))) {
+    value.expected(what);
+  }
+  number = static_cast<Number>(parsed);
+}
+
+template <typename Enum>
+  requires std::is_enum_v<Enum>
+void read(const Value& value, Enum& choice, Range = {}) {
+  const std::string what = one_of(enum_names(choice));
+  const auto named = enum_named<Enum>(ascii_lower(value.text(what)));
+  if (!named) value.expected(what);
+  choice = *named;
+}
+
+template <typename Item>
+void read(const Value& written, std::vector<Item>& items, Range = {}) {
+  const Value value = written.structured();
+  items.clear();
+  if (value.node.IsSequence()) {
+    for (const YAML::Node& item : value.node) read(value.child(item, ""), items.emplace_back());
+  } else if (!value.node.IsNull() && !(value.node.IsScalar() && value.node.Scalar().empty())) {
+    read(value, items.emplace_back());
+  }
+}
+
+Text read_charset_parts(const Value& value) {
+  Text characters;
+  for (const auto& entry : value.node) {
+    const std::string name = entry.first.Scalar();
+    const Value part = value.child(entry.second, name);
+    std::vector<std::string> items;
+    if (name == "chars") {
+      characters = merge_characters(characters, from_utf8(part.text("characters, in quotes")));
+    } else if (name == "file" || name == "presets") {
+      read(part, items);
+    } else {
+      part.refuse("unknown key " + part.key, "a charset has presets, chars and file");
+    }
+    for (const std::string& item : items) {
+      const auto presets = charset_presets();
+      const auto preset = std::ranges::find(presets, item, &CharsetPreset::name);
+      if (name == "presets" && preset == presets.end()) {
+        std::vector<std::string_view> known;
+        for (const CharsetPreset& each : presets) known.push_back(each.name);
+        part.refuse(std::format("there is no charset preset '{}'", item), "use " + one_of(known));
+      }
+      characters = merge_characters(
+          characters, name == "file" ? read_charset_file(item) : Text(preset->characters));
+    }
+  }
+  return characters;
+}
+
+void read(const Value& value, Text& charset, Range = {}) {
+  // On the command line "{}[]" are characters like any other, so only a named part makes a map.
+  const std::string literal = value.node.IsScalar() ? value.node.Scalar() : "";
+  const bool names_a_part =
+      std::ranges::any_of(names("presets:", "chars:", "file:"), [&](auto part) {
+        return literal.starts_with('{') && literal.find(part) != std::string::npos;
+      });
+  const Value parts = names_a_part ? value.structured() : value;
+  const std::string what = "auto, the characters in single quotes, or {presets, chars, file}";
+  charset = parts.node.IsMap() ? read_charset_parts(parts) : from_utf8(value.text(what));
+  if (charset.empty()) value.expected(what);
+}
+
+template <typename T>
+void read(const Value& value, std::optional<T>& maybe, Range range = {}) {
+  // A charset that starts with '#' is a comment to YAML, and must not pass for `auto`.
+  const bool empty = value.node.IsNull() && !std::is_same_v<T, Text>;
+  if (empty || (value.node.IsScalar() && value.node.Scalar() == "auto")) {
+    maybe.reset();
+  } else {
+    read(value, maybe.emplace(), range);
+  }
+}
+
+void collect_keys(const Section auto& section, const std::string& prefix,
+                  std::vector<std::string>& keys) {
+  visit_fields(section, [&]<typename T>(const char* key, const T& member, Range = {}) {
+    keys.push_back(prefix + key);
+    if constexpr (Section<T>) collect_keys(member, prefix + key + ".", keys);
+  });
+}
+
+/// Sets the member at `path`, which may be dotted. False if there is none.
+bool read_path(const Value& value, Section auto& section, std::string_view path) {
+  const std::string_view head = path.substr(0, path.find('.'));
+  bool found = false;
+  visit_fields(section, [&]<typename T>(const char* key, T& member, Range range = {}) {
+    if (key == path) {
+      read(value, member, range);
+      found = true;
+    } else if constexpr (Section<T>) {
+      if (key == head) found = read_path(value, member, path.substr(head.size() + 1));
+    }
+  });
+  return found;
+}
+
+void read_member(const Value& value, const Value& name, Section auto& section) {
+  const std::string& path = name.node.Scalar();
+  if (read_path(value, section, path)) return;
+  std::vector<std::string> keys;
+  collect_keys(section, value.key.substr(0, value.key.size() - path.size()), keys);
+  if (value.key.find('.') == value.key.rfind('.')) collect_keys(Config(), "", keys);
+  name.refuse("unknown key " + value.key,
+              std::format("did you mean {}?", nearest(value.key, keys)));
+}
+
+void read_members(const Value& written, Section auto& section) {
+  const Value value = written.structured();
+  if (value.node.IsNull()) return;
+  if (!value.node.IsMap()) value.expected("a map of keys and values");
+  std::set<std::string> seen;
+  for (const auto& entry : value.node) {
+    const Value name = value.child(entry.first, entry.first.Scalar());
+    if (!seen.insert(name.key).second) name.refuse(name.key + " is set twice", "remove one");
+    read_member(value.child(entry.second, entry.first.Scalar()), name, section);
+  }
+}
+
+void read(const Value& value, Section auto& section, Range) {
+  read_members(value, section);
+}
+
+void read(const Value& value, SourceConfig& source, Range) {
+  if (value.node.IsScalar()) {
+    read(value, source.path);
+  } else {
+    read_members(value, source);
+  }
+  if (source.path.empty() != source.synth.has_value()) {
+    value.refuse(value.key + " has a source with both or neither of path and synth", "give one");
+  }
+}
+
+}  // namespace
+
+void apply_yaml(Config& config, const std::string& yaml, const std::string& source) {
+  read({parse_yaml(yaml, source), "", source}, config);
+}
+
+void apply_setting(Config& config, const std::string& key, const std::string& value,
+                   const std::string& place) {
+  read_member({YAML::Node(value), key, place, false}, {YAML::Node(key), key, place, false}, config);
+}
+
+}  // namespace crnn

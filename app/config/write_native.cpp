@@ -1,0 +1,90 @@
+#include <format>
+
+#include <yaml-cpp/yaml.h>
+
+#include "app/config/fields.h"
+#include "app/config/native.h"
+
+namespace crnn {
+namespace {
+
+void write(YAML::Emitter& out, const Section auto& section);
+
+/// Always quoted, since other YAML readers would take `007` or `no` for something else.
+void write(YAML::Emitter& out, const std::string& text) {
+  if (text == "auto") {
+    out << text;
+  } else {
+    out << YAML::DoubleQuoted << text;
+  }
+}
+
+void write(YAML::Emitter& out, const Text& charset) {
+  if (charset == U"auto") {
+    out << YAML::Flow << YAML::BeginMap << "chars" << "auto" << YAML::EndMap;
+  } else {
+    write(out, to_utf8(charset));
+  }
+}
+
+void write(YAML::Emitter& out, std::integral auto number) {
+  out << number;
+}
+
+void write(YAML::Emitter& out, double number) {
+  std::string text = std::format("{}", number);
+  // YAML 1.1 readers take 1e-08 for text, and 1.0e-08 for a number.
+  if (text.find('e') != std::string::npos && text.find('.') == std::string::npos) {
+    text.insert(text.find('e'), ".0");
+  }
+  out << text;
+}
+
+template <typename Enum>
+  requires std::is_enum_v<Enum>
+void write(YAML::Emitter& out, Enum choice) {
+  out << name_of(choice);
+}
+
+template <typename Item>
+void write(YAML::Emitter& out, const std::vector<Item>& items) {
+  out << (Section<Item> && !items.empty() ? YAML::Block : YAML::Flow) << YAML::BeginSeq;
+  for (const Item& item : items) write(out, item);
+  out << YAML::EndSeq;
+}
+
+template <typename T>
+void write(YAML::Emitter& out, const std::optional<T>& maybe) {
+  if (maybe) {
+    write(out, *maybe);
+  } else {
+    out << "auto";
+  }
+}
+
+void write(YAML::Emitter& out, const Section auto& section) {
+  out << YAML::BeginMap;
+  visit_fields(section, [&]<typename T>(const char* key, const T& member, Range = {}) {
+    // These only say something where they are in use.
+    if constexpr (std::is_same_v<T, std::optional<SynthSettings>>) {
+      if (!member) return;
+    } else if constexpr (std::is_same_v<T, SynthSettings>) {
+      if (member.text.empty()) return;
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      if (member.empty() && std::is_same_v<decltype(section), const SourceConfig&>) return;
+    }
+    out << key;
+    write(out, member);
+  });
+  out << YAML::EndMap;
+}
+
+}  // namespace
+
+std::string to_yaml(const Config& config) {
+  YAML::Emitter out;
+  write(out, config);
+  return std::string(out.c_str()) + "\n";
+}
+
+}  // namespace crnn

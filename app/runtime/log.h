@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+
+namespace crnn {
+
+/// Sends spdlog's default logger to standard error.
+void start_logging();
+
+/// Also keeps every line from now on, debug lines included, for `write_log_to`. A run that is
+/// refused then leaves no folder behind, and one that starts has its whole log.
+void remember_log();
+
+/// Appends what was remembered to `file`, and every later line too.
+void write_log_to(const std::filesystem::path& file);
+
+bool stderr_is_terminal();
+
+}  // namespace crnn

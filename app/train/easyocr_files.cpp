@@ -1,0 +1,139 @@
+#include "app/train/easyocr_files.h"
+
+#include <algorithm>
+#include <format>
+
+#include "data/io/file.h"
+#include "model/io/pth/writer.h"
+
+namespace crnn {
+namespace {
+
+constexpr const char* kBestAccuracy = "best_accuracy.pth";
+constexpr const char* kBestNormEd = "best_norm_ED.pth";
+
+/// The run as it really is, overrides included, in EasyOCR's keys. It reads back as a config.
+std::string options_dump(const Config& config, const ModelSpec& spec, int batch_size, double lr,
+                         const std::string& name) {
+  std::string text = "------------ Options -------------\n";
+  const auto put = [&]<typename T>(const char* key, const T& value) {
+    if constexpr (std::is_same_v<T, bool>) {
+      text += std::format("{}: {}\n", key, value ? "True" : "False");
+    } else {
+      text += std::format("{}: {}\n", key, value);
+    }
+  };
+  const auto list = [&](const auto& item_of) {
+    std::string items;
+    for (const SourceConfig& source : config.data.train) {
+      items += std::format("{}'{}'", items.empty() ? "" : ", ", item_of(source));
+    }
+    return "[" + items + "]";
+  };
+  const auto frozen = [&](Part part) { return std::ranges::count(config.init.freeze, part) > 0; };
+  const auto& [network, charset, settings, image] = spec;
+  const OptimizerConfig& optimizer = config.train.optimizer;
+
+  put("experiment_name", name);
+  put("train_data", config.data.train.front().path);
+  put("valid_data", config.data.val.empty() ? "" : config.data.val.front().path);
+  put("select_data",
+      list([](auto& source) { return source.select.empty() ? "/" : source.select; }));
+  put("batch_ratio", list([](auto& source) { return source.weight.value_or(1); }));
+  put("total_data_usage_ratio", config.data.train.front().fraction);
+  put("batch_max_length", config.data.max_label_length);
+  put("manualSeed", config.seed);
+  put("batch_size", batch_size);
+  if (config.train.budget.steps) put("num_iter", *config.train.budget.steps);
+  if (config.train.val_every) put("valInterval", *config.train.val_every);
+  put("saved_model", config.init.from);
+  put("optim", name_of(optimizer.kind));
+  put("lr", lr);
+  put("beta1", optimizer.beta1);
+  put("rho", optimizer.rho);
+  put("eps", optimizer.eps);
+  put("grad_clip", optimizer.clip);
+  put("imgH", image.height);
+  if (image.max_width > 0) put("imgW", image.max_width);
+  put("rgb", image.channels == 3);
+  put("contrast_adjust", image.contrast);
+  put("sensitive", !settings.lowercase);
+  put("PAD", image.padding != Padding::stretch);
+  put("Transformation", "None");
+  put("FeatureExtraction", network.backbone == Backbone::vgg ? "VGG" : "ResNet");
+  put("SequenceModeling", network.hidden > 0 ? "BiLSTM" : "None");
+  put("Prediction", "CTC");
+  put("input_channel", network.input_channels);
+  put("output_channel", network.channels);
+  put("hidden_size", network.hidden);
+  put("freeze_FeatureFxtraction", frozen(Part::features));
+  put("freeze_SequenceModeling", frozen(Part::sequence));
+  put("character", to_utf8(charset.characters()));
+  put("num_class", charset.classes());
+  return text + "---------------------------------------\n";
+}
+
+}  // namespace
+
+void EasyOcrFiles::begin(const Config& config, const RunData& data, int batch_size,
+                         double lr) const {
+  keep_earlier_file(folder_ / kBestAccuracy);
+  keep_earlier_file(folder_ / kBestNormEd);
+  append("opt.txt", options_dump(config, data.spec, batch_size, lr, folder_.filename().string()));
+
+  std::string summary;
+  for (std::size_t i = 0; i < data.train.size(); ++i) {
+    const SourceConfig& source = config.data.train[i];
+    const auto size = data.train[i].source->size();
+    summary += std::format("train: {}, select_data: {}, samples: {}, weight: {}\n",
+                           source.synth ? "rendered" : source.path, source.select,
+                           size ? std::to_string(*size) : "endless", data.train[i].weight);
+  }
+  for (const auto& source : data.val)
+    summary += std::format("validation samples: {}\n", *source->size());
+  append("log_dataset.txt",
+         summary + std::format("left out: {} (listed in train.log)\n", data.rejected));
+}
+
+void EasyOcrFiles::record(const Model& model, const Evaluation& evaluation,
+                          std::optional<double> loss, Progress& progress) const {
+  const Scores& scores = evaluation.scores;
+  const bool closest = scores.norm_ed() > progress.best_norm_ed;
+  // No line is exact for a long time, and the first of those ties is the worst model of all.
+  if (scores.accuracy() > progress.best_accuracy ||
+      (scores.accuracy() == progress.best_accuracy && closest)) {
+    progress.best_accuracy = scores.accuracy();
+    write_file_atomically(folder_ / kBestAccuracy, encode_pth(model.weights));
+  }
+  if (closest) {
+    progress.best_norm_ed = scores.norm_ed();
+    write_file_atomically(folder_ / kBestNormEd, encode_pth(model.weights));
+  }
+  std::string entry = std::format(
+      "[{}] Train loss: {}, Elapsed_time: {:.1f}\n"
+      "Current_accuracy : {:.3f}, Current_norm_ED  : {:.4f}\n"
+      "Best_accuracy    : {:.3f}, Best_norm_ED     : {:.4f}\n",
+      progress.step, loss ? std::format("{:.5f}", *loss) : "none", progress.seconds,
+      100 * scores.accuracy(), scores.norm_ed(), 100 * progress.best_accuracy,
+      progress.best_norm_ed);
+  for (const auto& [label, prediction] : evaluation.examples) {
+    entry += std::format("{} | {}\n", to_utf8(label), to_utf8(prediction));
+  }
+  append("log_train.txt", entry);
+}
+
+void EasyOcrFiles::save_checkpoint(const Model& model, std::int64_t step) const {
+  const std::filesystem::path file = folder_ / std::format("iter_{}.pth", step);
+  const std::string bytes = encode_pth(model.weights);
+  if (std::filesystem::exists(file) && read_file(file) != bytes) keep_earlier_file(file);
+  write_file_atomically(file, bytes);
+}
+
+void EasyOcrFiles::append(const char* name, const std::string& text) const {
+  if (!(std::ofstream(folder_ / name, std::ios::app) << text << std::flush)) {
+    throw std::runtime_error((folder_ / name).string() +
+                             ": cannot be written\n  check the folder's free space");
+  }
+}
+
+}  // namespace crnn

@@ -1,0 +1,39 @@
+#include "app/train/progress_display.h"
+
+#include <cmath>
+#include <format>
+#include <iostream>
+
+#include <indicators/progress_bar.hpp>
+#include <spdlog/spdlog.h>
+
+#include "app/runtime/log.h"
+
+namespace crnn {
+
+ProgressDisplay::ProgressDisplay(double seconds, double progress)
+    : start_seconds_(seconds), start_progress_(progress), shown_at_(seconds) {}
+
+void ProgressDisplay::update(std::int64_t step, double seconds, double progress, double loss) {
+  const bool terminal = stderr_is_terminal();
+  if (seconds - shown_at_ < (terminal ? 0.2 : 20) || progress <= start_progress_ || progress >= 1)
+    return;
+  shown_at_ = seconds;
+  const double left = (1 - progress) * (seconds - start_seconds_) / (progress - start_progress_);
+  const std::string status = std::format("{:.0f}%, step {}, loss {:.3f}, {} left", 100 * progress,
+                                         step, loss, clock_time(left));
+  if (!terminal) return spdlog::info("{}", status);
+
+  namespace option = indicators::option;
+  indicators::ProgressBar bar{option::BarWidth{24}, option::PostfixText{status + "\033[K"},
+                              option::Stream{std::cerr}};
+  bar.set_progress(static_cast<std::size_t>(100 * progress));
+}
+
+std::string clock_time(double seconds) {
+  const long whole = std::lround(seconds);
+  if (whole < 3600) return std::format("{}:{:02}", whole / 60, whole % 60);
+  return std::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+}  // namespace crnn

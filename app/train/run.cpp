@@ -1,0 +1,123 @@
+#include "app/train/run.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <spdlog/spdlog.h>
+
+#include "app/train/easyocr_files.h"
+#include "app/train/model_choice.h"
+#include "app/train/trainer.h"
+#include "data/io/input_error.h"
+
+namespace crnn {
+namespace {
+
+/// About how many lines are looked at to learn their widths and characters.
+constexpr int kSurveyLines = 256;
+
+/// A CPU learns most in a given time from small batches, so its batches are sized by their frames.
+int choose_batch_size(const RunData& data, const Compute& compute, std::uint64_t seed) {
+  constexpr double kColumnsPerCpuBatch = 2000;
+  double columns = 0;
+  for (const Draw& draw : Sampler(data.train, 1, seed).survey(kSurveyLines)) {
+    columns += draw.source->expected_width(draw.index);
+  }
+  const int lines =
+      std::clamp<int>(std::lround(kColumnsPerCpuBatch * kSurveyLines / columns), 4, 32);
+  return compute.on_gpu() ? 4 * lines : lines;
+}
+
+double choose_rate(const Config& config) {
+  const OptimizerConfig& optimizer = config.train.optimizer;
+  const double from_scratch = optimizer.kind == OptimizerKind::muon   ? 6e-3
+                              : optimizer.kind == OptimizerKind::adam ? 1e-3
+                                                                      : 1;
+  return optimizer.lr.value_or(config.init.from.empty() ? from_scratch : from_scratch / 3);
+}
+
+/// How many frames each class takes in a sample of the lines, at one for each character.
+std::vector<double> count_classes(const RunData& data, std::uint64_t seed) {
+  const ModelSpec& spec = data.spec;
+  std::vector<double> counts(spec.charset.classes());
+  for (const Draw& draw : Sampler(data.train, 1, seed).survey(kSurveyLines)) {
+    const auto [image, label] = draw.source->line(draw.index, spec.preprocessing);
+    const Extent size{spec.preprocessing.height, image.width};
+    const int frames = feature_extent(spec.architecture, size).width;
+    counts[Charset::kBlank] += std::max<double>(0, frames - std::ssize(label));
+    for (const char32_t c : label) ++counts[spec.charset.class_of(c).value_or(Charset::kBlank)];
+  }
+  return counts;
+}
+
+void check_init(const InitConfig& init) {
+  if (!init.from.empty() || (init.freeze.empty() && init.charset.empty())) return;
+  throw InputError("init.freeze or init.charset is set, but there is no model to start from",
+                   "set init.from (saved_model in EasyOCR's keys), or remove them");
+}
+
+void log_plan(const TrainingPlan& plan, std::uint64_t epoch_size) {
+  const ModelSpec& spec = plan.data.spec;
+  std::uint64_t val_lines = 0;
+  for (const auto& source : plan.data.val) val_lines += *source->size();
+  spdlog::info("data: {} training lines, {} validation lines",
+               epoch_size > 0 ? std::to_string(epoch_size) : "endless", val_lines);
+  spdlog::info("model: {}, height {}, {} channels, {} hidden, {} classes",
+               name_of(spec.architecture.backbone), spec.preprocessing.height,
+               spec.architecture.channels, spec.architecture.hidden, spec.charset.classes());
+  spdlog::debug("charset: {}", to_utf8(spec.charset.characters()));
+  spdlog::info("training for {} in batches of {}, with {} at {:g}, on {} in {} with {} threads",
+               plan.schedule.describe(), plan.progress.batch_size,
+               name_of(plan.config.train.optimizer.kind), plan.peak_rate, plan.compute.device,
+               name_of(plan.compute.precision), plan.compute.threads);
+}
+
+}  // namespace
+
+int run_training(const Config& config, bool resume) {
+  check_init(config.init);
+  RunFolder folder(config, resume);
+  const Compute compute = start_compute(config.compute);
+
+  std::optional<RunState> saved;
+  std::optional<OpenedModel> base;
+  if (resume) {
+    saved = folder.load_state();
+  } else if (!config.init.from.empty()) {
+    base = open_model({config.init.from, config.init.charset, {}});
+  }
+  const ModelSpec* earlier = saved ? &saved->spec : base ? &base->model.spec : nullptr;
+  RunData data = load_run_data(config, choose_spec(config, earlier), earlier, compute.threads);
+  if (saved && data.spec != saved->spec) {
+    throw InputError(
+        folder.path().string() +
+            ": the charset, text settings or preprocessing now "
+            "differ from the saved run's",
+        "restore them, or start a new run with init.from=" + folder.last_model().string());
+  }
+
+  Progress progress = saved ? saved->progress : Progress();
+  progress.batch_size = config.train.batch_size.value_or(
+      saved ? progress.batch_size : choose_batch_size(data, compute, config.seed));
+  const Sampler sampler(data.train, progress.batch_size, config.seed);
+  const Schedule schedule(config.train, sampler.epoch_size(), progress.batch_size);
+  Learner learner(data.spec.architecture,
+                  saved ? saved->weights
+                        : starting_weights(config, data.spec, std::move(base),
+                                           count_classes(data, config.seed)),
+                  config.train, config.init.freeze, compute);
+  if (saved) learner.restore_optimizer_state(saved->optimizer);
+
+  const TrainingPlan plan{config,  compute, std::move(data), schedule, choose_rate(config),
+                          progress};
+  log_plan(plan, sampler.epoch_size());
+  folder.open(config, saved ? std::optional(progress.step) : std::nullopt);
+  spdlog::info("{} {}", saved ? fmt::format("resuming at step {} in", progress.step) : "writing to",
+               folder.path().string());
+  if (config.train.easyocr_files && !saved) {
+    EasyOcrFiles(folder.path()).begin(config, plan.data, progress.batch_size, plan.peak_rate);
+  }
+  return train(plan, sampler, learner, folder);
+}
+
+}  // namespace crnn

@@ -1,0 +1,16 @@
+# The demo's first part: a Russian model from fonts and a page of text, with no scans.
+# Paths start from the working folder, so run it from the checkout:
+#   crnn train configs/demo/russian.yaml
+output: runs/demo/russian
+data:
+  train:
+    - synth:
+        text: configs/demo/russian.txt
+        # Installed families, each with all its styles. Files and folders work too.
+        fonts: [DejaVu Sans, DejaVu Serif, Noto Sans, Noto Serif, Roboto, Ubuntu, Source Sans Pro,
+                Source Serif Pro, Cousine]
+  val:
+    # Other words, in a font that is not above.
+    - synth: {text: configs/demo/russian-unseen.txt, fonts: IBM Plex Sans, lines: 200, invented: 0}
+train:
+  minutes: 2.5

@@ -1,0 +1,19 @@
+# The demo's second part: teach the Russian model the Ukrainian letters.
+output: runs/demo/ukrainian
+init:
+  # The charset is left on auto, so the head keeps every Russian row and gains the new letters.
+  from: runs/demo/russian/best.safetensors
+data:
+  train:
+    - weight: 2
+      synth:
+        text: configs/demo/ukrainian.txt
+        fonts: &fonts [DejaVu Sans, DejaVu Serif, Noto Sans, Noto Serif, Roboto, Ubuntu,
+                       Source Sans Pro, Source Serif Pro, Cousine]
+    # Some of the old data, so that the model does not forget the letters that Ukrainian lacks.
+    - weight: 1
+      synth: {text: configs/demo/russian.txt, fonts: *fonts}
+  val:
+    - synth: {text: configs/demo/ukrainian-unseen.txt, fonts: IBM Plex Sans, lines: 200, invented: 0}
+train:
+  minutes: 1

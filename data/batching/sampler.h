@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "data/sources/source.h"
+
+namespace crnn {
+
+struct WeightedSource {
+  std::shared_ptr<const Source> source;
+  double weight = 1;
+};
+
+/// One use of one line.
+struct Draw {
+  const Source* source;
+  std::uint64_t index;  ///< Within the source.
+  std::uint64_t seed;   ///< Of this use's augmentation.
+};
+
+/// Decides which lines make up each batch, as a pure function of the sources, seed and batch
+/// number.
+///
+/// The sources are interleaved by weight into one endless stream, and each is shuffled anew on
+/// every pass. The stream is cut into pools. A pool is sorted by width and cut into batches, which
+/// are taken in random order.
+class Sampler {
+ public:
+  Sampler(std::vector<WeightedSource> sources, int batch_size, std::uint64_t seed);
+
+  /// As many lines as the finite sources hold.
+  std::uint64_t epoch_size() const { return epoch_size_; }
+  std::vector<Draw> batch(std::uint64_t number) const;
+  /// The first `count` lines of the stream, as a fair sample of it.
+  std::vector<Draw> survey(std::uint64_t count) const;
+
+ private:
+  Draw draw(std::uint64_t position) const;
+  std::vector<Draw> sorted_pool(std::uint64_t pool) const;
+
+  std::vector<WeightedSource> sources_;
+  std::uint64_t batch_size_;
+  std::uint64_t seed_;
+  std::uint64_t epoch_size_ = 0;
+  std::uint64_t batches_per_pool_;
+
+  mutable std::mutex mutex_;
+  mutable std::optional<std::uint64_t> cached_number_;
+  mutable std::vector<Draw> cached_pool_;
+};
+
+}  // namespace crnn

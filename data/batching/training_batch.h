@@ -1,0 +1,28 @@
+#pragma once
+
+#include "data/batching/image_batch.h"
+#include "data/batching/sampler.h"
+#include "data/sources/checks.h"
+
+namespace crnn {
+
+struct TrainingBatch {
+  /// All padding counts as part of the lines. The network thus learns to ignore any amount of it,
+  /// which other runtimes rely on, and needs no masks while it trains.
+  ImageBatch images;
+  std::vector<int> targets;         ///< Every line's classes in display order, end to end.
+  std::vector<int> target_lengths;  ///< [lines]
+};
+
+struct BatchSettings {
+  Charset charset;
+  Direction direction = Direction::ltr;
+  Preprocessing preprocessing;
+  WidthForFrames width_for_frames;
+  double augment = 1;  ///< The strength; 0 is none.
+};
+
+/// Loads, augments and packs the lines. Augmentation never squeezes one below what its label needs.
+TrainingBatch make_training_batch(std::span<const Draw> draws, const BatchSettings& settings);
+
+}  // namespace crnn

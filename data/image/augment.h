@@ -1,0 +1,13 @@
+#pragma once
+
+#include <opencv2/core/mat.hpp>
+
+#include "data/random.h"
+
+namespace crnn {
+
+/// A randomly distorted copy of a scaled line, `width` pixels wide and as high as before.
+/// `strength` scales every distortion; at 0 the line is only resized.
+cv::Mat augment(const cv::Mat& line, int width, double strength, Random& random);
+
+}  // namespace crnn

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+
+#include "data/image/image_cache.h"
+#include "data/sources/listing.h"
+#include "data/sources/source.h"
+
+namespace crnn {
+
+/// Decodes every image, filling in each sample's `content` and `width`, or rejecting it.
+void inspect_images(Listing& listing, const Preprocessing& preprocessing, ImageCache& cache,
+                    int workers);
+
+/// Lines from inspected samples. All that share a cache must ask for one model's preprocessing,
+/// though with any filter.
+class FileSource final : public Source {
+ public:
+  FileSource(std::vector<Sample> samples, std::shared_ptr<ImageCache> cache)
+      : samples_(std::move(samples)), cache_(std::move(cache)) {}
+
+  std::optional<std::uint64_t> size() const override { return samples_.size(); }
+  int expected_width(std::uint64_t index) const override { return samples_[index].width; }
+  Line line(std::uint64_t index, const Preprocessing& preprocessing) const override;
+
+ private:
+  std::vector<Sample> samples_;
+  std::shared_ptr<ImageCache> cache_;
+};
+
+}  // namespace crnn

@@ -1,0 +1,78 @@
+#include "data/sources/rejections.h"
+
+#include <format>
+#include <map>
+#include <set>
+
+#include <spdlog/spdlog.h>
+
+namespace crnn {
+namespace {
+
+constexpr std::size_t kExamples = 5;
+
+struct Advice {
+  const char* name;
+  const char* remedy;
+};
+
+Advice advice_for(Fault fault) {
+  switch (fault) {
+    case Fault::malformed_row:
+      return {"malformed row", "write each row as filename,label"};
+    case Fault::duplicate_row:
+      return {"duplicate row", "the first row is used; remove the others"};
+    case Fault::missing_label:
+      return {"no label", "add NAME.gt.txt, or remove the image"};
+    case Fault::unreadable_label:
+      return {"unreadable label", "a label is one line of text"};
+    case Fault::empty_label:
+      return {"empty label", "write the text, or remove the sample"};
+    case Fault::missing_image:
+      return {"missing image", "names are relative to the label file's folder"};
+    case Fault::unreadable_image:
+      return {"unreadable image", "save the image again, or remove the sample"};
+    case Fault::outside_charset:
+      return {"character outside the charset", "add it to text.charset, or set text.charset: auto"};
+    case Fault::long_label:
+      return {"label too long", "raise data.max_label_length (batch_max_length in EasyOCR's keys)"};
+    case Fault::too_few_frames:
+      return {"image too narrow for its label",
+              "check the label, or raise model.height (or model.max_width, if set)"};
+  }
+  return {"", ""};
+}
+
+}  // namespace
+
+std::string summarize_rejections(std::span<const Rejection> rejected) {
+  std::map<Fault, std::vector<const Rejection*>> by_fault;
+  for (const Rejection& rejection : rejected) by_fault[rejection.fault].push_back(&rejection);
+  std::string summary;
+  for (const auto& [fault, group] : by_fault) {
+    const Advice advice = advice_for(fault);
+    summary += std::format("\n  {}: {} ({})", advice.name, group.size(), advice.remedy);
+    // One place for each missing character says more than five for the same one.
+    std::set<std::string> shown;
+    for (const Rejection* rejection : group) {
+      const std::string example = rejection->place.text() + ": " + rejection->reason;
+      if (shown.size() == kExamples) break;
+      if (shown.insert(fault == Fault::outside_charset ? rejection->reason : example).second) {
+        summary += "\n    " + example;
+      }
+    }
+  }
+  return summary;
+}
+
+void log_rejections(std::string_view what, std::span<const Rejection> rejected,
+                    std::size_t usable) {
+  if (rejected.empty()) return;
+  spdlog::warn("{}: {} of {} samples are left out:{}", what, rejected.size(),
+               rejected.size() + usable, summarize_rejections(rejected));
+  for (const Rejection& rejection : rejected) {
+    spdlog::debug("left out: {}: {}", rejection.place.text(), rejection.reason);
+  }
+}
+
+}  // namespace crnn

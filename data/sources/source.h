@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "data/image/scale.h"
+#include "data/text/unicode.h"
+
+namespace crnn {
+
+struct Line {
+  ScaledImage image;
+  Text label;  ///< Canonical, in reading order.
+};
+
+/// Numbered lines, from files or rendered. The same index always gives the same line, on any
+/// thread.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  /// Unset if the source is endless.
+  virtual std::optional<std::uint64_t> size() const = 0;
+  /// Close to the line's padded width, and cheap.
+  virtual int expected_width(std::uint64_t index) const = 0;
+  virtual Line line(std::uint64_t index, const Preprocessing& preprocessing) const = 0;
+};
+
+}  // namespace crnn

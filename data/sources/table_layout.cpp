@@ -1,0 +1,111 @@
+#include "data/sources/table_layout.h"
+
+#include <algorithm>
+#include <format>
+#include <optional>
+#include <vector>
+
+#include <spdlog/spdlog.h>
+
+#include "data/image/decode.h"
+#include "data/io/input_error.h"
+#include "data/sources/csv_record.h"
+#include "data/text/names.h"
+#include "data/text/text_file.h"
+
+namespace crnn {
+namespace {
+
+constexpr int kLinesToSearch = 20;
+constexpr std::string_view kSeparators = ",;\t|";
+constexpr auto kImageColumns = names("filename", "image", "imagename", "imagepath", "img",
+                                     "imgname", "imgpath", "file", "filepath", "path");
+constexpr auto kLabelColumns =
+    names("words", "text", "label", "labels", "word", "transcription", "gt", "groundtruth");
+constexpr const char* kRemedy = "start the file with the header filename,words";
+
+/// A line's cells, lower-cased and bare of quotes, without empty ones at the end.
+std::vector<std::string> cells(std::string_view line, char separator) {
+  std::string_view rest = line;
+  std::vector<std::string> result;
+  if (const auto record = take_csv_record(rest, separator)) {
+    for (const CsvField& field : *record) result.push_back(ascii_lower(strip(field.text)));
+  } else {
+    for (const auto piece : split(line, separator)) result.push_back(ascii_lower(strip(piece)));
+  }
+  while (!result.empty() && result.back().empty()) result.pop_back();
+  return result;
+}
+
+template <typename Names>
+std::optional<std::size_t> column_named(std::vector<std::string> header, const Names& wanted) {
+  for (std::string& name : header) std::erase_if(name, [](char c) { return c == '_' || c == ' '; });
+  for (const std::string_view name : wanted) {
+    const auto found = std::ranges::find(header, name);
+    if (found != header.end()) return found - header.begin();
+  }
+  return std::nullopt;
+}
+
+std::optional<TableLayout> from_header(std::string_view line) {
+  for (const char separator : kSeparators) {
+    const std::vector<std::string> header = cells(line, separator);
+    const auto image = column_named(header, kImageColumns);
+    const auto label = column_named(header, kLabelColumns);
+    if (image && label) {
+      return TableLayout{separator, header.size(), *image, *label, line.ends_with(separator), 0,
+                         {}};
+    }
+  }
+  return std::nullopt;
+}
+
+/// The label is the rest of the row after the image's name, or all before it if the name is last.
+std::optional<TableLayout> from_row(std::string_view line) {
+  std::optional<TableLayout> best;
+  std::size_t best_length = 0;
+  for (const char separator : kSeparators) {
+    const std::vector<std::string> row = cells(line, separator);
+    const auto found = std::ranges::find_if(row, [](auto& cell) { return is_image_name(cell); });
+    if (found == row.end() || line.find(separator) == std::string_view::npos) continue;
+    if (best && found->size() >= best_length) continue;
+    best_length = found->size();
+    const std::size_t image = found - row.begin();
+    const bool label_first = image > 0 && image + 1 == row.size();
+    best = label_first ? TableLayout{separator, 2, 1, 0, false, 0, {}}
+                       : TableLayout{separator, image + 2, image, image + 1, false, 0, {}};
+  }
+  return best;
+}
+
+}  // namespace
+
+TableLayout find_table_layout(std::string_view text, const std::string& source) {
+  std::string_view above;
+  for (int number = 1; number <= kLinesToSearch && !text.empty(); ++number) {
+    const std::string_view from_here = text;
+    const std::string_view line = take_line(text);
+    if (auto layout = from_header(line)) {
+      layout->first_line = number + 1;
+      layout->body = text;
+      return *layout;
+    }
+    if (auto layout = from_row(line)) {
+      if (cells(above, layout->separator).size() > layout->columns &&
+          cells(above, layout->separator).size() == cells(line, layout->separator).size()) {
+        throw InputError(
+            std::format("{}:{}: cannot tell which column holds the labels", source, number - 1),
+            "name the two columns filename and words");
+      }
+      layout->first_line = number;
+      layout->body = from_here;
+      return *layout;
+    }
+    if (line.find_first_not_of(" ,;\t") == std::string_view::npos) continue;
+    above = line;
+    spdlog::info("{}:{}: read as a title or header, since it names no image", source, number);
+  }
+  throw InputError(source + ": found no row with an image name and a label", kRemedy);
+}
+
+}  // namespace crnn

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace crnn {
+
+struct TableLayout {
+  char separator = ',';
+  std::size_t columns = 2;  ///< Without empty ones at the end.
+  std::size_t image = 0;
+  std::size_t label = 1;
+  bool header_ends_in_separator = false;
+  int first_line = 1;     ///< The number of the first line of `body`.
+  std::string_view body;  ///< The rows, without a title or header.
+};
+
+/// Finds the columns from a header with known names, or else from the first row that names an
+/// image. Logs each line that it passes over. Throws InputError, naming `source`.
+TableLayout find_table_layout(std::string_view text, const std::string& source);
+
+}  // namespace crnn

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace crnn {
+
+struct SynthSettings {
+  std::vector<std::string> text;   ///< Files of running text or word lists.
+  std::vector<std::string> fonts;  ///< Files, folders or installed families. Empty: all installed.
+  std::optional<int> lines;        ///< Unset: endless, where that is possible.
+  int min_words = 1;
+  int max_words = 4;
+  double invented = 0.3;  ///< The share of words whose letters and digits are drawn at random.
+};
+
+}  // namespace crnn

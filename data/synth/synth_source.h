@@ -1,0 +1,43 @@
+#pragma once
+
+#include "data/sources/source.h"
+#include "data/synth/corpus.h"
+#include "data/synth/fonts.h"
+#include "data/synth/synth_settings.h"
+
+namespace crnn {
+
+/// Lines drawn from fonts and text, each a function of the seed and its index.
+class SynthSource final : public Source {
+ public:
+  struct Rendered {
+    cv::Mat image;  ///< Grey, at a scan's resolution.
+    Text label;
+  };
+
+  /// Words that no font can draw are reported and left out. `height` scales `expected_width`.
+  SynthSource(SynthSettings settings, Corpus corpus, const TextSettings& text, int height,
+              std::uint64_t seed);
+
+  Rendered render(std::uint64_t index) const;
+
+  std::optional<std::uint64_t> size() const override { return settings_.lines; }
+  int expected_width(std::uint64_t index) const override;
+  Line line(std::uint64_t index, const Preprocessing& preprocessing) const override;
+
+ private:
+  struct Plan {
+    Text label;
+    const Font* font;
+  };
+  Plan plan(std::uint64_t index) const;
+
+  SynthSettings settings_;
+  Corpus corpus_;
+  TextSettings text_;
+  int height_;
+  std::uint64_t seed_;
+  std::vector<Font> fonts_;
+};
+
+}  // namespace crnn

@@ -1,0 +1,58 @@
+#include "model/head.h"
+
+#include <algorithm>
+
+namespace crnn {
+namespace {
+
+constexpr float kNewCharacterPenalty = 1;
+
+/// Row i of the result is row `sources[i]` of `array`, or else the mean of those rows plus `shift`.
+Array gather_rows(const Array& array, const std::vector<std::optional<int>>& sources, float shift) {
+  const std::size_t width = array.values.size() / array.shape.front();
+  const auto row = [&](int index) { return std::span(array.values).subspan(index * width, width); };
+  const auto kept =
+      static_cast<float>(sources.size() - std::ranges::count(sources, std::optional<int>()));
+  std::vector<float> fresh(width, shift);
+  for (const auto& source : sources) {
+    for (std::size_t i = 0; source && i < width; ++i) fresh[i] += row(*source)[i] / kept;
+  }
+  Array result{array.shape, {}};
+  result.shape.front() = std::ssize(sources);
+  for (const auto& source : sources) {
+    const std::span<const float> values = source ? row(*source) : fresh;
+    result.values.insert(result.values.end(), values.begin(), values.end());
+  }
+  return result;
+}
+
+}  // namespace
+
+HeadChange resize_head(Model& model, const Charset& charset) {
+  const Charset& base = model.spec.charset;
+  HeadChange change;
+  std::vector<std::optional<int>> sources = {Charset::kBlank};
+  bool unchanged_so_far = true;
+  for (const char32_t c : charset.characters()) {
+    // While the two lists agree, rows stay where they are, the untrained copies of duplicates too.
+    const int index = static_cast<int>(sources.size());
+    unchanged_so_far =
+        unchanged_so_far && index < base.classes() && base.characters()[index - 1] == c;
+    const bool shadowed = charset.class_of(c) != index;
+    sources.push_back(unchanged_so_far && shadowed ? index : base.class_of(c));
+    if (!shadowed) (base.contains(c) ? change.kept : change.added) += c;
+  }
+  for (const char32_t c : merge_characters({}, base.characters())) {
+    if (!charset.contains(c)) change.dropped += c;
+  }
+
+  Array& weight = model.weights.at("Prediction.weight");
+  Array& bias = model.weights.at("Prediction.bias");
+  weight = gather_rows(weight, sources, 0);
+  bias = gather_rows(bias, sources, -kNewCharacterPenalty);
+  model.spec.charset = charset;
+  model.spec.architecture.classes = charset.classes();
+  return change;
+}
+
+}  // namespace crnn

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "model/model.h"
+
+namespace crnn {
+
+struct HeadChange {
+  Text kept;
+  Text added;
+  Text dropped;
+};
+
+/// Gives the model another charset, matching the head's rows by character.
+///
+/// The blank and shared characters keep their rows bit for bit. A new character gets the mean of
+/// those rows with a lower bias. Its logit is then below the best kept one on every frame, so
+/// adding characters changes no prediction until they are trained.
+HeadChange resize_head(Model& model, const Charset& charset);
+
+}  // namespace crnn

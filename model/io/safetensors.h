@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+
+#include "model/io/metadata.h"
+#include "model/weights.h"
+
+namespace crnn {
+
+/// The content of a safetensors file of fp32 tensors.
+struct TensorFile {
+  Weights tensors;
+  Metadata metadata;
+};
+
+std::string encode_safetensors(const Weights& tensors, const Metadata& metadata);
+
+/// Throws InputError, naming `source`.
+TensorFile parse_safetensors(std::string_view bytes, const std::string& source);
+
+std::string encode_model(const Model& model);
+
+/// Throws InputError, naming `source`, unless the file is a whole model.
+Model parse_model(std::string_view bytes, const std::string& source);
+
+}  // namespace crnn

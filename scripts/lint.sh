@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Runs the linters and the type checker. clang-tidy needs the build that scripts/test.sh leaves.
+#
+#   scripts/lint.sh [--fix]     --fix formats the code first
+set -euo pipefail
+root="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)"
+# shellcheck source=scripts/env/activate.sh
+source "$root/scripts/env/activate.sh"
+cd "$root"
+
+install_env tools
+activate "$(<build/variant)"
+export PATH="$root/.env/tools/bin:$PATH"
+
+files() { git ls-files --cached --others --exclude-standard -- "$@"; }
+mapfile -t sources < <(files '*.cpp' '*.h' '*.cu')
+mapfile -t scripts < <(files '*.sh' .ci/run)
+
+if [[ ${1:-} == --fix ]]; then
+  clang-format -i "${sources[@]}"
+  ruff format --quiet .
+  ruff check --fix --quiet .
+fi
+clang-format --dry-run --Werror "${sources[@]}"
+shellcheck --external-sources "${scripts[@]}"
+ruff format --check .
+ruff check .
+mypy
+python scripts/tidy.py build "$cache/tidy"

@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Sets up, builds and runs the tests. --full adds the long ones: large CTC inputs, the sanitizers,
+# the fuzzer and the demo.
+#
+#   scripts/test.sh [--full] [cpu|cuda12|cuda13]
+set -euo pipefail
+root="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)"
+# shellcheck source=scripts/env/activate.sh
+source "$root/scripts/env/activate.sh"
+cd "$root"
+
+full=false
+variant=()
+for argument in "$@"; do
+  if [[ $argument == --full ]]; then full=true; else variant+=("$argument"); fi
+done
+
+scripts/setup.sh "${variant[@]}" -DCRNN_TESTS=ON -DCRNN_WERROR=ON
+install_env tools
+activate "$(<build/variant)"
+
+if $full; then
+  ctest --test-dir build --output-on-failure --no-tests=error
+  scripts/fuzz.sh 60
+  .env/tools/bin/python -m pytest
+else
+  ctest --test-dir build --output-on-failure --no-tests=error --label-exclude full
+  .env/tools/bin/python -m pytest -m "not full"
+fi

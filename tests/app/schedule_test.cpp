@@ -1,0 +1,40 @@
+#include "app/train/schedule.h"
+
+#include "tests/support/expect.h"
+
+namespace crnn {
+namespace {
+
+Schedule schedule(BudgetConfig budget, std::uint64_t epoch_size = 1000) {
+  TrainConfig config;
+  config.budget = budget;
+  return {config, epoch_size, 8};
+}
+
+TEST(Schedule, FitsWhicheverBudgetIsGiven) {
+  EXPECT_EQ(schedule({}).describe(), "3750 steps");
+  EXPECT_EQ(schedule({}, 10).describe(), "1500 steps");
+  EXPECT_EQ(schedule({1, {}, {}}, 9).describe(), "2 steps");
+  EXPECT_EQ(schedule({{}, 0, {}}).progress(0, 0), 1);
+  EXPECT_EQ(schedule({{}, {}, 2}).progress(99'999, 30), 0.25);
+  EXPECT_EQ(schedule({{}, 100, 2}).progress(50, 30), 0.5);
+  EXPECT_TRUE(refuses([] { schedule({}, 0); }, "train.steps or train.minutes"));
+}
+
+TEST(Schedule, TheRateRisesHoldsAndFalls) {
+  const Schedule steps = schedule({{}, 1000, {}});
+  EXPECT_DOUBLE_EQ(steps.rate(0, 0), 1.0 / 40);
+  EXPECT_DOUBLE_EQ(steps.rate(200, 0), 1);
+  EXPECT_DOUBLE_EQ(steps.rate(700, 0), 0.5);
+  EXPECT_GT(steps.rate(999, 0), 0);
+  EXPECT_DOUBLE_EQ(schedule({{}, {}, 1}).rate(700, 42), 0.5);
+}
+
+TEST(Schedule, ASlowValidationComesLessOften) {
+  const Schedule timed = schedule({{}, {}, 10});
+  EXPECT_TRUE(timed.validation_due(1, 130, 0, 60, 1));
+  EXPECT_FALSE(timed.validation_due(1, 130, 0, 60, 10));
+}
+
+}  // namespace
+}  // namespace crnn

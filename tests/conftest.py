@@ -1,0 +1,71 @@
+import os
+import subprocess
+
+import pytest
+
+from runs import BINARY
+
+WORDS = "кот том мак рот сок крот маска трасса комета 2024 10 35 торт, осока."
+
+
+@pytest.fixture(scope="session")
+def crnn(tmp_path_factory):
+    """Runs the binary on the CPU with no environment activated, and checks its exit code."""
+    home = tmp_path_factory.mktemp("home")
+
+    def run(*args, stdin=None, cwd=None, env=None, code=0):
+        result = subprocess.run(
+            [BINARY, *map(str, args)],
+            input=stdin or "",
+            cwd=cwd or home,
+            env={"HOME": str(home), "PATH": os.defpath, "CUDA_VISIBLE_DEVICES": ""} | (env or {}),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=900,
+        )
+        assert result.returncode == code, result.stderr
+        assert "frame #" not in result.stderr
+        return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def render(crnn, tmp_path_factory):
+    def run(words, lines, seed, *options):
+        folder = tmp_path_factory.mktemp("rendered")
+        (folder / "words.txt").write_text(words)
+        crnn(
+            *["synth", f"synth.text={folder / 'words.txt'}", "synth.fonts=Noto Sans"],
+            *[f"synth.lines={lines}", "synth.max_words=2", f"seed={seed}", *options],
+            *["--out", folder / "lines"],
+        )
+        return folder / "lines"
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def train_lines(render):
+    return render(WORDS, 600, 1)
+
+
+@pytest.fixture(scope="session")
+def val_lines(render):
+    return render(WORDS, 150, 2)
+
+
+@pytest.fixture(scope="session")
+def trained_run(crnn, train_lines, val_lines, tmp_path_factory):
+    """A small model that really reads, trained once for all the tests."""
+    run = tmp_path_factory.mktemp("trained") / "run"
+    crnn(
+        *["train", f"data.train={train_lines}", f"data.val={val_lines}", f"output={run}"],
+        *["model.channels=64", "model.hidden=32", "train.batch_size=8", "train.steps=500"],
+    )
+    return run
+
+
+@pytest.fixture(scope="session")
+def model(trained_run):
+    return trained_run / "best.safetensors"

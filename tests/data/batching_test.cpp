@@ -1,0 +1,110 @@
+#include <set>
+
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include "data/batching/training_batch.h"
+#include "data/prefetcher.h"
+#include "data/random.h"
+
+namespace crnn {
+namespace {
+
+/// Line i is `narrowest` + i x `growth` wide, and its label needs every frame that it has.
+class Ramp final : public Source {
+ public:
+  Ramp(std::uint64_t size, int narrowest, int growth)
+      : size_(size), narrowest_(narrowest), growth_(growth) {}
+  std::optional<std::uint64_t> size() const override { return size_; }
+  int expected_width(std::uint64_t index) const override { return narrowest_ + growth_ * index; }
+  Line line(std::uint64_t index, const Preprocessing&) const override {
+    const int width = expected_width(index);
+    return {{cv::Mat(32, width, CV_8U, cv::Scalar(index % 256)), width},
+            Text((width / 4 + 1) / 2, U'a')};
+  }
+
+ private:
+  std::uint64_t size_;
+  int narrowest_;
+  int growth_;
+};
+
+TEST(Shuffle, IsAPermutation) {
+  EXPECT_TRUE(rc::check([](std::uint64_t key) {
+    const auto count = *rc::gen::inRange<std::uint64_t>(1, 300);
+    std::set<std::uint64_t> seen;
+    for (std::uint64_t i = 0; i < count; ++i) seen.insert(shuffled(i, count, key));
+    RC_ASSERT(seen.size() == count);
+    RC_ASSERT(*seen.rbegin() == count - 1);
+  }));
+}
+
+TEST(Sampler, AnEpochHasEveryLineOnceInBatchesOfLikeWidth) {
+  const Sampler sampler({{std::make_shared<Ramp>(96, 20, 1)}}, 4, 1);
+  std::vector<std::uint64_t> order;
+  for (int step = 0; step < 48; ++step) {
+    const std::vector<Draw> batch = sampler.batch(step);
+    EXPECT_EQ(batch.back().index - batch.front().index, 3);
+    for (const Draw& draw : batch) order.push_back(draw.index);
+  }
+  EXPECT_EQ(std::set(order.begin(), order.begin() + 96).size(), 96);
+  EXPECT_EQ(std::set(order.begin() + 96, order.end()).size(), 96);
+  EXPECT_FALSE(std::equal(order.begin(), order.begin() + 96, order.begin() + 96));
+}
+
+TEST(Sampler, WeightsFillTheirShareOfEveryBatch) {
+  const auto small = std::make_shared<Ramp>(7, 100, 0);
+  const Sampler sampler({{small, 0.75}, {std::make_shared<Ramp>(500, 100, 0), 0.25}}, 8, 1);
+  for (int step = 0; step < 200; ++step) {
+    EXPECT_EQ(std::ranges::count(sampler.batch(step), small.get(), &Draw::source), 6);
+  }
+}
+
+BatchSettings settings(double augment) {
+  return {Charset(U"a"), Direction::ltr, {}, [](int frames) { return 4 * frames; }, augment};
+}
+
+TEST(TrainingBatch, DependsOnlyOnTheSeedAndStep) {
+  const auto pixels = [](std::uint64_t seed, std::initializer_list<int> steps) {
+    const Sampler sampler({{std::make_shared<Ramp>(50, 20, 3)}}, 4, seed);
+    TrainingBatch batch;
+    for (const int step : steps) batch = make_training_batch(sampler.batch(step), settings(1));
+    return batch.images.pixels;
+  };
+  EXPECT_EQ(pixels(1, {30}), pixels(1, {0, 99, 29, 30}));
+  EXPECT_NE(pixels(1, {30}), pixels(2, {30}));
+}
+
+TEST(TrainingBatch, AugmentationNeverMakesALabelInfeasible) {
+  const Sampler sampler({{std::make_shared<Ramp>(50, 20, 13)}}, 1, 1);
+  for (int step = 0; step < 200; ++step) {
+    const TrainingBatch batch = make_training_batch(sampler.batch(step), settings(4));
+    EXPECT_GE(batch.images.widths[0] / 4, 2 * batch.target_lengths[0] - 1);
+  }
+}
+
+TEST(ImageBatch, PadsWithEachLinesLastColumn) {
+  const cv::Mat_<uchar> narrow({1, 2}, {1, 2});
+  const ImageBatch batch = pack_images(std::vector<ScaledImage>{{narrow, 3}, {narrow, 5}});
+  ASSERT_EQ(batch.width, kWidthStep);
+  EXPECT_EQ(batch.widths, (std::vector{3, 5}));
+  EXPECT_EQ(batch.pixels[kWidthStep], 1);
+  EXPECT_EQ(std::ranges::count(batch.pixels, 2), 2 * kWidthStep - 2);
+}
+
+TEST(ImageBatch, AVeryWideLineGoesAlone) {
+  using Groups = std::vector<std::vector<std::size_t>>;
+  EXPECT_EQ(group_by_width(std::vector{50, 9000, 10, 30, 20}, 3), (Groups{{2, 4, 3}, {0}, {1}}));
+}
+
+TEST(Prefetcher, KeepsOrderAndHandsErrorsToTheirOwnIndex) {
+  Prefetcher<std::uint64_t> items(
+      [](std::uint64_t index) { return index == 500 ? throw std::runtime_error("bad") : index; },
+      {.workers = 4, .lookahead = 7, .first = 10});
+  for (std::uint64_t index = 10; index < 500; ++index) ASSERT_EQ(items.next(), index);
+  EXPECT_THROW(items.next(), std::runtime_error);
+  EXPECT_EQ(items.next(), 501);
+}
+
+}  // namespace
+}  // namespace crnn

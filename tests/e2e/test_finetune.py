@@ -1,0 +1,51 @@
+"""Fine-tuning a model of ours."""
+
+import pytest
+from safetensors.numpy import load_file
+
+from runs import info, texts, validations
+
+
+@pytest.fixture
+def finetune(crnn, model, train_lines, val_lines, tmp_path):
+    def run(name, *options):
+        data = [f"data.train={train_lines}", f"data.val={val_lines}"]
+        return crnn("train", f"init.from={model}", *data, f"output={tmp_path / name}", *options)
+
+    return run
+
+
+def test_a_shuffled_larger_charset_reads_as_the_base(crnn, finetune, model, val_lines, tmp_path):
+    charset = "ї" + "".join(reversed(info(crnn, model)["charset"]))
+    log = finetune("run", f"text.charset={charset}", "train.steps=0").stderr
+    assert "added 1 (ї), dropped 0" in log
+    resized = tmp_path / "run/last.safetensors"
+    assert info(crnn, resized)["charset"] == list(charset)
+    assert texts(crnn, resized, val_lines) == texts(crnn, model, val_lines)
+
+
+def test_a_fine_tune_that_gets_worse_keeps_the_base_as_best(finetune, model, tmp_path):
+    log = finetune("run", "train.steps=10", "train.lr=3", "train.warmup_steps=0").stderr
+    assert "worse than its base" in log
+    assert (tmp_path / "run/best.safetensors").read_bytes() == model.read_bytes()
+
+
+def test_frozen_parts_do_not_move(finetune, model, tmp_path):
+    finetune("run", "train.steps=3", "init.freeze=[features, sequence]")
+    before, after = load_file(model), load_file(tmp_path / "run/last.safetensors")
+    moved = {name for name in before if (before[name] != after[name]).any()}
+    assert moved == {"Prediction.weight", "Prediction.bias"}
+
+
+def test_a_kept_head_learns_new_letters_sooner_than_a_reset_one(crnn, finetune, render, tmp_path):
+    words = "кот мак рот сок крот маска трасса комета 2024 10 35 торт, осока. кіт її"
+    data = [f"data.train={render(words, 400, 3)}", f"data.val={render(words, 60, 4)}"]
+
+    def steps_to_read(head):
+        finetune(head, *data, f"init.head={head}", "train.steps=150", "train.val_every=10")
+        return [(row["step"], row["cer"]) for row in validations(tmp_path / head)]
+
+    kept, reset = steps_to_read("union"), steps_to_read("reset")
+    assert kept[0][1] > 0.08 and kept[-1][1] < 0.04
+    assert all(ours < theirs for (_, ours), (_, theirs) in zip(kept[:4], reset, strict=False))
+    assert info(crnn, tmp_path / "union/last.safetensors")["charset"][-2:] == ["і", "ї"]

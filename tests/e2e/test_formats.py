@@ -1,0 +1,34 @@
+"""Models and runs of every released format version still open."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+from runs import ROOT, info, metrics, predict
+
+FIXTURES = ROOT / "tests/fixtures"
+VERSIONS = sorted(FIXTURES.glob("format-*"))
+
+
+def test_the_current_version_has_a_fixture(crnn, model):
+    assert FIXTURES / f"format-{info(crnn, model)['format_version']}" in VERSIONS
+
+
+@pytest.mark.parametrize("fixture", VERSIONS, ids=lambda path: path.name)
+def test_a_saved_model_gives_its_recorded_logits(crnn, fixture):
+    expected = json.loads((fixture / "expected.json").read_text())
+    (row,) = predict(crnn, "run/last.safetensors", expected["path"], "--logits", cwd=fixture)
+    assert row["text"] == expected["text"]
+    np.testing.assert_allclose(row["logits"], expected["logits"], atol=1e-4, equal_nan=False)
+
+
+@pytest.mark.parametrize("fixture", VERSIONS, ids=lambda path: path.name)
+def test_a_saved_run_resumes(crnn, fixture, tmp_path):
+    copy = shutil.copytree(fixture, tmp_path / "copy")
+    before = metrics(copy / "run")
+    crnn("train", "output=run", f"train.steps={before[-1]['step'] + 2}", "--resume", cwd=copy)
+    *kept, added = metrics(copy / "run")
+    assert kept == before and added["step"] == before[-1]["step"] + 2
+    assert added["loss"] < 2 * before[-1]["loss"]

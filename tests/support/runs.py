@@ -1,0 +1,79 @@
+"""Helpers for tests that go through the real binary."""
+
+import json
+import shutil
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BINARY = ROOT / "build/bin/crnn"
+
+# Small enough to take a step in milliseconds.
+TINY = ["model.channels=16", "model.hidden=8", "train.batch_size=4"]
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.split("\n") if line]
+
+
+def metrics(run):
+    return json_lines((run / "metrics.jsonl").read_text())
+
+
+def validations(run):
+    return [row for row in metrics(run) if "cer" in row]
+
+
+def labels(folder):
+    """Each image of a folder of pairs, in order, with its label."""
+    return {
+        image: image.with_suffix(".gt.txt").read_text().strip()
+        for image in sorted(folder.glob("*.png"))
+    }
+
+
+def copy_pairs(source, target, count):
+    target.mkdir(parents=True)
+    for image in list(labels(source))[:count]:
+        shutil.copy(image, target)
+        shutil.copy(image.with_suffix(".gt.txt"), target)
+    return target
+
+
+def as_easyocr_folder(source, target):
+    target.mkdir(parents=True)
+    rows = ["filename,words"]
+    for image, label in labels(source).items():
+        shutil.copy(image, target)
+        rows.append(f"{image.name},{label}")
+    (target / "labels.csv").write_text("\n".join(rows) + "\n")
+    return target
+
+
+def predict(crnn, model, *arguments, **options):
+    return json_lines(crnn("predict", model, *arguments, "--format", "jsonl", **options).stdout)
+
+
+def texts(crnn, model, *arguments):
+    return [row["text"] for row in predict(crnn, model, *arguments)]
+
+
+def info(crnn, model, *arguments):
+    return json.loads(crnn("info", model, "--json", *arguments).stdout)
+
+
+def evaluate(crnn, model, data, *arguments, **options):
+    return json.loads(crnn("eval", model, data, "--json", *arguments, **options).stdout)
+
+
+def edit_distance(a, b):
+    row = list(range(len(b) + 1))
+    for i, x in enumerate(a, 1):
+        previous, row = row, [i]
+        for j, y in enumerate(b):
+            row.append(min(previous[j] + (x != y), previous[j + 1] + 1, row[j] + 1))
+    return row[-1]
+
+
+def cer(truths, predictions):
+    pairs = list(zip(truths, predictions, strict=True))
+    return sum(edit_distance(*pair) for pair in pairs) / sum(len(truth) for truth, _ in pairs)
