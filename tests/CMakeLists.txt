@@ -8,11 +8,9 @@ add_subdirectory(model/pth)
 add_executable(unit_test
   ctc/decode/greedy_test.cpp
   data/batching_test.cpp
-  data/image_test.cpp
-  data/label_table_test.cpp
-  data/text_test.cpp
   model/model_test.cpp)
 target_link_libraries(unit_test PRIVATE crnn_data crnn_model)
+add_subdirectory(data)
 
 add_executable(training_test
   app/config_test.cpp

@@ -60,8 +60,9 @@ void create_folder(const fs::path& path) {
   std::error_code error;
   fs::create_directories(path, error);
   if (error) {
-    throw InputError(std::format("{}: cannot create the folder: {}", path.string(), error.message()),
-                     "choose a place where you may write");
+    throw InputError(
+        std::format("{}: cannot create the folder: {}", path.string(), error.message()),
+        "choose a place where you may write");
   }
 }
 

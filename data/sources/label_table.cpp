@@ -4,6 +4,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "data/image/decode.h"
 #include "data/sources/csv_record.h"
 #include "data/sources/table_layout.h"
 #include "data/text/text_file.h"
@@ -13,6 +14,13 @@ namespace {
 
 bool is_blank(std::string_view line, char separator) {
   return line.find_first_not_of(std::string{' ', '\t', '\n', separator}) == std::string_view::npos;
+}
+
+/// Whether a quoted label has run on into another row, as from an opening quotation mark.
+bool swallows_a_row(std::string_view label, char separator) {
+  take_line(label);
+  return std::ranges::any_of(split(take_line(label), separator),
+                             [](std::string_view cell) { return is_image_name(strip(cell)); });
 }
 
 /// The rows as a CSV reader sees them, and the evidence for and against a CSV writer.
@@ -27,6 +35,7 @@ QuotedReading read_quoted(const TableLayout& layout) {
   QuotedReading reading;
   const std::string special = {layout.separator, '"', '\n'};
   int next_line = layout.first_line;
+  std::optional<std::size_t> cells;
   for (std::string_view rest = layout.body; !rest.empty();) {
     const std::string_view before = rest;
     auto record = take_csv_record(rest, layout.separator);
@@ -34,6 +43,11 @@ QuotedReading read_quoted(const TableLayout& layout) {
     const int line = next_line;
     next_line += std::ranges::count(written, '\n');
     if (is_blank(written, layout.separator)) continue;
+    // A writer gives every row the same number of cells.
+    if (record && record->size() >= layout.columns) {
+      reading.impossible |= cells.value_or(record->size()) != record->size();
+      cells = record->size();
+    }
     while (record && record->size() > layout.columns && strip(record->back().text).empty()) {
       record->pop_back();
     }
@@ -47,6 +61,7 @@ QuotedReading read_quoted(const TableLayout& layout) {
     const CsvField& label = (*record)[layout.label];
     const bool has_special = label.text.find_first_of(special) != std::string::npos;
     reading.impossible |= has_special && !label.quoted;
+    reading.impossible |= swallows_a_row(label.text, layout.separator);
     reading.quoted_labels += label.quoted ? 1 : 0;
     const bool needed = (has_special && label.quoted) || std::ranges::any_of(*record, [&](auto& f) {
                           return f.quoted && &f != &label;

@@ -4,12 +4,9 @@ namespace crnn {
 namespace {
 
 constexpr CharsetPreset kPresets[] = {
-    {"digits",
-     U"0123456789"},
-    {"punctuation",
-     U" !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~«»„“”‘’–—…№§°€"},
-    {"english",
-     U" ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"},
+    {"digits", U"0123456789"},
+    {"punctuation", U" !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~«»„“”‘’–—…№§°€"},
+    {"english", U" ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"},
     {"latin",
      U" ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyzÀÁÂÃÄÅÆ"
      U"ÇÈÉÊËÌÍÎÏÐÑÒÓÔÕÖØÙÚÛÜÝÞŸĀĂĄĆĊČĎĐĒĖĘĚĞĠĢĦĪĮĶĹĻĽŁŃŅŇŐŒŔŘŚŞŠŤŪŮ"

@@ -33,7 +33,8 @@ class Section {
   template <typename Enum>
   Enum choice(const char* key) const {
     const json& value = field(key);
-    const auto named = value.is_string() ? enum_named<Enum>(value.get<std::string>()) : std::nullopt;
+    const auto named =
+        value.is_string() ? enum_named<Enum>(value.get<std::string>()) : std::nullopt;
     if (!named) refuse(key);
     return *named;
   }

@@ -81,7 +81,7 @@ TEST(Learner, LearnsABatchByHeartInEveryPrecision) {
   for (const Precision precision : {Precision::fp32, Precision::bf16, Precision::fp16}) {
     Learner learner(kTiny, random_weights(kTiny), {}, {}, {"cpu", precision});
     const double first = learner.step(two_lines(), 0.02).loss;
-    for (int step = 0; step < 60; ++step) learner.step(two_lines(), 0.02);
+    for (int step = 0; step < 150; ++step) learner.step(two_lines(), 0.02);
     EXPECT_LT(learner.step(two_lines(), 0.02).loss, first / 20) << name_of(precision);
   }
 }

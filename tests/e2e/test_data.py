@@ -29,7 +29,13 @@ def test_every_unusable_sample_is_named_before_the_first_step(crnn, train_lines,
     with (folder / "labels.csv").open("a") as table:
         table.write("gone.png,кот\n000001.png,кот\nempty.png, \nforeign.png,Ёж\n")
         table.write("text.png,кот\nnarrow.png,аааа\nno label\n")
-    command = ["train", f"data.train={folder}", f"output={tmp_path / 'run'}", "train.steps=1", *TINY]
+    command = [
+        "train",
+        f"data.train={folder}",
+        f"output={tmp_path / 'run'}",
+        "train.steps=1",
+        *TINY,
+    ]
     command.append("text.charset=котмарсеж0123456789., ")
 
     refusal = crnn(*command, code=2).stderr
@@ -88,6 +94,8 @@ def test_right_to_left_lines_are_read_in_reading_order(crnn, tmp_path):
     (tmp_path / "words.txt").write_text("שלום (ספר) אבג 123 כלב")
     source = "data.train={synth: {text: words.txt, fonts: DejaVu Sans, max_words: 2}}"
     sizes = ["model.channels=64", "model.hidden=32", "train.batch_size=8"]
-    crnn("train", source, *sizes, "train.steps=300", "train.val_every=300", "output=.", cwd=tmp_path)
+    crnn(
+        "train", source, *sizes, "train.steps=300", "train.val_every=300", "output=.", cwd=tmp_path
+    )
     assert info(crnn, tmp_path / "last.safetensors")["text"]["direction"] == "rtl"
     assert validations(tmp_path)[-1]["cer"] < 0.08

@@ -31,7 +31,9 @@ def test_the_demos_unseen_words_and_font_are_unseen():
     assert words("*-unseen") and not words("*-unseen") & (words("russian") | words("ukrainian"))
     for path in ROOT.glob("configs/demo/*.yaml"):
         data = yaml.safe_load(path.read_text())["data"]
-        assert all(data["val"][0]["synth"]["fonts"] not in s["synth"]["fonts"] for s in data["train"])
+        assert all(
+            data["val"][0]["synth"]["fonts"] not in s["synth"]["fonts"] for s in data["train"]
+        )
 
 
 @pytest.mark.full

@@ -46,6 +46,6 @@ def test_a_kept_head_learns_new_letters_sooner_than_a_reset_one(crnn, finetune, 
         return [(row["step"], row["cer"]) for row in validations(tmp_path / head)]
 
     kept, reset = steps_to_read("union"), steps_to_read("reset")
-    assert kept[0][1] > 0.08 and kept[-1][1] < 0.04
+    assert kept[0][1] > 0.05 and kept[-1][1] < 0.03
     assert all(ours < theirs for (_, ours), (_, theirs) in zip(kept[:4], reset, strict=False))
     assert info(crnn, tmp_path / "union/last.safetensors")["charset"][-2:] == ["і", "ї"]

@@ -11,7 +11,9 @@ from runs import ROOT, json_lines
 @pytest.fixture(scope="module")
 def deployed(model, val_lines):
     script = ROOT / "tests/interop/compare_deployed.py"
-    (scores,) = json_lines(subprocess.check_output([sys.executable, script, model, val_lines]).decode())
+    (scores,) = json_lines(
+        subprocess.check_output([sys.executable, script, model, val_lines]).decode()
+    )
     return scores
 
 

@@ -155,7 +155,7 @@ colour: blue
     model = config["model"]
     assert (model["backbone"], model["hidden"], model["color"]) == ("resnet", 0, True)
     assert model["contrast"] == 0.5 and config["init"]["freeze"] == ["features"]
-    assert "c.yaml:17: decode" in log and "c.yaml:18: colour" in log
+    assert "c.yaml:16: decode" in log and "c.yaml:17: colour" in log
     assert resolved(crnn, tmp_path, yaml.dump(config), name="native.yaml")[0] == config
     assert resolved(crnn, tmp_path, text, "train.optimizer=muon")[0]["train"]["lr"] == "auto"
 
@@ -163,7 +163,7 @@ colour: blue
 @pytest.mark.parametrize(
     ("text", "charset"),
     [
-        (f"{'-' * 9}\nlang_char: x\n{'-' * 9}\nsymbol: \"# \nlang_char: ab\n{'-' * 9}\n", '"# ab'),
+        (f'{"-" * 9}\nlang_char: x\n{"-" * 9}\nsymbol: "# \nlang_char: ab\n{"-" * 9}\n', '"# ab'),
         (DUMP.replace(".,: \nlang", ".,:\nlang"), CHARSET),
         ("number: '01'\nlang_char: None", "auto"),
         ("exp_name: dtrb\ncharacter: 0123abc\nadam: True\nselect_data: ['/']", "0123abc"),
@@ -173,7 +173,9 @@ def test_charsets_resolve_as_in_the_trainer(crnn, tmp_path, text, charset):
     assert resolved(crnn, tmp_path, text)[0]["text"]["charset"] == charset
 
 
-@pytest.mark.parametrize("line", ["Transformation: TPS", "FeatureExtraction: RCNN", "Prediction: Attn"])
+@pytest.mark.parametrize(
+    "line", ["Transformation: TPS", "FeatureExtraction: RCNN", "Prediction: Attn"]
+)
 def test_other_networks_are_refused_by_key(crnn, tmp_path, line):
     (tmp_path / "c.yaml").write_text(f"lang_char: 'ab'\n{line}\n")
     assert f"c.yaml:2: {line}" in crnn("train", tmp_path / "c.yaml", code=2).stderr

@@ -14,7 +14,8 @@ testing::AssertionResult refuses(Action action, const std::string& part) {
   try {
     action();
   } catch (const InputError& error) {
-    if (std::string(error.what()).find(part) != std::string::npos) return testing::AssertionSuccess();
+    if (std::string(error.what()).find(part) != std::string::npos)
+      return testing::AssertionSuccess();
     return testing::AssertionFailure() << "the message is: " << error.what();
   }
   return testing::AssertionFailure() << "nothing was refused";

@@ -1,0 +1,1 @@
+target_sources(unit_test PRIVATE image_test.cpp label_table_test.cpp text_test.cpp)
