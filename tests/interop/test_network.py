@@ -59,7 +59,8 @@ def test_an_easyocr_config_prepares_as_its_trainer(crnn, crops, val_lines, tmp_p
     network = make_network(Sizes())
     (tmp_path / "c.yaml").write_text(
         f"lang_char: '0123456789 абв'\ntrain_data: {val_lines}\nnum_iter: 0\nimgH: 48\nimgW: 200\n"
-        f"PAD: {pad}\ncontrast_adjust: {contrast}\nsaved_model: {save(tmp_path, network.state_dict())}"
+        f"PAD: {pad}\ncontrast_adjust: {contrast}\n"
+        f"saved_model: {save(tmp_path, network.state_dict())}"
     )
     crnn("train", "c.yaml", cwd=tmp_path)
     rows = predict(crnn, tmp_path / "saved_models/c/last.safetensors", *crops, "--logits")
