@@ -1,0 +1,98 @@
+#include <format>
+#include <iostream>
+
+#include <nlohmann/json.hpp>
+
+#include "app/commands/commands.h"
+#include "app/doctor/diagnosis.h"
+#include "app/doctor/self_test.h"
+
+namespace crnn {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json describe_build(const Facts& facts) {
+  Json build = {{"crnn", CRNN_VERSION}, {"libtorch", facts.libtorch}};
+  build["cuda"] = cuda_version(facts.toolkit);
+  if (facts.toolkit == 0) return build;
+  build["architectures"] = describe(facts.kernels);
+  build["libtorch_cuda"] = cuda_version(facts.libtorch_toolkit);
+  build["libtorch_architectures"] = describe(facts.libtorch_kernels);
+  build["driver_cuda"] = cuda_version(facts.driver);
+  build["runtime"] = cuda_version(facts.runtime);
+  build["cudnn"] = cudnn_version(facts.cudnn);
+  return build;
+}
+
+class Examination {
+ public:
+  explicit Examination(const Facts& facts) : report_({{"build", describe_build(facts)}}) {
+    report_["devices"] = report_["findings"] = Json::array();
+    examine("cpu", std::format("{} threads", available_threads()), {});
+    for (std::size_t i = 0; i < facts.cards.size(); ++i) {
+      const Card& card = facts.cards[i];
+      examine(std::format("cuda:{}", i),
+              std::format("{}, sm_{}, {} MB", card.name, card.architecture, card.memory_mb),
+              diagnose(facts, i));
+    }
+    if (facts.cards.empty()) note(diagnose(facts, 0).value());
+    report_["healthy"] = healthy_;
+  }
+
+  const Json& report() const { return report_; }
+  bool healthy() const { return healthy_; }
+
+ private:
+  void examine(const std::string& device, const std::string& name,
+               const std::optional<Finding>& finding) {
+    Json tests = Json::object();
+    if (finding) note(*finding);
+    for (const SelfTest& test : finding ? std::vector<SelfTest>() : run_self_tests(device)) {
+      tests[test.name] = test.failure.empty();
+      if (!test.failure.empty()) note(failed_self_test(device, test.name, test.failure));
+    }
+    report_["devices"].push_back({{"device", device}, {"name", name}, {"tests", tests}});
+  }
+
+  void note(const Finding& finding) {
+    healthy_ = healthy_ && finding.is_by_design();
+    report_["findings"].push_back(
+        {{"code", finding.code}, {"cause", finding.cause}, {"remedy", finding.remedy}});
+  }
+
+  Json report_;
+  bool healthy_ = true;
+};
+
+void print_plainly(const Json& report) {
+  const auto text = [](const Json& value) { return value.get<std::string>(); };
+  for (const auto& [key, value] : report.at("build").items()) {
+    std::cout << std::format("{:24}{}\n", key, text(value));
+  }
+  for (const Json& device : report.at("devices")) {
+    std::cout << std::format("{:24}{}", text(device.at("device")), text(device.at("name")));
+    for (const auto& [name, passed] : device.at("tests").items()) {
+      std::cout << std::format("; {} {}", name, passed.get<bool>() ? "ok" : "FAILED");
+    }
+    std::cout << '\n';
+  }
+  for (const Json& finding : report.at("findings")) {
+    std::cout << std::format("\n{}\n  {}\n", text(finding.at("cause")), text(finding.at("remedy")));
+  }
+}
+
+}  // namespace
+
+int run(const DoctorCommand& command) {
+  start_compute({.device = "cpu", .precision = {}, .threads = {}});
+  const Examination examination(gather_facts());
+  if (command.json) {
+    std::cout << examination.report().dump(-1, ' ', false, Json::error_handler_t::replace) << '\n';
+  } else {
+    print_plainly(examination.report());
+  }
+  return examination.healthy() ? 0 : 1;
+}
+
+}  // namespace crnn
