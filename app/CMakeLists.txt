@@ -1,26 +1,42 @@
 find_package(CLI11 REQUIRED)
 find_package(indicators REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
+find_package(OpenSSL REQUIRED)
 find_package(yaml-cpp REQUIRED)
+
+add_subdirectory(../ctc/decode decode)
+add_subdirectory(runtime/mpi)
 
 # The files that see LibTorch. Their headers do not, which keeps the rest quick to compile.
 add_library(crnn_engine STATIC
+  doctor/architectures.cpp
+  doctor/diagnosis.cpp
+  doctor/facts.cpp
+  doctor/self_test.cpp
   predict/recognizer.cpp
   runtime/compute.cpp
+  runtime/transfer.cpp
   train/learner.cpp
   train/optimizer.cpp)
-target_link_libraries(crnn_engine PUBLIC crnn_data crnn_model
-  PRIVATE crnn_network crnn::ctc_torch crnn_warnings)
+target_link_libraries(crnn_engine PUBLIC crnn_data crnn_decode crnn_model
+  PRIVATE ${CMAKE_DL_LIBS} crnn_network crnn::ctc_torch crnn_warnings)
 if(CRNN_CUDA)
   target_compile_definitions(crnn_engine PRIVATE CRNN_CUDA)
+  get_target_property(architectures crnn_ctc_cuda CUDA_ARCHITECTURES)
+  list(JOIN architectures "," architectures)
+  set_source_files_properties(doctor/facts.cpp PROPERTIES
+    COMPILE_DEFINITIONS CRNN_CUDA_ARCHITECTURES="${architectures}")
   target_link_libraries(crnn_engine PRIVATE CUDA::cudart)
 endif()
 
 add_library(crnn_app STATIC
   command_line.cpp
+  commands/doctor.cpp
   commands/eval.cpp
   commands/export.cpp
   commands/info.cpp
+  commands/lm.cpp
   commands/predict.cpp
   commands/synth.cpp
   commands/train.cpp
@@ -30,18 +46,27 @@ add_library(crnn_app STATIC
   config/read_native.cpp
   config/write_native.cpp
   config/yaml_text.cpp
+  predict/arpa.cpp
   predict/checkpoint_facts.cpp
+  predict/decoding.cpp
   predict/evaluate.cpp
+  predict/input_paths.cpp
   predict/open_model.cpp
-  predict/prediction_writer.cpp
+  predict/records.cpp
+  report/chart.cpp
+  report/edits.cpp
+  report/report.cpp
   runtime/log.cpp
+  runtime/ranks.cpp
   runtime/stop_signal.cpp
   train/easyocr_files.cpp
+  train/messages.cpp
   train/model_choice.cpp
   train/progress_display.cpp
   train/run.cpp
   train/run_data.cpp
   train/run_folder.cpp
+  train/run_state.cpp
   train/schedule.cpp
   train/trainer.cpp)
 target_compile_definitions(crnn_app PRIVATE CRNN_VERSION="${PROJECT_VERSION}")
@@ -49,7 +74,7 @@ target_compile_definitions(crnn_app PRIVATE CRNN_VERSION="${PROJECT_VERSION}")
 target_compile_options(crnn_app PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(crnn_app PUBLIC crnn_engine
   PRIVATE CLI11::CLI11 indicators::indicators nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp
-          crnn_warnings)
+          ICU::uc OpenSSL::Crypto ${CMAKE_DL_LIBS} crnn_warnings)
 
 add_executable(crnn main.cpp)
 target_link_libraries(crnn PRIVATE crnn_app torch crnn_warnings)

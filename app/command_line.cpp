@@ -37,6 +37,30 @@ void add_compute(CLI::App& app, ComputeConfig& compute, int& batch_size) {
   app.add_option("--batch-size", batch_size, "Lines for each batch")->check(CLI::Range(1, 65'536));
 }
 
+void add_decoding(CLI::App& parent, DecodeOptions& decode) {
+  // CLI11's own ranges let a NaN through.
+  const CLI::Validator modest(
+      [](const std::string& text) {
+        return std::abs(std::strtod(text.c_str(), nullptr)) <= 100 ? "" : "must be within 100 of 0";
+      },
+      "");
+  CLI::App& app = *parent.add_option_group("Decoding");
+  app.add_option("--beam", decode.beam, "Search with this many prefixes, not greedily")
+      ->check(CLI::Range(1, 10'000));
+  CLI::Option* lm = app.add_option("--lm", decode.lm, "A character n-gram model from crnn lm");
+  app.add_option("--lm-weight", decode.lm_weight, "Of its log probability")
+      ->capture_default_str()
+      ->check(modest)
+      ->needs(lm);
+  app.add_option("--lm-bonus", decode.lm_bonus, "Added for each character, against dropping some")
+      ->capture_default_str()
+      ->check(modest)
+      ->needs(lm);
+  app.add_option("--words", decode.words, "A file of the only words that may be read");
+  app.add_option("--allow", decode.allow, "The only characters that may be read");
+  app.add_option("--block", decode.block, "Characters that may not be read");
+}
+
 void add_options(CLI::App& app, TrainCommand& command) {
   app.description("Train or fine-tune a model");
   app.footer("Example:\n  crnn train data.train=lines/ train.minutes=5");
@@ -52,7 +76,11 @@ void add_options(CLI::App& app, PredictCommand& command) {
   app.add_option("INPUT", command.inputs, "Images, folders, or - for a list on standard input")
       ->required();
   add_choice<OutputFormat>(app, "--format", command.format, "The default is tsv");
-  app.add_option("-o,--output", command.output, "Write to this file");
+  CLI::Option* output = app.add_option("-o,--output", command.output, "Write to this file");
+  app.add_flag("--resume", command.resume, "Go on after the file's last record")->needs(output);
+  app.add_option("--n-best", command.decode.n_best, "Add the best few texts to the jsonl output")
+      ->check(CLI::Range(1, 1000));
+  add_decoding(app, command.decode);
   app.add_flag("--logits", command.logits, "Add every frame's logits to the jsonl output");
   add_compute(app, command.compute, command.batch_size);
 }
@@ -67,6 +95,26 @@ void add_options(CLI::App& app, EvalCommand& command) {
   app.add_option("--csv-quoting", command.csv_quoting,
                  "Whether quotes in labels.csv are CSV syntax");
   add_compute(app, command.compute, command.batch_size);
+  app.add_option("--report", command.report, "Write an HTML page of the errors");
+  add_decoding(app, command.decode);
+}
+
+void add_options(CLI::App& app, LmCommand& command) {
+  app.description("Build a character n-gram model, for --lm");
+  app.footer("Example:\n  crnn lm runs/lines/best.safetensors lines/train --out text.arpa");
+  add_model(app, command.model);
+  app.add_option("TEXT", command.inputs, "Text files, or folders of labelled lines")->required();
+  app.add_option("--out", command.out, "The ARPA file to write")->required();
+  app.add_option("--order", command.order, "The longest n-gram")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 12));
+  app.add_option("--encoding", command.encoding, "Of files that are not UTF-8");
+}
+
+void add_options(CLI::App& app, DoctorCommand& command) {
+  app.description("Check the build, the driver and each card");
+  app.footer("Example:\n  crnn doctor --json");
+  app.add_flag("--json", command.json, "Print JSON");
 }
 
 void add_options(CLI::App& app, InfoCommand& command) {
@@ -112,6 +160,8 @@ Command parse_command_line(int argc, const char* const* argv) {
   add_command<TrainCommand>(app, "train", chosen);
   add_command<PredictCommand>(app, "predict", chosen);
   add_command<EvalCommand>(app, "eval", chosen);
+  add_command<LmCommand>(app, "lm", chosen);
+  add_command<DoctorCommand>(app, "doctor", chosen);
   add_command<InfoCommand>(app, "info", chosen);
   add_command<ExportCommand>(app, "export", chosen);
   add_command<SynthCommand>(app, "synth", chosen);

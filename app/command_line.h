@@ -11,8 +11,8 @@ struct PrintCommand {
   std::string text;
 };
 
-using Command = std::variant<PrintCommand, TrainCommand, PredictCommand, EvalCommand, InfoCommand,
-                             ExportCommand, SynthCommand>;
+using Command = std::variant<PrintCommand, TrainCommand, PredictCommand, EvalCommand, LmCommand,
+                             DoctorCommand, InfoCommand, ExportCommand, SynthCommand>;
 
 /// Throws InputError.
 Command parse_command_line(int argc, const char* const* argv);

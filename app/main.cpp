@@ -1,3 +1,4 @@
+#include <csignal>
 #include <iostream>
 
 #include <c10/util/Exception.h>
@@ -25,6 +26,8 @@ int run_program(int argc, const char* const* argv) {
   // Images are small and already spread over threads, and we report their faults ourselves.
   cv::setNumThreads(0);
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+  // A limit on file size then fails a write, as a full disk does, instead of killing us.
+  std::signal(SIGXFSZ, SIG_IGN);
   const int code =
       std::visit([](const auto& command) { return run(command); }, parse_command_line(argc, argv));
   if (!std::cout.flush()) throw std::runtime_error("standard output cannot be written");
@@ -41,8 +44,6 @@ int main(int argc, char** argv) {
   } catch (const crnn::InputError& error) {
     spdlog::error("{}", error.what());
     return crnn::kRefused;
-  } catch (const c10::OutOfMemoryError&) {
-    spdlog::error("the device is out of memory\n  {}", crnn::kMemoryRemedy);
   } catch (const std::bad_alloc&) {
     spdlog::error("out of memory\n  {}", crnn::kMemoryRemedy);
   } catch (const c10::Error& error) {

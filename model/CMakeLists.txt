@@ -1,4 +1,5 @@
 find_package(nlohmann_json REQUIRED)
+find_package(ZLIB REQUIRED)
 
 # Describing, reading and writing a model needs no LibTorch; only running one does.
 add_library(crnn_model STATIC
@@ -8,10 +9,17 @@ add_library(crnn_model STATIC
   io/metadata.cpp
   io/safetensors.cpp
   network/scaffold.cpp)
-target_link_libraries(crnn_model PUBLIC crnn_text PRIVATE nlohmann_json::nlohmann_json crnn_warnings)
+target_link_libraries(crnn_model PUBLIC crnn_text
+  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB crnn_warnings)
 add_subdirectory(builtin)
 add_subdirectory(export)
 add_subdirectory(io/pth)
 
-add_library(crnn_network STATIC network/network.cpp network/tensors.cpp)
-target_link_libraries(crnn_network PUBLIC crnn_model torch PRIVATE crnn_warnings)
+add_library(crnn_network STATIC
+  network/network.cpp
+  network/tensors.cpp
+  network/winograd.cpp
+  network/winograd_transforms.cpp)
+# at::parallel_for is a template, which runs on one thread unless its caller has OpenMP on.
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+target_link_libraries(crnn_network PUBLIC crnn_model torch PRIVATE OpenMP::OpenMP_CXX crnn_warnings)

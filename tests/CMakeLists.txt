@@ -6,17 +6,20 @@ add_subdirectory(model/pth)
 
 # Tests that need no LibTorch start in milliseconds, so they get a program of their own.
 add_executable(unit_test
+  ctc/decode/beam_test.cpp
   ctc/decode/greedy_test.cpp
   data/batching_test.cpp
   model/model_test.cpp)
-target_link_libraries(unit_test PRIVATE crnn_data crnn_model)
+target_link_libraries(unit_test PRIVATE crnn_data crnn_decode crnn_model)
 add_subdirectory(data)
 
 add_executable(training_test
   app/config_test.cpp
+  app/doctor_test.cpp
   app/learner_test.cpp
   app/schedule_test.cpp
-  model/network_test.cpp)
+  model/network_test.cpp
+  model/winograd_test.cpp)
 target_link_libraries(training_test PRIVATE crnn_app crnn_network)
 
 foreach(program unit_test training_test)

@@ -5,7 +5,8 @@
 
 #include "app/config/config.h"
 #include "app/predict/open_model.h"
-#include "app/predict/prediction_writer.h"
+#include "app/predict/recognizer.h"
+#include "app/predict/records.h"
 
 // Each subcommand is its arguments and a function that gives the exit code. They throw InputError
 // for input that is refused before work begins.
@@ -25,7 +26,9 @@ struct PredictCommand {
   OutputFormat format = OutputFormat::tsv;
   std::string output;
   int batch_size = Recognizer::kDefaultBatchSize;
+  DecodeOptions decode;
   bool logits = false;
+  bool resume = false;
 };
 
 struct EvalCommand {
@@ -35,6 +38,20 @@ struct EvalCommand {
   std::string encoding = "auto";
   std::optional<bool> csv_quoting;
   int batch_size = Recognizer::kDefaultBatchSize;
+  DecodeOptions decode;
+  bool json = false;
+  std::string report;
+};
+
+struct LmCommand {
+  ModelRequest model;
+  std::vector<std::string> inputs;
+  std::string encoding = "auto";
+  int order = 6;
+  std::string out;
+};
+
+struct DoctorCommand {
   bool json = false;
 };
 
@@ -58,6 +75,8 @@ struct SynthCommand {
 int run(const TrainCommand& command);
 int run(const PredictCommand& command);
 int run(const EvalCommand& command);
+int run(const LmCommand& command);
+int run(const DoctorCommand& command);
 int run(const InfoCommand& command);
 int run(const ExportCommand& command);
 int run(const SynthCommand& command);

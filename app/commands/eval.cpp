@@ -6,6 +6,7 @@
 
 #include "app/commands/commands.h"
 #include "app/predict/evaluate.h"
+#include "app/report/report.h"
 #include "data/io/input_error.h"
 #include "data/sources/checks.h"
 #include "data/sources/discover.h"
@@ -17,9 +18,16 @@ namespace crnn {
 
 int run(const EvalCommand& command) {
   constexpr std::size_t kCacheBytes = std::size_t{1} << 30;
+  const std::shared_ptr<Ranks> ranks = join_ranks();
+  if (!command.report.empty() && !ascii_lower(command.report).ends_with(".html")) {
+    throw InputError(command.report + ": the report is a web page", "end its name in .html");
+  }
   check_encoding(command.encoding);
   const Model model = open_readable_model(command.model);
-  const Compute compute = start_compute(command.compute).for_reading(command.compute.precision);
+  const Compute compute =
+      start_compute(command.compute, ranks).for_reading(command.compute.precision);
+  const Recognizer recognizer(model, compute, command.batch_size,
+                              open_decoding(command.decode, model.spec));
 
   Listing listing = list_samples(command.data, {command.encoding, command.csv_quoting});
   canonicalize_labels(listing, model.spec.text);
@@ -32,10 +40,15 @@ int run(const EvalCommand& command) {
   log_rejections(command.data, listing.rejected, listing.samples.size());
   warn_of_unspellable_labels(listing, model.spec.charset);
 
-  const Scores scores =
-      evaluate(Recognizer(model, compute, command.batch_size),
-               {std::make_shared<FileSource>(std::move(listing.samples), cache)}, compute.threads)
-          .scores;
+  const Sources sources = {std::make_shared<FileSource>(std::move(listing.samples), cache)};
+  const Evaluation evaluation = merge_shares(read_share(recognizer, sources, compute), *ranks);
+  if (!ranks->leads()) return 0;
+  if (!command.report.empty()) {
+    const auto metrics =
+        std::filesystem::path(command.model.name).replace_filename("metrics.jsonl");
+    write_report(command.report, {command.model.name, evaluation, sources, model.spec, metrics});
+  }
+  const Scores& scores = evaluation.scores;
   const nlohmann::ordered_json record = {
       {"samples", scores.samples()}, {"cer", scores.cer()},
       {"wer", scores.wer()},         {"accuracy", scores.accuracy()},

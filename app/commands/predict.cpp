@@ -1,155 +1,186 @@
 #include <algorithm>
+#include <format>
 #include <fstream>
 #include <iostream>
 
 #include <spdlog/spdlog.h>
 
 #include "app/commands/commands.h"
+#include "app/predict/input_paths.h"
 #include "data/image/decode.h"
 #include "data/io/file.h"
 #include "data/io/input_error.h"
 #include "data/prefetcher.h"
-#include "data/sources/discover.h"
 
 namespace crnn {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr std::string_view kStandardInput = "-";
+using Strings = std::vector<std::string>;
 
-/// The arguments with folders replaced by their images. `-` stays, to be read as it comes.
-std::vector<std::string> expand_inputs(const std::vector<std::string>& inputs) {
-  std::vector<std::string> paths;
-  bool any_exists = false;
-  for (const std::string& input : inputs) {
-    std::error_code error;
-    any_exists = any_exists || input == kStandardInput || fs::exists(input, error);
-    if (!fs::is_directory(input, error)) {
-      paths.push_back(input);
-      continue;
+/// Every rank's strings, by rank.
+std::vector<Strings> gather_strings(Ranks& ranks, const Strings& own) {
+  std::string joined;
+  for (const std::string& item : own) joined += std::format("{}:{}", item.size(), item);
+  std::vector<Strings> all;
+  for (const std::string& part : ranks.gather(joined)) {
+    Strings& items = all.emplace_back();
+    for (std::size_t at = 0; at < part.size(); at += items.back().size()) {
+      const std::size_t colon = part.find(':', at);
+      items.push_back(part.substr(colon + 1, std::stoul(part.substr(at, colon - at))));
+      at = colon + 1;
     }
-    const std::size_t before = paths.size();
-    for (const Folder& folder : walk_folders(input)) {
-      for (const fs::path& file : folder.files) {
-        if (is_image_name(file)) paths.push_back(file.string());
-      }
-    }
-    if (paths.size() == before) throw InputError(input + ": there are no images in this folder");
   }
-  if (!any_exists) throw InputError(inputs.front() + ": no such file or folder");
-  return paths;
+  return all;
 }
 
-/// Collects paths, and reads and writes them a window at a time, so that memory stays flat.
-class Predictor {
- public:
-  Predictor(const PredictCommand& command, const Model& model, const Compute& compute,
-            std::ostream& out)
-      : recognizer_(model, compute, command.batch_size),
-        threads_(compute.threads),
-        logits_(command.logits),
-        out_(out),
-        writer_(out, command.format) {}
+/// A record for each of `paths`.
+Strings read_files(const Strings& paths, const Recognizer& recognizer,
+                   const PredictCommand& command, int threads) {
+  struct Loaded {
+    ScaledImage image;
+    int width = 0;
+    std::string error;
+  };
+  const Preprocessing& preprocessing = recognizer.spec().preprocessing;
+  const auto loaded = parallel_map(paths.size(), threads, [&](std::size_t i) -> Loaded {
+    try {
+      const cv::Mat image = decode_image(read_file(paths[i]), preprocessing.channels, paths[i]);
+      return {scale_image(image, preprocessing, paths[i]), image.cols, {}};
+    } catch (const InputError& error) {
+      spdlog::error("{}", error.what());
+      return {{}, 0, error.what()};
+    }
+  });
+  std::vector<ScaledImage> images;
+  for (const Loaded& input : loaded) {
+    if (input.error.empty()) images.push_back(input.image);
+  }
+  const std::vector<Reading> readings = recognizer.read(images, command.logits);
+  auto reading = readings.begin();
+  Strings records;
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    records.push_back(loaded[i].error.empty()
+                          ? reading_record(command.format, paths[i], *reading++, loaded[i].width)
+                          : error_record(command.format, paths[i], loaded[i].error));
+  }
+  return records;
+}
 
-  void add(std::string path) {
-    paths_.push_back(std::move(path));
-    if (paths_.size() == Recognizer::kWindow) flush();
+/// The leader's part: it alone sees standard input, and it alone writes.
+class Job {
+ public:
+  explicit Job(const PredictCommand& command) : format_(command.format), inputs_(command.inputs) {
+    const bool has_header = !command.output.empty() && open_output(command);
+    if (!has_header) out() << header_record(format_);
   }
 
-  /// Gives the number of inputs that could not be read.
-  std::size_t finish() {
-    flush();
-    return failures_;
+  Strings next_paths(std::size_t count) {
+    Strings paths;
+    while (paths.size() < count) {
+      std::optional<std::string> path = inputs_.next();
+      if (!path) break;
+      paths.push_back(*std::move(path));
+    }
+    return paths;
+  }
+
+  /// Input i went to rank i modulo the number of ranks.
+  void write(const Strings& paths, const std::vector<Strings>& records) {
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      const std::string& record = records[i % records.size()][i / records.size()];
+      failures_ += is_error_record_of(format_, record, paths[i]) ? 1 : 0;
+      out() << record;
+    }
+    if (out().flush()) return;
+    throw std::runtime_error("the output cannot be written\n  free some space, and add --resume");
+  }
+
+  int exit_code() const {
+    if (failures_ > 0) spdlog::error("{} input(s) could not be read", failures_);
+    return failures_ > 0 ? 1 : 0;
   }
 
  private:
-  struct Loaded {
-    ScaledImage image;
-    std::string error;
-  };
+  std::ostream& out() { return file_.is_open() ? file_ : std::cout; }
 
-  Loaded load(const std::string& path) const {
-    const Preprocessing& preprocessing = recognizer_.spec().preprocessing;
-    try {
-      const cv::Mat image = decode_image(read_file(path), preprocessing.channels, path);
-      return {scale_image(image, preprocessing, path), {}};
-    } catch (const InputError& error) {
-      return {{}, error.what()};
+  /// Says whether the file has content that stays.
+  bool open_output(const PredictCommand& command) {
+    const std::string& name = command.output;
+    std::error_code error;
+    const auto is_output = [&](const std::string& file) {
+      return fs::equivalent(name, file, error);
+    };
+    if (is_image_name(name) || is_output(command.model.name) || is_output(command.decode.lm) ||
+        is_output(command.decode.words)) {
+      throw InputError(name + ": the output would replace an image or a model",
+                       "give -o the name of a text file");
     }
+    const std::size_t kept = command.resume && fs::exists(name, error) ? skip_finished(name) : 0;
+    if (kept > 0) fs::resize_file(name, kept);
+    file_.open(name, kept > 0 ? std::ios::app : std::ios::trunc);
+    if (!file_)
+      throw InputError(name + ": cannot be written: " + std::generic_category().message(errno));
+    return kept > 0;
   }
 
-  void flush() {
-    const auto loaded =
-        parallel_map(paths_.size(), threads_, [&](std::size_t i) { return load(paths_[i]); });
-    std::vector<ScaledImage> images;
-    for (const Loaded& input : loaded) {
-      if (input.error.empty()) images.push_back(input.image);
-    }
-    const std::vector<Reading> readings = recognizer_.read(images, logits_);
-    auto reading = readings.begin();
-    for (std::size_t i = 0; i < paths_.size(); ++i) {
-      if (loaded[i].error.empty()) {
-        writer_.write(paths_[i], *reading++);
-      } else {
-        spdlog::error("{}", loaded[i].error);
-        writer_.write_error(paths_[i], loaded[i].error);
-        ++failures_;
+  /// Passes over the inputs that the file has whole records of, and gives those records' size.
+  std::size_t skip_finished(const std::string& name) {
+    std::ifstream in(name);
+    const std::string header = header_record(format_);
+    std::size_t size = 0;
+    std::size_t finished = 0;
+    while (const std::optional<std::string> record = read_record(format_, in)) {
+      size += record->size();
+      if (size == header.size() && record == header) continue;
+      const std::optional<std::string> path = inputs_.next();
+      if (!path || !is_record_of(format_, *record, *path)) {
+        throw InputError(std::format("{}: record {} is not the {} record of {}", name, finished + 1,
+                                     name_of(format_), path.value_or("any input")),
+                         "resume with the same inputs and --format, or give -o a new file");
       }
+      failures_ += is_error_record_of(format_, *record, *path) ? 1 : 0;
+      ++finished;
     }
-    paths_.clear();
-    if (!out_.flush())
-      throw std::runtime_error("the output cannot be written\n  check the free space");
+    spdlog::info("{}: going on after {} finished inputs", name, finished);
+    return size;
   }
 
-  Recognizer recognizer_;
-  int threads_;
-  bool logits_;
-  std::ostream& out_;
-  PredictionWriter writer_;
-  std::vector<std::string> paths_;
+  OutputFormat format_;
+  InputPaths inputs_;
+  std::ofstream file_;
   std::size_t failures_ = 0;
 };
-
-std::ofstream open_output(const PredictCommand& command) {
-  std::error_code error;
-  if (is_image_name(command.output) || fs::equivalent(command.output, command.model.name, error)) {
-    throw InputError(command.output + ": the output would replace an image or the model",
-                     "give -o the name of a text file");
-  }
-  std::ofstream file(command.output);
-  if (!file) {
-    throw InputError(command.output +
-                     ": cannot be written: " + std::generic_category().message(errno));
-  }
-  return file;
-}
 
 }  // namespace
 
 int run(const PredictCommand& command) {
-  if (command.logits && command.format != OutputFormat::jsonl) {
-    throw InputError("--logits needs --format jsonl");
+  const std::shared_ptr<Ranks> ranks = join_ranks();
+  if ((command.logits || command.decode.n_best > 1) && command.format != OutputFormat::jsonl) {
+    throw InputError(
+        std::format("{} needs --format jsonl", command.logits ? "--logits" : "--n-best"));
   }
   const Model model = open_readable_model(command.model);
-  const std::vector<std::string> paths = expand_inputs(command.inputs);
-  const Compute compute = start_compute(command.compute).for_reading(command.compute.precision);
-  std::ofstream file = command.output.empty() ? std::ofstream() : open_output(command);
+  const Compute compute =
+      start_compute(command.compute, ranks).for_reading(command.compute.precision);
+  const Recognizer recognizer(model, compute, command.batch_size,
+                              open_decoding(command.decode, model.spec));
+  std::optional<Job> job;
+  if (ranks->leads()) job.emplace(command);
 
-  Predictor predictor(command, model, compute, file.is_open() ? file : std::cout);
-  for (const std::string& path : paths) {
-    if (path != kStandardInput) {
-      predictor.add(path);
-      continue;
-    }
-    for (std::string line; std::getline(std::cin, line);) {
-      if (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
-      if (line.ends_with('\r')) line.pop_back();
-      if (!line.empty()) predictor.add(line);
-    }
+  // A window at a time keeps memory flat. The first are small, so that results appear at once.
+  const std::size_t full_window = std::max<std::size_t>(Recognizer::kWindow, command.batch_size);
+  for (std::size_t window = 1;; window = std::min(8 * window, full_window)) {
+    const Strings paths =
+        gather_strings(*ranks, job ? job->next_paths(window * ranks->size()) : Strings()).front();
+    if (paths.empty()) return job ? job->exit_code() : 0;
+    Strings share;
+    for (std::size_t i = ranks->rank(); i < paths.size(); i += ranks->size())
+      share.push_back(paths[i]);
+    const auto records =
+        gather_strings(*ranks, read_files(share, recognizer, command, compute.threads));
+    if (job) job->write(paths, records);
   }
-  const std::size_t failures = predictor.finish();
-  if (failures > 0) spdlog::error("{} input(s) could not be read", failures);
-  return failures > 0 ? 1 : 0;
 }
 
 }  // namespace crnn

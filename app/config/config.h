@@ -112,12 +112,14 @@ struct OptimizerConfig {
 struct TrainConfig {
   BudgetConfig budget;
   std::optional<int> batch_size;
+  int accumulate = 1;
   OptimizerConfig optimizer;
   int warmup_steps = 40;
   double decay = 0.6;
   double aux_weight = 0.3;
   bool extra_norms = true;
   std::optional<int> val_every;
+  std::optional<double> save_minutes;
   int patience = 0;
   bool easyocr_files = false;
 };

@@ -80,6 +80,7 @@ void visit_fields(MaybeConst<TrainConfig> auto& train, auto&& visit) {
   visit("steps", train.budget.steps);
   visit("minutes", train.budget.minutes, Range{0, 1e7});
   visit("batch_size", train.batch_size, Range{1, 65'536});
+  visit("accumulate", train.accumulate, Range{1, 4096});
   visit("optimizer", train.optimizer.kind);
   visit("lr", train.optimizer.lr, Range{0, 1e30});
   visit("beta1", train.optimizer.beta1, Range{0, 0.9999});
@@ -93,6 +94,7 @@ void visit_fields(MaybeConst<TrainConfig> auto& train, auto&& visit) {
   visit("aux_weight", train.aux_weight, Range{0, 100});
   visit("extra_norms", train.extra_norms);
   visit("val_every", train.val_every, Range{1, 1e9});
+  visit("save_minutes", train.save_minutes, Range{0, 1e7});
   visit("patience", train.patience, Range{0, 1e9});
   visit("easyocr_files", train.easyocr_files);
 }

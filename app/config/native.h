@@ -17,4 +17,7 @@ void apply_setting(Config& config, const std::string& key, const std::string& va
 /// Every key, in a form that `apply_yaml` reads back.
 std::string to_yaml(const Config& config);
 
+/// `train.steps: 100 -> 200`, for each key that differs.
+std::vector<std::string> describe_changes(const Config& before, const Config& after);
+
 }  // namespace crnn

@@ -79,7 +79,31 @@ void write(YAML::Emitter& out, const Section auto& section) {
   out << YAML::EndMap;
 }
 
+void compare(const YAML::Node& before, const YAML::Node& after, const std::string& key,
+             std::vector<std::string>& changes) {
+  if (before.IsMap() && after.IsMap()) {
+    for (const auto& entry : after) {
+      const std::string name = entry.first.Scalar();
+      if (before[name]) compare(before[name], entry.second, key + "." + name, changes);
+    }
+    return;
+  }
+  const auto in_one_line = [](YAML::Node node) {
+    node.SetStyle(YAML::EmitterStyle::Flow);
+    return YAML::Dump(node);
+  };
+  if (in_one_line(before) == in_one_line(after)) return;
+  changes.push_back(
+      std::format("{}: {} -> {}", key.substr(1), in_one_line(before), in_one_line(after)));
+}
+
 }  // namespace
+
+std::vector<std::string> describe_changes(const Config& before, const Config& after) {
+  std::vector<std::string> changes;
+  compare(YAML::Load(to_yaml(before)), YAML::Load(to_yaml(after)), "", changes);
+  return changes;
+}
 
 std::string to_yaml(const Config& config) {
   YAML::Emitter out;

@@ -1,7 +1,9 @@
 #include "app/predict/evaluate.h"
 
+#include <algorithm>
 #include <format>
 
+#include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
 
 #include "data/prefetcher.h"
@@ -9,33 +11,63 @@
 
 namespace crnn {
 
-Evaluation evaluate(const Recognizer& recognizer, const Sources& sources, int workers) {
-  constexpr std::uint64_t kExamplesPerSource = 3;
-  Evaluation evaluation;
-  for (const auto& source : sources) {
-    const std::uint64_t size = source->size().value();
-    const std::uint64_t example_spacing = (size + kExamplesPerSource - 1) / kExamplesPerSource;
-    Prefetcher<Line> lines(
-        [&](std::uint64_t index) { return source->line(index, recognizer.spec().preprocessing); },
-        {.workers = workers, .lookahead = Recognizer::kWindow, .end = size});
-    for (std::uint64_t first = 0; first < size; first += Recognizer::kWindow) {
-      std::vector<ScaledImage> images;
-      std::vector<Text> labels;
-      while (images.size() < std::min<std::uint64_t>(Recognizer::kWindow, size - first)) {
-        Line line = lines.next();
-        images.push_back(line.image);
-        labels.push_back(std::move(line.label));
-      }
-      const std::vector<Reading> readings = recognizer.read(images);
-      for (std::size_t i = 0; i < readings.size(); ++i) {
-        evaluation.scores.add(labels[i], readings[i].text);
-        evaluation.read_nothing = evaluation.read_nothing && readings[i].text.empty();
-        if ((first + i) % example_spacing == 0) {
-          evaluation.examples.push_back({labels[i], readings[i].text});
-        }
-      }
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScoredLine, source, index, label, prediction, confidence)
+
+std::vector<ScoredLine> Evaluation::examples() const {
+  constexpr std::size_t kExamples = 3;
+  const std::size_t spacing = (lines.size() + kExamples - 1) / kExamples;
+  std::vector<ScoredLine> chosen;
+  for (std::size_t i = 0; i < lines.size(); i += spacing) chosen.push_back(lines[i]);
+  return chosen;
+}
+
+bool Evaluation::read_nothing() const {
+  return std::ranges::all_of(lines, [](const ScoredLine& line) { return line.prediction.empty(); });
+}
+
+std::vector<ScoredLine> read_share(const Recognizer& recognizer, const Sources& sources,
+                                   const Compute& compute) {
+  std::vector<ScoredLine> share;
+  for (std::size_t source = 0; source < sources.size(); ++source) {
+    const std::uint64_t size = sources[source]->size().value();
+    for (std::uint64_t i = compute.ranks->rank(); i < size; i += compute.ranks->size()) {
+      share.push_back({source, i, {}, {}});
     }
   }
+  const Preprocessing& preprocessing = recognizer.spec().preprocessing;
+  Prefetcher<Line> lines(
+      [&](std::size_t i) { return sources[share[i].source]->line(share[i].index, preprocessing); },
+      {.workers = compute.threads, .lookahead = Recognizer::kWindow, .end = share.size()});
+  for (std::size_t first = 0; first < share.size(); first += Recognizer::kWindow) {
+    const auto window =
+        std::span(share).subspan(first, std::min(Recognizer::kWindow, share.size() - first));
+    std::vector<ScaledImage> images;
+    for (ScoredLine& scored : window) {
+      Line line = lines.next();
+      images.push_back(line.image);
+      scored.label = std::move(line.label);
+    }
+    std::vector<Reading> readings = recognizer.read(images);
+    for (std::size_t i = 0; i < window.size(); ++i) {
+      window[i].prediction = std::move(readings[i].text);
+      window[i].confidence = readings[i].confidence;
+    }
+  }
+  return share;
+}
+
+Evaluation merge_shares(const std::vector<ScoredLine>& share, Ranks& ranks) {
+  Evaluation evaluation{share, {}};
+  if (ranks.size() > 1) {
+    evaluation.lines.clear();
+    for (const std::string& part : ranks.gather(nlohmann::json(share).dump())) {
+      for (const auto& line : nlohmann::json::parse(part)) evaluation.lines.push_back(line);
+    }
+    std::ranges::sort(evaluation.lines, {},
+                      [](const ScoredLine& line) { return std::pair(line.source, line.index); });
+  }
+  for (const ScoredLine& line : evaluation.lines)
+    evaluation.scores.add(line.label, line.prediction);
   return evaluation;
 }
 

@@ -9,19 +9,29 @@ namespace crnn {
 
 using Sources = std::vector<std::shared_ptr<const Source>>;
 
-struct Evaluation {
-  struct Example {
-    Text label;
-    Text prediction;
-  };
-
-  Scores scores;
-  std::vector<Example> examples;  ///< A few lines from across each source, the same every time.
-  bool read_nothing = true;       ///< Every prediction was empty.
+struct ScoredLine {
+  std::size_t source = 0;
+  std::uint64_t index = 0;  ///< Within the source.
+  Text label;
+  Text prediction;
+  float confidence = 0;
 };
 
-/// Scores every line of the finite `sources`, loading them on `workers` threads.
-Evaluation evaluate(const Recognizer& recognizer, const Sources& sources, int workers);
+struct Evaluation {
+  std::vector<ScoredLine> lines;  ///< In the data's order.
+  Scores scores;
+
+  /// A few lines from across the data, the same every time.
+  std::vector<ScoredLine> examples() const;
+  bool read_nothing() const;
+};
+
+/// Reads this rank's share of the finite `sources`. Each line is in one share.
+std::vector<ScoredLine> read_share(const Recognizer& recognizer, const Sources& sources,
+                                   const Compute& compute);
+
+/// Scores the lines of every rank, and gives each the same result.
+Evaluation merge_shares(const std::vector<ScoredLine>& share, Ranks& ranks);
 
 /// Warns of the characters in `labels` that the model cannot give, which count as errors.
 void warn_of_unspellable_labels(Listing labels, const Charset& charset);

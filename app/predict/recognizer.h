@@ -3,17 +3,13 @@
 #include <memory>
 #include <span>
 
+#include "app/predict/decoding.h"
+#include "app/predict/reading.h"
 #include "app/runtime/compute.h"
 #include "data/image/scale.h"
 #include "model/model.h"
 
 namespace crnn {
-
-struct Reading {
-  Text text;  ///< In reading order, and in the model's normal form.
-  float confidence = 0;
-  Array logits;  ///< [frames, classes], only if they were asked for.
-};
 
 /// Reads lines with a model. Validation, `eval` and `predict` all go through it.
 class Recognizer {
@@ -22,7 +18,8 @@ class Recognizer {
   /// How many lines callers should hand over at once: enough to find batches of like width.
   static constexpr std::size_t kWindow = 512;
 
-  Recognizer(const Model& model, const Compute& compute, int batch_size = kDefaultBatchSize);
+  Recognizer(const Model& model, const Compute& compute, int batch_size = kDefaultBatchSize,
+             Decoding decoding = {});
   ~Recognizer();
 
   const ModelSpec& spec() const { return spec_; }
@@ -37,6 +34,7 @@ class Recognizer {
   ModelSpec spec_;
   Compute compute_;
   int batch_size_;
+  Decoding decoding_;
   std::unique_ptr<DeviceWeights> weights_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <format>
+#include <thread>
 #include <unordered_set>
 
 #include <ATen/Context.h>
@@ -10,40 +11,13 @@
 #include <malloc.h>
 #include <sched.h>
 #include <spdlog/spdlog.h>
-#ifdef CRNN_CUDA
-#include <cuda_runtime_api.h>
-#endif
 
+#include "app/doctor/diagnosis.h"
+#include "app/doctor/self_test.h"
 #include "data/io/input_error.h"
 
 namespace crnn {
 namespace {
-
-struct Card {
-  std::string name;
-  int generation;  ///< The major compute capability.
-};
-
-struct Cards {
-  std::vector<Card> cards;
-  std::string why_none;
-};
-
-Cards find_cards() {
-#ifdef CRNN_CUDA
-  int count = 0;
-  const cudaError_t status = cudaGetDeviceCount(&count);
-  Cards found{{}, std::string("CUDA finds no usable card: ") + cudaGetErrorString(status)};
-  for (int i = 0; status == cudaSuccess && i < count; ++i) {
-    cudaDeviceProp properties{};
-    cudaGetDeviceProperties(&properties, i);
-    found.cards.push_back({properties.name, properties.major});
-  }
-  return found;
-#else
-  return {{}, "this build has no CUDA support"};
-#endif
-}
 
 /// Without these instructions bf16 is emulated, and slower than fp32.
 bool processor_has_bf16() {
@@ -54,10 +28,10 @@ bool processor_has_bf16() {
 #endif
 }
 
-/// Unset for the CPU.
-std::optional<std::size_t> card_asked_for(const std::string& device) {
-  if (device == "cpu") return std::nullopt;
-  if (device == "auto" || device == "cuda") return 0;
+/// `auto` and `cuda` give each rank of a machine a card of its own.
+std::size_t card_asked_for(const std::string& device, const Facts& facts, const Ranks& ranks) {
+  // A scheduler may show each rank its own card alone.
+  if (device == "auto" || device == "cuda") return facts.cards.size() > 1 ? ranks.local_rank() : 0;
   std::size_t index = 0;
   const char* end = device.data() + device.size();
   if (device.starts_with("cuda:")) {
@@ -84,8 +58,40 @@ void tune_process(int threads) {
   // The gradients of a nearly trained network are full of denormals, which are very slow.
   at::Context::setFlushDenormal(true);
   at::set_num_threads(threads);
+  // Training batches come in few widths, so that timing cuDNN's kernels for each one pays.
+  at::globalContext().setBenchmarkCuDNN(true);
   static WarningsToLog handler;
   c10::WarningUtils::set_warning_handler(&handler);
+}
+
+std::optional<Finding> try_card(const Facts& facts, std::size_t index, const std::string& device) {
+  if (auto finding = diagnose(facts, index)) return finding;
+  for (const SelfTest& test : run_self_tests(device)) {
+    if (!test.failure.empty()) return failed_self_test(device, test.name, test.failure);
+  }
+  return std::nullopt;
+}
+
+void move_to_card(Compute& compute, const std::string& asked) {
+  const Facts facts = gather_facts();
+  const std::size_t index = card_asked_for(asked, facts, *compute.ranks);
+  const std::string device = std::format("cuda:{}", index);
+  const std::optional<Finding> finding = try_card(facts, index, device);
+  if (!finding) {
+    const Card& card = facts.cards[index];
+    compute.device = device;
+    compute.precision = card.architecture >= 80   ? Precision::bf16
+                        : card.architecture >= 70 ? Precision::fp16
+                                                  : Precision::fp32;
+    spdlog::info("using {}, {}, which passed its self-test", device, card.name);
+  } else if (asked != "auto") {
+    throw InputError(std::format("the device is {}, but {}", asked, finding->cause),
+                     finding->remedy);
+  } else if (finding->is_by_design()) {
+    spdlog::info("using the CPU, since {}", finding->cause);
+  } else {
+    spdlog::warn("using the CPU, since {}\n  {}", finding->cause, finding->remedy);
+  }
 }
 
 }  // namespace
@@ -95,34 +101,16 @@ int available_threads() {
   return sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
 
-Compute start_compute(const ComputeConfig& config) {
+Compute start_compute(const ComputeConfig& config, std::shared_ptr<Ranks> ranks) {
   // These networks are too small to keep more threads than this busy.
   constexpr int kMaxUsefulThreads = 16;
-  Compute compute;
-  compute.threads = config.threads.value_or(
-      std::min({at::get_num_threads(), available_threads(), kMaxUsefulThreads}));
-  compute.precision = processor_has_bf16() ? Precision::bf16 : Precision::fp32;
-  tune_process(compute.threads);
-
-  if (const auto index = card_asked_for(config.device)) {
-    const auto [cards, why_none] = find_cards();
-    if (*index < cards.size()) {
-      const Card& card = cards[*index];
-      compute.device = std::format("cuda:{}", *index);
-      compute.precision = card.generation >= 8   ? Precision::bf16
-                          : card.generation == 7 ? Precision::fp16
-                                                 : Precision::fp32;
-      spdlog::info("using {}, {}", compute.device, card.name);
-    } else if (config.device == "auto") {
-      spdlog::info("using the CPU, since {}", why_none);
-    } else if (cards.empty()) {
-      throw InputError(std::format("the device is {}, but {}", config.device, why_none),
-                       "choose the device cpu, or check nvidia-smi and run scripts/setup.sh again");
-    } else {
-      throw InputError(std::format("the device is {}, but the last card is cuda:{}", config.device,
-                                   cards.size() - 1));
-    }
-  }
+  const int share = static_cast<int>(std::thread::hardware_concurrency()) / ranks->local_size();
+  const int threads = config.threads.value_or(std::clamp(
+      std::min({at::get_num_threads(), available_threads(), share}), 1, kMaxUsefulThreads));
+  tune_process(threads);
+  Compute compute{"cpu", processor_has_bf16() ? Precision::bf16 : Precision::fp32, threads,
+                  std::move(ranks)};
+  if (config.device != "cpu") move_to_card(compute, config.device);
   compute.precision = config.precision.value_or(compute.precision);
   return compute;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/config/config.h"
+#include "app/runtime/ranks.h"
 
 namespace crnn {
 
@@ -9,18 +10,20 @@ struct Compute {
   std::string device = "cpu";  ///< `cpu` or `cuda:N`.
   Precision precision = Precision::fp32;
   int threads = 1;
+  std::shared_ptr<Ranks> ranks = std::make_shared<Ranks>();
 
   bool on_gpu() const { return device != "cpu"; }
   /// For reading lines. It is fp32 unless asked otherwise, because 16-bit rounding would let a
   /// line's text depend on the shape of its batch.
   Compute for_reading(std::optional<Precision> asked = {}) const {
-    return {device, asked.value_or(Precision::fp32), threads};
+    return {device, asked.value_or(Precision::fp32), threads, ranks};
   }
 };
 
-/// Settles `auto` for training, and sets LibTorch up. A device that was asked for and is not there
-/// is an InputError, never a fall back to the CPU.
-Compute start_compute(const ComputeConfig& config);
+/// Settles `auto` for training, and sets LibTorch up. A card is diagnosed and tested first. One
+/// that was asked for and does not work is an InputError, never a fall back to the CPU.
+Compute start_compute(const ComputeConfig& config,
+                      std::shared_ptr<Ranks> ranks = std::make_shared<Ranks>());
 
 /// The processors that this process may use.
 int available_threads();

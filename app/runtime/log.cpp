@@ -12,16 +12,23 @@ namespace crnn {
 namespace {
 
 class ConsoleSink final : public spdlog::sinks::base_sink<std::mutex> {
+ public:
+  explicit ConsoleSink(std::string prefix) : prefix_(std::move(prefix)) {}
+
+ private:
   void sink_it_(const spdlog::details::log_msg& message) override {
     std::string line = stderr_is_terminal() ? "\r\033[K" : "";  // Wipes the progress bar.
     if (message.level == spdlog::level::warn) line += "warning: ";
     if (message.level >= spdlog::level::err) line += "error: ";
+    line += prefix_;
     // Labels and file names are users' text, and must not drive the terminal.
     for (const char c : message.payload) line += c == '\033' || c == '\r' ? '?' : c;
     line += '\n';
     std::fwrite(line.data(), 1, line.size(), stderr);
   }
   void flush_() override {}
+
+  std::string prefix_;
 };
 
 class LateFileSink final : public spdlog::sinks::base_sink<std::mutex> {
@@ -51,10 +58,15 @@ class LateFileSink final : public spdlog::sinks::base_sink<std::mutex> {
 }  // namespace
 
 void start_logging() {
-  const auto console = std::make_shared<ConsoleSink>();
+  const auto console = std::make_shared<ConsoleSink>("");
   console->set_level(spdlog::level::info);
   spdlog::set_default_logger(std::make_shared<spdlog::logger>("crnn", console));
   spdlog::set_level(spdlog::level::debug);
+}
+
+void log_only_errors(const std::string& prefix) {
+  spdlog::default_logger()->sinks() = {std::make_shared<ConsoleSink>(prefix)};
+  spdlog::set_level(spdlog::level::err);
 }
 
 void remember_log() {

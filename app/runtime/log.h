@@ -1,11 +1,15 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 namespace crnn {
 
 /// Sends spdlog's default logger to standard error.
 void start_logging();
+
+/// From now on standard error gets only errors, each after `prefix`.
+void log_only_errors(const std::string& prefix);
 
 /// Also keeps every line from now on, debug lines included, for `write_log_to`. A run that is
 /// refused then leaves no folder behind, and one that starts has its whole log.

@@ -116,8 +116,8 @@ void EasyOcrFiles::record(const Model& model, const Evaluation& evaluation,
       progress.step, loss ? std::format("{:.5f}", *loss) : "none", progress.seconds,
       100 * scores.accuracy(), scores.norm_ed(), 100 * progress.best_accuracy,
       progress.best_norm_ed);
-  for (const auto& [label, prediction] : evaluation.examples) {
-    entry += std::format("{} | {}\n", to_utf8(label), to_utf8(prediction));
+  for (const ScoredLine& line : evaluation.examples()) {
+    entry += std::format("{} | {}\n", to_utf8(line.label), to_utf8(line.prediction));
   }
   append("log_train.txt", entry);
 }

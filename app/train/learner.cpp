@@ -1,15 +1,16 @@
 #include "app/train/learner.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include <ATen/ops/_foreach_copy.h>
-#include <ATen/ops/_foreach_mul.h>
-#include <ATen/ops/_foreach_norm.h>
-#include <ATen/ops/stack.h>
-#include <ATen/ops/tensor.h>
+#include <ATen/ops/cat.h>
+#include <ATen/ops/zeros.h>
+#include <c10/core/DeviceGuard.h>
+#include <c10/core/GradMode.h>
 
 #include "app/runtime/scalar_type.h"
+#include "app/runtime/transfer.h"
+#include "app/train/loss_scale.h"
 #include "app/train/optimizer.h"
 #include "ctc/torch/loss.h"
 #include "data/io/input_error.h"
@@ -20,28 +21,6 @@ namespace crnn {
 namespace {
 
 constexpr const char* kLossScaleName = "loss_scale";
-
-/// fp16 gradients underflow unless the loss is scaled up, by as much as does not overflow.
-struct LossScale {
-  static constexpr float kStepsToGrow = 1000;
-  bool enabled = false;
-  float factor = enabled ? 4096 : 1;
-  float clean_steps = 0;
-
-  void after_clean_step() {
-    if (!enabled || ++clean_steps < kStepsToGrow) return;
-    factor *= 2;
-    clean_steps = 0;
-  }
-
-  /// False if the scale cannot be the cause.
-  bool back_off() {
-    if (factor <= 1) return false;
-    factor /= 2;
-    clean_steps = 0;
-    return true;
-  }
-};
 
 bool is_statistic(const std::string& name) {
   return name.ends_with(".running_mean") || name.ends_with(".running_var");
@@ -61,44 +40,93 @@ Tensors make_trainable(const Tensors& tensors, const std::vector<Part>& frozen) 
   return parameters;
 }
 
+std::vector<at::Tensor> statistics_of(const Tensors& tensors) {
+  std::vector<at::Tensor> statistics;
+  for (const auto& [name, tensor] : tensors) {
+    if (is_statistic(name)) statistics.push_back(tensor);
+  }
+  return statistics;
+}
+
 }  // namespace
 
 struct Learner::State {
   Architecture architecture;
   TrainConfig config;
   at::Device device;
+  std::shared_ptr<Ranks> ranks;
   ForwardOptions forward;
-  LossScale loss_scale;
   Tensors tensors;
   Tensors parameters;
-  Optimizer optimizer{parameters, config.optimizer};
-  // A forward pass writes the norms' statistics before anyone knows whether the step is sound.
-  std::vector<at::Tensor> statistics = {};
-  std::vector<at::Tensor> sound_statistics = {};
 
-  /// Leaves the scaled gradients on the parameters, and gives the main head's loss.
-  ctc::Loss differentiate(const TrainingBatch& batch) const {
+  Optimizer optimizer{parameters, config.optimizer};
+  LossScale loss_scale{forward.precision == at::kHalf, device};
+  Uploader uploader{device};
+  std::vector<at::Tensor> statistics = statistics_of(tensors);
+  /// A forward pass writes the norms' statistics before anyone knows whether the step is sound.
+  at::Tensor sound_statistics = at::cat(statistics);
+  /// The first four members of StepTotals, and the last.
+  at::Tensor totals = at::zeros({4}, at::device(device).dtype(at::kDouble));
+  at::Tensor non_finite_in_a_row = at::zeros({}, totals.options());
+
+  /// Adds the scaled gradients to the parameters'. Gives [2]: the loss and the infeasible lines.
+  at::Tensor differentiate(const TrainingBatch& batch) const {
     const ImageBatch& images = batch.images;
-    const at::Tensor input = normalized_images(
-        images.pixels, {std::ssize(images.widths), images.height, images.width, images.channels},
-        device);
+    const at::Tensor input = normalized_images(uploader.upload(view_bytes(
+        images.pixels, {std::ssize(images.widths), images.height, images.width, images.channels})));
     const NetworkOutput output = run_network(architecture, tensors, input, images.widths, forward);
-    const at::Tensor targets = at::tensor(batch.targets);
-    const at::Tensor frames = at::tensor(output.frames);
-    const at::Tensor lengths = at::tensor(batch.target_lengths);
+    const at::Tensor targets = uploader.pinned(at::tensor(batch.targets));
+    const at::Tensor frames = uploader.pinned(at::tensor(output.frames));
+    const at::Tensor lengths = uploader.pinned(at::tensor(batch.target_lengths));
     const auto loss_of = [&](const at::Tensor& logits) {
       return ctc::loss(logits, targets, frames, lengths, {.zero_infinity = true});
     };
 
-    ctc::Loss main = loss_of(output.logits);
+    const ctc::Loss main = loss_of(output.logits);
     at::Tensor total = main.value;
     if (tensors.contains(std::string(kAuxiliaryHead) + ".weight")) {
       total = total.add(loss_of(apply_linear(tensors, kAuxiliaryHead, output.features)).value,
                         config.aux_weight);
     }
-    for (const auto& [name, parameter] : parameters) parameter.mutable_grad().reset();
-    total.mul(loss_scale.factor).backward();
-    return main;
+    total.mul(loss_scale.factor()).backward();
+    const at::Tensor infeasible = main.status.eq(static_cast<int>(ctc::Status::infeasible));
+    return at::stack({main.value.detach(), infeasible.sum(at::kFloat)});
+  }
+
+  /// Sums over the ranks, in one message, and gives the flat gradients, statistics and `outcome`.
+  /// Each parameter's gradient becomes a view of the first.
+  std::vector<at::Tensor> pool(const at::Tensor& outcome) const {
+    std::vector<at::Tensor> parts;
+    for (const auto& [name, parameter] : parameters) {
+      parts.push_back(in_memory_order(parameter.grad()).flatten());
+    }
+    parts.insert(parts.end(), statistics.begin(), statistics.end());
+    parts.push_back(outcome);
+    const at::Tensor flat = at::cat(parts);
+    sum_over_ranks(*ranks, flat);
+    std::int64_t offset = 0;
+    for (const auto& [name, parameter] : parameters) {
+      parameter.mutable_grad() = flat.as_strided(parameter.sizes(), parameter.strides(), offset);
+      offset += parameter.numel();
+    }
+    return flat.split_with_sizes({offset, sound_statistics.numel(), outcome.numel()});
+  }
+
+  void keep_statistics(const at::Tensor& pooled, const at::Tensor& sound) {
+    sound_statistics = at::where(sound, pooled.div(ranks->size()), sound_statistics);
+    std::vector<std::int64_t> sizes;
+    sizes.reserve(statistics.size());
+    for (const at::Tensor& statistic : statistics) sizes.push_back(statistic.numel());
+    at::_foreach_copy_(statistics, sound_statistics.split_with_sizes(sizes));
+  }
+
+  void count(const at::Tensor& loss, const at::Tensor& infeasible, const at::Tensor& sound) const {
+    const at::Tensor unsound = sound.logical_not();
+    const at::Tensor rescaled = loss_scale.update(unsound.logical_and(loss.isfinite()));
+    const at::Tensor non_finite = unsound.logical_xor(rescaled);
+    totals.add_(at::stack({loss.masked_fill(unsound, 0), sound.to(at::kFloat),
+                           non_finite.to(at::kFloat), infeasible}));
+    non_finite_in_a_row.add_(non_finite).masked_fill_(sound, 0);
   }
 };
 
@@ -111,46 +139,45 @@ Learner::Learner(const Architecture& architecture, const Weights& weights,
   state_.reset(new State{architecture,
                          config,
                          device,
+                         compute.ranks,
                          {scalar_type(compute.precision), train_norms},
-                         {compute.precision == Precision::fp16},
                          tensors,
                          make_trainable(tensors, frozen)});
-  for (const auto& [name, tensor] : tensors) {
-    if (!is_statistic(name)) continue;
-    state_->statistics.push_back(tensor);
-    state_->sound_statistics.push_back(tensor.clone());
-  }
 }
 
 Learner::~Learner() = default;
 
-StepResult Learner::step(const TrainingBatch& batch, double lr) {
+void Learner::step(std::span<const TrainingBatch> batches, double lr) {
   State& state = *state_;
-  const ctc::Loss loss = state.differentiate(batch);
-  std::vector<at::Tensor> gradients;
-  for (const auto& [name, parameter] : state.parameters) gradients.push_back(parameter.grad());
+  const c10::DeviceGuard guard(state.device);
+  for (const auto& [name, parameter] : state.parameters) parameter.mutable_grad().reset();
+  at::Tensor outcome = state.differentiate(batches.front());
+  for (const TrainingBatch& batch : batches.subspan(1)) outcome.add_(state.differentiate(batch));
 
-  // One transfer brings the host all that it needs from this step.
-  const at::Tensor report =
-      at::stack({loss.value.detach(), at::stack(at::_foreach_norm(gradients)).norm(),
-                 loss.status.ne(0).sum(at::kFloat)})
-          .cpu();
-  StepResult result{.loss = report[0].item<double>(), .infeasible = report[2].item<int>()};
-  const double norm = report[1].item<double>() / state.loss_scale.factor;
-  if (!std::isfinite(result.loss) || !std::isfinite(norm)) {
-    at::_foreach_copy_(state.statistics, state.sound_statistics);
-    const bool rescaled = std::isfinite(result.loss) && state.loss_scale.back_off();
-    result.outcome = rescaled ? StepResult::Outcome::rescaled : StepResult::Outcome::non_finite;
-    return result;
+  const c10::NoGradGuard no_grad;
+  const std::vector<at::Tensor> pooled = state.pool(outcome);
+  const at::Tensor& gradients = pooled[0];
+  const at::Tensor& statistics = pooled[1];
+  const std::int64_t passes = std::ssize(batches) * state.ranks->size();
+  const at::Tensor loss = pooled[2][0].div(passes);
+
+  at::Tensor divisor = state.loss_scale.factor().mul(passes);
+  const at::Tensor norm = gradients.norm();
+  if (const double clip = state.config.optimizer.clip; clip > 0) {
+    divisor = divisor.maximum(norm.div(clip));
   }
+  const at::Tensor sound = at::stack({loss, norm, statistics.sum()}).isfinite().all();
+  gradients.div_(divisor).masked_fill_(sound.logical_not(), 0);
+  state.optimizer.step(lr, sound.to(at::kFloat));
+  state.keep_statistics(statistics, sound);
+  state.count(loss, pooled[2][1], sound);
+}
 
-  const double clip = state.config.optimizer.clip;
-  const double factor = (clip > 0 && norm > clip ? clip / norm : 1) / state.loss_scale.factor;
-  if (factor != 1) at::_foreach_mul_(gradients, factor);
-  state.optimizer.step(lr);
-  state.loss_scale.after_clean_step();
-  at::_foreach_copy_(state.sound_statistics, state.statistics);
-  return result;
+StepTotals Learner::take_totals() {
+  const at::Tensor sums = at::cat({state_->totals, state_->non_finite_in_a_row.view({1})}).cpu();
+  state_->totals.zero_();
+  const auto whole = [&](int index) { return sums[index].item<std::int64_t>(); };
+  return {sums[0].item<double>(), whole(1), whole(2), whole(3), whole(4)};
 }
 
 Weights Learner::weights() const {
@@ -159,7 +186,7 @@ Weights Learner::weights() const {
 
 Weights Learner::optimizer_state() const {
   Weights state = to_weights(state_->optimizer.state());
-  state[kLossScaleName] = {{2}, {state_->loss_scale.factor, state_->loss_scale.clean_steps}};
+  state[kLossScaleName] = to_array(state_->loss_scale.state());
   return state;
 }
 
@@ -173,10 +200,7 @@ void Learner::restore_optimizer_state(const Weights& state) {
   }
   const Tensors saved = to_tensors(state, state_->device);
   for (const auto& [name, tensor] : state_->optimizer.state()) tensor.copy_(saved.at(name));
-  if (state_->loss_scale.enabled) {
-    state_->loss_scale.factor = state.at(kLossScaleName).values[0];
-    state_->loss_scale.clean_steps = state.at(kLossScaleName).values[1];
-  }
+  if (state_->loss_scale.enabled()) state_->loss_scale.state().copy_(saved.at(kLossScaleName));
 }
 
 }  // namespace crnn

@@ -7,16 +7,15 @@
 
 namespace crnn {
 
-struct StepResult {
-  enum class Outcome {
-    applied,
-    rescaled,    ///< Skipped: fp16 overflowed, which is how the loss scale finds its size.
-    non_finite,  ///< Skipped: the loss or a gradient was NaN or infinite.
-  };
-
-  Outcome outcome = Outcome::applied;
-  double loss = 0;     ///< Of the main head, for each character of the labels.
-  int infeasible = 0;  ///< Lines with too few frames for their labels, which teach nothing.
+/// What some steps came to, over all ranks.
+struct StepTotals {
+  double loss = 0;  ///< Summed over the applied steps: the main head's, for each label character.
+  std::int64_t applied = 0;
+  /// Steps that were skipped for a NaN or an infinity. An fp16 overflow, which is how the loss
+  /// scale finds its size, is skipped too but not counted.
+  std::int64_t non_finite = 0;
+  std::int64_t infeasible = 0;           ///< Lines with too few frames for their labels.
+  std::int64_t non_finite_in_a_row = 0;  ///< Up to now, however long ago it began.
 };
 
 /// A network in training, with its optimiser. A skipped step changes neither.
@@ -27,7 +26,12 @@ class Learner {
           const std::vector<Part>& frozen, const Compute& compute);
   ~Learner();
 
-  StepResult step(const TrainingBatch& batch, double lr);
+  /// One update from the mean gradient of every rank's `batches`, which hold equally many lines.
+  /// It never waits for the device: whether to clip or skip is decided there.
+  void step(std::span<const TrainingBatch> batches, double lr);
+
+  /// Of the steps since the last call. This waits for the device.
+  StepTotals take_totals();
 
   /// As they are trained, scaffold included.
   Weights weights() const;

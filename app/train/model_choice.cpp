@@ -119,9 +119,9 @@ Charset choose_charset(const Config& config, const Charset* base, const Text& us
 }
 
 Weights starting_weights(const Config& config, const ModelSpec& spec,
-                         std::optional<OpenedModel> base, std::span<const double> class_counts) {
+                         OpenedModel* base, std::span<const double> class_counts) {
   const auto fresh = [&] { return initial_weights(spec.architecture, class_counts, config.seed); };
-  if (!base) {
+  if (base == nullptr) {
     Weights weights = fresh();
     if (config.train.extra_norms) add_scaffold_norms(weights, spec.architecture);
     if (config.train.aux_weight > 0 && spec.architecture.hidden > 0) {

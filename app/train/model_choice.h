@@ -16,7 +16,8 @@ Charset choose_charset(const Config& config, const Charset* base, const Text& us
 
 /// The weights that training starts from: fresh ones with their scaffold, or the base's with a head
 /// for `spec`'s charset. Logs what became of the head.
+/// The weights of `base`, which may be null, are moved out of it.
 Weights starting_weights(const Config& config, const ModelSpec& spec,
-                         std::optional<OpenedModel> base, std::span<const double> class_counts);
+                         OpenedModel* base, std::span<const double> class_counts);
 
 }  // namespace crnn

@@ -21,11 +21,6 @@ bool is_hidden_matrix(const std::string& name, const at::Tensor& parameter) {
   return parameter.dim() >= 2 && !is_head && !sees_pixels;
 }
 
-/// A parameter's values in the order that they lie in memory.
-at::Tensor in_memory_order(const at::Tensor& tensor) {
-  return tensor.dim() == 4 ? tensor.permute({0, 2, 3, 1}) : tensor;
-}
-
 }  // namespace
 
 at::Tensor orthogonalize(const at::Tensor& matrices) {
@@ -63,37 +58,41 @@ Optimizer::Optimizer(Tensors parameters, const OptimizerConfig& config)
   state_["steps"] = at::zeros({}, parameters_.begin()->second.options());
 }
 
-void Optimizer::step(double lr) {
+void Optimizer::step(double lr, const at::Tensor& applied) {
   const c10::NoGradGuard no_grad;
-  state_.at("steps").add_(1);
-  for (const auto& [name, parameter] : parameters_) {
-    if (config_.weight_decay > 0 && parameter.dim() >= 2)
-      parameter.mul_(1 - lr * config_.weight_decay);
+  state_.at("steps").add_(applied);
+  if (config_.weight_decay > 0) {
+    const at::Tensor kept = applied.mul(-lr * config_.weight_decay).add_(1);
+    for (const auto& [name, parameter] : parameters_) {
+      if (parameter.dim() >= 2) parameter.mul_(kept);
+    }
   }
-  for (const auto& [shape, names] : muon_groups_) step_muon(names, lr);
+  for (const auto& [shape, names] : muon_groups_) step_muon(names, lr, applied);
   if (config_.kind == OptimizerKind::adadelta) {
-    step_adadelta(lr);
+    step_adadelta(lr, applied);
   } else {
-    step_adam(lr);
+    step_adam(lr, applied);
   }
 }
 
-void Optimizer::step_muon(const Names& names, double lr) {
+void Optimizer::step_muon(const Names& names, double lr, const at::Tensor& applied) {
+  const at::Tensor share = applied.mul(1 - kMuonMomentum);
   std::vector<at::Tensor> directions;
   for (const std::string& name : names) {
     const at::Tensor& gradient = parameters_.at(name).grad();
-    const at::Tensor& momentum = state_.at(name + "/mean").lerp_(gradient, 1 - kMuonMomentum);
+    const at::Tensor& momentum = state_.at(name + "/mean").lerp_(gradient, share);
     directions.push_back(in_memory_order(gradient.lerp(momentum, kMuonMomentum)).flatten(1));
   }
   const at::Tensor updates = orthogonalize(at::stack(directions));  // [names, outputs, inputs]
   const double aspect = static_cast<double>(updates.size(1)) / static_cast<double>(updates.size(2));
   for (std::int64_t i = 0; i < std::ssize(names); ++i) {
     const at::Tensor parameter = in_memory_order(parameters_.at(names[i]));
-    parameter.add_(updates[i].reshape(parameter.sizes()), -lr * std::sqrt(std::max(1.0, aspect)));
+    parameter.addcmul_(updates[i].reshape(parameter.sizes()), applied,
+                       -lr * std::sqrt(std::max(1.0, aspect)));
   }
 }
 
-void Optimizer::step_adam(double lr) {
+void Optimizer::step_adam(double lr, const at::Tensor& applied) {
   std::vector<at::Tensor> parameters;
   std::vector<at::Tensor> gradients;
   for (const std::string& name : others_) {
@@ -103,22 +102,23 @@ void Optimizer::step_adam(double lr) {
   const std::vector<at::Tensor> steps(others_.size(), state_.at("steps"));
   at::_fused_adamw_(parameters, gradients, state_of(others_, "/mean"), state_of(others_, "/square"),
                     /*max_exp_avg_sqs=*/{}, steps, lr, config_.beta1, config_.beta2,
-                    /*weight_decay=*/0, config_.eps, /*amsgrad=*/false, /*maximize=*/false);
+                    /*weight_decay=*/0, config_.eps, /*amsgrad=*/false, /*maximize=*/false,
+                    /*grad_scale=*/{}, /*found_inf=*/applied.neg().add_(1));
 }
 
-void Optimizer::step_adadelta(double lr) {
-  const double rho = config_.rho;
+void Optimizer::step_adadelta(double lr, const at::Tensor& applied) {
+  const at::Tensor share = applied.mul(1 - config_.rho);
   for (const std::string& name : others_) {
     const at::Tensor& parameter = parameters_.at(name);
     const at::Tensor& gradient = parameter.grad();
     // Running means of the squared gradient, and of the squared update.
     const at::Tensor& gradients = state_.at(name + "/square");
     const at::Tensor& updates = state_.at(name + "/mean");
-    gradients.mul_(rho).addcmul_(gradient, gradient, 1 - rho);
+    gradients.lerp_(gradient.square(), share);
     const at::Tensor update =
         updates.add(config_.eps).div_(gradients.add(config_.eps)).sqrt_().mul_(gradient);
-    updates.mul_(rho).addcmul_(update, update, 1 - rho);
-    parameter.add_(update, -lr);
+    updates.lerp_(update.square(), share);
+    parameter.addcmul_(update, applied, -lr);
   }
 }
 

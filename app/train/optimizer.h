@@ -14,7 +14,8 @@ class Optimizer {
   /// Updates `parameters` in place. Each must have a gradient at every step.
   Optimizer(Tensors parameters, const OptimizerConfig& config);
 
-  void step(double lr);
+  /// `applied` is a scalar on the device: 1, or 0 to change nothing, given finite gradients.
+  void step(double lr, const at::Tensor& applied);
 
   /// Keyed by parameter name. Writing into the tensors restores a saved state.
   const Tensors& state() const { return state_; }
@@ -22,9 +23,9 @@ class Optimizer {
  private:
   using Names = std::vector<std::string>;
 
-  void step_muon(const Names& names, double lr);
-  void step_adam(double lr);
-  void step_adadelta(double lr);
+  void step_muon(const Names& names, double lr, const at::Tensor& applied);
+  void step_adam(double lr, const at::Tensor& applied);
+  void step_adadelta(double lr, const at::Tensor& applied);
   std::vector<at::Tensor> state_of(const Names& names, const char* kind) const;
 
   Tensors parameters_;

@@ -14,15 +14,17 @@ namespace crnn {
 ProgressDisplay::ProgressDisplay(double seconds, double progress)
     : start_seconds_(seconds), start_progress_(progress), shown_at_(seconds) {}
 
-void ProgressDisplay::update(std::int64_t step, double seconds, double progress, double loss) {
-  const bool terminal = stderr_is_terminal();
-  if (seconds - shown_at_ < (terminal ? 0.2 : 20) || progress <= start_progress_ || progress >= 1)
-    return;
+bool ProgressDisplay::due(double seconds) const {
+  return seconds - shown_at_ >= (stderr_is_terminal() ? 0.5 : 20);
+}
+
+void ProgressDisplay::show(std::int64_t step, double seconds, double progress, double loss) {
   shown_at_ = seconds;
+  if (progress <= start_progress_ || progress >= 1) return;
   const double left = (1 - progress) * (seconds - start_seconds_) / (progress - start_progress_);
   const std::string status = std::format("{:.0f}%, step {}, loss {:.3f}, {} left", 100 * progress,
                                          step, loss, clock_time(left));
-  if (!terminal) return spdlog::info("{}", status);
+  if (!stderr_is_terminal()) return spdlog::info("{}", status);
 
   namespace option = indicators::option;
   indicators::ProgressBar bar{option::BarWidth{24}, option::PostfixText{status + "\033[K"},

@@ -11,8 +11,9 @@ class ProgressDisplay {
   /// `seconds` and `progress` are where this run starts or resumes.
   ProgressDisplay(double seconds, double progress);
 
+  bool due(double seconds) const;
   /// `progress` is the share of the budget spent.
-  void update(std::int64_t step, double seconds, double progress, double loss);
+  void show(std::int64_t step, double seconds, double progress, double loss);
 
  private:
   double start_seconds_;

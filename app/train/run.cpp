@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include <spdlog/spdlog.h>
 
 #include "app/train/easyocr_files.h"
+#include "app/train/messages.h"
 #include "app/train/model_choice.h"
 #include "app/train/trainer.h"
 #include "data/io/input_error.h"
@@ -15,6 +17,7 @@ namespace {
 
 /// About how many lines are looked at to learn their widths and characters.
 constexpr int kSurveyLines = 256;
+constexpr int kMaxLinesPerStep = 65'536;
 
 /// A CPU learns most in a given time from small batches, so its batches are sized by their frames.
 int choose_batch_size(const RunData& data, const Compute& compute, std::uint64_t seed) {
@@ -56,34 +59,30 @@ void check_init(const InitConfig& init) {
                    "set init.from (saved_model in EasyOCR's keys), or remove them");
 }
 
-void log_plan(const TrainingPlan& plan, std::uint64_t epoch_size) {
-  const ModelSpec& spec = plan.data.spec;
-  std::uint64_t val_lines = 0;
-  for (const auto& source : plan.data.val) val_lines += *source->size();
-  spdlog::info("data: {} training lines, {} validation lines",
-               epoch_size > 0 ? std::to_string(epoch_size) : "endless", val_lines);
-  spdlog::info("model: {}, height {}, {} channels, {} hidden, {} classes",
-               name_of(spec.architecture.backbone), spec.preprocessing.height,
-               spec.architecture.channels, spec.architecture.hidden, spec.charset.classes());
-  spdlog::debug("charset: {}", to_utf8(spec.charset.characters()));
-  spdlog::info("training for {} in batches of {}, with {} at {:g}, on {} in {} with {} threads",
-               plan.schedule.describe(), plan.progress.batch_size,
-               name_of(plan.config.train.optimizer.kind), plan.peak_rate, plan.compute.device,
-               name_of(plan.compute.precision), plan.compute.threads);
+/// Ranks that differed in any of this would hang, or add gradients that do not belong together.
+void require_same_plan(const TrainingPlan& plan) {
+  const std::string summary = std::format(
+      "{}, data {:016x}, step {}, {} lines a step, {}", plan.compute.on_gpu() ? "GPU" : "CPU",
+      plan.progress.data_fingerprint, plan.progress.step, plan.progress.lines_per_step,
+      name_of(plan.compute.precision));
+  const std::vector<std::string> all = plan.compute.ranks->gather(summary);
+  const auto odd = std::ranges::find_if(all, [&](const auto& other) { return other != all[0]; });
+  if (odd == all.end()) return;
+  throw InputError(
+      std::format("the ranks differ\n  rank 0: {}\n  rank {}: {}", all[0], odd - all.begin(), *odd),
+      "give every machine the same files and kind of device, or set device and precision");
 }
 
 }  // namespace
 
-int run_training(const Config& config, bool resume) {
+int run_training(const Config& config, bool resume, const std::shared_ptr<Ranks>& ranks) {
   check_init(config.init);
-  RunFolder folder(config, resume);
-  const Compute compute = start_compute(config.compute);
+  RunFolder folder(config, resume, ranks->leads());
+  const Compute compute = start_compute(config.compute, ranks);
 
-  std::optional<RunState> saved;
+  const std::optional<RunState> saved = resume ? folder.load_state() : std::nullopt;
   std::optional<OpenedModel> base;
-  if (resume) {
-    saved = folder.load_state();
-  } else if (!config.init.from.empty()) {
+  if (!saved && !config.init.from.empty()) {
     base = open_model({config.init.from, config.init.charset, {}});
   }
   const ModelSpec* earlier = saved ? &saved->spec : base ? &base->model.spec : nullptr;
@@ -99,11 +98,19 @@ int run_training(const Config& config, bool resume) {
   Progress progress = saved ? saved->progress : Progress();
   progress.batch_size = config.train.batch_size.value_or(
       saved ? progress.batch_size : choose_batch_size(data, compute, config.seed));
-  const Sampler sampler(data.train, progress.batch_size, config.seed);
-  const Schedule schedule(config.train, sampler.epoch_size(), progress.batch_size);
+  const std::int64_t lines =
+      std::int64_t{progress.batch_size} * config.train.accumulate * ranks->size();
+  if (lines > kMaxLinesPerStep) {
+    throw InputError(
+        std::format("a step would have {} lines, over the limit of {}", lines, kMaxLinesPerStep),
+        "lower train.batch_size or train.accumulate");
+  }
+  progress.lines_per_step = static_cast<int>(lines);
+  const Sampler sampler(data.train, progress.lines_per_step, config.seed);
+  const Schedule schedule(config.train, sampler.epoch_size(), progress.lines_per_step);
   Learner learner(data.spec.architecture,
                   saved ? saved->weights
-                        : starting_weights(config, data.spec, std::move(base),
+                        : starting_weights(config, data.spec, base ? &*base : nullptr,
                                            count_classes(data, config.seed)),
                   config.train, config.init.freeze, compute);
   if (saved) learner.restore_optimizer_state(saved->optimizer);
@@ -111,10 +118,12 @@ int run_training(const Config& config, bool resume) {
   const TrainingPlan plan{config,  compute, std::move(data), schedule, choose_rate(config),
                           progress};
   log_plan(plan, sampler.epoch_size());
-  folder.open(config, saved ? std::optional(progress.step) : std::nullopt);
+  if (saved) log_changes(plan, saved->progress, folder);
+  require_same_plan(plan);
+  folder.open(config, progress);
   spdlog::info("{} {}", saved ? fmt::format("resuming at step {} in", progress.step) : "writing to",
                folder.path().string());
-  if (config.train.easyocr_files && !saved) {
+  if (config.train.easyocr_files && !saved && ranks->leads()) {
     EasyOcrFiles(folder.path()).begin(config, plan.data, progress.batch_size, plan.peak_rate);
   }
   return train(plan, sampler, learner, folder);

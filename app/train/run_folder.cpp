@@ -11,19 +11,11 @@
 #include "data/io/input_error.h"
 #include "data/text/text_file.h"
 #include "model/io/safetensors.h"
-#include "model/network/scaffold.h"
 
 namespace crnn {
 namespace fs = std::filesystem;
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, step, seconds, batch_size, skipped_steps,
-                                   infeasible_lines, validated_step, validated_seconds,
-                                   validation_duration, last_cer, base_cer, best_cer, best_step,
-                                   validations_since_best, best_accuracy, best_norm_ed)
-
 namespace {
-
-constexpr std::string_view kOptimizerPrefix = "optimizer/";
 
 bool is_there(const fs::path& path) {
   std::error_code error;
@@ -50,46 +42,108 @@ fs::path automatic_folder(const Config& config, bool resume) {
   return numbered(number);
 }
 
-std::string metrics_up_to(const fs::path& file, std::int64_t step) {
+/// A run that was killed may have written rows past its last save.
+std::string metrics_up_to(const fs::path& file, const Progress& progress) {
+  const std::int64_t last = progress.step - (progress.loss_count > 0 ? 1 : 0);
   std::string kept;
   const std::string text = is_there(file) ? read_file(file) : "";
   for (const std::string_view line : split(text, '\n')) {
     const auto row = nlohmann::json::parse(line, nullptr, false);
-    if (row.is_object() && row.value("step", step) <= step) kept.append(line) += '\n';
+    if (!row.is_object()) continue;
+    const std::int64_t limit = row.contains("cer") ? progress.validated_step : last;
+    if (row.value("step", limit) <= limit) kept.append(line) += '\n';
   }
   return kept;
 }
 
+/// What a killed trainer was writing.
+void remove_partial_files(const fs::path& folder) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename().string();
+    if (name.ends_with(".partial") && name.find(".safetensors.") != std::string::npos) {
+      fs::remove(entry.path());
+    }
+  }
+}
+
+/// Makes the renames in `folder` survive a loss of power.
+void sync_folder(const fs::path& folder) {
+  const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  fsync(descriptor);
+  close(descriptor);
+}
+
 }  // namespace
 
-RunFolder::RunFolder(const Config& config, bool resume)
-    : path_(config.output ? fs::path(*config.output) : automatic_folder(config, resume)) {
-  if (resume && !is_there(state_file())) {
+RunFolder::RunFolder(const Config& config, bool resume, bool writer)
+    : path_(config.output ? fs::path(*config.output) : automatic_folder(config, resume)),
+      resume_(resume),
+      writer_(writer) {
+  if (resume && !holds_a_run() && !(is_there(config_file()) && is_there(log_file()))) {
     throw InputError(path_.string() + ": there is no saved run to resume",
                      "set output to the run's folder, or leave out --resume to start one");
   }
-  if (!resume && (is_there(state_file()) || is_there(best_model()) || is_there(last_model()))) {
+  if (writer && (holds_a_run() || is_there(log_file()))) claim();
+}
+
+bool RunFolder::holds_a_run() const {
+  return is_there(state_file()) || is_there(previous_state_file()) || is_there(best_model()) ||
+         is_there(last_model());
+}
+
+void RunFolder::claim() {
+  if (!lock_ && lock_.emplace(log_file()).held_by_another()) {
+    throw InputError(path_.string() + ": another trainer is using this folder",
+                     "stop it and add --resume, or set output to another folder");
+  }
+  if (!resume_ && holds_a_run()) {
     throw InputError(path_.string() + ": this folder already holds a run",
                      "add --resume to go on with it, or set output to another folder");
   }
 }
 
-void RunFolder::open(Config config, std::optional<std::int64_t> resumed_step) {
+std::optional<RunState> RunFolder::load_state() {
+  if (!holds_a_run()) return std::nullopt;
+  std::string faults;
+  for (const fs::path& file : {state_file(), previous_state_file()}) {
+    if (!is_there(file)) continue;
+    try {
+      RunState state = parse_state(read_file(file), file.string());
+      state_is_damaged_ = !faults.empty();
+      if (state_is_damaged_) {
+        spdlog::warn("the last state is unusable, so the one before it is resumed:{}", faults);
+      }
+      return state;
+    } catch (const InputError& error) {
+      const std::string message = error.what();
+      faults += "\n  " + message.substr(0, message.find('\n'));
+    }
+  }
+  throw InputError(path_.string() + ": no state is left to resume from" + faults,
+                   "start a new run in another folder, with init.from=" + last_model().string());
+}
+
+void RunFolder::open(Config config, const Progress& progress) {
+  if (!writer_) return;
   create_folder(path_);
-  write_log_to(path_ / "train.log");
+  claim();
+  write_log_to(log_file());
+  remove_partial_files(path_);
+  // Or the next save would put it in the place of the one good state.
+  if (state_is_damaged_) fs::rename(state_file(), path_ / "state.damaged.safetensors");
   config.output = path_.string();
   const std::string yaml = to_yaml(config);
-  if (!resumed_step && is_there(config_file()) && read_file(config_file()) != yaml) {
+  if (!resume_ && is_there(config_file()) && read_file(config_file()) != yaml) {
     keep_earlier_file(config_file());
   }
   write_file_atomically(config_file(), yaml);
-  const fs::path metrics = path_ / "metrics.jsonl";
-  write_file_atomically(metrics, metrics_up_to(metrics, resumed_step.value_or(-1)));
-  metrics_.open(metrics, std::ios::app);
+  write_file_atomically(metrics_file(), metrics_up_to(metrics_file(), progress));
+  metrics_.open(metrics_file(), std::ios::app);
 }
 
 void RunFolder::record(const Progress& progress, std::optional<double> loss, double lr,
                        const Scores* scores) {
+  if (!writer_) return;
   nlohmann::ordered_json row = {
       {"step", progress.step}, {"seconds", progress.seconds}, {"loss", nullptr}, {"lr", lr}};
   if (loss) row["loss"] = *loss;
@@ -100,42 +154,22 @@ void RunFolder::record(const Progress& progress, std::optional<double> loss, dou
     row["norm_ed"] = scores->norm_ed();
   }
   if (!(metrics_ << row.dump() << '\n' << std::flush)) {
-    throw std::runtime_error((path_ / "metrics.jsonl").string() +
+    throw std::runtime_error(metrics_file().string() +
                              ": cannot be written\n  check the folder's free space");
   }
 }
 
-void RunFolder::save_state(const RunState& state) const {
-  Weights tensors = state.weights;
-  for (const auto& [name, array] : state.optimizer)
-    tensors[std::string(kOptimizerPrefix) + name] = array;
-  Metadata metadata = to_metadata(state.spec);
-  metadata["progress"] = nlohmann::json(state.progress).dump();
-  write_file_atomically(state_file(), encode_safetensors(tensors, metadata));
+void RunFolder::save_model(const fs::path& file, const Model& model) const {
+  if (writer_) write_file_atomically(file, encode_model(model));
 }
 
-RunState RunFolder::load_state() const {
-  const std::string source = state_file().string();
-  TensorFile file = parse_safetensors(read_file(source), source);
-  RunState state{spec_from_metadata(file.metadata, source), {}, {}, {}};
-  for (auto& [name, array] : file.tensors) {
-    if (name.starts_with(kOptimizerPrefix)) {
-      state.optimizer[name.substr(kOptimizerPrefix.size())] = std::move(array);
-    } else {
-      state.weights[name] = std::move(array);
-    }
-  }
-  check_scaffolded_weights(state.weights, state.spec.architecture, source);
-  try {
-    state.progress = nlohmann::json::parse(file.metadata["progress"]);
-  } catch (const nlohmann::json::exception&) {
-    state.progress.batch_size = 0;
-  }
-  if (state.progress.batch_size < 1 || state.progress.step < 0) {
-    throw InputError(source + ": the run's progress is damaged",
-                     "start a new run with init.from=" + last_model().string());
-  }
-  return state;
+void RunFolder::save_state(const RunState& state) const {
+  if (!writer_) return;
+  const fs::path next = path_ / "state.next.safetensors";
+  write_file_atomically(next, encode_state(state));
+  if (is_there(state_file())) fs::rename(state_file(), previous_state_file());
+  fs::rename(next, state_file());
+  sync_folder(path_);
 }
 
 void keep_earlier_file(const fs::path& file) {

@@ -15,12 +15,12 @@ constexpr std::int64_t kMinDefaultSteps = 1500;
 constexpr int kValidations = 10;
 constexpr std::int64_t kMaxStepsBetweenValidations = 5000;
 constexpr double kMaxSecondsBetweenValidations = 600;
-/// A timed run trains at least this many times as long as it validates.
-constexpr double kMinTrainingPerValidation = 25;
+/// A run trains at least this many times as long as it validates or saves by the clock.
+constexpr double kMinTrainingPerPause = 25;
 
 }  // namespace
 
-Schedule::Schedule(const TrainConfig& config, std::uint64_t epoch_size, int batch_size)
+Schedule::Schedule(const TrainConfig& config, std::uint64_t epoch_size, int lines_per_step)
     : config_(config), steps_(config.budget.steps) {
   const BudgetConfig& budget = config.budget;
   if (budget.minutes) seconds_ = 60 * *budget.minutes;
@@ -30,7 +30,7 @@ Schedule::Schedule(const TrainConfig& config, std::uint64_t epoch_size, int batc
                      "set train.steps or train.minutes");
   }
   const double lines = budget.epochs.value_or(kDefaultEpochs) * static_cast<double>(epoch_size);
-  const auto steps = static_cast<std::int64_t>(std::ceil(lines / batch_size));
+  const auto steps = static_cast<std::int64_t>(std::ceil(lines / lines_per_step));
   steps_ =
       budget.epochs ? std::min(steps, steps_.value_or(steps)) : std::max(steps, kMinDefaultSteps);
 }
@@ -47,18 +47,24 @@ double Schedule::rate(std::int64_t step, double seconds) const {
   return std::min({1.0, rise, fall});
 }
 
-bool Schedule::validation_due(std::int64_t step, double seconds, std::int64_t last_step,
-                              double last_seconds, double last_duration) const {
-  if (config_.val_every) return step % *config_.val_every == 0;
+bool Schedule::validation_due(const Progress& now) const {
+  const std::int64_t steps = now.step - std::max<std::int64_t>(now.validated_step, 0);
+  if (steps == 0) return false;
+  if (config_.val_every) return now.step % *config_.val_every == 0;
   if (!seconds_) {
     constexpr std::int64_t kMinSteps = 20;
-    return step - last_step >=
+    return steps >=
            std::clamp<std::int64_t>(*steps_ / kValidations, kMinSteps, kMaxStepsBetweenValidations);
   }
   const double interval = std::min(*seconds_ / kValidations, kMaxSecondsBetweenValidations);
-  const double wait = std::max(interval, kMinTrainingPerValidation * last_duration);
+  const double wait = std::max(interval, kMinTrainingPerPause * now.validation_duration);
   // The last validation follows anyway.
-  return seconds - last_seconds >= wait && *seconds_ - seconds > wait / 2;
+  return now.seconds - now.validated_seconds >= wait && *seconds_ - now.seconds > wait / 2;
+}
+
+bool Schedule::save_due(double elapsed, double last_duration) const {
+  if (config_.save_minutes) return elapsed >= 60 * *config_.save_minutes;
+  return elapsed >= std::max(60.0, kMinTrainingPerPause * last_duration);
 }
 
 std::string Schedule::describe() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/config/config.h"
+#include "app/train/run_state.h"
 
 namespace crnn {
 
@@ -8,7 +9,7 @@ namespace crnn {
 class Schedule {
  public:
   /// `epoch_size` is 0 if every source is endless; then a budget in epochs is an InputError.
-  Schedule(const TrainConfig& config, std::uint64_t epoch_size, int batch_size);
+  Schedule(const TrainConfig& config, std::uint64_t epoch_size, int lines_per_step);
 
   /// The share of the budget that is spent. The run is over at 1.
   double progress(std::int64_t step, double seconds) const;
@@ -16,9 +17,10 @@ class Schedule {
   /// The share of the peak rate for the step that follows: a linear rise, a plateau, a linear fall.
   double rate(std::int64_t step, double seconds) const;
 
-  /// Whether to validate now, given where the last validation was and how long it took.
-  bool validation_due(std::int64_t step, double seconds, std::int64_t last_step,
-                      double last_seconds, double last_duration) const;
+  bool validation_due(const Progress& now) const;
+
+  /// Given the seconds since the last save, and how many it took.
+  bool save_due(double elapsed, double last_duration) const;
 
   /// `2000 steps`, `5 minutes`, or both.
   std::string describe() const;

@@ -5,9 +5,13 @@
 
 #include <spdlog/spdlog.h>
 
+#include "app/report/report.h"
+#include "app/runtime/out_of_memory.h"
 #include "app/runtime/stop_signal.h"
 #include "app/train/easyocr_files.h"
+#include "app/train/messages.h"
 #include "app/train/progress_display.h"
+#include "app/train/stall_watch.h"
 #include "data/io/file.h"
 #include "data/io/input_error.h"
 #include "data/prefetcher.h"
@@ -18,46 +22,76 @@ namespace crnn {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+using Batches = std::vector<TrainingBatch>;  // Of one step of one rank.
 
 constexpr int kStepsPerRecord = 25;
 constexpr int kMaxNonFiniteInARow = 10;
-constexpr int kStepsOfPatienceWithBlanks = 500;
 constexpr const char* kDivergedRemedy =
-    "\n  the saved models are from the last validation; lower train.lr, or set precision=fp32";
+    "\n  the saved models and state are from before that; lower train.lr, or set precision=fp32";
+
+/// What every rank must see alike, or they would part ways.
+struct Moment {
+  double seconds = 0;
+  std::int64_t signal = 0;
+};
 
 class Trainer {
  public:
   Trainer(const TrainingPlan& plan, Learner& learner, RunFolder& folder)
-      : plan_(plan), learner_(learner), folder_(folder), progress_(plan.progress) {
-    if (plan.config.train.easyocr_files) easyocr_files_.emplace(folder.path());
+      : plan_(plan), ranks_(*plan.compute.ranks), learner_(learner), folder_(folder) {
+    if (plan.config.train.easyocr_files && ranks_.leads()) easyocr_files_.emplace(folder.path());
   }
 
   int run(const Sampler& sampler) {
     catch_stop_signals();
-    warn_of_overlap();
     if (!plan_.config.init.from.empty() && progress_.step == 0 && progress_.validated_step < 0) {
       validate();
     }
     take_steps(sampler);
-    if (const int signal = stop_signal()) {
-      save(current_model());
+    if (signal_ != 0) {
+      save();
       spdlog::info("stopped at step {}; the same command with --resume goes on from there",
                    progress_.step);
-      return 128 + signal;
+      return 128 + signal_;
     }
     if (progress_.validated_step != progress_.step) validate();
     if (easyocr_files_) easyocr_files_->save_checkpoint(current_model(), progress_.step);
-    summarize();
+    write_run_report();
+    log_summary(plan_, progress_, seconds_waiting_, folder_);
     return 0;
   }
 
  private:
-  double now() const {
+  double own_clock() const {
     return plan_.progress.seconds + std::chrono::duration<double>(Clock::now() - start_).count();
   }
 
+  /// Takes the leader's clock, and a signal to any rank.
+  void synchronize() {
+    const std::vector<Moment> moments = ranks_.gather_value(Moment{own_clock(), stop_signal()});
+    progress_.seconds = moments.front().seconds;
+    signal_ = static_cast<int>(std::ranges::max(moments, {}, &Moment::signal).signal);
+  }
+
+  /// Runs `work`, which must leave the learner as it is. If that fails on any rank, as when an
+  /// image has been deleted, the run is saved before it ends.
+  auto saving_on_failure(auto work) {
+    decltype(work()) result;
+    std::string failure;
+    try {
+      result = work();
+    } catch (const std::exception& error) {
+      failure = error.what();
+    }
+    failure = std::ranges::max(ranks_.gather(failure));
+    if (failure.empty()) return result;
+    save();
+    throw std::runtime_error(
+        std::format("{}\n  step {} is saved, for --resume", failure, progress_.step));
+  }
+
   /// The time on the schedule, which leaves room for the last validation.
-  double scheduled_seconds() const { return now() + progress_.validation_duration; }
+  double scheduled_seconds() const { return progress_.seconds + progress_.validation_duration; }
   double spent() const { return plan_.schedule.progress(progress_.step, scheduled_seconds()); }
 
   bool out_of_patience() const {
@@ -65,37 +99,47 @@ class Trainer {
     return patience > 0 && progress_.validations_since_best >= patience;
   }
 
-  void take_steps(const Sampler& sampler) {
+  Prefetcher<Batches> load_batches(const Sampler& sampler) const {
     const ModelSpec& spec = plan_.data.spec;
-    const BatchSettings settings{spec.charset, spec.text.direction, spec.preprocessing,
+    const BatchSettings settings{spec.charset,
+                                 spec.text.direction,
+                                 spec.preprocessing,
                                  std::bind_front(width_for_frames, spec.architecture.backbone),
-                                 plan_.config.data.augment};
+                                 plan_.config.data.augment,
+                                 plan_.compute.on_gpu()};
+    const std::size_t passes = plan_.config.train.accumulate;
+    const auto load = [this, &sampler, settings, passes](std::uint64_t step) {
+      const std::vector<Draw> draws = sampler.batch(step);
+      Batches batches;
+      for (std::size_t pass = 0; pass < passes; ++pass) {
+        const Share share{ranks_.rank() * passes + pass, ranks_.size() * passes};
+        batches.push_back(make_training_batch(draws, settings, share));
+      }
+      return batches;
+    };
     const int threads = plan_.compute.threads;
     const int workers = plan_.config.data.workers.value_or(
         plan_.compute.on_gpu() ? threads : std::max(1, threads / 4));
-    Prefetcher<TrainingBatch> batches(
-        [&](std::uint64_t step) { return make_training_batch(sampler.batch(step), settings); },
-        {workers, static_cast<std::size_t>(2 * workers + 2),
-         static_cast<std::uint64_t>(progress_.step)});
-    ProgressDisplay display(now(), spent());
+    return {load,
+            {workers, static_cast<std::size_t>(2 * workers + 2),
+             static_cast<std::uint64_t>(progress_.step)}};
+  }
 
-    while (spent() < 1 && stop_signal() == 0 && !out_of_patience()) {
-      const double asked_at = now();
-      const TrainingBatch batch = batches.next();
-      seconds_waiting_ += now() - asked_at;
-      rate_ = plan_.peak_rate * plan_.schedule.rate(progress_.step, scheduled_seconds());
-      count(learner_.step(batch, rate_));
-      display.update(progress_.step, now(), spent(), smooth_loss_.value_or(0));
-
-      if (easyocr_files_ && progress_.step % EasyOcrFiles::kCheckpointInterval == 0) {
-        easyocr_files_->save_checkpoint(current_model(), progress_.step);
-      }
-      if (plan_.schedule.validation_due(
-              progress_.step, now(), std::max<std::int64_t>(progress_.validated_step, 0),
-              progress_.validated_seconds, progress_.validation_duration)) {
+  void take_steps(const Sampler& sampler) {
+    Prefetcher<Batches> batches = load_batches(sampler);
+    ProgressDisplay display(progress_.seconds, spent());
+    for (synchronize(); signal_ == 0 && !out_of_patience() && spent() < 1; synchronize()) {
+      // What is due comes before the step, so that a resumed run still does it.
+      if (plan_.schedule.validation_due(progress_)) {
         validate();
-      } else if (progress_.step % kStepsPerRecord == 0 && spent() < 1) {
-        record(nullptr);
+        continue;
+      }
+      if (progress_.step % kStepsPerRecord == 0 && progress_.step > recorded_step_) record(nullptr);
+      if (plan_.schedule.save_due(progress_.seconds - saved_at_, save_duration_)) save();
+      step(batches);
+      if (ranks_.leads() && display.due(progress_.seconds)) {
+        collect();
+        display.show(progress_.step, progress_.seconds, spent(), recent_loss_.value_or(0));
       }
     }
     if (out_of_patience()) {
@@ -104,29 +148,64 @@ class Trainer {
     }
   }
 
-  void count(const StepResult& result) {
+  void step(Prefetcher<Batches>& source) {
+    const double asked_at = own_clock();
+    Batches batches = saving_on_failure([&] {
+      Batches next = source.next();
+      seconds_waiting_ += own_clock() - asked_at;
+      return next;
+    });
+    rate_ = plan_.peak_rate * plan_.schedule.rate(progress_.step, scheduled_seconds());
+    explaining_out_of_memory([&] { learner_.step(batches, rate_); },
+                             [&] { return memory_remedy(batches.front().images.width); });
     ++progress_.step;
-    progress_.infeasible_lines += result.infeasible;
-    if (result.outcome == StepResult::Outcome::non_finite) {
-      ++progress_.skipped_steps;
-      spdlog::warn("step {} is skipped: its loss or gradient is not finite", progress_.step);
-      if (++non_finite_in_a_row_ < kMaxNonFiniteInARow) return;
-      throw std::runtime_error(std::format("training diverged: {} steps in a row were not finite{}",
-                                           kMaxNonFiniteInARow, kDivergedRemedy));
+    if (easyocr_files_ && progress_.step % EasyOcrFiles::kCheckpointInterval == 0) {
+      easyocr_files_->save_checkpoint(current_model(), progress_.step);
     }
-    non_finite_in_a_row_ = 0;
-    loss_sum_ += result.loss;
-    ++loss_count_;
-    smooth_loss_ = std::lerp(smooth_loss_.value_or(result.loss), result.loss, 0.05);
+  }
+
+  std::string memory_remedy(int width) const {
+    const int lines = progress_.batch_size;
+    const std::string remedy =
+        lines > 1 ? std::format("train.batch_size={} train.accumulate={}", lines / 2,
+                                2 * plan_.config.train.accumulate)
+                  : std::format("model.max_width={}, or a smaller model", width / 2);
+    return std::format(", on {} lines of {} pixels\n  try {}", lines, width, remedy);
+  }
+
+  /// Fetches what the steps came to. Only here and in saving does the host wait for the device.
+  void collect() {
+    const StepTotals totals = learner_.take_totals();
+    progress_.loss_sum += totals.loss;
+    progress_.loss_count += totals.applied;
+    progress_.skipped_steps += totals.non_finite;
+    progress_.infeasible_lines += totals.infeasible;
+    non_finite_in_a_row_ = totals.non_finite_in_a_row;
+    if (totals.applied > 0) recent_loss_ = totals.loss / static_cast<double>(totals.applied);
+    if (totals.non_finite == 0) return;
+    spdlog::warn("{} step(s) up to step {} were skipped: the loss or a gradient was not finite",
+                 totals.non_finite, progress_.step);
+  }
+
+  void require_finite_steps() {
+    collect();
+    if (non_finite_in_a_row_ < kMaxNonFiniteInARow) return;
+    throw std::runtime_error(std::format("training diverged: {} steps in a row were not finite{}",
+                                         non_finite_in_a_row_, kDivergedRemedy));
   }
 
   /// Writes a row of metrics, and gives the mean loss since the row before.
   std::optional<double> record(const Scores* scores) {
-    const auto loss = loss_count_ > 0 ? std::optional(loss_sum_ / loss_count_) : smooth_loss_;
-    loss_sum_ = 0;
-    loss_count_ = 0;
-    progress_.seconds = now();
+    require_finite_steps();
+    std::optional<double> loss = recent_loss_;
+    if (progress_.loss_count > 0) loss = progress_.loss_sum / progress_.loss_count;
+    progress_.loss_sum = 0;
+    progress_.loss_count = 0;
+    recorded_step_ = progress_.step;
     folder_.record(progress_, loss, rate_, scores);
+    if (loss && stall_watch_.stalled(progress_.step, *loss)) {
+      warn_of_stall(progress_.step, std::format("the loss is still flat, at {:.2f}", *loss));
+    }
     return loss;
   }
 
@@ -142,104 +221,86 @@ class Trainer {
     return model;
   }
 
+  Evaluation evaluate_on_all_ranks(const Model& model) {
+    const Recognizer recognizer(model, plan_.compute.for_reading());
+    return merge_shares(
+        saving_on_failure([&] { return read_share(recognizer, plan_.data.val, plan_.compute); }),
+        ranks_);
+  }
+
   void validate() {
-    const double started = now();
+    require_finite_steps();
+    synchronize();
+    const double started = progress_.seconds;
     const Model model = current_model();
-    const Evaluation evaluation = evaluate(Recognizer(model, plan_.compute.for_reading()),
-                                           plan_.data.val, plan_.compute.threads);
+    const Evaluation evaluation = evaluate_on_all_ranks(model);
     const double cer = evaluation.scores.cer();
     const bool best = progress_.best_step < 0 || cer < progress_.best_cer;
+    // A kill must not leave a model without a state, since that folder could not be resumed.
+    if (progress_.best_step < 0) save();
     if (best) {
-      write_file_atomically(folder_.best_model(), encode_model(model));
+      folder_.save_model(folder_.best_model(), model);
       progress_.best_cer = cer;
       progress_.best_step = progress_.step;
+      best_evaluation_ = evaluation;
     }
     progress_.validations_since_best = best ? 0 : progress_.validations_since_best + 1;
     progress_.last_cer = cer;
     if (progress_.step == 0 && !plan_.config.init.from.empty()) progress_.base_cer = cer;
+    synchronize();
     progress_.validated_step = progress_.step;
-    progress_.validated_seconds = now();
-    progress_.validation_duration = now() - started;
+    progress_.validated_seconds = progress_.seconds;
+    progress_.validation_duration = progress_.seconds - started;
 
     const std::optional<double> loss = record(&evaluation.scores);
     if (easyocr_files_) easyocr_files_->record(model, evaluation, loss, progress_);
-    save(model);
-    report(evaluation, loss, best);
+    save();
+    log_validation(progress_, evaluation, loss);
+    if (evaluation.read_nothing() &&
+        progress_.step >= plan_.config.train.warmup_steps + StallWatch::kPatience) {
+      warn_of_stall(progress_.step, "the model still predicts only blanks");
+    }
   }
 
-  void save(const Model& model) {
-    progress_.seconds = now();
-    write_file_atomically(folder_.last_model(), encode_model(model));
+  void save() {
+    require_finite_steps();
+    const double started = progress_.seconds;
+    const Model model = current_model();
     folder_.save_state({model.spec, learner_.weights(), learner_.optimizer_state(), progress_});
+    folder_.save_model(folder_.last_model(), model);
+    synchronize();  // No rank ends the job while the leader is writing.
+    saved_at_ = progress_.seconds;
+    save_duration_ = saved_at_ - started;
   }
 
-  void report(const Evaluation& evaluation, std::optional<double> loss, bool best) const {
-    std::string text =
-        std::format("step {}, {}: {}{}{}", progress_.step, clock_time(progress_.seconds),
-                    loss ? std::format("loss {:.3f}, ", *loss) : "", describe(evaluation.scores),
-                    best ? " (best)" : "");
-    for (const auto& [label, prediction] : evaluation.examples) {
-      text += std::format("\n  label: {}\n  read:  {}", to_utf8(label), to_utf8(prediction));
-    }
-    spdlog::info("{}", text);
-    if (evaluation.read_nothing &&
-        progress_.step >= plan_.config.train.warmup_steps + kStepsOfPatienceWithBlanks) {
-      spdlog::warn(
-          "after {} steps the model still predicts only blanks\n  likely causes: labels that "
-          "do not match their images, images of several lines, a wrong text.direction, or a "
-          "rate far too low or high (train.optimizer=muon with train.lr=auto is a safe start)",
-          progress_.step);
-    }
-  }
-
-  void warn_of_overlap() const {
-    if (plan_.data.overlap == 0) return;
-    spdlog::warn("{} validation image(s) are also in the training data, so the scores are too good",
-                 plan_.data.overlap);
-  }
-
-  void summarize() const {
-    const double seconds = now() - plan_.progress.seconds;
-    const auto lines =
-        static_cast<double>(progress_.step - plan_.progress.step) * progress_.batch_size;
-    spdlog::info("done: {} steps in {}, {:.0f} lines/s, {:.1f}% of the time waiting for data",
-                 progress_.step, clock_time(now()), lines / seconds,
-                 100 * seconds_waiting_ / seconds);
-    warn_of_overlap();
-    if (plan_.data.rejected > 0) {
-      spdlog::warn("{} sample(s) were left out; train.log lists them", plan_.data.rejected);
-    }
-    if (progress_.skipped_steps > 0) {
-      spdlog::warn("{} step(s) were skipped as not finite", progress_.skipped_steps);
-    }
-    if (progress_.infeasible_lines > 0) {
-      spdlog::warn(
-          "{} line(s) had too few frames for their labels, and taught nothing; raise "
-          "model.max_width",
-          progress_.infeasible_lines);
-    }
-    if (progress_.base_cer >= 0 && progress_.last_cer > progress_.base_cer) {
-      spdlog::warn(
-          "the fine-tune ended worse than its base: CER {:.2f}%, against {:.2f}% at step 0\n  "
-          "try a lower train.lr, init.freeze=features, or more data",
-          100 * progress_.last_cer, 100 * progress_.base_cer);
-    }
-    spdlog::info("best CER {:.2f}%, at step {}: {}", 100 * progress_.best_cer, progress_.best_step,
-                 folder_.best_model().string());
+  void write_run_report() {
+    const std::string name = folder_.best_model().string();
+    if (!best_evaluation_)
+      best_evaluation_ = evaluate_on_all_ranks(parse_model(read_file(name), name));
+    if (!ranks_.leads()) return;
+    write_report(folder_.path() / "report.html", {name, *best_evaluation_, plan_.data.val,
+                                                  plan_.data.spec, folder_.metrics_file()});
   }
 
   const TrainingPlan& plan_;
+  Ranks& ranks_;
   Learner& learner_;
   RunFolder& folder_;
   std::optional<EasyOcrFiles> easyocr_files_;
-  Progress progress_;
+  Progress progress_ = plan_.progress;
+  StallWatch stall_watch_{plan_.config.train.warmup_steps};
+  std::optional<Evaluation> best_evaluation_;
+
   Clock::time_point start_ = Clock::now();
+  int signal_ = 0;
   double seconds_waiting_ = 0;
+  double saved_at_ = progress_.seconds;
+  double save_duration_ = 0;
+  /// A saved state holds losses unless its step had just been recorded.
+  std::int64_t recorded_step_ = progress_.step - (progress_.loss_count > 0 ? 1 : 0);
   double rate_ = 0;
-  double loss_sum_ = 0;
-  int loss_count_ = 0;
-  std::optional<double> smooth_loss_;
-  int non_finite_in_a_row_ = 0;
+  std::optional<double> recent_loss_;
+  std::int64_t non_finite_in_a_row_ = 0;
 };
 
 }  // namespace

@@ -1,36 +1,32 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
 namespace crnn::ctc {
 
-struct Decoded {
-  std::vector<int> labels;
-  std::vector<float> confidences;  ///< Of each label: its highest probability in its run of frames.
-  /// Of the line: that of its weakest label, or with no label, of its weakest blank.
-  float confidence = 1;
+/// A label, and the run of frames that gives it.
+struct Emission {
+  int label = 0;
+  float confidence = 0;  ///< Its highest probability in the run.
+  int first_frame = 0;
+  int last_frame = 0;
 };
 
-/// Collapses the best path: merges repeats, then drops blanks. The inputs hold each frame's most
-/// likely class and its probability, so that only those need leave the device.
-inline Decoded decode_greedy(std::span<const int> classes, std::span<const float> probabilities,
-                             int blank = 0) {
-  Decoded decoded;
-  for (std::size_t t = 0; t < classes.size(); ++t) {
-    if (classes[t] == blank) continue;
-    if (t == 0 || classes[t] != classes[t - 1]) {
-      decoded.labels.push_back(classes[t]);
-      decoded.confidences.push_back(probabilities[t]);
-    } else if (probabilities[t] > decoded.confidences.back()) {
-      decoded.confidences.back() = probabilities[t];
-    }
+/// Collapses a path: merges repeats, then drops the blank, class 0. The inputs hold each frame's
+/// class and its probability. For greedy decoding only those need leave the device.
+inline std::vector<Emission> collapse(std::span<const int> classes,
+                                      std::span<const float> probabilities) {
+  std::vector<Emission> emissions;
+  for (int t = 0; t < std::ssize(classes); ++t) {
+    if (classes[t] == 0) continue;
+    if (t == 0 || classes[t] != classes[t - 1]) emissions.push_back({classes[t], 0, t, t});
+    // In this order of arguments a NaN gives no confidence at all.
+    emissions.back().confidence = std::max(emissions.back().confidence, probabilities[t]);
+    emissions.back().last_frame = t;
   }
-  for (const float p : decoded.labels.empty() ? probabilities : std::span(decoded.confidences)) {
-    // Written so that a NaN gives no confidence at all.
-    if (!(p >= decoded.confidence)) decoded.confidence = p >= 0 ? p : 0;
-  }
-  return decoded;
+  return emissions;
 }
 
 }  // namespace crnn::ctc

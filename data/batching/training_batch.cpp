@@ -1,6 +1,7 @@
 #include "data/batching/training_batch.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "data/image/augment.h"
@@ -13,17 +14,39 @@ namespace {
 /// keeps its accuracy when it is exported there.
 constexpr double kReaderResizeShare = 0.25;
 
+/// The lines of a batch share most of their stretch, so that it adds little padding.
+double stretch_of(const Draw& draw, const Draw& first, double strength) {
+  return std::exp(Random{first.seed, 1}.within(0.08 * strength) +
+                  Random{draw.seed, 2}.within(0.02 * strength));
+}
+
+int stretched(int width, double stretch) {
+  return static_cast<int>(std::lround(width * stretch));
+}
+
+int round_up(int width, bool few_widths) {
+  const int eighth = static_cast<int>(std::bit_floor(static_cast<unsigned>(width)) / 8);
+  const int step = few_widths ? std::max(2 * kWidthStep, eighth) : kWidthStep;
+  return (width + step - 1) / step * step;
+}
+
 }  // namespace
 
-TrainingBatch make_training_batch(std::span<const Draw> draws, const BatchSettings& settings) {
+TrainingBatch make_training_batch(std::span<const Draw> draws, const BatchSettings& settings,
+                                  Share share) {
   const bool fixed_width = settings.preprocessing.has_fixed_width();
-  // The lines of a batch share most of their stretch, so that it adds little padding.
-  const double shared_stretch = Random{draws.front().seed, 1}.within(0.08 * settings.augment);
-
   TrainingBatch batch;
   std::vector<ScaledImage> images;
   int batch_width = 0;
-  for (const Draw& draw : draws) {
+  for (std::size_t i = 0; i < draws.size(); ++i) {
+    const Draw& draw = draws[i];
+    const double stretch = stretch_of(draw, draws.front(), settings.augment);
+    if (share.count > 1 && !fixed_width) {
+      batch_width =
+          std::max(batch_width, stretched(draw.source->expected_width(draw.index), stretch));
+    }
+    if (i % share.count != share.index) continue;
+
     Random random{draw.seed};
     Preprocessing preprocessing = settings.preprocessing;
     if (settings.augment > 0 && random.chance(kReaderResizeShare)) {
@@ -36,14 +59,15 @@ TrainingBatch make_training_batch(std::span<const Draw> draws, const BatchSettin
     batch.target_lengths.push_back(static_cast<int>(classes.size()));
 
     const int padding = image.width - image.pixels.cols;
-    const double stretch = std::exp(shared_stretch + random.within(0.02 * settings.augment));
     const int needed = settings.width_for_frames(frames_needed(label)) - padding;
-    int width = std::max({static_cast<int>(std::lround(image.pixels.cols * stretch)), needed, 1});
+    const int wanted = fixed_width ? stretched(image.pixels.cols, stretch)
+                                   : stretched(image.width, stretch) - padding;
+    int width = std::max({wanted, needed, 1});
     if (fixed_width) width = std::min(width, image.width);
     images.push_back({augment(image.pixels, width, settings.augment, random), 0});
     batch_width = std::max(batch_width, fixed_width ? image.width : width + padding);
   }
-  if (!fixed_width) batch_width = (batch_width + kWidthStep - 1) / kWidthStep * kWidthStep;
+  if (!fixed_width) batch_width = round_up(batch_width, settings.few_widths);
   for (ScaledImage& image : images) image.width = batch_width;
   batch.images = pack_images(images);
   return batch;

@@ -20,9 +20,19 @@ struct BatchSettings {
   Preprocessing preprocessing;
   WidthForFrames width_for_frames;
   double augment = 1;  ///< The strength; 0 is none.
+  /// Eight widths to each doubling, for a device that tunes its kernels for every new shape.
+  bool few_widths = false;
+};
+
+/// Every `count`th line of a step's, from line `index` on: what one pass of one rank takes.
+struct Share {
+  std::size_t index = 0;
+  std::size_t count = 1;
 };
 
 /// Loads, augments and packs the lines. Augmentation never squeezes one below what its label needs.
-TrainingBatch make_training_batch(std::span<const Draw> draws, const BatchSettings& settings);
+/// The shares of lines from files are as wide as the whole batch would be, so no rank waits.
+TrainingBatch make_training_batch(std::span<const Draw> draws, const BatchSettings& settings,
+                                  Share share = {});
 
 }  // namespace crnn

@@ -5,6 +5,7 @@
 #include <format>
 
 #include <nlohmann/json.hpp>
+#include <zlib.h>
 
 #include "data/io/input_error.h"
 
@@ -16,6 +17,7 @@ using nlohmann::json;
 static_assert(std::endian::native == std::endian::little, "safetensors is little-endian");
 
 constexpr const char* kMetadataKey = "__metadata__";
+constexpr const char* kChecksumKey = "crc32";
 constexpr int kMaxHeaderDepth = 4;
 
 [[noreturn]] void refuse(const std::string& source, const std::string& cause) {
@@ -45,9 +47,36 @@ Array read_tensor(const json& entry, std::string_view data, std::uint64_t& uncla
   return array;
 }
 
+/// Of the content and not its layout, so that it survives another writer's copy of the file.
+std::string checksum(const Weights& tensors, const Metadata& metadata) {
+  uLong sum = 0;
+  const auto add = [&](const auto& items) {
+    if (items.empty()) return;  // zlib takes a null pointer as a call to start again.
+    sum =
+        crc32_z(sum, reinterpret_cast<const Bytef*>(items.data()), items.size() * sizeof(items[0]));
+  };
+  for (const auto& [key, value] : metadata) {
+    if (key != kChecksumKey) add(key + value);
+  }
+  for (const auto& [name, array] : tensors) {
+    add(name);
+    add(array.values);
+  }
+  return std::format("{:08x}", sum);
+}
+
 }  // namespace
 
-std::string encode_safetensors(const Weights& tensors, const Metadata& metadata) {
+void verify_checksum(const TensorFile& file, const std::string& source) {
+  const auto stated = file.metadata.find(kChecksumKey);
+  if (stated == file.metadata.end() || stated->second == checksum(file.tensors, file.metadata))
+    return;
+  throw InputError(source + ": the file is damaged: its content does not match its checksum",
+                   "copy it again; if you changed it on purpose, remove crc32 from its metadata");
+}
+
+std::string encode_safetensors(const Weights& tensors, Metadata metadata) {
+  metadata[kChecksumKey] = checksum(tensors, metadata);
   json header = {{kMetadataKey, metadata}};
   std::uint64_t offset = 0;
   for (const auto& [name, array] : tensors) {
@@ -103,8 +132,10 @@ std::string encode_model(const Model& model) {
 
 Model parse_model(std::string_view bytes, const std::string& source) {
   TensorFile file = parse_safetensors(bytes, source);
-  Model model{spec_from_metadata(file.metadata, source), std::move(file.tensors)};
-  check_weights(model.weights, model.spec.architecture, source);
+  const ModelSpec spec = spec_from_metadata(file.metadata, source);
+  check_weights(file.tensors, spec.architecture, source);
+  verify_checksum(file, source);
+  Model model{spec, std::move(file.tensors)};
   return model;
 }
 

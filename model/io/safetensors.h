@@ -13,10 +13,14 @@ struct TensorFile {
   Metadata metadata;
 };
 
-std::string encode_safetensors(const Weights& tensors, const Metadata& metadata);
+/// Adds a checksum to the metadata.
+std::string encode_safetensors(const Weights& tensors, Metadata metadata);
 
 /// Throws InputError, naming `source`.
 TensorFile parse_safetensors(std::string_view bytes, const std::string& source);
+
+/// Throws InputError, naming `source`, if the file has a checksum that does not match.
+void verify_checksum(const TensorFile& file, const std::string& source);
 
 std::string encode_model(const Model& model);
 

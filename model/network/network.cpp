@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include <ATen/Parallel.h>
 #include <ATen/ops/arange.h>
 #include <ATen/ops/batch_norm.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/conv2d.h>
-#include <ATen/ops/from_blob.h>
 #include <ATen/ops/linear.h>
 #include <ATen/ops/lstm.h>
 #include <ATen/ops/max_pool2d.h>
@@ -15,6 +15,7 @@
 #include <c10/core/GradMode.h>
 
 #include "model/network/scaffold.h"
+#include "model/network/winograd.h"
 
 namespace crnn {
 namespace {
@@ -34,6 +35,10 @@ struct Activations {
   void mask() {
     const std::int64_t full = values.size(3);
     if (std::ranges::count(widths, full) == std::ssize(widths)) return;
+    if (values.is_cpu() && !c10::GradMode::is_enabled()) {
+      for (std::int64_t i = 0; i < std::ssize(widths); ++i) values[i].slice(2, widths[i]).zero_();
+      return;
+    }
     const at::Tensor inside = at::arange(full).lt(at::tensor(widths).view({-1, 1, 1, 1}));
     values = values.mul(inside.to(values.options()));
   }
@@ -60,11 +65,7 @@ class Convolutions {
 
  private:
   Activations run(const ConvUnit& unit, Activations x) const {
-    const auto bias = tensors_.find(unit.conv + ".bias");
-    x.values =
-        at::conv2d(x.values, tensors_.at(unit.conv + ".weight").to(options_.precision),
-                   bias == tensors_.end() ? at::Tensor() : bias->second.to(options_.precision),
-                   pair(unit.window.stride), pair(unit.window.padding));
+    x.values = convolve(unit, x.values);
     x.pass_through(unit.window);
     if (!unit.norm.empty())
       x.values = norm(unit.norm, tensors_.at(unit.norm + ".weight"), x.values);
@@ -84,6 +85,18 @@ class Convolutions {
     if (unit.relu) x.values.relu_();
     x.mask();
     return x;
+  }
+
+  at::Tensor convolve(const ConvUnit& unit, const at::Tensor& x) const {
+    const at::Tensor kernel = tensors_.at(unit.conv + ".weight").to(options_.precision);
+    const auto found = tensors_.find(unit.conv + ".bias");
+    const at::Tensor bias =
+        found == tensors_.end() ? at::Tensor() : found->second.to(options_.precision);
+    if (!winograd::suits(x, kernel, unit.window)) {
+      return at::conv2d(x, kernel, bias, pair(unit.window.stride), pair(unit.window.padding));
+    }
+    const at::Tensor y = winograd::convolve(x, kernel);
+    return bias.defined() ? y.add_(bias.view({-1, 1, 1})) : y;
   }
 
   at::Tensor norm(const std::string& name, const at::Tensor& scale, const at::Tensor& x) const {
@@ -133,32 +146,51 @@ at::Tensor bidirectional_lstm(const Tensors& tensors, const std::string& name, c
   return at::cat({lstm(tensors, name, {"_l0"}, x), reverse_lines(backwards, frames)}, 2);
 }
 
+/// Gives fp32 [frames, lines, channels], and turns `widths` into frames.
+at::Tensor extract_features(const Architecture& architecture, const Convolutions& convolutions,
+                            const at::Tensor& images, std::span<int> widths) {
+  Activations x{images.clone(), {widths.begin(), widths.end()}};
+  x.mask();
+  for (const Block& block : feature_blocks(architecture)) x = convolutions.run(block, x);
+  std::ranges::copy(x.widths, widths.begin());
+  return x.values.to(at::kFloat).permute({3, 0, 2, 1}).mean(2);
+}
+
+/// The LSTM wants many lines at once, and a CPU's convolutions so few that they stay in its cache.
+std::int64_t lines_for_convolutions(const at::Tensor& images, const ForwardOptions& options) {
+  if (!images.is_cpu() || options.train_norms || c10::GradMode::is_enabled()) return images.size(0);
+  const std::int64_t kPixelsForEachThread = atoi(getenv("WP"));
+  return std::max<std::int64_t>(1, kPixelsForEachThread * at::get_num_threads() / (images.size(2) * images.size(3)));
+}
+
 }  // namespace
 
 NetworkOutput run_network(const Architecture& architecture, const Tensors& tensors,
                           const at::Tensor& images, std::span<const int> widths,
                           const ForwardOptions& options) {
-  Activations x{images.to(options.precision), {widths.begin(), widths.end()}};
-  x.mask();
   const Convolutions convolutions(tensors, options);
-  for (const Block& block : feature_blocks(architecture)) x = convolutions.run(block, x);
+  std::vector<int> frames(widths.begin(), widths.end());
+  std::vector<at::Tensor> parts;
+  std::size_t first = 0;
+  for (const at::Tensor& lines : images.split(lines_for_convolutions(images, options))) {
+    parts.push_back(extract_features(architecture, convolutions, lines.to(options.precision),
+                                     std::span(frames).subspan(first, lines.size(0))));
+    first += lines.size(0);
+  }
 
   // The sequence layers stay fp32: they are a small part of the work, and cuDNN has no bf16 LSTM.
-  const at::Tensor features = x.values.to(at::kFloat).permute({3, 0, 2, 1}).mean(2).contiguous();
+  const at::Tensor features = at::cat(parts, 1);
   at::Tensor sequence = features;
   for (int layer = 0; architecture.hidden > 0 && layer < kSequenceLayers; ++layer) {
     const std::string name = sequence_layer_name(layer);
     sequence = apply_linear(tensors, name + ".linear",
-                            bidirectional_lstm(tensors, name + ".rnn", sequence, x.widths));
+                            bidirectional_lstm(tensors, name + ".rnn", sequence, frames));
   }
-  return {features, apply_linear(tensors, "Prediction", sequence), x.widths};
+  return {features, apply_linear(tensors, "Prediction", sequence), frames};
 }
 
-at::Tensor normalized_images(std::span<const std::uint8_t> pixels, at::IntArrayRef shape,
-                             at::Device device) {
-  const at::Tensor bytes =
-      at::from_blob(const_cast<std::uint8_t*>(pixels.data()), shape, at::kByte);
-  return bytes.to(device).to(at::kFloat).div_(127.5).sub_(1).permute({0, 3, 1, 2});
+at::Tensor normalized_images(const at::Tensor& bytes) {
+  return bytes.to(at::kFloat).div_(127.5).sub_(1).permute({0, 3, 1, 2});
 }
 
 at::Tensor apply_linear(const Tensors& tensors, const std::string& name, const at::Tensor& x) {

@@ -27,9 +27,8 @@ NetworkOutput run_network(const Architecture& architecture, const Tensors& tenso
                           const at::Tensor& images, std::span<const int> widths,
                           const ForwardOptions& options = {});
 
-/// Turns bytes [lines, height, width, channels] into that input, channels-last, on `device`.
-at::Tensor normalized_images(std::span<const std::uint8_t> pixels, at::IntArrayRef shape,
-                             at::Device device);
+/// Turns bytes [lines, height, width, channels] into that input, channels-last.
+at::Tensor normalized_images(const at::Tensor& bytes);
 
 /// x W^T + b, with the tensors `name`.weight and `name`.bias.
 at::Tensor apply_linear(const Tensors& tensors, const std::string& name, const at::Tensor& x);

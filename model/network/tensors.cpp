@@ -1,5 +1,6 @@
 #include "model/network/tensors.h"
 
+#include <ATen/ops/from_blob.h>
 #include <ATen/ops/tensor.h>
 
 namespace crnn {
@@ -24,6 +25,10 @@ Weights to_weights(const Tensors& tensors) {
   Weights weights;
   for (const auto& [name, tensor] : tensors) weights[name] = to_array(tensor);
   return weights;
+}
+
+at::Tensor view_bytes(std::span<const std::uint8_t> bytes, at::IntArrayRef shape) {
+  return at::from_blob(const_cast<std::uint8_t*>(bytes.data()), shape, at::kByte);
 }
 
 }  // namespace crnn

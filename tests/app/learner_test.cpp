@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include <ATen/ops/linalg_svd.h>
+#include <ATen/ops/ones.h>
+#include <ATen/record_function.h>
 #include <gtest/gtest.h>
 
 #include "app/train/optimizer.h"
@@ -47,7 +49,7 @@ void expect_rule(OptimizerKind kind, Update update) {
   double expected = 2;
   for (int step = 1; step <= 20; ++step) {
     x.mutable_grad() = x.detach().clone();
-    optimizer.step(0.1);
+    optimizer.step(0.1, at::ones({}));
     expected -= 0.1 * update(expected, step);
     ASSERT_NEAR(x.item<double>(), expected, 1e-5);
   }
@@ -77,23 +79,76 @@ TrainingBatch two_lines() {
   return batch;
 }
 
+StepTotals step_once(Learner& learner, double lr, const TrainingBatch& batch = two_lines()) {
+  learner.step({&batch, 1}, lr);
+  return learner.take_totals();
+}
+
 TEST(Learner, LearnsABatchByHeartInEveryPrecision) {
   for (const Precision precision : {Precision::fp32, Precision::bf16, Precision::fp16}) {
     Learner learner(kTiny, random_weights(kTiny), {}, {}, {"cpu", precision});
-    const double first = learner.step(two_lines(), 0.02).loss;
-    for (int step = 0; step < 150; ++step) learner.step(two_lines(), 0.02);
-    EXPECT_LT(learner.step(two_lines(), 0.02).loss, first / 20) << name_of(precision);
+    const double first = step_once(learner, 0.02).loss;
+    for (int step = 0; step < 150; ++step) step_once(learner, 0.02);
+    EXPECT_LT(step_once(learner, 0.02).loss, first / 20) << name_of(precision);
   }
 }
 
 TEST(Learner, ANonFiniteStepChangesNothing) {
-  Weights weights = random_weights(kTiny);
-  weights.at("FeatureExtraction.ConvNet.0.bias").values[0] = INFINITY;
-  Learner learner(kTiny, weights, {}, {}, {});
-  const Weights optimizer = learner.optimizer_state();
-  EXPECT_EQ(learner.step(two_lines(), 0.01).outcome, StepResult::Outcome::non_finite);
-  EXPECT_TRUE(learner.weights() == weights);
-  EXPECT_TRUE(learner.optimizer_state() == optimizer);
+  for (const OptimizerKind kind :
+       {OptimizerKind::muon, OptimizerKind::adam, OptimizerKind::adadelta}) {
+    TrainConfig config;
+    config.optimizer.kind = kind;
+    Learner sound(kTiny, random_weights(kTiny), config, {}, {});
+    step_once(sound, 0.01);
+    Weights weights = sound.weights();
+    weights.at("FeatureExtraction.ConvNet.0.bias").values[0] = INFINITY;
+    Learner learner(kTiny, weights, config, {}, {});
+    learner.restore_optimizer_state(sound.optimizer_state());
+
+    step_once(learner, 0.01);
+    const StepTotals totals = step_once(learner, 0.01);
+    EXPECT_EQ(
+        std::tuple(totals.loss, totals.applied, totals.non_finite, totals.non_finite_in_a_row),
+        std::tuple(0.0, 0, 1, 2));
+    EXPECT_TRUE(learner.weights() == weights) << name_of(kind);
+    EXPECT_TRUE(learner.optimizer_state() == sound.optimizer_state()) << name_of(kind);
+  }
+}
+
+/// Counts the operations that would make the host wait for a GPU. Those inside another are the CPU
+/// kernels' own business.
+struct Waits {
+  static inline int depth = 0;
+  static inline int count = 0;
+
+  static int during(const std::function<void()>& work) {
+    const auto enter = [](const at::RecordFunction& call) -> std::unique_ptr<at::ObserverContext> {
+      const std::string_view name = call.name();
+      const bool reads = name == "aten::item" || name == "aten::is_nonzero" ||
+                         name == "aten::equal" || name == "aten::nonzero" ||
+                         name == "aten::masked_select";
+      count += depth++ == 0 && reads ? 1 : 0;
+      return nullptr;
+    };
+    const auto leave = [](const at::RecordFunction&, at::ObserverContext*) { --depth; };
+    count = 0;
+    const auto handle = at::addThreadLocalCallback(
+        at::RecordFunctionCallback(enter, leave).scopes({at::RecordScope::FUNCTION}));
+    work();
+    at::removeCallback(handle);
+    return count;
+  }
+};
+
+TEST(Learner, AStepReadsNoValueBackFromTheDevice) {
+  for (const OptimizerKind kind : {OptimizerKind::muon, OptimizerKind::adadelta}) {
+    TrainConfig config;
+    config.optimizer.kind = kind;
+    Learner learner(kTiny, random_weights(kTiny), config, {}, {"cpu", Precision::fp16});
+    const std::vector batches = {two_lines(), two_lines()};
+    EXPECT_EQ(Waits::during([&] { learner.step(batches, 0.01); }), 0);
+    EXPECT_GT(Waits::during([&] { learner.take_totals(); }), 0);
+  }
 }
 
 TEST(Learner, AnOverflowInFp16LowersTheLossScale) {
@@ -101,7 +156,8 @@ TEST(Learner, AnOverflowInFp16LowersTheLossScale) {
   Weights state = learner.optimizer_state();
   state.at("loss_scale").values[0] = 0x1p30;
   learner.restore_optimizer_state(state);
-  EXPECT_EQ(learner.step(two_lines(), 0.01).outcome, StepResult::Outcome::rescaled);
+  const StepTotals totals = step_once(learner, 0.01);
+  EXPECT_EQ(totals.applied + totals.non_finite, 0);
   EXPECT_EQ(learner.optimizer_state().at("loss_scale").values[0], 0x1p29);
 }
 
@@ -109,7 +165,7 @@ TEST(Learner, ClippingBoundsTheGradientsNorm) {
   TrainConfig config;
   config.optimizer = {.kind = OptimizerKind::adam, .lr = {}, .beta1 = 0, .clip = 0.01};
   Learner learner(kTiny, random_weights(kTiny), config, {}, {});
-  learner.step(two_lines(), 0);
+  step_once(learner, 0);
   double squares = 0;
   for (const auto& [name, array] : learner.optimizer_state()) {
     // With no momentum, Adam's mean is the gradient that it was given.
@@ -121,7 +177,7 @@ TEST(Learner, ClippingBoundsTheGradientsNorm) {
 TEST(Learner, FreezingHoldsTheNormsStatisticsToo) {
   const Weights before = random_weights(kTiny);
   Learner learner(kTiny, before, {}, {Part::features}, {});
-  learner.step(two_lines(), 0.01);
+  step_once(learner, 0.01);
   for (const auto& [name, array] : learner.weights()) {
     EXPECT_EQ(array == before.at(name), name.starts_with("FeatureExtraction")) << name;
   }
@@ -131,9 +187,10 @@ TEST(Learner, CountsLinesWithTooFewFrames) {
   TrainingBatch batch = two_lines();
   batch.targets.assign(8, 1);
   batch.target_lengths = {7, 1};
-  const StepResult result = Learner(kTiny, random_weights(kTiny), {}, {}, {}).step(batch, 0.01);
-  EXPECT_EQ(result.infeasible, 1);
-  EXPECT_EQ(result.outcome, StepResult::Outcome::applied);
+  Learner learner(kTiny, random_weights(kTiny), {}, {}, {});
+  const StepTotals totals = step_once(learner, 0.01, batch);
+  EXPECT_EQ(totals.infeasible, 1);
+  EXPECT_EQ(totals.applied, 1);
 }
 
 }  // namespace

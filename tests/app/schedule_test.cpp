@@ -1,5 +1,6 @@
 #include "app/train/schedule.h"
 
+#include "app/train/stall_watch.h"
 #include "tests/support/expect.h"
 
 namespace crnn {
@@ -32,8 +33,24 @@ TEST(Schedule, TheRateRisesHoldsAndFalls) {
 
 TEST(Schedule, ASlowValidationComesLessOften) {
   const Schedule timed = schedule({{}, {}, 10});
-  EXPECT_TRUE(timed.validation_due(1, 130, 0, 60, 1));
-  EXPECT_FALSE(timed.validation_due(1, 130, 0, 60, 10));
+  EXPECT_TRUE(timed.validation_due({.step = 1, .seconds = 70, .validation_duration = 1}));
+  EXPECT_FALSE(timed.validation_due({.step = 1, .seconds = 70, .validation_duration = 10}));
+  EXPECT_TRUE(timed.save_due(61, 1));
+  EXPECT_FALSE(timed.save_due(61, 10));
+}
+
+TEST(StallWatch, WarnsOfAHighFlatLossAndOfNoOther) {
+  const auto warnings = [](double (*loss_at)(int)) {
+    StallWatch watch(40);
+    std::vector<int> steps;
+    for (int step = 25; step < 5000; step += 25) {
+      if (watch.stalled(step, loss_at(step))) steps.push_back(step);
+    }
+    return steps;
+  };
+  EXPECT_EQ(warnings([](int step) { return 3 + 20.0 / step; }), (std::vector{550, 2200}));
+  EXPECT_TRUE(warnings([](int step) { return 8000.0 / (step + 1000); }).empty());
+  EXPECT_TRUE(warnings([](int) { return 0.2; }).empty());
 }
 
 }  // namespace

@@ -83,6 +83,33 @@ TEST(TrainingBatch, AugmentationNeverMakesALabelInfeasible) {
   }
 }
 
+TEST(TrainingBatch, ItsSharesAreItsLinesAtItsWidth) {
+  const Sampler sampler({{std::make_shared<Ramp>(50, 20, 13)}}, 6, 1);
+  BatchSettings roomy = settings(1);
+  roomy.width_for_frames = [](int frames) { return frames; };
+  for (int step = 0; step < 20; ++step) {
+    const ImageBatch whole = make_training_batch(sampler.batch(step), roomy).images;
+    const ImageBatch share = make_training_batch(sampler.batch(step), roomy, {1, 3}).images;
+    ASSERT_EQ(share.widths, std::vector(2, whole.width));
+    const int line = whole.height * whole.width;
+    EXPECT_TRUE(std::equal(share.pixels.begin() + line, share.pixels.end(), &whole.pixels[4 * line]));
+  }
+}
+
+TEST(TrainingBatch, ComesInFewWidthsOnRequest) {
+  const Sampler sampler({{std::make_shared<Ramp>(200, 20, 10)}}, 1, 1);
+  BatchSettings few = settings(0);
+  few.few_widths = true;
+  std::set<int> widths;
+  for (int step = 0; step < 200; ++step) {
+    const int own = 20 + 10 * sampler.batch(step)[0].index;
+    const int width = make_training_batch(sampler.batch(step), few).images.width;
+    EXPECT_LE(width, std::max(own + 32, own * 9 / 8));
+    widths.insert(width);
+  }
+  EXPECT_EQ(widths.size(), 32);
+}
+
 TEST(ImageBatch, PadsWithEachLinesLastColumn) {
   const cv::Mat_<uchar> narrow({1, 2}, {1, 2});
   const ImageBatch batch = pack_images(std::vector<ScaledImage>{{narrow, 3}, {narrow, 5}});

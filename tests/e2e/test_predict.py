@@ -91,3 +91,22 @@ def test_bad_arguments_are_refused(crnn, model, images, tmp_path):
         ([model], "crnn predict --help"),
     ]:
         assert message in crnn("predict", *arguments, code=2).stderr
+
+
+@pytest.mark.parametrize("form", ["tsv", "csv", "jsonl"])
+def test_a_cut_output_is_resumed(crnn, model, val_lines, tmp_path, form):
+    for name in ['a"b.png', '"c,\n"\t.png', "=d.png", "e.png"]:
+        (tmp_path / name).write_bytes((val_lines / "000000.png").read_bytes())
+    (tmp_path / "!broken.png").write_text("no image")
+    command = ["predict", model, *sorted(path.name for path in tmp_path.iterdir())]
+    command += ["--format", form, "-o", "out", "--batch-size", 1]
+    crnn(*command, "--resume", cwd=tmp_path, code=1)
+    whole = (tmp_path / "out").read_bytes()
+    for cut in (5, whole.index(b"c,") + 3, len(whole) - 1):
+        (tmp_path / "out").write_bytes(whole[:cut])
+        log = crnn(*command, "--resume", cwd=tmp_path, code=1).stderr
+        assert (tmp_path / "out").read_bytes() == whole
+    assert "after 4 finished" in log
+
+    other = crnn("predict", model, "e.png", "--format", form, "-o", "out", "--resume", cwd=tmp_path, code=2)
+    assert "record 1" in other.stderr and (tmp_path / "out").read_bytes() == whole

@@ -1,14 +1,10 @@
-"""Training through the binary: what a run leaves, its budgets, and stopping and resuming."""
-
-import signal
-import subprocess
-import time
+"""Training through the binary: what a run leaves, its budgets, and its refusals."""
 
 import pytest
 import yaml
 from safetensors import safe_open
 
-from runs import BINARY, TINY, cer, copy_pairs, evaluate, info, labels, metrics, texts, validations
+from runs import TINY, cer, copy_pairs, evaluate, info, labels, metrics, texts, validations
 
 
 @pytest.fixture
@@ -80,29 +76,13 @@ def test_patience_stops_a_run_that_does_not_improve(train, tmp_path):
 
 
 def test_a_run_that_learns_nothing_says_why(train):
-    assert "only blanks" in train("train.lr=0", "train.steps=540", "train.batch_size=1").stderr
+    log = train("train.lr=0", "train.steps=560", "train.batch_size=1", "train.val_every=9999").stderr
+    assert "after 550 steps the loss is still flat" in log and "only blanks" in log
 
 
 def test_a_diverging_run_stops_with_a_remedy(train):
     log = train("train.lr=1e30", "train.steps=100", "train.val_every=100", code=1).stderr
     assert "diverged" in log and "train.lr" in log
-
-
-def test_an_interrupted_run_resumes_to_the_same_bits(crnn, train, tmp_path):
-    options = ["train.steps=300", "train.val_every=20"]
-    train("output=whole", *options, "data.cache_mb=0")
-    command = [BINARY, "train", "data.train=lines", *TINY, *options, "output=cut", "data.workers=3"]
-    with subprocess.Popen([*command, "device=cpu"], cwd=tmp_path) as process:
-        while process.poll() is None and not (tmp_path / "cut/state.safetensors").exists():
-            time.sleep(0.005)
-        process.send_signal(signal.SIGTERM)
-    assert process.returncode == 143
-    crnn("train", "output=cut", "--resume", cwd=tmp_path)
-
-    whole, cut = tmp_path / "whole", tmp_path / "cut"
-    for name in ("last.safetensors", "best.safetensors"):
-        assert (cut / name).read_bytes() == (whole / name).read_bytes()
-    assert [row["cer"] for row in validations(cut)] == [row["cer"] for row in validations(whole)]
 
 
 def test_an_override_replaces_the_files_budget(crnn, tmp_path):

@@ -10,7 +10,7 @@ namespace crnn {
 
 /// Passes if `action` throws an InputError whose message holds `part`.
 template <typename Action>
-testing::AssertionResult refuses(Action action, const std::string& part) {
+testing::AssertionResult refuses(const Action& action, const std::string& part) {
   try {
     action();
   } catch (const InputError& error) {

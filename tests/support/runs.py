@@ -1,7 +1,11 @@
 """Helpers for tests that go through the real binary."""
 
 import json
+import os
 import shutil
+import subprocess
+import tempfile
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -63,6 +67,25 @@ def info(crnn, model, *arguments):
 
 def evaluate(crnn, model, data, *arguments, **options):
     return json.loads(crnn("eval", model, data, "--json", *arguments, **options).stdout)
+
+
+def wait_until(condition, process):
+    while not condition():
+        assert process.poll() is None, process.stderr.read()
+        time.sleep(0.002)
+
+
+def peak_memory(command):
+    """Runs a command, and gives its output and its largest resident size in megabytes."""
+    with (
+        tempfile.TemporaryFile("w+") as log,
+        subprocess.Popen(map(str, command), stdout=subprocess.PIPE, stderr=log, text=True) as child,
+    ):
+        output = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+        log.seek(0)
+        assert status == 0, log.read()
+    return output, usage.ru_maxrss / 1024
 
 
 def edit_distance(a, b):

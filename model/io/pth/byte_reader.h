@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <bit>
 #include <cstdint>
 #include <string_view>
@@ -26,9 +28,9 @@ class ByteReader {
 
   template <typename Number>
   Number number() {
-    Number value{};
-    take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
-    return value;
+    std::array<char, sizeof(Number)> bytes{};
+    take(bytes.size()).copy(bytes.data(), bytes.size());
+    return std::bit_cast<Number>(bytes);
   }
 
   /// Bytes that follow their count.

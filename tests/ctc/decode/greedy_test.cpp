@@ -9,22 +9,17 @@ namespace {
 
 using Floats = std::vector<float>;
 
-TEST(Greedy, MergesRepeatsButNotAcrossABlank) {
-  const Decoded decoded =
-      decode_greedy(std::vector{0, 1, 1, 0, 1, 2, 2}, Floats{.1f, .5f, .9f, .2f, .6f, .8f, .7f});
-  EXPECT_EQ(decoded.labels, (std::vector{1, 1, 2}));
-  EXPECT_EQ(decoded.confidences, (Floats{.9f, .6f, .8f}));
-  EXPECT_EQ(decoded.confidence, .6f);
+TEST(Collapse, MergesRepeatsButNotAcrossABlank) {
+  std::vector<std::tuple<int, float, int, int>> found;
+  for (const auto& [label, confidence, first, last] :
+       collapse(std::vector{0, 1, 1, 0, 1, 2, 2}, Floats{.1f, .5f, .9f, .2f, .6f, .8f, .7f})) {
+    found.emplace_back(label, confidence, first, last);
+  }
+  EXPECT_EQ(found, (decltype(found){{1, .9f, 1, 2}, {1, .6f, 4, 4}, {2, .8f, 5, 6}}));
 }
 
-TEST(Greedy, AnEmptyLineHasItsWeakestBlanksConfidence) {
-  const Decoded decoded = decode_greedy(std::vector{3, 3}, Floats{.9f, .4f}, /*blank=*/3);
-  EXPECT_TRUE(decoded.labels.empty());
-  EXPECT_EQ(decoded.confidence, .4f);
-}
-
-TEST(Greedy, NaNGivesNoConfidence) {
-  EXPECT_EQ(decode_greedy(std::vector{1, 2, 3}, Floats{.9f, NAN, .8f}).confidence, 0);
+TEST(Collapse, NaNGivesNoConfidence) {
+  EXPECT_EQ(collapse(std::vector{2}, Floats{NAN}).at(0).confidence, 0);
 }
 
 }  // namespace

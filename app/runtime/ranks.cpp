@@ -1,0 +1,54 @@
+#include "app/runtime/ranks.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <format>
+
+#include <dlfcn.h>
+
+#include "app/runtime/log.h"
+#include "data/io/input_error.h"
+
+namespace crnn {
+namespace {
+
+/// How many processes the launcher says that it started: MPICH's, Open MPI's or Slurm's.
+long launched_processes() {
+  for (const char* name : {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    if (const char* value = std::getenv(name)) return std::strtol(value, nullptr, 10);
+  }
+  return 1;
+}
+
+/// MPI's network libraries take time to load and install signal handlers, so they are in a module
+/// that a process alone never opens.
+Ranks* open_mpi_module() {
+  const auto module =
+      std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../lib/libcrnn_mpi.so";
+  void* handle = dlopen(module.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  void* start = handle == nullptr ? nullptr : dlsym(handle, "crnn_start_mpi");
+  if (start == nullptr) {
+    throw InputError(
+        std::format("several processes were started, but MPI support does not load: {}", dlerror()),
+        "build where CMake finds MPI, as scripts/setup.sh does, or start one process");
+  }
+  return reinterpret_cast<Ranks* (*)()>(start)();
+}
+
+}  // namespace
+
+std::shared_ptr<Ranks> join_ranks() {
+  const long launched = launched_processes();
+  if (launched <= 1) return std::make_shared<Ranks>();
+  std::shared_ptr<Ranks> ranks(open_mpi_module());
+  if (ranks->size() != launched) {
+    throw InputError(
+        std::format("{} processes were started, but MPI finds {}", launched, ranks->size()),
+        "use the mpirun of the MPI that crnn was built with, or srun --mpi=pmi2");
+  }
+  if (!ranks->leads()) log_only_errors(std::format("rank {}: ", ranks->rank()));
+  return ranks;
+}
+
+}  // namespace crnn
