@@ -51,5 +51,7 @@ target_link_libraries(crnn_app PUBLIC crnn_engine
   PRIVATE CLI11::CLI11 indicators::indicators nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp
           crnn_warnings)
 
+add_subdirectory(check)
+
 add_executable(crnn main.cpp)
 target_link_libraries(crnn PRIVATE crnn_app torch crnn_warnings)

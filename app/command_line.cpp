@@ -63,6 +63,7 @@ void add_options(CLI::App& app, EvalCommand& command) {
   add_model(app, command.model);
   app.add_option("DATA", command.data, "A folder of labelled lines, or a label table")->required();
   app.add_flag("--json", command.json, "Print JSON");
+  app.add_option("--layout", command.layout, "As data.layout, for data that cannot be detected");
   app.add_option("--encoding", command.encoding, "Of label files that are not UTF-8");
   app.add_option("--csv-quoting", command.csv_quoting,
                  "Whether quotes in labels.csv are CSV syntax");
@@ -94,6 +95,16 @@ void add_options(CLI::App& app, SynthCommand& command) {
   app.add_option("--out", command.out, "A new folder")->required();
 }
 
+void add_options(CLI::App& app, CheckCommand& command) {
+  app.description("Find what is wrong with labelled lines");
+  app.footer("Example:\n  crnn check lines/train data.val=lines/val --picture batch.png");
+  app.add_option("INPUT", command.input, "Data or a config, then KEY=VALUE overrides")->required();
+  CLI::Option* json = app.add_flag("--json", command.json, "Print JSON");
+  app.add_flag("--list", command.list, "Print each usable sample's image and label")
+      ->excludes(json);
+  app.add_option("--picture", command.picture, "Write a PNG of a batch as the network sees it");
+}
+
 template <typename Arguments>
 void add_command(CLI::App& app, const char* name, Command& chosen) {
   const auto arguments = std::make_shared<Arguments>();
@@ -115,6 +126,7 @@ Command parse_command_line(int argc, const char* const* argv) {
   add_command<InfoCommand>(app, "info", chosen);
   add_command<ExportCommand>(app, "export", chosen);
   add_command<SynthCommand>(app, "synth", chosen);
+  add_command<CheckCommand>(app, "check", chosen);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

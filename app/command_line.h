@@ -12,7 +12,7 @@ struct PrintCommand {
 };
 
 using Command = std::variant<PrintCommand, TrainCommand, PredictCommand, EvalCommand, InfoCommand,
-                             ExportCommand, SynthCommand>;
+                             ExportCommand, SynthCommand, CheckCommand>;
 
 /// Throws InputError.
 Command parse_command_line(int argc, const char* const* argv);

@@ -1,9 +1,13 @@
-find_package(ICU REQUIRED COMPONENTS uc data)
-find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs)
+find_package(ICU REQUIRED COMPONENTS uc i18n data)
+find_package(OpenCV 4.12 REQUIRED COMPONENTS core imgproc imgcodecs)
 find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
 find_package(Freetype REQUIRED)
 find_package(Fontconfig REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
+find_library(LMDB_LIBRARY lmdb REQUIRED)
+find_path(LMDB_INCLUDE_DIR lmdb.h REQUIRED)
 # Its pkg-config file would ask for the headers of GLib, which it does not need.
 find_library(RAQM_LIBRARY raqm REQUIRED)
 find_path(RAQM_INCLUDE_DIR raqm.h REQUIRED)
@@ -27,22 +31,41 @@ add_library(crnn_data STATIC
   batching/training_batch.cpp
   image/augment.cpp
   image/bicubic.cpp
+  image/cut_line.cpp
   image/decode.cpp
+  image/header.cpp
   image/scale.cpp
+  io/folders.cpp
   sources/checks.cpp
-  sources/csv_record.cpp
   sources/discover.cpp
   sources/file_source.cpp
-  sources/gt_pairs.cpp
-  sources/label_table.cpp
-  sources/labels_csv.cpp
+  sources/json_row.cpp
+  sources/label_row.cpp
+  sources/layouts/alto.cpp
+  sources/layouts/file_name.cpp
+  sources/layouts/json.cpp
+  sources/layouts/list.cpp
+  sources/layouts/lmdb.cpp
+  sources/layouts/page.cpp
+  sources/layouts/pairs.cpp
+  sources/layouts/predictions.cpp
+  sources/layouts/table.cpp
+  sources/listing.cpp
+  sources/pages/page_samples.cpp
+  sources/pages/xml_file.cpp
   sources/rejections.cpp
-  sources/table_layout.cpp
+  sources/row_samples.cpp
+  sources/table/columns.cpp
+  sources/table/csv_record.cpp
+  sources/table/label_table.cpp
   synth/corpus.cpp
+  synth/damage.cpp
   synth/fonts.cpp
   synth/render.cpp
-  synth/synth_source.cpp)
+  synth/synth_source.cpp
+  text/look_alikes.cpp)
 target_link_libraries(crnn_data
   PUBLIC crnn_text opencv_core opencv_imgproc opencv_imgcodecs spdlog::spdlog Threads::Threads
-  PRIVATE ICU::uc Freetype::Freetype Fontconfig::Fontconfig ${RAQM_LIBRARY} crnn_warnings)
-target_include_directories(crnn_data SYSTEM PRIVATE ${RAQM_INCLUDE_DIR})
+  PRIVATE ICU::uc ICU::i18n Freetype::Freetype Fontconfig::Fontconfig ${RAQM_LIBRARY}
+          ${LMDB_LIBRARY} nlohmann_json::nlohmann_json pugixml::pugixml crnn_warnings)
+target_include_directories(crnn_data SYSTEM PRIVATE ${RAQM_INCLUDE_DIR} ${LMDB_INCLUDE_DIR})

@@ -32,6 +32,7 @@ struct EvalCommand {
   ModelRequest model;
   ComputeConfig compute;
   std::string data;
+  std::string layout = "auto";
   std::string encoding = "auto";
   std::optional<bool> csv_quoting;
   int batch_size = Recognizer::kDefaultBatchSize;
@@ -55,6 +56,14 @@ struct SynthCommand {
   std::string out;
 };
 
+struct CheckCommand {
+  std::vector<std::string> input;  ///< DATA or CONFIG, then [KEY=VALUE ...]
+  bool json = false;
+  bool list = false;
+  std::string picture;
+};
+
+int run(const CheckCommand& command);
 int run(const TrainCommand& command);
 int run(const PredictCommand& command);
 int run(const EvalCommand& command);

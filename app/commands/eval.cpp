@@ -21,7 +21,8 @@ int run(const EvalCommand& command) {
   const Model model = open_readable_model(command.model);
   const Compute compute = start_compute(command.compute).for_reading(command.compute.precision);
 
-  Listing listing = list_samples(command.data, {command.encoding, command.csv_quoting});
+  Listing listing =
+      list_samples(command.data, {command.encoding, command.csv_quoting, {}, command.layout});
   canonicalize_labels(listing, model.spec.text);
   const auto cache = std::make_shared<ImageCache>(kCacheBytes);
   inspect_images(listing, model.spec.preprocessing, *cache, compute.threads);

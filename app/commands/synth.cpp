@@ -23,8 +23,10 @@ int run(const SynthCommand& command) {
   }
   TextSettings text{config.text.normalize.value_or(Normalization::nfc), Direction::ltr,
                     config.text.lowercase.value_or(false)};
-  Corpus corpus(config.synth.text, text);
-  text.direction = config.text.direction.value_or(prevailing_direction(corpus.words()));
+  Corpus corpus(config.synth.text, text, config.data.encoding);
+  DirectionVote vote;
+  for (const Text& word : corpus.words()) vote.add(word);
+  text.direction = config.text.direction.value_or(vote.winner());
   const SynthSource source(config.synth, std::move(corpus), text, config.model.height.value_or(32),
                            config.seed);
 

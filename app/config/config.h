@@ -45,6 +45,7 @@ struct ComputeConfig {
 /// Either `path` or `synth` is set.
 struct SourceConfig {
   std::string path;
+  std::string layout = "auto";
   std::string select;
   double fraction = 1;
   std::optional<SynthSettings> synth;
@@ -57,6 +58,7 @@ struct DataConfig {
   double val_fraction = 0.1;
   double max_rejected = 0.1;
   int max_label_length = 10'000;
+  std::string layout = "auto";
   std::string encoding = "auto";
   std::optional<bool> csv_quoting;
   double augment = 1;

@@ -114,6 +114,7 @@ bool is_easyocr_config(const std::string& text) {
 
 std::vector<EasyOcrOptions> parse_easyocr_options(const std::string& text,
                                                   const std::string& source) {
+  check_config_size(text, source);
   // People paste a dump into a .yaml file, so the name settles little. A dump never quotes.
   const bool quotes = std::ranges::any_of(names("number", "lang_char", "character"), [&](auto key) {
     return raw_value(text, key).value_or("").find_first_of("'\"") == 0;

@@ -25,10 +25,13 @@ void visit_fields(MaybeConst<SynthSettings> auto& synth, auto&& visit) {
   visit("min_words", synth.min_words, Range{1, 100});
   visit("max_words", synth.max_words, Range{1, 100});
   visit("invented", synth.invented, Range{0, 1});
+  visit("boost", synth.boost, Range{0, 1});
+  visit("damage", synth.damage, Range{0, 4});
 }
 
 void visit_fields(MaybeConst<SourceConfig> auto& source, auto&& visit) {
   visit("path", source.path);
+  visit("layout", source.layout);
   visit("select", source.select);
   visit("fraction", source.fraction, Range{1e-9, 1});
   visit("synth", source.synth);
@@ -41,6 +44,7 @@ void visit_fields(MaybeConst<DataConfig> auto& data, auto&& visit) {
   visit("val_fraction", data.val_fraction, Range{1e-9, 0.9});
   visit("max_rejected", data.max_rejected, Range{0, 1});
   visit("max_label_length", data.max_label_length, Range{1, 1e6});
+  visit("layout", data.layout);
   visit("encoding", data.encoding);
   visit("csv_quoting", data.csv_quoting);
   visit("augment", data.augment, Range{0, 4});

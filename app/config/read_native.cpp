@@ -9,6 +9,7 @@
 #include "app/config/native.h"
 #include "app/config/yaml_text.h"
 #include "data/io/input_error.h"
+#include "data/sources/discover.h"
 #include "data/text/charset.h"
 #include "data/text/presets.h"
 #include "data/text/text_file.h"
@@ -191,8 +192,14 @@ bool read_path(const Value& value, Section auto& section, std::string_view path)
   return found;
 }
 
+void check_layout(const Value& value) {
+  const std::vector<std::string> known = layout_names();
+  if (std::ranges::count(known, value.text(one_of(known))) == 0) value.expected(one_of(known));
+}
+
 void read_member(const Value& value, const Value& name, Section auto& section) {
   const std::string& path = name.node.Scalar();
+  if (value.key.ends_with(".layout")) check_layout(value);
   if (read_path(value, section, path)) return;
   std::vector<std::string> keys;
   collect_keys(section, value.key.substr(0, value.key.size() - path.size()), keys);

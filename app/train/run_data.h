@@ -12,6 +12,8 @@ struct RunData {
   Sources val;
   std::size_t rejected = 0;
   std::size_t overlap = 0;  ///< Validation images that are also trained on.
+  /// Of the samples' images and labels, and of the words to be rendered. Paths play no part.
+  std::uint64_t fingerprint = 0;
 };
 
 /// Finds, reads and checks every sample before the first step, and reports those left out.

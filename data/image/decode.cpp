@@ -1,6 +1,5 @@
 #include "data/image/decode.h"
 
-#include <algorithm>
 #include <format>
 #include <vector>
 
@@ -8,63 +7,32 @@
 #include <opencv2/imgproc.hpp>
 
 #include "data/io/input_error.h"
-#include "data/text/names.h"
-#include "data/text/text_file.h"
 
 namespace crnn {
 namespace {
 
-struct Header {
-  std::uint64_t pixels = 0;  ///< 0 where the format is left to OpenCV.
-  bool complete = true;
-};
-
-std::uint64_t big_endian(std::string_view bytes, std::size_t offset, std::size_t length) {
-  std::uint64_t value = 0;
-  for (const char byte : bytes.substr(std::min(offset, bytes.size()), length)) {
-    value = value << 8 | static_cast<unsigned char>(byte);
-  }
-  return value;
-}
-
-bool is_jpeg(std::string_view bytes) {
-  return bytes.starts_with("\xFF\xD8");
-}
-
-/// libjpeg fills a cut file's missing rows with grey, so the end marker is looked for here.
-Header jpeg_header(std::string_view bytes) {
-  constexpr std::uint64_t kStartOfScan = 0xDA;
-  Header header;
-  std::size_t at = 2;
-  while (big_endian(bytes, at, 1) == 0xFF) {
-    const std::uint64_t marker = big_endian(bytes, at + 1, 1);
-    if (marker == kStartOfScan) break;
-    if (marker >= 0xC0 && marker <= 0xC2) {
-      header.pixels = big_endian(bytes, at + 5, 2) * big_endian(bytes, at + 7, 2);
-    }
-    at += marker == 0xFF ? 1 : 2 + big_endian(bytes, at + 2, 2);
-  }
-  header.complete = bytes.find("\xFF\xD9", at) != std::string_view::npos;
-  return header;
-}
-
-Header read_header(std::string_view bytes) {
-  if (is_jpeg(bytes)) return jpeg_header(bytes);
-  if (!bytes.starts_with("\x89PNG")) return {};
-  return {big_endian(bytes, 16, 4) * big_endian(bytes, 20, 4),
-          bytes.rfind("IEND") != std::string_view::npos};
+cv::Mat turned_upright(cv::Mat image, int orientation) {
+  if (orientation >= 5) image = image.t();
+  constexpr int kFlips[] = {1, -1, 0};  // Sideways, both ways, upside down.
+  if (const int flip = (orientation - 1) % 4) cv::flip(image, image, kFlips[flip - 1]);
+  return image;
 }
 
 cv::Mat decode_with_opencv(std::string_view bytes, int channels) {
   const cv::_InputArray buffer(reinterpret_cast<const uchar*>(bytes.data()),
                                static_cast<int>(bytes.size()));
-  const int upright = channels == 1 ? cv::IMREAD_GRAYSCALE : cv::IMREAD_COLOR;
-  if (is_jpeg(bytes)) return cv::imdecode(buffer, upright);
-  // Only IMREAD_UNCHANGED keeps transparency, and only the other modes apply EXIF rotation.
-  const cv::Mat image = cv::imdecode(buffer, cv::IMREAD_UNCHANGED);
-  const bool has_exif =
-      bytes.find("eXIf") != std::string_view::npos || bytes.find("EXIF") != std::string_view::npos;
-  return has_exif && image.channels() % 2 == 1 ? cv::imdecode(buffer, upright) : image;
+  if (bytes.starts_with("\xFF\xD8")) {
+    return cv::imdecode(buffer, channels == 1 ? cv::IMREAD_GRAYSCALE : cv::IMREAD_COLOR);
+  }
+  // Only IMREAD_UNCHANGED keeps transparency, and it leaves EXIF rotation to us.
+  std::vector<int> kinds;
+  std::vector<cv::Mat> metadata;
+  cv::Mat image = cv::imdecodeWithMetadata(buffer, kinds, metadata, cv::IMREAD_UNCHANGED);
+  for (std::size_t i = 0; i < kinds.size() && !image.empty(); ++i) {
+    if (kinds[i] != cv::IMAGE_METADATA_EXIF) continue;
+    image = turned_upright(image, exif_orientation({metadata[i].ptr<char>(), metadata[i].total()}));
+  }
+  return image;
 }
 
 cv::Mat over_white(const cv::Mat& image) {
@@ -80,22 +48,17 @@ cv::Mat over_white(const cv::Mat& image) {
 
 }  // namespace
 
-bool is_image_name(const std::filesystem::path& path) {
-  constexpr auto kExtensions = names(".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".bmp",
-                                     ".webp", ".pbm", ".pgm", ".ppm", ".jp2", ".gif");
-  return std::ranges::count(kExtensions, ascii_lower(path.extension().string())) > 0;
-}
-
 cv::Mat decode_image(std::string_view bytes, int channels, const std::string& source) {
   const auto refuse = [&](const std::string& cause) { throw InputError(source + ": " + cause); };
-  const auto check_size = [&](std::uint64_t pixels) {
-    if (pixels <= kMaxImagePixels) return;
-    refuse(std::format("the image has {} pixels, over the limit of {}", pixels, kMaxImagePixels));
-  };
   if (bytes.empty()) refuse("the file is empty");
-  const Header header = read_header(bytes);
-  check_size(header.pixels);
-  if (!header.complete) refuse("the image is cut short");
+  const std::optional<ImageHeader> header = read_image_header(bytes);
+  if (!header) refuse("not an image in PNG, JPEG, TIFF, BMP, GIF, WebP, JPEG 2000 or Netpbm form");
+  if (static_cast<double>(header->width) * static_cast<double>(header->height) > kMaxImagePixels) {
+    refuse(std::format("the image has {}x{} pixels, over the limit of {}", header->width,
+                       header->height, kMaxImagePixels));
+  }
+  if (!header->complete) refuse("the image is cut short");
+  if (header->width == 0 || header->height == 0) refuse("not an image, or a damaged one");
 
   cv::Mat image;
   try {
@@ -104,7 +67,6 @@ cv::Mat decode_image(std::string_view bytes, int channels, const std::string& so
     refuse("the image cannot be decoded: " + error.err);
   }
   if (image.empty()) refuse("not an image, or a damaged one");
-  check_size(image.total());
 
   if (image.depth() == CV_16U) image.convertTo(image, CV_8U, 1.0 / 257);
   if (image.depth() == CV_32F || image.depth() == CV_64F) image.convertTo(image, CV_8U, 255);

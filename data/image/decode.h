@@ -1,18 +1,16 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <string>
 #include <string_view>
 
 #include <opencv2/core/mat.hpp>
 
+#include "data/image/header.h"
+
 namespace crnn {
 
 inline constexpr std::int64_t kMaxImagePixels = 100'000'000;
-
-/// Judged by the extension, in any case.
-bool is_image_name(const std::filesystem::path& path);
 
 /// The picture as a viewer shows it on white: upright, 8-bit, grey (1 channel) or RGB (3).
 /// Throws InputError, naming `source`.

@@ -87,7 +87,7 @@ ScaledImage scale_image(const cv::Mat& image, const Preprocessing& preprocessing
     const bool squeezed = pixels.cols == preprocessing.max_width;
     width = height * static_cast<int>(std::ceil(squeezed ? 1.0 * pixels.cols / height : length));
   }
-  return {pixels, std::max(width, kMinWidth)};
+  return {pixels, std::max(width, kMinWidth), image.size()};
 }
 
 }  // namespace crnn

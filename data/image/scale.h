@@ -10,8 +10,9 @@ namespace crnn {
 
 /// A line at the model's height.
 struct ScaledImage {
-  cv::Mat pixels;  ///< 8-bit, without the padding.
-  int width = 0;   ///< With the padding that counts as part of the line.
+  cv::Mat pixels;          ///< 8-bit, without the padding.
+  int width = 0;           ///< With the padding that counts as part of the line.
+  cv::Size original = {};  ///< Before scaling.
 };
 
 /// Applies a model's preprocessing. Throws InputError, naming `source`, past kMaxWidth.

@@ -7,6 +7,7 @@
 #include <memory>
 #include <system_error>
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "data/io/input_error.h"
@@ -26,16 +27,35 @@ std::string system_reason() {
 
 }  // namespace
 
-std::string read_file(const fs::path& path) {
+std::string read_file(const fs::path& path, std::size_t limit) {
+  const auto check_size = [&](std::size_t size) {
+    if (size <= limit) return;
+    throw InputError(
+        std::format("{}: the file is over the limit of {} MB", path.string(), limit / 1'000'000));
+  };
   const File file(std::fopen(path.c_str(), "rb"));
   std::string bytes;
+  if (struct stat status{}; file && fstat(fileno(file.get()), &status) == 0) {
+    check_size(status.st_size);
+    bytes.reserve(status.st_size);
+  }
   std::array<char, 1 << 16> buffer;
   while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
     bytes.append(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), file.get()));
+    check_size(bytes.size());
   }
   if (!file || std::ferror(file.get()) != 0) {
     throw InputError(std::format("{}: cannot be read: {}", path.string(), system_reason()));
   }
+  return bytes;
+}
+
+std::string read_head(const fs::path& path) {
+  constexpr std::size_t kHeadBytes = 8192;
+  std::error_code error;
+  const File file(fs::is_regular_file(path, error) ? std::fopen(path.c_str(), "rb") : nullptr);
+  std::string bytes(kHeadBytes, '\0');
+  bytes.resize(file ? std::fread(bytes.data(), 1, bytes.size(), file.get()) : 0);
   return bytes;
 }
 

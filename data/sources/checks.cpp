@@ -13,18 +13,23 @@ int frames_needed(TextView label) {
 }
 
 void canonicalize_labels(Listing& listing, const TextSettings& settings) {
+  reject_long_labels(listing, kMaxLabelLength);
   listing.reject_if([&](Sample& sample) -> std::optional<Rejection> {
-    sample.label = canonical_label(sample.label, settings);
-    if (sample.label.empty()) return {{sample.place, Fault::empty_label, "the label is empty"}};
+    const Text label = canonical_label(sample.label, settings);
+    if (const TextView typed = trim(sample.label); typed != label) {
+      sample.typed = std::make_shared<Text>(typed);
+    }
+    sample.label = label;
+    if (sample.label.empty()) return {{sample.place(), Fault::empty_label, "the label is empty"}};
     if (sample.label.find(U'\n') == Text::npos) return std::nullopt;
-    return {{sample.place, Fault::unreadable_label, "the label has more than one line"}};
+    return {{sample.place(), Fault::unreadable_label, "the label has more than one line"}};
   });
 }
 
 void reject_long_labels(Listing& listing, std::size_t max_length) {
   listing.reject_if([&](const Sample& sample) -> std::optional<Rejection> {
     if (sample.label.size() <= max_length) return std::nullopt;
-    return {{sample.place, Fault::long_label,
+    return {{sample.place(), Fault::long_label,
              std::format("the label has {} characters, over the limit of {}", sample.label.size(),
                          max_length)}};
   });
@@ -32,8 +37,10 @@ void reject_long_labels(Listing& listing, std::size_t max_length) {
 
 void reject_outside_charset(Listing& listing, const Charset& charset) {
   const auto unknown_in = [&](const Sample& sample) {
-    Text unknown = sample.label;
-    std::erase_if(unknown, [&](char32_t c) { return charset.contains(c); });
+    Text unknown;
+    for (const char32_t c : sample.label) {
+      if (!charset.contains(c)) unknown += c;
+    }
     return merge_characters({}, unknown);
   };
   std::map<char32_t, int> labels_with;
@@ -51,7 +58,7 @@ void reject_outside_charset(Listing& listing, const Charset& charset) {
       }
     }
     if (reason.empty()) return std::nullopt;
-    return {{sample.place, Fault::outside_charset, reason}};
+    return {{sample.place(), Fault::outside_charset, reason}};
   });
 }
 
@@ -59,9 +66,9 @@ void reject_narrow_images(Listing& listing, const WidthForFrames& width_for_fram
   listing.reject_if([&](const Sample& sample) -> std::optional<Rejection> {
     const int frames = frames_needed(sample.label);
     if (width_for_frames(frames) <= sample.width) return std::nullopt;
-    return {{sample.place, Fault::too_few_frames,
+    return {{sample.place(), Fault::too_few_frames,
              std::format("the label needs {} frames, or {} pixels, but {} is {} wide once scaled",
-                         frames, width_for_frames(frames), sample.image, sample.width)}};
+                         frames, width_for_frames(frames), sample.image(), sample.width)}};
   });
 }
 

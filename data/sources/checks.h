@@ -14,7 +14,11 @@ using WidthForFrames = std::function<int(int)>;
 /// One for each character, and one for the blank between two equal neighbours.
 int frames_needed(TextView label);
 
-/// Puts every label in the model's form, and rejects those that are empty or span lines.
+/// Of any label. `data.max_label_length` is a lower one for training.
+inline constexpr std::size_t kMaxLabelLength = 1'000'000;
+
+/// Puts every label in the model's form, and rejects those that are empty, span lines or are over
+/// kMaxLabelLength.
 void canonicalize_labels(Listing& listing, const TextSettings& settings);
 
 void reject_long_labels(Listing& listing, std::size_t max_length);

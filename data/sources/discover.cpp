@@ -2,107 +2,207 @@
 
 #include <algorithm>
 #include <format>
-#include <set>
 
+#include <spdlog/fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
-#include "data/image/decode.h"
+#include "data/image/header.h"
 #include "data/io/input_error.h"
-#include "data/sources/gt_pairs.h"
-#include "data/sources/labels_csv.h"
+#include "data/random.h"
+#include "data/sources/layouts/layout.h"
+#include "data/text/names.h"
+#include "data/text/text_file.h"
 
 namespace crnn {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr const char* kLayouts =
-    "give a folder with a labels.csv (filename,words), or with images and a NAME.gt.txt for each";
+constexpr const char* kRemedy =
+    "give a labels.csv (filename,words), a list of paths and labels, images with a NAME.gt.txt "
+    "each, JSON Lines, LMDB, ALTO or PAGE XML\n  for labels in the images' names set "
+    "data.layout=filename (--layout in eval), and for NAME.txt files data.layout=txt-pairs";
 
-void walk(const fs::path& path, std::set<fs::path>& visited, std::vector<Folder>& folders) {
-  std::error_code error;
-  if (!visited.insert(fs::weakly_canonical(path, error)).second) return;
-  const fs::directory_iterator entries(path, error);
-  if (error) {
-    throw InputError(std::format("{}: cannot list the folder: {}", path.string(), error.message()));
+/// Label files of one folder that make a data set.
+struct Candidate {
+  const Layout* layout;
+  std::vector<std::string> names;
+
+  /// 0 for what is surely meant; the highest for a file that only looks like labels.
+  std::size_t doubt() const {
+    if (layout->evidence != Layout::Evidence::hint) return 1;
+    const std::string name = ascii_lower(names.front());
+    if (name == "labels.csv") return 0;
+    const auto usual = crnn::names("labels", "label", "metadata", "gt");
+    return std::ranges::count(usual, fs::path(name).stem().string()) > 0 ? 2 : kMostDoubt;
   }
-  Folder folder{path, {}};
-  std::vector<fs::path> below;
-  for (const fs::directory_entry& entry : entries) {
-    const std::string name = entry.path().filename().string();
-    if (name.starts_with('.') || name == "__MACOSX") continue;
-    (entry.is_directory(error) ? below : folder.files).push_back(entry.path());
+  static constexpr std::size_t kMostDoubt = 3;
+};
+
+/// Null for `auto`.
+const Layout* layout_named(const std::string& name) {
+  if (name == "auto") return nullptr;
+  const auto found = std::ranges::find(layouts(), name, &Layout::name);
+  if (found != layouts().end()) return *found;
+  throw InputError(std::format("there is no layout '{}'", name),
+                   fmt::format("use one of {}", fmt::join(layout_names(), ", ")));
+}
+
+const Layout* layout_of(const fs::path& folder, const std::string& name, const Layout* wanted) {
+  if (wanted != nullptr) return wanted->recognizes(folder, name) ? wanted : nullptr;
+  const auto found = std::ranges::find_if(layouts(), [&](const Layout* layout) {
+    return layout->evidence != Layout::Evidence::on_request && layout->recognizes(folder, name);
+  });
+  return found == layouts().end() ? nullptr : *found;
+}
+
+/// The surest first.
+std::vector<Candidate> candidates_in(const FolderIndex& folder, const Layout* wanted) {
+  std::vector<Candidate> candidates;
+  for (const std::string& name : folder.names) {
+    if (wanted == nullptr && is_image_name(name)) continue;
+    const Layout* layout = layout_of(folder.path, name, wanted);
+    if (layout == nullptr) continue;
+    const auto same = std::ranges::find(candidates, layout, &Candidate::layout);
+    if (same == candidates.end() || layout->evidence == Layout::Evidence::hint) {
+      candidates.push_back({layout, {name}});
+    } else {
+      same->names.push_back(name);
+    }
   }
-  std::ranges::sort(folder.files);
-  std::ranges::sort(below);
-  folders.push_back(std::move(folder));
-  for (const fs::path& child : below) walk(child, visited, folders);
+  std::ranges::stable_sort(candidates, {}, &Candidate::doubt);
+  return candidates;
+}
+
+void list_candidate(const FolderIndex& folder, const Candidate& candidate,
+                    const ListingOptions& options, Listing& listing) {
+  const std::size_t before = listing.samples.size();
+  candidate.layout->list(folder, candidate.names, options, listing);
+  spdlog::info("{}: {} labels, layout {}",
+               candidate.names.size() == 1 ? join_path(folder.path, candidate.names.front())
+                                           : folder.path.string(),
+               listing.samples.size() - before, candidate.layout->name);
 }
 
 /// An image that no label mentions is not a sample, but its owner may believe that it is.
-void warn_of_unlisted_images(const std::vector<Folder>& folders, const Listing& listing) {
-  std::set<std::string> known;
-  for (const Sample& sample : listing.samples) known.insert(sample.image);
-  for (const Rejection& rejection : listing.rejected) known.insert(rejection.place.file);
-  std::vector<std::string> unlisted;
-  for (const Folder& folder : folders) {
-    for (const fs::path& file : folder.files) {
-      const std::string name = file.lexically_normal().string();
-      if (is_image_name(file) && !known.contains(name)) unlisted.push_back(name);
+void warn_of_unlisted_images(const std::vector<FolderIndex>& folders, const Listing& listing) {
+  std::vector<std::uint64_t> known;
+  for (const Sample& sample : listing.samples) known.push_back(fingerprint(sample.image_file()));
+  for (const Rejection& rejection : listing.rejected)
+    known.push_back(fingerprint(rejection.place.file));
+  std::ranges::sort(known);
+  std::size_t count = 0;
+  std::string first;
+  for (const FolderIndex& folder : folders) {
+    for (const std::string& name : folder.names) {
+      if (!is_image_name(name)) continue;
+      const std::string image = join_path(folder.path, name);
+      const auto is_known = [&](const std::string& path) {
+        return std::ranges::binary_search(known, fingerprint(path));
+      };
+      if (is_known(image) || is_known(fs::absolute(image).lexically_normal().string())) continue;
+      if (count++ == 0) first = image;
     }
   }
-  if (unlisted.empty()) return;
-  spdlog::warn("{} image(s) have no label and are not used; the first is {}", unlisted.size(),
-               unlisted.front());
+  if (count > 0)
+    spdlog::warn("{} image(s) have no label and are not used; the first is {}", count, first);
+}
+
+void warn_of_mixed_splits(const fs::path& root, const std::vector<fs::path>& used) {
+  const auto find = [&](auto split_names) {
+    return std::ranges::find_if(used, [&](const fs::path& folder) {
+      return std::ranges::any_of(folder.lexically_relative(root), [&](const fs::path& part) {
+        return std::ranges::count(split_names, ascii_lower(part.string())) > 0;
+      });
+    });
+  };
+  const auto train = find(names("train", "training"));
+  const auto other = find(names("val", "valid", "validation", "dev", "test"));
+  if (train == used.end() || other == used.end()) return;
+  spdlog::warn(
+      "{} and {} are read as one set\n  to keep them apart, name each: data.train and data.val",
+      train->string(), other->string());
+}
+
+Listing list_file(const fs::path& path, const Layout* wanted, const ListingOptions& options) {
+  const FolderIndex folder{path.parent_path(), {path.filename().string()}};
+  const Layout* layout =
+      wanted != nullptr ? wanted : layout_of(folder.path, folder.names[0], nullptr);
+  if (is_image_name(path) || layout == &kPairs || layout == &kTextPairs) {
+    throw InputError(path.string() + ": this is one sample", "give the folder that holds them all");
+  }
+  Listing listing;
+  // The table reader has the most to say about a file that is no layout's.
+  list_candidate(folder, {layout != nullptr ? layout : &kTable, folder.names}, options, listing);
+  return listing;
+}
+
+Listing list_tree(const fs::path& root, const Layout* wanted, const ListingOptions& options) {
+  std::vector<FolderIndex> folders = index_folders(root);
+  std::erase_if(folders, [&](const FolderIndex& folder) {
+    return (folder.path / "").string().find(options.select) == std::string::npos;
+  });
+  if (folders.empty()) {
+    throw InputError(
+        std::format("{}: no folder's path contains '{}'", root.string(), options.select),
+        "correct select_data, or the source's select key");
+  }
+  std::vector<std::vector<Candidate>> found;
+  bool any_sure = false;
+  for (const FolderIndex& folder : folders) {
+    const auto& candidates = found.emplace_back(candidates_in(folder, wanted));
+    any_sure |= !candidates.empty() && candidates.front().doubt() < Candidate::kMostDoubt;
+  }
+
+  Listing listing;
+  std::vector<fs::path> used;
+  for (std::size_t i = 0; i < folders.size(); ++i) {
+    std::span<const Candidate> rest = found[i];
+    if (!any_sure && rest.size() > 1) {
+      throw InputError(std::format("{}: both {} and {} look like labels", folders[i].path.string(),
+                                   rest[0].names.front(), rest[1].names.front()),
+                       "give the file in place of the folder");
+    }
+    if (!rest.empty() && (!any_sure || rest.front().doubt() < Candidate::kMostDoubt)) {
+      list_candidate(folders[i], rest.front(), options, listing);
+      used.push_back(folders[i].path);
+      rest = rest.subspan(1);
+    }
+    for (const Candidate& unused : rest) {
+      spdlog::warn("{} looks like labels too, and is not used; to use it, {}",
+                   join_path(folders[i].path, unused.names.front()),
+                   unused.layout->evidence == Layout::Evidence::hint
+                       ? "give that file"
+                       : std::format("set data.layout={}", unused.layout->name));
+    }
+  }
+  if (used.empty()) return listing;
+  warn_of_mixed_splits(root, used);
+  warn_of_unlisted_images(folders, listing);
+  return listing;
 }
 
 }  // namespace
 
-std::vector<Folder> walk_folders(const fs::path& root) {
-  std::set<fs::path> visited;
-  std::vector<Folder> folders;
-  walk(root, visited, folders);
-  return folders;
-}
-
 Listing list_samples(const fs::path& path, const ListingOptions& options) {
+  const Layout* wanted = layout_named(options.layout);
   std::error_code error;
   if (!fs::exists(path, error)) {
     throw InputError(
         path.string() + ": no such file or folder",
         "a relative path starts from the working folder, " + fs::current_path().string());
   }
-  Listing listing;
-  if (!fs::is_directory(path)) {
-    if (is_image_name(path)) throw InputError(path.string() + ": this is one image", kLayouts);
-    list_labels_csv(path, options, listing);
-    return listing;
-  }
-
-  std::vector<Folder> folders = walk_folders(path);
-  std::erase_if(folders, [&](const Folder& folder) {
-    return (folder.path / "").string().find(options.select) == std::string::npos;
-  });
-  if (folders.empty()) {
-    throw InputError(
-        std::format("{}: no folder's path contains '{}'", path.string(), options.select),
-        "correct select_data, or the source's select key");
-  }
-  for (const Folder& folder : folders) {
-    const std::size_t before = listing.samples.size();
-    if (const auto table = find_labels_csv(folder)) {
-      list_labels_csv(*table, options, listing);
-    } else {
-      list_gt_pairs(folder, options, listing);
-    }
-    if (folder.path != path && listing.samples.size() > before) {
-      spdlog::info("{}: {} labels", folder.path.string(), listing.samples.size() - before);
-    }
-  }
+  Listing listing =
+      fs::is_directory(path) ? list_tree(path, wanted, options) : list_file(path, wanted, options);
   if (listing.samples.empty() && listing.rejected.empty()) {
-    throw InputError(path.string() + ": found no labelled images", kLayouts);
+    throw InputError(path.string() + ": found no labelled images", kRemedy);
   }
-  warn_of_unlisted_images(folders, listing);
   return listing;
+}
+
+std::vector<std::string> layout_names() {
+  std::vector<std::string> all = {"auto"};
+  for (const Layout* layout : layouts()) all.emplace_back(layout->name);
+  return all;
 }
 
 }  // namespace crnn

@@ -1,14 +1,16 @@
 #pragma once
 
+#include "data/io/folders.h"
 #include "data/sources/listing.h"
 
 namespace crnn {
 
-/// `root` and every folder below it, in a fixed order. Links are followed; hidden entries are not.
-std::vector<Folder> walk_folders(const std::filesystem::path& root);
-
-/// The samples of a label table, or of every data set in and below a folder, with their labels as
-/// written. Opens no image. Throws InputError if there is no data set.
+/// The samples of a label file, or of every data set in and below a folder, with their labels as
+/// written. Opens no image. Logs what it takes and what it passes over. Throws InputError if there
+/// is no data set, or if it cannot tell which files are meant.
 Listing list_samples(const std::filesystem::path& path, const ListingOptions& options);
+
+/// The values of `data.layout`.
+std::vector<std::string> layout_names();
 
 }  // namespace crnn

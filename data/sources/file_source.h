@@ -8,7 +8,7 @@
 
 namespace crnn {
 
-/// Decodes every image, filling in each sample's `content` and `width`, or rejecting it.
+/// Decodes every image, filling in the rest of its sample, or rejecting it.
 void inspect_images(Listing& listing, const Preprocessing& preprocessing, ImageCache& cache,
                     int workers);
 
@@ -16,15 +16,16 @@ void inspect_images(Listing& listing, const Preprocessing& preprocessing, ImageC
 /// though with any filter.
 class FileSource final : public Source {
  public:
-  FileSource(std::vector<Sample> samples, std::shared_ptr<ImageCache> cache)
+  FileSource(std::deque<Sample> samples, std::shared_ptr<ImageCache> cache)
       : samples_(std::move(samples)), cache_(std::move(cache)) {}
 
   std::optional<std::uint64_t> size() const override { return samples_.size(); }
   int expected_width(std::uint64_t index) const override { return samples_[index].width; }
   Line line(std::uint64_t index, const Preprocessing& preprocessing) const override;
+  std::string name(std::uint64_t index) const override { return samples_[index].image(); }
 
  private:
-  std::vector<Sample> samples_;
+  std::deque<Sample> samples_;
   std::shared_ptr<ImageCache> cache_;
 };
 

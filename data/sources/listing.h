@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
+#include <deque>
+#include <memory>
 #include <optional>
 #include <string>
-#include <vector>
+
+#include <opencv2/core/mat.hpp>
 
 #include "data/text/unicode.h"
 
@@ -18,14 +20,43 @@ struct Place {
   std::string text() const { return file + ":" + std::to_string(line); }
 };
 
-/// An image file and its label.
+struct Sample;
+
+/// Where the samples of one label file or folder lie. They share it, which keeps each one small.
+class Store {
+ public:
+  virtual ~Store() = default;
+
+  virtual Place place(const Sample& sample) const = 0;
+  /// The file that holds the image: its own, a page or a database.
+  virtual std::string image_file(const Sample& sample) const = 0;
+  /// For people. A line inside a page or a database has `#` and its name after the file's.
+  virtual std::string image(const Sample& sample) const { return image_file(sample); }
+  /// Bytes that settle the picture, or nothing if it is missing. Throws InputError.
+  virtual std::optional<std::string> fetch(const Sample& sample) const;
+  /// The picture from those bytes. Throws InputError.
+  virtual cv::Mat decode(const Sample& sample, std::string_view bytes, int channels) const;
+  /// Whether a sample costs far more alone than right after its neighbour.
+  virtual bool is_sequential() const { return false; }
+};
+
+/// An image and its label.
 struct Sample {
-  std::string image;
+  std::shared_ptr<const Store> store;
+  std::string key;  ///< With `number`, how the store finds the sample.
   Text label;
-  Place place;
+  int number = 0;
   // Known once the image has been inspected:
-  std::uint64_t content = 0;  ///< A fingerprint of the file.
-  int width = 0;              ///< At the model's height, with its padding.
+  int width = 0;  ///< At the model's height, with its padding.
+  cv::Size size = {};
+  std::uint64_t content = 0;  ///< A fingerprint of the image.
+  bool blank = false;         ///< It has one tone all over.
+  /// The label as its file has it, trimmed, if the model's form differs.
+  std::shared_ptr<const Text> typed = {};
+
+  Place place() const { return store->place(*this); }
+  std::string image_file() const { return store->image_file(*this); }
+  std::string image() const { return store->image(*this); }
 };
 
 enum class Fault {
@@ -50,21 +81,39 @@ struct Rejection {
 
 /// Every sample of a data set is in one of the two lists.
 struct Listing {
-  std::vector<Sample> samples;
-  std::vector<Rejection> rejected;
+  std::deque<Sample> samples;  // A vector would need thrice the memory while it grows.
+  std::deque<Rejection> rejected;
+
+  void append(Listing other) {
+    // One at a time, so that the memory of the one list is free for the other.
+    for (; !other.samples.empty(); other.samples.pop_front()) {
+      samples.push_back(std::move(other.samples.front()));
+    }
+    for (; !other.rejected.empty(); other.rejected.pop_front()) {
+      rejected.push_back(std::move(other.rejected.front()));
+    }
+  }
+
+  /// Asks `keep(position)` of each sample in turn, and drops the others.
+  template <typename Keep>
+  void keep_if(Keep keep) {
+    std::size_t kept = 0;
+    for (std::size_t position = 0; position < samples.size(); ++position) {
+      if (!keep(position)) continue;
+      if (kept != position) samples[kept] = std::move(samples[position]);
+      ++kept;
+    }
+    samples.resize(kept);
+  }
 
   /// Moves to `rejected` each sample for which `judge(sample)` gives a Rejection.
   template <typename Judge>
   void reject_if(Judge judge) {
-    std::vector<Sample> kept;
-    for (Sample& sample : samples) {
-      if (std::optional<Rejection> rejection = judge(sample)) {
-        rejected.push_back(*std::move(rejection));
-      } else {
-        kept.push_back(std::move(sample));
-      }
-    }
-    samples = std::move(kept);
+    keep_if([&](std::size_t position) {
+      std::optional<Rejection> rejection = judge(samples[position]);
+      if (rejection) rejected.push_back(*std::move(rejection));
+      return !rejection.has_value();
+    });
   }
 };
 
@@ -74,12 +123,7 @@ struct ListingOptions {
   std::optional<bool> csv_quoting = {};
   /// Only folders whose path contains this are used.
   std::string select = {};
-};
-
-/// The files directly inside one folder, sorted.
-struct Folder {
-  std::filesystem::path path;
-  std::vector<std::filesystem::path> files;
+  std::string layout = "auto";
 };
 
 }  // namespace crnn

@@ -9,8 +9,6 @@
 namespace crnn {
 namespace {
 
-constexpr std::size_t kExamples = 5;
-
 struct Advice {
   const char* name;
   const char* remedy;
@@ -19,11 +17,11 @@ struct Advice {
 Advice advice_for(Fault fault) {
   switch (fault) {
     case Fault::malformed_row:
-      return {"malformed row", "write each row as filename,label"};
+      return {"malformed row", "give each an image and a label"};
     case Fault::duplicate_row:
       return {"duplicate row", "the first row is used; remove the others"};
     case Fault::missing_label:
-      return {"no label", "add NAME.gt.txt, or remove the image"};
+      return {"no label", "add the label, or remove the image"};
     case Fault::unreadable_label:
       return {"unreadable label", "a label is one line of text"};
     case Fault::empty_label:
@@ -45,7 +43,11 @@ Advice advice_for(Fault fault) {
 
 }  // namespace
 
-std::string summarize_rejections(std::span<const Rejection> rejected) {
+std::string_view fault_name(Fault fault) {
+  return advice_for(fault).name;
+}
+
+std::string summarize_rejections(const std::deque<Rejection>& rejected, std::size_t examples) {
   std::map<Fault, std::vector<const Rejection*>> by_fault;
   for (const Rejection& rejection : rejected) by_fault[rejection.fault].push_back(&rejection);
   std::string summary;
@@ -53,11 +55,12 @@ std::string summarize_rejections(std::span<const Rejection> rejected) {
     const Advice advice = advice_for(fault);
     summary += std::format("\n  {}: {} ({})", advice.name, group.size(), advice.remedy);
     // One place for each missing character says more than five for the same one.
+    const bool one_each = fault == Fault::outside_charset && group.size() > examples;
     std::set<std::string> shown;
     for (const Rejection* rejection : group) {
       const std::string example = rejection->place.text() + ": " + rejection->reason;
-      if (shown.size() == kExamples) break;
-      if (shown.insert(fault == Fault::outside_charset ? rejection->reason : example).second) {
+      if (shown.size() == examples) break;
+      if (shown.insert(one_each ? rejection->reason : example).second) {
         summary += "\n    " + example;
       }
     }
@@ -65,7 +68,7 @@ std::string summarize_rejections(std::span<const Rejection> rejected) {
   return summary;
 }
 
-void log_rejections(std::string_view what, std::span<const Rejection> rejected,
+void log_rejections(std::string_view what, const std::deque<Rejection>& rejected,
                     std::size_t usable) {
   if (rejected.empty()) return;
   spdlog::warn("{}: {} of {} samples are left out:{}", what, rejected.size(),

@@ -1,15 +1,17 @@
 #pragma once
 
-#include <span>
-
 #include "data/sources/listing.h"
 
 namespace crnn {
 
+/// Such as `missing image`.
+std::string_view fault_name(Fault fault);
+
 /// For each kind of fault: the count, the first few places with their causes, and the remedy.
-std::string summarize_rejections(std::span<const Rejection> rejected);
+std::string summarize_rejections(const std::deque<Rejection>& rejected, std::size_t examples = 5);
 
 /// Warns with the summary, and lists every rejection at debug level, which the log file keeps.
-void log_rejections(std::string_view what, std::span<const Rejection> rejected, std::size_t usable);
+void log_rejections(std::string_view what, const std::deque<Rejection>& rejected,
+                    std::size_t usable);
 
 }  // namespace crnn

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "data/image/scale.h"
 #include "data/text/unicode.h"
@@ -24,6 +25,8 @@ class Source {
   /// Close to the line's padded width, and cheap.
   virtual int expected_width(std::uint64_t index) const = 0;
   virtual Line line(std::uint64_t index, const Preprocessing& preprocessing) const = 0;
+  /// For reports: the image's name, or else the line's number.
+  virtual std::string name(std::uint64_t index) const { return "line " + std::to_string(index); }
 };
 
 }  // namespace crnn

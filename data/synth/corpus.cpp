@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <format>
-#include <set>
+#include <map>
 
 #include <spdlog/spdlog.h>
 #include <unicode/uchar.h>
 
 #include "data/io/input_error.h"
+#include "data/sources/discover.h"
 #include "data/text/text_file.h"
 
 namespace crnn {
@@ -18,31 +19,43 @@ constexpr std::size_t kMaxWordLength = 40;
 /// Equal for characters that can stand in for each other; 0 for those that stay as they are.
 int kind_of(char32_t c) {
   const auto code = static_cast<UChar32>(c);
-  if (u_isalnum(code) == 0) return 0;
-  return u_getIntPropertyValue(code, UCHAR_SCRIPT) * U_CHAR_CATEGORY_COUNT + u_charType(code);
+  const int role = u_getIntPropertyValue(code, UCHAR_INDIC_SYLLABIC_CATEGORY);
+  if (u_isalnum(code) == 0 && role != U_INSC_VOWEL_DEPENDENT) return 0;
+  const int category = role == U_INSC_VOWEL_DEPENDENT ? 0 : u_charType(code);
+  return u_getIntPropertyValue(code, UCHAR_SCRIPT) << 16 | role << 8 | category;
 }
 
 }  // namespace
 
-Corpus::Corpus(const std::vector<std::string>& files, const TextSettings& settings) {
-  if (files.empty()) {
+Corpus::Corpus(const std::vector<std::string>& paths, const TextSettings& settings,
+               const std::string& encoding) {
+  if (paths.empty()) {
     throw InputError("rendered lines need a text", "set synth.text to a file of text or words");
   }
-  name_ = files.front();
-  for (const std::string& file : files) {
-    const Text text = canonical_label(from_utf8(read_text_file(file)), settings);
-    for (TextView word : split_words(text)) {
-      // Scripts without spaces would otherwise give a whole paragraph as one word.
-      while (!word.empty()) {
-        std::size_t length = std::min(word.size(), kMaxWordLength);
-        while (length < word.size() && is_mark(word[length])) ++length;
-        words_.emplace_back(word.substr(0, length));
-        word.remove_prefix(length);
+  name_ = paths.front();
+  for (const std::string& path : paths) {
+    if (std::error_code error; std::filesystem::is_directory(path, error)) {
+      for (const Sample& sample : list_samples(path, {.encoding = encoding}).samples) {
+        add_words(canonical_label(sample.label, settings));
       }
+    } else {
+      add_words(canonical_label(from_utf8(read_text_file(path, encoding)), settings));
     }
   }
   if (words_.empty()) throw InputError(name_ + ": the text is empty", "write some words in it");
   index_characters();
+}
+
+void Corpus::add_words(TextView text) {
+  for (TextView word : split_words(text)) {
+    // Scripts without spaces would otherwise give a whole paragraph as one word.
+    while (!word.empty()) {
+      std::size_t length = std::min(word.size(), kMaxWordLength);
+      while (length < word.size() && is_mark(word[length])) ++length;
+      words_.emplace_back(word.substr(0, length));
+      word.remove_prefix(length);
+    }
+  }
 }
 
 void Corpus::keep_words(const std::function<bool(TextView)>& usable, const std::string& is_wrong,
@@ -61,6 +74,10 @@ void Corpus::keep_words(const std::function<bool(TextView)>& usable, const std::
   index_characters();
 }
 
+std::size_t Corpus::find_rare(Random& random) const {
+  return random.pick(random.pick(words_by_character_));
+}
+
 Text Corpus::invent(Text word, Random& random) const {
   for (char32_t& c : word) {
     if (const int kind = kind_of(c)) c = random.pick(characters_by_kind_.at(kind));
@@ -69,11 +86,18 @@ Text Corpus::invent(Text word, Random& random) const {
 }
 
 void Corpus::index_characters() {
-  std::set<char32_t> characters = {U' '};
-  for (const Text& word : words_) characters.insert(word.begin(), word.end());
-  alphabet_.assign(characters.begin(), characters.end());
+  std::map<char32_t, std::vector<std::uint32_t>> places = {{U' ', {}}};
+  for (std::uint32_t position = 0; position < words_.size(); ++position) {
+    for (const char32_t c : words_[position]) places[c].push_back(position);
+  }
+  alphabet_.clear();
   characters_by_kind_.clear();
-  for (const char32_t c : alphabet_) characters_by_kind_[kind_of(c)] += c;
+  words_by_character_.clear();
+  for (auto& [c, positions] : places) {
+    alphabet_ += c;
+    characters_by_kind_[kind_of(c)] += c;
+    if (!positions.empty()) words_by_character_.push_back(std::move(positions));
+  }
 }
 
 }  // namespace crnn

@@ -12,9 +12,12 @@ namespace crnn {
 /// The words that rendered lines are made of.
 class Corpus {
  public:
-  /// Reads the files' words, in the model's form. Throws InputError if there are none.
-  Corpus(const std::vector<std::string>& files, const TextSettings& settings);
+  /// Reads the words of text files, and of the labels in folders, in the model's form. Throws
+  /// InputError if there are none.
+  Corpus(const std::vector<std::string>& paths, const TextSettings& settings,
+         const std::string& encoding);
 
+  const std::string& name() const { return name_; }
   const std::vector<Text>& words() const { return words_; }
   /// Every character of the words, and the space, in code-point order.
   const Text& alphabet() const { return alphabet_; }
@@ -24,17 +27,23 @@ class Corpus {
   void keep_words(const std::function<bool(TextView)>& usable, const std::string& is_wrong,
                   const std::string& remedy);
 
-  /// `word` with each letter and digit replaced by a random one of its script and case. That shows
-  /// rare letters often, and keeps a network from learning a short text by heart.
+  /// The position of a word that holds a random character. All characters are equally likely, so
+  /// the rarest gain most.
+  std::size_t find_rare(Random& random) const;
+
+  /// `word` with each letter, vowel sign and digit replaced by a random one of its script, case and
+  /// role. That keeps a network from learning a short text by heart.
   Text invent(Text word, Random& random) const;
 
  private:
+  void add_words(TextView text);
   void index_characters();
 
   std::string name_;
   std::vector<Text> words_;
   Text alphabet_;
   std::unordered_map<int, Text> characters_by_kind_;
+  std::vector<std::vector<std::uint32_t>> words_by_character_;
 };
 
 }  // namespace crnn

@@ -4,15 +4,13 @@
 #include <filesystem>
 #include <format>
 #include <set>
+#include <tuple>
 
 #include <fontconfig/fontconfig.h>
 
-#include "data/sources/discover.h"
+#include "data/io/folders.h"
 #include "data/synth/font_face.h"
-#include "data/text/names.h"
 #include "data/text/text_file.h"
-
-#include FT_ADVANCES_H
 
 namespace crnn {
 namespace fs = std::filesystem;
@@ -49,11 +47,10 @@ Faces faces_named(const std::string& name) {
   std::error_code error;
   if (fs::is_regular_file(name, error)) return {{name, 0}};
   if (!fs::is_directory(name, error)) return installed_faces(name);
-  constexpr auto kExtensions = names(".ttf", ".otf", ".ttc");
   Faces faces;
   for (const Folder& folder : walk_folders(name)) {
     for (const fs::path& file : folder.files) {
-      if (std::ranges::count(kExtensions, ascii_lower(file.extension().string())) > 0) {
+      if (has_extension(file.native(), {".ttf", ".otf", ".ttc"})) {
         faces.emplace(file.string(), 0);
       }
     }
@@ -61,18 +58,34 @@ Faces faces_named(const std::string& name) {
   return faces;
 }
 
+/// Some fonts map characters to empty outlines, which would put a letter in the label alone.
 Font measure(const std::string& file, int index, TextView alphabet) {
   const FontFace face(file, index);
-  Font font{file, index, {}};
+  Font font{file, index, face->family_name != nullptr ? face->family_name : file, {}};
   if (!FT_IS_SCALABLE(face.get())) return font;
   for (const char32_t c : alphabet) {
     const FT_UInt glyph = FT_Get_Char_Index(face.get(), c);
-    FT_Fixed advance = 0;
-    if (glyph != 0 && FT_Get_Advance(face.get(), glyph, FT_LOAD_NO_SCALE, &advance) == 0) {
-      font.advances[c] = static_cast<float>(advance) / static_cast<float>(face->units_per_EM);
+    if (is_ignorable(c)) {
+      font.advances[c] = 0;
+    } else if (glyph != 0 && FT_Load_Glyph(face.get(), glyph, FT_LOAD_NO_SCALE) == 0 &&
+               (face->glyph->outline.n_points > 0 || is_space(c))) {
+      font.advances[c] = static_cast<float>(face->glyph->metrics.horiAdvance) /
+                         static_cast<float>(face->units_per_EM);
     }
   }
   return font;
+}
+
+/// Takes what must be in one font off the front: letters that join, or a character with its marks.
+TextView take_run(TextView& text) {
+  std::size_t length = 1;
+  while (length < text.size() && (is_mark(text[length]) || is_ignorable(text[length]) ||
+                                  (is_letter(text.front()) && is_letter(text[length])))) {
+    ++length;
+  }
+  const TextView run = text.substr(0, length);
+  text.remove_prefix(length);
+  return run;
 }
 
 }  // namespace
@@ -81,7 +94,7 @@ bool Font::covers(TextView text) const {
   return std::ranges::all_of(text, [&](char32_t c) { return advances.contains(c); });
 }
 
-std::vector<Font> find_fonts(const std::vector<std::string>& names, TextView alphabet) {
+FontSet::FontSet(const std::vector<std::string>& names, TextView alphabet) {
   Faces faces = names.empty() ? installed_faces("") : Faces();
   for (const std::string& name : names) {
     Faces named = faces_named(name);
@@ -91,9 +104,51 @@ std::vector<Font> find_fonts(const std::vector<std::string>& names, TextView alp
     }
     faces.merge(named);
   }
-  std::vector<Font> fonts;
-  for (const auto& [file, index] : faces) fonts.push_back(measure(file, index, alphabet));
-  return fonts;
+  for (const auto& [file, index] : faces) {
+    Font font = measure(file, index, alphabet);
+    const auto has_ink = [](const auto& entry) { return !is_invisible(entry.first); };
+    if (std::ranges::any_of(font.advances, has_ink)) fonts_.push_back(std::move(font));
+  }
+  // By name and not by path, so that a seed gives the same lines wherever the fonts lie.
+  std::ranges::stable_sort(fonts_, {}, [](const Font& font) {
+    return std::tuple(font.family, fs::path(font.file).filename().string(), font.face);
+  });
+}
+
+bool FontSet::can_draw(TextView text) const {
+  while (!text.empty()) {
+    const TextView run = take_run(text);
+    if (std::ranges::none_of(fonts_, [&](const Font& font) { return font.covers(run); })) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// A family first and then its style, or one with seventy weights would crowd out the rest.
+const Font* FontSet::pick(TextView run, Random& random) const {
+  std::vector<std::vector<const Font*>> families;
+  for (const Font& font : fonts_) {
+    if (!font.covers(run)) continue;
+    if (families.empty() || families.back().front()->family != font.family) families.emplace_back();
+    families.back().push_back(&font);
+  }
+  return random.pick(random.pick(families));
+}
+
+std::vector<const Font*> FontSet::choose(TextView line, Random& random) const {
+  std::vector<TextView> runs;
+  while (!line.empty()) runs.push_back(take_run(line));
+  const TextView longest = std::ranges::max(
+      runs, {}, [](TextView run) { return std::pair(is_letter(run.front()), run.size()); });
+  std::vector<const Font*> in_use = {pick(longest, random)};
+  std::vector<const Font*> chosen;
+  for (const TextView run : runs) {
+    auto font = std::ranges::find_if(in_use, [&](const Font* each) { return each->covers(run); });
+    if (font == in_use.end()) font = in_use.insert(font, pick(run, random));
+    chosen.insert(chosen.end(), run.size(), *font);
+  }
+  return chosen;
 }
 
 }  // namespace crnn

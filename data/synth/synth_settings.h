@@ -13,6 +13,8 @@ struct SynthSettings {
   int min_words = 1;
   int max_words = 4;
   double invented = 0.3;  ///< The share of words whose letters and digits are drawn at random.
+  double boost = 0.2;     ///< The share of words that are chosen for a rare character.
+  double damage = 1;      ///< The strength of print and scan damage; 0 is none.
 };
 
 }  // namespace crnn

@@ -1,35 +1,16 @@
 #include "data/synth/synth_source.h"
 
 #include <algorithm>
+#include <format>
 
 #include <opencv2/imgproc.hpp>
 #include <spdlog/spdlog.h>
 
-#include "data/synth/render.h"
+#include "data/io/input_error.h"
+#include "data/synth/damage.h"
 #include "data/text/bidi.h"
 
 namespace crnn {
-namespace {
-
-constexpr double kMaxMargin = 0.2;  // In ems, on each side.
-
-/// Puts ink on paper, with uneven margins, tones and sharpness.
-cv::Mat print(const cv::Mat& ink, int em, Random& random) {
-  const auto margin = [&] { return 1 + cvRound(random.uniform(0, kMaxMargin) * em); };
-  const int top = margin();
-  const int bottom = margin();
-  const int left = margin();
-  const int right = margin();
-  cv::Mat page;
-  cv::copyMakeBorder(ink, page, top, bottom, left, right, cv::BORDER_CONSTANT, 0);
-  if (random.chance(0.5)) cv::GaussianBlur(page, page, {}, random.uniform(0.3, 1.0));
-  const double paper = random.uniform(200, 255);
-  const double black = random.uniform(0, 60);
-  page.convertTo(page, CV_8U, (black - paper) / 255, paper);
-  return page;
-}
-
-}  // namespace
 
 SynthSource::SynthSource(SynthSettings settings, Corpus corpus, const TextSettings& text,
                          int height, std::uint64_t seed)
@@ -38,57 +19,70 @@ SynthSource::SynthSource(SynthSettings settings, Corpus corpus, const TextSettin
       text_(text),
       height_(height),
       seed_(seed),
-      fonts_(find_fonts(settings_.fonts, corpus_.alphabet())) {
-  corpus_.keep_words(
-      [&](TextView word) {
-        return std::ranges::any_of(fonts_, [&](const Font& font) { return font.covers(word); });
-      },
-      "is in none of the fonts", "add a font that has it to synth.fonts");
+      fonts_(settings_.fonts, corpus_.alphabet()) {
+  corpus_.keep_words([&](TextView word) { return fonts_.can_draw(word); },
+                     "is in none of the fonts", "add a font that has it to synth.fonts");
+  if (settings_.max_words > 1 && !fonts_.can_draw(U" ")) {
+    throw InputError("none of the fonts has a space", "add one that has, or set max_words: 1");
+  }
   spdlog::info("rendering lines from {} words in {} fonts", corpus_.words().size(), fonts_.size());
 }
 
-SynthSource::Plan SynthSource::plan(std::uint64_t index) const {
-  Random random{seed_, fingerprint("text"), index};
+Text SynthSource::compose(Random& random) const {
   const std::vector<Text>& words = corpus_.words();
-  std::size_t position = random.below(words.size());
-  std::vector<const Font*> candidates;
-  for (const Font& font : fonts_) {
-    if (font.covers(words[position])) candidates.push_back(&font);
-  }
-  Plan plan{{}, random.pick(candidates)};
-
-  const int count =
+  const std::uint64_t count =
       settings_.min_words + random.below(settings_.max_words - settings_.min_words + 1);
-  for (int i = 0; i < count; ++i) {
+  Text label;
+  std::size_t position = random.below(words.size());
+  for (std::uint64_t i = 0; i < count; ++i) {
+    if (random.chance(settings_.boost)) position = corpus_.find_rare(random);
     Text word = words[position];
     if (random.chance(settings_.invented)) {
       const Text invented = corpus_.invent(word, random);
       // An invented letter could compose with the mark after it into one outside the charset.
-      if (plan.font->covers(invented) && normalize(invented, text_.normalize) == invented) {
+      if (fonts_.can_draw(invented) && normalize(invented, text_.normalize) == invented) {
         word = invented;
       }
     }
-    if (i > 0) word.insert(0, 1, U' ');
-    if (!plan.font->covers(word)) break;
-    plan.label += word;
+    // A word that starts with a mark would put it on the space, which may be in another font.
+    if (i > 0 && !fonts_.can_draw(U' ' + word)) continue;
+    label += i > 0 ? U' ' + word : word;
     // Mostly running text, with jumps so that a short text gives many lines.
     position = random.chance(0.5) ? (position + 1) % words.size() : random.below(words.size());
   }
-  return plan;
+  return label;
+}
+
+TypesetLine SynthSource::typeset(std::uint64_t index, std::uint64_t attempt) const {
+  Random random{seed_, fingerprint("text"), index, attempt};
+  Text text = compose(random);
+  std::vector<const Font*> fonts = fonts_.choose(text, random);
+  const bool right_to_left = runs_right_to_left(text, text_.direction);
+  const double extra_space = random.chance(0.5) ? random.uniform(0, 0.4) : 0;
+  return {std::move(text), std::move(fonts), right_to_left, extra_space};
 }
 
 SynthSource::Rendered SynthSource::render(std::uint64_t index) const {
-  const auto [label, font] = plan(index);
+  constexpr std::uint64_t kAttempts = 200;
   Random random{seed_, fingerprint("look"), index};
   const int em = cvRound(random.uniform(32, 48) * std::max(1.0, height_ / 48.0));
-  const cv::Mat ink = render_ink(label, *font, em, runs_right_to_left(label, text_.direction));
-  return {print(ink, em, random), label};
+  for (std::uint64_t attempt = 0; attempt < kAttempts; ++attempt) {
+    const TypesetLine line = typeset(index, attempt);
+    if (const auto ink = render_ink(line, em)) {
+      return {print_and_scan(*ink, em, settings_.damage, random), line.text};
+    }
+  }
+  throw InputError(std::format("{}: the fonts cannot shape lines such as '{}'", corpus_.name(),
+                               to_utf8(typeset(index, 0).text)),
+                   "remove marks that have no letter to stand on, or use other fonts");
 }
 
 int SynthSource::expected_width(std::uint64_t index) const {
-  const auto [label, font] = plan(index);
+  const TypesetLine line = typeset(index, 0);
   double ems = kMaxMargin;
-  for (const char32_t c : label) ems += font->advances.at(c);
+  for (std::size_t i = 0; i < line.text.size(); ++i) {
+    ems += line.fonts[i]->advances.at(line.text[i]) + (line.text[i] == U' ' ? line.extra_space : 0);
+  }
   return cvRound(ems / (1 + kMaxMargin) * height_);
 }
 

@@ -2,7 +2,7 @@
 
 #include "data/sources/source.h"
 #include "data/synth/corpus.h"
-#include "data/synth/fonts.h"
+#include "data/synth/render.h"
 #include "data/synth/synth_settings.h"
 
 namespace crnn {
@@ -26,18 +26,15 @@ class SynthSource final : public Source {
   Line line(std::uint64_t index, const Preprocessing& preprocessing) const override;
 
  private:
-  struct Plan {
-    Text label;
-    const Font* font;
-  };
-  Plan plan(std::uint64_t index) const;
+  Text compose(Random& random) const;
+  TypesetLine typeset(std::uint64_t index, std::uint64_t attempt) const;
 
   SynthSettings settings_;
   Corpus corpus_;
   TextSettings text_;
   int height_;
   std::uint64_t seed_;
-  std::vector<Font> fonts_;
+  FontSet fonts_;
 };
 
 }  // namespace crnn

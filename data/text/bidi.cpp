@@ -31,14 +31,23 @@ Text reorder(TextView text, Direction direction, UBiDiReorderingMode mode) {
 
 }  // namespace
 
-Direction prevailing_direction(std::span<const Text> texts) {
-  const auto count = std::ranges::count_if(
-      texts, [](const Text& text) { return runs_right_to_left(text, Direction::rtl); });
-  return 2 * count > std::ssize(texts) ? Direction::rtl : Direction::ltr;
+bool has_right_to_left_letter(TextView text) {
+  return std::ranges::any_of(text, is_right_to_left);
+}
+
+void DirectionVote::add(TextView text) {
+  if (has_right_to_left_letter(text)) {
+    ++right_to_left;
+  } else if (std::ranges::any_of(text, is_letter)) {
+    ++left_to_right;
+  }
 }
 
 bool runs_right_to_left(TextView line, Direction direction) {
-  return direction == Direction::rtl && std::ranges::any_of(line, is_right_to_left);
+  return direction == Direction::rtl && std::ranges::any_of(line, [](char32_t c) {
+           return is_right_to_left(c) ||
+                  u_charDirection(static_cast<UChar32>(c)) == U_ARABIC_NUMBER;
+         });
 }
 
 Text to_display_order(TextView reading, Direction direction) {
@@ -47,6 +56,11 @@ Text to_display_order(TextView reading, Direction direction) {
 
 Text to_reading_order(TextView display, Direction direction) {
   return reorder(display, direction, UBIDI_REORDER_INVERSE_LIKE_DIRECT);
+}
+
+bool survives_display(TextView reading, Direction direction) {
+  return !runs_right_to_left(reading, direction) ||
+         to_reading_order(to_display_order(reading, direction), direction) == reading;
 }
 
 }  // namespace crnn

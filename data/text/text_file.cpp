@@ -13,6 +13,8 @@
 namespace crnn {
 namespace {
 
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 std::optional<std::string> convert(const std::string& bytes, const char* encoding) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUConverterPointer converter(ucnv_open(encoding, &status));
@@ -26,50 +28,72 @@ std::optional<std::string> convert(const std::string& bytes, const char* encodin
   return text.toUTF8String(utf8);
 }
 
-std::optional<std::string> decode(const std::string& bytes, const std::string& encoding) {
+/// The encoding that the bytes themselves give away, or null.
+const char* evident_encoding(std::string_view bytes) {
   UErrorCode status = U_ZERO_ERROR;
   const char* marked =
       ucnv_detectUnicodeSignature(bytes.data(), static_cast<int>(bytes.size()), nullptr, &status);
   if (marked != nullptr && std::string_view(marked).starts_with("UTF-") &&
       std::string_view(marked) != "UTF-7") {
-    return convert(bytes, marked);
+    return marked;
   }
-  // Valid UTF-8 beyond ASCII is almost never an accident, so it wins even over `encoding`. That
-  // lets one setting serve a legacy training set and a UTF-8 validation set.
-  if (bytes.find('\0') == std::string::npos && try_from_utf8(bytes)) return bytes;
-  return encoding == "auto" ? std::nullopt : convert(bytes, encoding.c_str());
+  // Valid UTF-8 beyond ASCII is almost never an accident, so it wins even over a named encoding.
+  // That lets one setting serve a legacy training set and a UTF-8 validation set.
+  return bytes.find('\0') == std::string::npos && is_utf8(bytes) ? "UTF-8" : nullptr;
+}
+
+void unify_line_ends(std::string& text) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\r' && text[i + 1] == '\n') continue;
+    text[kept++] = text[i] == '\r' ? '\n' : text[i];
+  }
+  text.resize(kept);
 }
 
 }  // namespace
 
 std::string read_text_file(const std::filesystem::path& path, const std::string& encoding) {
-  const std::string bytes = read_file(path);
-  const std::optional<std::string> decoded = decode(bytes, encoding);
-  if (!decoded) {
-    const auto lines = split(bytes, '\n');
-    const auto bad = std::ranges::find_if(lines, [](auto line) { return !try_from_utf8(line); });
-    throw InputError(
-        std::format("{}:{}: the text is not valid {}", path.string(),
-                    bad == lines.end() ? 1 : bad - lines.begin() + 1,
-                    encoding == "auto" ? "UTF-8" : encoding),
-        "save it as UTF-8, or for labels set data.encoding (--encoding in eval), such as "
-        "windows-1251, koi8-r or utf-16le");
+  return decode_text(read_file(path), encoding, path.string());
+}
+
+std::string decode_text(std::string bytes, const std::string& encoding, const std::string& source) {
+  const char* evident = evident_encoding(bytes);
+  const std::string used = evident != nullptr ? evident : encoding == "auto" ? "UTF-8" : encoding;
+  if (used != "UTF-8" || evident == nullptr || !is_utf8(bytes)) {
+    std::optional<std::string> converted = convert(bytes, used.c_str());
+    // Text has no NULs, but UTF-16 read as anything else is full of them.
+    if (!converted || converted->find('\0') != std::string::npos) {
+      int line = 1;
+      for (std::string_view rest = bytes; is_utf8(take_line(rest)) && !rest.empty();) ++line;
+      throw InputError(
+          std::format("{}:{}: the text is not valid {}", source, converted ? 1 : line, used),
+          "save it as UTF-8, or for labels set data.encoding (--encoding in eval), such as "
+          "windows-1251, koi8-r or utf-16le");
+    }
+    bytes = *std::move(converted);
   }
-  std::string_view rest = *decoded;
-  if (rest.starts_with("\xEF\xBB\xBF")) rest.remove_prefix(3);
-  std::string text;
-  text.reserve(rest.size());
-  for (std::size_t i = 0; i < rest.size(); ++i) {
-    if (rest[i] == '\r' && rest.substr(i + 1).starts_with('\n')) continue;
-    text.push_back(rest[i] == '\r' ? '\n' : rest[i]);
-  }
-  return text;
+  while (bytes.starts_with(kByteOrderMark)) bytes.erase(0, kByteOrderMark.size());
+  unify_line_ends(bytes);
+  return bytes;
+}
+
+std::string peek_text(const std::filesystem::path& path) {
+  std::string head = read_head(path);
+  std::erase(head, '\0');
+  head.erase(0, head.find_first_not_of("\xEF\xBB\xBF\xFE\xFF"));
+  unify_line_ends(head);
+  return head;
+}
+
+bool is_known_encoding(const std::string& encoding) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUConverterPointer converter(ucnv_open(encoding.c_str(), &status));
+  return !encoding.empty() && U_SUCCESS(status);
 }
 
 void check_encoding(const std::string& encoding) {
-  UErrorCode status = U_ZERO_ERROR;
-  const icu::LocalUConverterPointer converter(ucnv_open(encoding.c_str(), &status));
-  if (encoding == "auto" || (!encoding.empty() && U_SUCCESS(status))) return;
+  if (encoding == "auto" || is_known_encoding(encoding)) return;
   throw InputError(
       std::format("'{}' is not a known encoding", encoding),
       "set data.encoding to auto, or to a name such as windows-1251, koi8-r or utf-16le");
@@ -85,6 +109,12 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return pieces;
 }
 
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
+
 std::string_view strip(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
   return text.substr(0, text.find_last_not_of(" \t") + 1);
@@ -96,6 +126,13 @@ std::string ascii_lower(std::string_view text) {
     if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
   }
   return lower;
+}
+
+bool has_extension(std::string_view name, std::initializer_list<std::string_view> extensions) {
+  return std::ranges::any_of(extensions, [&](std::string_view extension) {
+    return name.size() > extension.size() &&
+           ascii_lower(name.substr(name.size() - extension.size())) == extension;
+  });
 }
 
 Text read_charset_file(const std::filesystem::path& path) {

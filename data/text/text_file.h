@@ -15,16 +15,29 @@ namespace crnn {
 /// wrong guess would give plausible wrong labels. Throws InputError.
 std::string read_text_file(const std::filesystem::path& path, const std::string& encoding = "auto");
 
+/// The same for a file's bytes. Errors name `source`.
+std::string decode_text(std::string bytes, const std::string& encoding, const std::string& source);
+
+/// The start of a text file in any encoding, good for its ASCII alone: enough to tell its format.
+std::string peek_text(const std::filesystem::path& path);
+
+bool is_known_encoding(const std::string& encoding);
 /// Throws InputError unless `read_text_file` knows the name.
 void check_encoding(const std::string& encoding);
 
 /// The pieces between separators; one more than there are separators.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+/// Takes a line, and its line end, off the front of `text`.
+std::string_view take_line(std::string_view& text);
+
 /// Without spaces and tabs at either end.
 std::string_view strip(std::string_view text);
 
 std::string ascii_lower(std::string_view text);
+
+/// Whether `name` ends in one of the lower-case `extensions`, in any case.
+bool has_extension(std::string_view name, std::initializer_list<std::string_view> extensions);
 
 /// A charset file's characters, in order. Line breaks are not characters; spaces are.
 Text read_charset_file(const std::filesystem::path& path);

@@ -1,5 +1,6 @@
 #include "data/text/unicode.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <format>
 
@@ -13,9 +14,15 @@
 
 namespace crnn {
 
+bool is_utf8(std::string_view bytes) {
+  UChar32 c = 0;
+  for (std::size_t i = 0; i < bytes.size() && c >= 0;) U8_NEXT(bytes.data(), i, bytes.size(), c);
+  return c >= 0;
+}
+
 std::optional<Text> try_from_utf8(std::string_view utf8) {
   Text text;
-  text.reserve(utf8.size());
+  text.reserve(std::ranges::count_if(utf8, [](char byte) { return !U8_IS_TRAIL(byte); }));
   for (std::size_t i = 0; i < utf8.size();) {
     UChar32 c = 0;
     U8_NEXT(utf8.data(), i, utf8.size(), c);
@@ -58,6 +65,18 @@ bool is_mark(char32_t c) {
   return (U_GET_GC_MASK(static_cast<UChar32>(c)) & U_GC_M_MASK) != 0;
 }
 
+bool is_letter(char32_t c) {
+  return u_isalpha(static_cast<UChar32>(c)) != 0;
+}
+
+bool is_ignorable(char32_t c) {
+  return u_hasBinaryProperty(static_cast<UChar32>(c), UCHAR_DEFAULT_IGNORABLE_CODE_POINT) != 0;
+}
+
+bool is_invisible(char32_t c) {
+  return is_space(c) || is_ignorable(c) || u_charType(static_cast<UChar32>(c)) == U_CONTROL_CHAR;
+}
+
 TextView trim(TextView text) {
   while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
@@ -76,15 +95,25 @@ std::vector<TextView> split_words(TextView text) {
 }
 
 std::string describe(char32_t c) {
+  constexpr int kLongestName = 128;
   const auto code = static_cast<UChar32>(c);
-  const std::string number = std::format("U+{:04X}", code);
-  if (u_isgraph(code) != 0 && !is_mark(c) && !is_space(c)) {
-    return std::format("'{}' ({})", to_utf8(Text(1, c)), number);
-  }
-  std::string name(128, '\0');
+  std::string name(kLongestName, '\0');
   UErrorCode status = U_ZERO_ERROR;
-  name.resize(u_charName(code, U_EXTENDED_CHAR_NAME, name.data(), 128, &status));
-  return std::format("{} ({})", name, number);
+  name.resize(u_charName(code, U_EXTENDED_CHAR_NAME, name.data(), kLongestName, &status));
+  if (is_invisible(c) || is_mark(c)) return std::format("{} (U+{:04X})", name, code);
+  return std::format("'{}' (U+{:04X}) {}", to_utf8(Text(1, c)), code, name);
+}
+
+std::string printable(std::string_view utf8) {
+  std::string safe;
+  for (std::size_t i = 0; i < utf8.size();) {
+    const std::size_t start = i;
+    UChar32 c = 0;
+    U8_NEXT(utf8.data(), i, utf8.size(), c);
+    const bool harmful = c < 0 || (u_charType(c) == U_CONTROL_CHAR && c != '\t' && c != '\n');
+    safe += harmful ? "?" : utf8.substr(start, i - start);
+  }
+  return safe;
 }
 
 }  // namespace crnn

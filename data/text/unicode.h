@@ -13,6 +13,7 @@ using TextView = std::u32string_view;
 
 enum class Normalization { nfc, nfd, none };
 
+bool is_utf8(std::string_view bytes);
 /// Empty if `utf8` is malformed.
 std::optional<Text> try_from_utf8(std::string_view utf8);
 /// Throws InputError if `utf8` is malformed.
@@ -25,13 +26,23 @@ Text to_lower(TextView text);
 bool is_space(char32_t c);
 /// Whether `c` combines with the character before it.
 bool is_mark(char32_t c);
+bool is_letter(char32_t c);
+/// Whether `c` only steers layout, like a joiner or a direction mark, and needs no glyph.
+bool is_ignorable(char32_t c);
+/// Whether `c` leaves no ink: a space of any kind, a control, or an ignorable character.
+bool is_invisible(char32_t c);
 
 /// Without leading and trailing whitespace.
 TextView trim(TextView text);
 /// The runs between whitespace.
 std::vector<TextView> split_words(TextView text);
 
-/// For messages: `'Ё' (U+0401)`, or its name where the character has no shape of its own.
+/// For messages: `'Ё' (U+0401) CYRILLIC CAPITAL LETTER IO`. A character that has no shape of its
+/// own is not shown.
 std::string describe(char32_t c);
+
+/// With `?` for each control character but the tab and line feed, so that it cannot drive a
+/// terminal.
+std::string printable(std::string_view utf8);
 
 }  // namespace crnn

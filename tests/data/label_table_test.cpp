@@ -1,4 +1,4 @@
-#include "data/sources/label_table.h"
+#include "data/sources/table/label_table.h"
 
 #include <rapidcheck.h>
 #include <spdlog/spdlog.h>
@@ -13,9 +13,8 @@ using Rows = std::vector<std::pair<std::string, std::string>>;
 Rows rows_of(const std::string& text, std::optional<bool> quoting = {}) {
   spdlog::set_level(spdlog::level::off);
   Rows rows;
-  for (const LabelRow& row : parse_label_table(text, "labels.csv", quoting)) {
-    rows.emplace_back(row.image, row.label);
-  }
+  parse_label_table(text, "labels.csv", quoting,
+                    [&](const LabelRow& row) { rows.emplace_back(row.image, row.label); });
   return rows;
 }
 
@@ -61,7 +60,9 @@ TEST(LabelTable, ALabelMayEndInAComma) {
 }
 
 TEST(LabelTable, ABrokenRowKeepsItsLineNumber) {
-  const auto rows = parse_label_table("filename,words\n\na.png\nb.png,x", "labels.csv", {});
+  std::vector<LabelRow> rows;
+  parse_label_table("filename,words\n\na.png\nb.png,x", "labels.csv", {},
+                    [&](const LabelRow& row) { rows.push_back(row); });
   ASSERT_EQ(rows.size(), 2);
   EXPECT_EQ(rows[0].line, 3);
   EXPECT_EQ(rows[0].image, "");

@@ -63,7 +63,7 @@ TEST(Unicode, ACharsetThatNfcCouldLeaveIsNotNormalised) {
 }
 
 TEST(Unicode, InvisibleCharactersAreDescribedByName) {
-  EXPECT_EQ(describe(U'Ё'), "'Ё' (U+0401)");
+  EXPECT_EQ(describe(U'Ё'), "'Ё' (U+0401) CYRILLIC CAPITAL LETTER IO");
   EXPECT_EQ(describe(U'\u200C'), "ZERO WIDTH NON-JOINER (U+200C)");
 }
 

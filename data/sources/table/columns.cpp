@@ -1,4 +1,4 @@
-#include "data/sources/table_layout.h"
+#include "data/sources/table/columns.h"
 
 #include <algorithm>
 #include <format>
@@ -7,10 +7,10 @@
 
 #include <spdlog/spdlog.h>
 
-#include "data/image/decode.h"
+#include "data/image/header.h"
 #include "data/io/input_error.h"
-#include "data/sources/csv_record.h"
-#include "data/text/names.h"
+#include "data/sources/label_row.h"
+#include "data/sources/table/csv_record.h"
 #include "data/text/text_file.h"
 
 namespace crnn {
@@ -18,10 +18,6 @@ namespace {
 
 constexpr int kLinesToSearch = 20;
 constexpr std::string_view kSeparators = ",;\t|";
-constexpr auto kImageColumns = names("filename", "image", "imagename", "imagepath", "img",
-                                     "imgname", "imgpath", "file", "filepath", "path");
-constexpr auto kLabelColumns =
-    names("words", "text", "label", "labels", "word", "transcription", "gt", "groundtruth");
 constexpr const char* kRemedy = "start the file with the header filename,words";
 
 /// A line's cells, lower-cased and bare of quotes, without empty ones at the end.
@@ -37,32 +33,22 @@ std::vector<std::string> cells(std::string_view line, char separator) {
   return result;
 }
 
-template <typename Names>
-std::optional<std::size_t> column_named(std::vector<std::string> header, const Names& wanted) {
-  for (std::string& name : header) std::erase_if(name, [](char c) { return c == '_' || c == ' '; });
-  for (const std::string_view name : wanted) {
-    const auto found = std::ranges::find(header, name);
-    if (found != header.end()) return found - header.begin();
-  }
-  return std::nullopt;
-}
-
-std::optional<TableLayout> from_header(std::string_view line) {
+std::optional<TableColumns> from_header(std::string_view line) {
   for (const char separator : kSeparators) {
     const std::vector<std::string> header = cells(line, separator);
-    const auto image = column_named(header, kImageColumns);
-    const auto label = column_named(header, kLabelColumns);
+    const auto image = find_image_field(header);
+    const auto label = find_label_field(header);
     if (image && label) {
-      return TableLayout{separator, header.size(), *image, *label, line.ends_with(separator), 0,
-                         {}};
+      return TableColumns{separator, header.size(), *image, *label, line.ends_with(separator), 0,
+                          {}};
     }
   }
   return std::nullopt;
 }
 
 /// The label is the rest of the row after the image's name, or all before it if the name is last.
-std::optional<TableLayout> from_row(std::string_view line) {
-  std::optional<TableLayout> best;
+std::optional<TableColumns> from_row(std::string_view line) {
+  std::optional<TableColumns> best;
   std::size_t best_length = 0;
   for (const char separator : kSeparators) {
     const std::vector<std::string> row = cells(line, separator);
@@ -72,15 +58,15 @@ std::optional<TableLayout> from_row(std::string_view line) {
     best_length = found->size();
     const std::size_t image = found - row.begin();
     const bool label_first = image > 0 && image + 1 == row.size();
-    best = label_first ? TableLayout{separator, 2, 1, 0, false, 0, {}}
-                       : TableLayout{separator, image + 2, image, image + 1, false, 0, {}};
+    best = label_first ? TableColumns{separator, 2, 1, 0, false, 0, {}}
+                       : TableColumns{separator, image + 2, image, image + 1, false, 0, {}};
   }
   return best;
 }
 
 }  // namespace
 
-TableLayout find_table_layout(std::string_view text, const std::string& source) {
+TableColumns find_columns(std::string_view text, const std::string& source) {
   std::string_view above;
   for (int number = 1; number <= kLinesToSearch && !text.empty(); ++number) {
     const std::string_view from_here = text;

@@ -3,22 +3,17 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "data/sources/label_row.h"
 
 namespace crnn {
-
-struct LabelRow {
-  int line = 0;
-  std::string image;  ///< Empty if the row is malformed.
-  std::string label;
-};
 
 /// Reads a table of image names and labels, working out its separator, header and columns.
 ///
 /// Two dialects arrive. EasyOCR's own has no quoting: the label is all that the other columns
 /// leave. A CSV writer's has. Unless `quoting` says which, a file is a writer's only if every row
 /// could have come from one. What was decided is logged. Throws InputError, naming `source`.
-std::vector<LabelRow> parse_label_table(std::string_view text, const std::string& source,
-                                        std::optional<bool> quoting);
+void parse_label_table(std::string_view text, const std::string& source,
+                       std::optional<bool> quoting, const RowSink& sink);
 
 }  // namespace crnn

@@ -1,17 +1,21 @@
-#include "data/sources/csv_record.h"
+#include "data/sources/table/csv_record.h"
 
 #include <algorithm>
+
+#include "data/text/text_file.h"
 
 namespace crnn {
 namespace {
 
 std::optional<CsvField> take_field(std::string_view& text, char separator) {
   const std::string ends = {separator, '\n'};
-  if (!text.starts_with('"')) {
+  const std::size_t start = std::min(text.find_first_not_of(' '), text.size());
+  if (!text.substr(start).starts_with('"')) {
     CsvField field{std::string(text.substr(0, text.find_first_of(ends)))};
     text.remove_prefix(field.text.size());
     return field;
   }
+  text.remove_prefix(start);
   CsvField field{.text = {}, .quoted = true};
   while (true) {
     const std::size_t close = text.find('"', 1);
@@ -42,12 +46,6 @@ std::optional<std::vector<CsvField>> take_csv_record(std::string_view& text, cha
   }
   take_line(text);
   return std::nullopt;
-}
-
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
 }
 
 }  // namespace crnn

@@ -16,7 +16,4 @@ struct CsvField {
 /// field is text. If a quoted field is malformed, takes one line and gives nothing.
 std::optional<std::vector<CsvField>> take_csv_record(std::string_view& text, char separator);
 
-/// Takes a line, and its line end, off the front of `text`.
-std::string_view take_line(std::string_view& text);
-
 }  // namespace crnn

@@ -5,7 +5,7 @@
 
 namespace crnn {
 
-struct TableLayout {
+struct TableColumns {
   char separator = ',';
   std::size_t columns = 2;  ///< Without empty ones at the end.
   std::size_t image = 0;
@@ -17,6 +17,6 @@ struct TableLayout {
 
 /// Finds the columns from a header with known names, or else from the first row that names an
 /// image. Logs each line that it passes over. Throws InputError, naming `source`.
-TableLayout find_table_layout(std::string_view text, const std::string& source);
+TableColumns find_columns(std::string_view text, const std::string& source);
 
 }  // namespace crnn

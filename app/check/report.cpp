@@ -1,0 +1,252 @@
+#include "app/check/report.h"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <format>
+
+#include <nlohmann/json.hpp>
+
+#include "data/io/folders.h"
+#include "data/sources/rejections.h"
+
+namespace crnn {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::size_t kExamples = 10;
+
+struct Heading {
+  const char* key;
+  const char* title;
+  const char* remedy;
+};
+
+// In the order of Finding::Kind.
+constexpr std::array<Heading, 12> kHeadings = {{
+    {"overlap", "Validation images that are also trained on",
+     "they flatter the score; remove them from one side"},
+    {"conflicting_labels", "Copies of an image with another label", "correct the wrong one"},
+    {"duplicate_image", "Duplicate images", "each copy is used"},
+    {"blank_image", "Blank images", "white text on transparency needs a dark background"},
+    {"squeezed_image", "Images squeezed to under half their width", "raise model.max_width (imgW)"},
+    {"only_in_validation", "Characters only in validation",
+     "they count as errors; add training lines that have them"},
+    {"never_trained", "Characters of the charset that no label has",
+     "this run will not teach them"},
+    {"rare", "Rare characters", "look for typing errors, or add rendered lines"},
+    {"invisible", "Invisible or replacement characters",
+     "they stay as typed; remove those not meant"},
+    {"stray_letter", "Look-alike letters in words of another script",
+     "they stay as typed; correct them"},
+    {"normalized", "Labels that take another form in the model",
+     "text.normalize and text.lowercase set it"},
+    {"ambiguous_order", "Labels whose look does not settle their order",
+     "even a perfect reading will differ"},
+}};
+
+const Heading& heading_of(Finding::Kind kind) {
+  return kHeadings.at(static_cast<std::size_t>(kind));
+}
+
+/// As it can stand in a table: a mark on a dotted circle, and what has no shape as its number.
+std::string shown(char32_t c) {
+  if (is_invisible(c)) return std::format("U+{:04X}", static_cast<std::uint32_t>(c));
+  return to_utf8(is_mark(c) ? Text{U'\u25CC', c} : Text{c});
+}
+
+std::string wrapped(const std::vector<std::string>& cells) {
+  constexpr std::size_t kColumns = 96;
+  std::string text;
+  std::size_t used = kColumns;
+  for (const std::string& cell : cells) {
+    const std::size_t length = from_utf8(cell).size() + 2;
+    if (used + length > kColumns) {
+      text += '\n';
+      used = 0;
+    }
+    text += "  " + cell;
+    used += length;
+  }
+  return text + '\n';
+}
+
+std::string summary_of(const char* key, const DataEntries& entries) {
+  if (entries.empty()) return "";
+  const std::deque<Rejection> rejected = rejections_of(entries);
+  std::string text = std::format("{}: {} usable samples", key, count_samples(entries));
+  for (const DataEntry& entry : entries) {
+    if (entry.corpus)
+      text += std::format(", lines rendered from {} words", entry.corpus->words().size());
+  }
+  return std::format("{}, {} rejected{}\n", text, rejected.size(),
+                     summarize_rejections(rejected, kExamples));
+}
+
+std::string sizes_of(const CheckedData& data, const Findings& findings) {
+  if (findings.width.most == 0) return "";
+  const auto row = [](const std::string& name, const Spread& spread) {
+    return std::format("  {:<22}{:>7}{:>8}{:>8}\n", name, spread.least, spread.median, spread.most);
+  };
+  return std::format("\n{:<24}{:>7}{:>8}{:>8}\n", "Sizes", "least", "median", "most") +
+         row("image width", findings.width) + row("image height", findings.height) +
+         row(std::format("width at height {}", data.spec.preprocessing.height),
+             findings.scaled_width) +
+         row("label length", findings.label_length);
+}
+
+std::string characters_of(const Findings& findings) {
+  constexpr std::size_t kShown = 300;
+  std::vector<std::pair<char32_t, std::size_t>> counts;
+  for (const auto& [c, use] : findings.characters) {
+    if (use.train > 0) counts.emplace_back(c, use.train);
+  }
+  if (counts.empty()) return "";
+  std::ranges::stable_sort(counts, std::greater(), [](const auto& entry) { return entry.second; });
+  std::vector<std::string> cells;
+  for (const auto& [c, count] : counts) {
+    if (cells.size() < kShown) cells.push_back(std::format("{} {}", shown(c), count));
+  }
+  if (counts.size() > kShown) cells.push_back(std::format("and {} more", counts.size() - kShown));
+  std::string text = std::format("\nCharacters in training: {}{}", counts.size(), wrapped(cells));
+
+  cells.clear();
+  for (const Text& group : findings.look_alike_groups) {
+    std::string cell;
+    for (const char32_t c : group)
+      cell += std::format("{} {:04X} ", shown(c), static_cast<std::uint32_t>(c));
+    cells.push_back(cell + '|');
+  }
+  if (cells.empty()) return text;
+  return text + "\nCharacters that look alike (only context can tell them apart)" + wrapped(cells);
+}
+
+std::string doubts_of(const Findings& findings) {
+  std::string text;
+  for (auto first = findings.doubts.begin(); first != findings.doubts.end();) {
+    const auto end = std::find_if(first, findings.doubts.end(),
+                                  [&](const Finding& other) { return other.kind != first->kind; });
+    std::size_t total = 0;
+    for (auto doubt = first; doubt != end; ++doubt)
+      total += doubt->character != 0 ? 1 : doubt->count;
+    const Heading& heading = heading_of(first->kind);
+    text += std::format("\n{}: {} ({})\n", heading.title, total, heading.remedy);
+    const auto last_shown = first + std::min<std::ptrdiff_t>(kExamples, end - first);
+    for (auto doubt = first; doubt != last_shown; ++doubt) {
+      text += std::format("  {}{}{}\n", doubt->place.file.empty() ? "" : doubt->place.text() + ": ",
+                          doubt->detail,
+                          doubt->count > 1 ? std::format(" (and {} more)", doubt->count - 1) : "");
+    }
+    if (last_shown != end)
+      text += std::format("  and {} others; --json lists all\n", end - last_shown);
+    first = end;
+  }
+  return text;
+}
+
+/// A file's name need not be UTF-8.
+std::string dump(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json to_json(const Spread& spread) {
+  return {{"least", spread.least}, {"median", spread.median}, {"most", spread.most}};
+}
+
+/// Writes a list an item at a time, since it may have a million.
+class JsonList {
+ public:
+  JsonList(std::ostream& out, std::string_view key) : out_(out) { out_ << ",\"" << key << "\":["; }
+  void add(const Json& item) { out_ << std::exchange(separator_, ",") << dump(item); }
+  void close() { out_ << ']'; }
+
+ private:
+  std::ostream& out_;
+  const char* separator_ = "";
+};
+
+/// A name that would break its line is quoted as in CSV.
+std::string name_cell(const std::string& name) {
+  if (name.find_first_of("\t\r\n") == std::string::npos && !name.starts_with('"')) return name;
+  std::string text = "\"";
+  for (const char c : name) text.append(c == '"' ? 2 : 1, c);
+  return text + '"';
+}
+
+}  // namespace
+
+void write_report(std::ostream& out, const CheckedData& data, const Findings& findings,
+                  bool trainable) {
+  out << printable(summary_of("data.train", data.train) + summary_of("data.val", data.val) +
+                   sizes_of(data, findings) + characters_of(findings) + doubts_of(findings))
+      << (trainable ? "\nTraining can start on this data.\n" : "\nTraining would be refused.\n");
+}
+
+void write_json_report(std::ostream& out, const CheckedData& data, const Findings& findings,
+                       bool trainable) {
+  Json head = {{"samples", count_samples(data.train) + count_samples(data.val)},
+               {"validation_samples", count_samples(data.val)},
+               {"trainable", trainable},
+               {"direction", name_of(data.spec.text.direction)},
+               {"width", to_json(findings.width)},
+               {"height", to_json(findings.height)},
+               {"scaled_width", to_json(findings.scaled_width)},
+               {"label_length", to_json(findings.label_length)},
+               {"look_alike_groups", Json::array()}};
+  for (const Text& group : findings.look_alike_groups)
+    head["look_alike_groups"].push_back(to_utf8(group));
+  std::string opening = dump(head);
+  opening.pop_back();
+  out << opening;
+
+  JsonList characters(out, "characters");
+  for (const auto& [c, use] : findings.characters) {
+    characters.add({{"character", to_utf8({&c, 1})}, {"train", use.train}, {"val", use.val}});
+  }
+  characters.close();
+  JsonList rejected(out, "rejected");
+  for (const DataEntries* entries : {&data.train, &data.val}) {
+    for (const DataEntry& entry : *entries) {
+      for (const Rejection& rejection : entry.listing.rejected) {
+        rejected.add({{"file", rejection.place.file},
+                      {"line", rejection.place.line},
+                      {"kind", fault_name(rejection.fault)},
+                      {"reason", rejection.reason}});
+      }
+    }
+  }
+  rejected.close();
+  JsonList doubts(out, "findings");
+  for (const Finding& doubt : findings.doubts) {
+    Json item = {
+        {"kind", heading_of(doubt.kind).key}, {"detail", doubt.detail}, {"count", doubt.count}};
+    if (doubt.character != 0) item["character"] = to_utf8({&doubt.character, 1});
+    if (!doubt.place.file.empty())
+      item.update({{"file", doubt.place.file}, {"line", doubt.place.line}});
+    doubts.add(item);
+  }
+  doubts.close();
+  out << "}\n";
+}
+
+void write_sample_list(std::ostream& out, const CheckedData& data, bool to_terminal) {
+  std::string folder;
+  if (data.train.size() + data.val.size() == 1) {
+    const std::filesystem::path path = data.train.front().config.path;
+    folder = join_path(is_directory(path) ? path : path.parent_path(), "");
+  }
+  for (const DataEntries* entries : {&data.train, &data.val}) {
+    for (const DataEntry& entry : *entries) {
+      for (const Sample& sample : entry.listing.samples) {
+        std::string name = sample.image();
+        if (name.starts_with(folder)) name.erase(0, folder.size());
+        const std::string line =
+            name_cell(name) + '\t' + to_utf8(sample.typed ? *sample.typed : sample.label);
+        out << (to_terminal ? printable(line) : line) << '\n';
+      }
+    }
+  }
+}
+
+}  // namespace crnn

@@ -1,0 +1,19 @@
+# An Arabic model from fonts and a page of text, with no scans. Run it from the checkout:
+#   crnn train configs/rendered/arabic.yaml
+# Labels and predictions are in reading order; the direction is found from the text.
+output: runs/arabic
+data:
+  train:
+    - synth:
+        text: configs/rendered/arabic.txt    # put your own here: the more, the better
+        # What one font lacks, such as brackets, comes from another of these.
+        fonts: [Noto Naskh Arabic, Noto Sans Arabic, Amiri, DejaVu Sans]
+  val:
+    # Another text, with no invented or boosted words.
+    - synth:
+        text: configs/rendered/arabic-unseen.txt
+        fonts: [Noto Naskh Arabic, Noto Sans Arabic, Amiri, DejaVu Sans]
+        invented: 0
+        boost: 0
+train:
+  minutes: 3

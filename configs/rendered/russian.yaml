@@ -1,0 +1,12 @@
+# A Russian model from every installed font that has the letters. Run it from the checkout:
+#   crnn train configs/rendered/russian.yaml
+output: runs/russian
+data:
+  train:
+    - synth:
+        text: configs/demo/russian.txt       # put your own here: the more, the better
+  val:
+    # Another text, with no invented or boosted words.
+    - synth: {text: configs/demo/russian-unseen.txt, invented: 0, boost: 0}
+train:
+  minutes: 3

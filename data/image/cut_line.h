@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include <opencv2/core/mat.hpp>
+
+namespace crnn {
+
+/// Where a line of text lies on a page.
+struct LineShape {
+  std::vector<cv::Point2d> outline;
+  std::vector<cv::Point2d> baseline;  ///< May be empty.
+};
+
+/// The line alone: turned so that its baseline is level, and with paper in place of all that lies
+/// outside its outline. Empty if the outline encloses nothing of the page.
+cv::Mat cut_line(const cv::Mat& page, const LineShape& shape);
+
+}  // namespace crnn

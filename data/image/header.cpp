@@ -1,0 +1,138 @@
+#include "data/image/header.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+
+#include "data/text/text_file.h"
+
+namespace crnn {
+namespace {
+
+using namespace std::string_view_literals;
+
+/// Whole numbers in a file. What lies beyond its end reads as zero.
+struct Numbers {
+  std::string_view bytes;
+  bool big_endian;
+
+  std::uint64_t operator()(std::uint64_t offset, std::size_t length) const {
+    if (offset > bytes.size() || length > bytes.size() - offset) return 0;
+    std::uint64_t value = 0;
+    for (std::size_t i = 0; i < length; ++i) {
+      value = value << 8 |
+              static_cast<unsigned char>(bytes[offset + (big_endian ? i : length - 1 - i)]);
+    }
+    return value;
+  }
+};
+
+/// libjpeg fills a cut file's missing rows with grey, so the end marker is looked for here.
+ImageHeader jpeg_header(std::string_view bytes) {
+  constexpr std::uint64_t kStartOfScan = 0xDA;
+  const Numbers read{bytes, true};
+  ImageHeader header;
+  std::size_t at = 2;
+  while ((at = bytes.find('\xFF', at)) != std::string_view::npos) {
+    const std::uint64_t marker = read(at + 1, 1);
+    if (marker == kStartOfScan) break;
+    const bool starts_frame = marker >> 4 == 0xC && (marker == 0xC0 || marker % 4 != 0);
+    if (starts_frame && header.width == 0) header = {read(at + 7, 2), read(at + 5, 2)};
+    const bool has_length = marker >= 0xC0 && marker != 0xFF && (marker < 0xD0 || marker > 0xD9);
+    at += has_length ? 2 + read(at + 2, 2) : 1;
+  }
+  header.complete = bytes.find("\xFF\xD9", at) != std::string_view::npos;
+  return header;
+}
+
+/// A number in the first directory of a TIFF or BigTIFF file, or 0.
+std::uint64_t tiff_tag(std::string_view bytes, std::uint64_t tag) {
+  const Numbers read{bytes, bytes.starts_with("MM")};
+  const bool big = read(2, 2) == 43;
+  const std::size_t word = big ? 8 : 4;
+  const std::size_t count_size = big ? 8 : 2;
+  const std::uint64_t directory = read(word, word);
+  std::uint64_t entry = directory + count_size;
+  for (auto left = read(directory, count_size); left > 0 && entry < bytes.size(); --left) {
+    if (read(entry, 2) == tag) {
+      const std::uint64_t type = read(entry + 2, 2);
+      return read(entry + 4 + word, type == 3 ? 2 : type == 16 ? 8 : 4);
+    }
+    entry += 4 + 2 * word;
+  }
+  return 0;
+}
+
+ImageHeader bmp_header(std::string_view bytes) {
+  const Numbers read{bytes, false};
+  if (read(14, 4) == 12) return {read(18, 2), read(20, 2)};
+  const std::int64_t height = static_cast<std::int32_t>(read(22, 4));  // Negative if top-down.
+  return {read(18, 4), static_cast<std::uint64_t>(std::abs(height))};
+}
+
+ImageHeader webp_header(std::string_view bytes) {
+  constexpr std::uint64_t kFourteenBits = 0x3FFF;
+  const Numbers read{bytes, false};
+  const bool complete = read(4, 4) + 8 <= bytes.size();
+  if (read(15, 1) == 'X') return {read(24, 3) + 1, read(27, 3) + 1, complete};
+  if (read(15, 1) == 'L') {
+    return {(read(21, 4) & kFourteenBits) + 1, (read(21, 4) >> 14 & kFourteenBits) + 1, complete};
+  }
+  return {read(26, 2) & kFourteenBits, read(28, 2) & kFourteenBits, complete};
+}
+
+ImageHeader jpeg2000_header(std::string_view bytes) {
+  const Numbers read{bytes, true};
+  const std::size_t stream = std::min(bytes.find("\xFF\x4F\xFF\x51"), bytes.size());
+  return {read(stream + 8, 4), read(stream + 12, 4)};
+}
+
+ImageHeader netpbm_header(std::string_view bytes) {
+  bytes.remove_prefix(2);
+  const auto take_number = [&] {
+    while (!bytes.empty() && (bytes.front() < '0' || bytes.front() > '9')) {
+      bytes.remove_prefix(bytes.front() == '#' ? std::min(bytes.find_first_of("\r\n"), bytes.size())
+                                               : 1);
+    }
+    std::uint64_t number = 0;
+    bytes = {std::from_chars(bytes.begin(), bytes.end(), number).ptr, bytes.end()};
+    return number;
+  };
+  return {take_number(), take_number()};
+}
+
+}  // namespace
+
+bool is_image_name(std::string_view name) {
+  return has_extension(name, {".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".bmp", ".webp",
+                              ".pbm", ".pgm", ".ppm", ".jp2", ".gif"});
+}
+
+std::optional<ImageHeader> read_image_header(std::string_view bytes) {
+  const auto starts = [&](auto... magic) { return (bytes.starts_with(magic) || ...); };
+  if (starts("\xFF\xD8")) return jpeg_header(bytes);
+  if (starts("\x89PNG")) {
+    const Numbers read{bytes, true};
+    return ImageHeader{read(16, 4), read(20, 4), bytes.rfind("IEND") != std::string_view::npos};
+  }
+  if (starts("II*", "II+", "MM\0*"sv, "MM\0+"sv)) {
+    return ImageHeader{tiff_tag(bytes, 256), tiff_tag(bytes, 257)};
+  }
+  if (starts("GIF8")) {
+    const Numbers read{bytes, false};
+    return ImageHeader{read(6, 2), read(8, 2)};
+  }
+  if (starts("BM")) return bmp_header(bytes);
+  if (starts("RIFF")) return webp_header(bytes);
+  if (starts("\0\0\0\x0CjP"sv, "\xFF\x4F\xFF\x51")) return jpeg2000_header(bytes);
+  if (starts("P1", "P2", "P3", "P4", "P5", "P6")) return netpbm_header(bytes);
+  return std::nullopt;
+}
+
+int exif_orientation(std::string_view exif) {
+  if (exif.starts_with("Exif\0\0"sv)) exif.remove_prefix(6);
+  const std::uint64_t orientation = tiff_tag(exif, 274);
+  return orientation >= 1 && orientation <= 8 ? static_cast<int>(orientation) : 1;
+}
+
+}  // namespace crnn

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+
+namespace crnn {
+
+/// Judged by the extension, in any case.
+bool is_image_name(std::string_view name);
+inline bool is_image_name(const std::same_as<std::filesystem::path> auto& path) {
+  return is_image_name(std::string_view(path.native()));
+}
+
+/// What an image file says of itself, before a decoder is trusted with it.
+struct ImageHeader {
+  std::uint64_t width = 0;
+  std::uint64_t height = 0;
+  bool complete = true;  ///< False if the end marker is missing.
+};
+
+/// Nothing unless the bytes start like a PNG, JPEG, TIFF, BMP, GIF, WebP, JPEG 2000 or Netpbm file.
+std::optional<ImageHeader> read_image_header(std::string_view bytes);
+
+/// From 1 (upright) to 8, as EXIF numbers them.
+int exif_orientation(std::string_view exif);
+
+}  // namespace crnn

@@ -1,0 +1,74 @@
+// ALTO XML, of any version, as eScriptorium and libraries write it.
+
+#include <format>
+
+#include "data/io/input_error.h"
+#include "data/sources/layouts/layout.h"
+#include "data/sources/pages/page_samples.h"
+#include "data/text/text_file.h"
+
+namespace crnn {
+namespace {
+
+/// Where a line marks its spaces, it has no others. Where it marks none, they lie between words.
+std::string text_of(pugi::xml_node line) {
+  const bool marks_spaces = !line.child("SP").empty();
+  std::string text;
+  for (const pugi::xml_node part : line.children()) {
+    const std::string_view name = part.name();
+    if (name == "SP" || (name == "String" && !marks_spaces && !text.empty())) text += ' ';
+    if (name == "String" || name == "HYP") text += part.attribute("CONTENT").value();
+  }
+  return text;
+}
+
+std::vector<cv::Point2d> outline_of(pugi::xml_node line) {
+  if (const pugi::xml_node polygon = line.child("Shape").child("Polygon")) {
+    return parse_points(polygon.attribute("POINTS").value());
+  }
+  const auto value = [&](const char* name) { return line.attribute(name).value(); };
+  const std::vector<cv::Point2d> box = parse_points(
+      std::format("{} {} {} {}", value("HPOS"), value("VPOS"), value("WIDTH"), value("HEIGHT")));
+  if (box.size() != 2) return {};
+  const cv::Point2d far = box[0] + box[1];
+  return {box[0], {far.x, box[0].y}, far, {box[0].x, far.y}};
+}
+
+Page read(pugi::xml_node root) {
+  const pugi::xml_node description = root.child("Description");
+  const pugi::xml_node element = root.child("Layout").child("Page");
+  if (!element.next_sibling("Page").empty()) {
+    throw InputError("the file holds several pages", "export one file for each page");
+  }
+  Page page{std::string(strip(description.child("sourceImageInformation").child_value("fileName"))),
+            {element.attribute("WIDTH").as_double(), element.attribute("HEIGHT").as_double()},
+            {}};
+  const std::string_view unit = description.child_value("MeasurementUnit");
+  if (page.size.empty() && !unit.empty() && unit.find("pixel") == std::string_view::npos) {
+    throw InputError(
+        std::format("lengths are in {}, and the page has no size to scale them by", unit),
+        "give Page a WIDTH and a HEIGHT");
+  }
+  for (const pugi::xml_node line : descendants(element, "TextLine")) {
+    page.lines.push_back({line,
+                          line.attribute("ID").value(),
+                          text_of(line),
+                          {outline_of(line), parse_points(line.attribute("BASELINE").value())}});
+  }
+  return page;
+}
+
+bool recognizes(const std::filesystem::path& folder, const std::string& name) {
+  return is_xml_of(folder, name, "alto");
+}
+
+void list(const FolderIndex& folder, std::span<const std::string> names,
+          const ListingOptions& options, Listing& listing) {
+  add_pages(folder, names, options.encoding, read, listing);
+}
+
+}  // namespace
+
+const Layout kAlto{"alto", Layout::Evidence::proof, recognizes, list};
+
+}  // namespace crnn

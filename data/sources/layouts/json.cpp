@@ -1,0 +1,101 @@
+// JSON Lines, as in Hugging Face's metadata.jsonl, and whole JSON files: a list of records, MMOCR's
+// {"data_list": [...]}, and docTR's {"a.png": "label"}.
+
+#include <algorithm>
+#include <format>
+
+#include <nlohmann/json.hpp>
+
+#include "data/image/header.h"
+#include "data/io/input_error.h"
+#include "data/sources/json_row.h"
+#include "data/sources/layouts/layout.h"
+#include "data/sources/row_samples.h"
+#include "data/text/text_file.h"
+
+namespace crnn {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr int kMaxDepth = 64;
+
+bool recognizes(const std::filesystem::path& folder, const std::string& name) {
+  if (!has_extension(name, {".json", ".jsonl", ".ndjson", ".txt"})) return false;
+  const std::string head = peek_text(folder / name);
+  const std::size_t start = head.find_first_not_of("[ \t\n");
+  return start != std::string::npos && head[start] == '{' &&
+         std::ranges::any_of(split(head, '"'), [](auto text) { return is_image_name(text); });
+}
+
+/// Counted before parsing, since each level costs the parser fifty times its one byte.
+void check_depth(std::string_view text, const std::string& source) {
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '\\') ++i;
+    if (c == '"') in_string = !in_string;
+    if (in_string) continue;
+    if (c == ']' || c == '}') --depth;
+    if ((c == '[' || c == '{') && ++depth > kMaxDepth) {
+      throw InputError(std::format("{}: JSON is nested over {} deep", source, kMaxDepth));
+    }
+  }
+}
+
+Json parse_json(std::string_view text, const std::string& source, bool must_be_valid) {
+  check_depth(text, source);
+  try {
+    return Json::parse(text, nullptr, must_be_valid);
+  } catch (const Json::exception& error) {
+    throw InputError(std::format("{}: not valid JSON: {}", source, error.what()));
+  }
+}
+
+/// A record's number stands for its line.
+void parse_document(const Json& document, const RowSink& sink) {
+  const Json& records = document.contains("data_list") ? document.at("data_list") : document;
+  int number = 0;
+  for (const auto& item : records.items()) {
+    if (records.is_object() && item.value().is_string()) {
+      sink({++number, item.key(), item.value().get<std::string>()});
+    } else {
+      sink(row_from_json(item.value(), ++number));
+    }
+  }
+}
+
+bool has_record_lines(std::string_view text, const std::string& source) {
+  constexpr int kLinesToTry = 20;
+  for (int i = 0; i < kLinesToTry && !text.empty(); ++i) {
+    const std::string_view line = take_line(text);
+    if (line.starts_with('{') && !row_from_json(parse_json(line, source, false), 0).image.empty()) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void parse(std::string_view text, const std::string& source, const RowSink& sink) {
+  const bool list = text.find('[') < text.find('{');
+  if (list || (has_extension(source, {".json"}) && !has_record_lines(text, source))) {
+    parse_document(parse_json(text, source, true), sink);
+    return;
+  }
+  for (int number = 1; !text.empty(); ++number) {
+    const std::string_view line = strip(take_line(text));
+    if (!line.empty()) sink(row_from_json(parse_json(line, source, false), number));
+  }
+}
+
+void list(const FolderIndex& folder, std::span<const std::string> names,
+          const ListingOptions& options, Listing& listing) {
+  add_row_files(folder.path, names, options.encoding, listing, parse);
+}
+
+}  // namespace
+
+const Layout kJson{"json", Layout::Evidence::hint, recognizes, list};
+
+}  // namespace crnn

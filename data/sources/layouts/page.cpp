@@ -1,0 +1,68 @@
+// PAGE XML, from 2010 on, as Transkribus, eScriptorium and OCR-D write it.
+
+#include <format>
+
+#include "data/sources/layouts/layout.h"
+#include "data/sources/pages/page_samples.h"
+
+namespace crnn {
+namespace {
+
+/// Of several readings, the one with the lowest index is the ground truth.
+std::string own_text(pugi::xml_node element) {
+  pugi::xml_node best;
+  for (const pugi::xml_node reading : element.children("TextEquiv")) {
+    if (best.empty() || reading.attribute("index").as_int() < best.attribute("index").as_int()) {
+      best = reading;
+    }
+  }
+  std::string text;
+  // A comment or a CDATA section splits the text into several nodes.
+  for (const pugi::xml_node part : best.child("Unicode").children()) text += part.value();
+  return text;
+}
+
+std::string text_of(pugi::xml_node line) {
+  std::string text = own_text(line);
+  if (!text.empty()) return text;
+  for (const pugi::xml_node word : line.children("Word")) text += own_text(word) + ' ';
+  return text;
+}
+
+std::vector<cv::Point2d> points_of(pugi::xml_node element) {
+  std::string points = element.attribute("points").value();
+  for (const pugi::xml_node point : element.children("Point")) {
+    points += std::format(" {},{}", point.attribute("x").value(), point.attribute("y").value());
+  }
+  return parse_points(points);
+}
+
+Page read(pugi::xml_node root) {
+  const pugi::xml_node element = root.child("Page");
+  Page page{
+      element.attribute("imageFilename").value(),
+      {element.attribute("imageWidth").as_double(), element.attribute("imageHeight").as_double()},
+      {}};
+  for (const pugi::xml_node line : descendants(element, "TextLine")) {
+    page.lines.push_back({line,
+                          line.attribute("id").value(),
+                          text_of(line),
+                          {points_of(line.child("Coords")), points_of(line.child("Baseline"))}});
+  }
+  return page;
+}
+
+bool recognizes(const std::filesystem::path& folder, const std::string& name) {
+  return is_xml_of(folder, name, "PcGts");
+}
+
+void list(const FolderIndex& folder, std::span<const std::string> names,
+          const ListingOptions& options, Listing& listing) {
+  add_pages(folder, names, options.encoding, read, listing);
+}
+
+}  // namespace
+
+const Layout kPage{"page", Layout::Evidence::proof, recognizes, list};
+
+}  // namespace crnn

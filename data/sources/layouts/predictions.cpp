@@ -1,0 +1,65 @@
+// The CSV and TSV of `crnn predict`, so that corrected predictions can be trained on as they are.
+
+#include <algorithm>
+
+#include "data/sources/layouts/layout.h"
+#include "data/sources/row_samples.h"
+#include "data/sources/table/csv_record.h"
+#include "data/text/text_file.h"
+
+namespace crnn {
+namespace {
+
+constexpr std::string_view kHeader = "path,text,confidence,error";
+
+bool is_confidence(std::string_view cell) {
+  return cell.size() == 6 && cell[1] == '.' &&
+         std::ranges::count_if(cell, [](char c) { return c >= '0' && c <= '9'; }) == 5;
+}
+
+bool recognizes(const std::filesystem::path& folder, const std::string& name) {
+  if (!has_extension(name, {".csv", ".tsv", ".txt"})) return false;
+  const std::string head = peek_text(folder / name);
+  std::string_view rest = head;
+  if (rest.starts_with(kHeader)) return true;
+  const auto cells = take_csv_record(rest, '\t');
+  if (cells && cells->size() == 4) return (*cells)[1].text.empty() && (*cells)[2].text.empty();
+  return cells && cells->size() == 3 && is_confidence(cells->back().text);
+}
+
+/// Takes off the apostrophe that keeps a spreadsheet from running the cell.
+std::string unguarded(std::string cell) {
+  const std::size_t start = cell.find_first_not_of('\'');
+  if (start > 0 && start != std::string::npos && cell.find_first_of("=+-@\t\r") == start) {
+    cell.erase(0, 1);
+  }
+  return cell;
+}
+
+void parse(std::string_view text, const std::string& /*source*/, const RowSink& sink) {
+  const bool csv = text.starts_with(kHeader);
+  if (csv) take_line(text);
+  for (int line = csv ? 2 : 1; !text.empty();) {
+    const std::string_view before = text;
+    const auto cells = take_csv_record(text, csv ? ',' : '\t');
+    const std::string_view written = before.substr(0, before.size() - text.size());
+    if (cells && cells->size() >= 3 && cells->size() <= 4) {
+      const auto cell = [&](int i) { return csv ? unguarded((*cells)[i].text) : (*cells)[i].text; };
+      sink({line, cell(0), cell(1)});
+    } else if (written != "\n") {
+      sink({line, {}, {}});
+    }
+    line += std::ranges::count(written, '\n');
+  }
+}
+
+void list(const FolderIndex& folder, std::span<const std::string> names,
+          const ListingOptions& options, Listing& listing) {
+  add_row_files(folder.path, names, options.encoding, listing, parse);
+}
+
+}  // namespace
+
+const Layout kPredictions{"predictions", Layout::Evidence::hint, recognizes, list};
+
+}  // namespace crnn

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+#include "data/sources/label_row.h"
+#include "data/sources/listing.h"
+
+namespace crnn {
+
+/// Adds as samples the rows of `label_file` that `read` gives to its sink, and rejects those that
+/// are malformed or repeat an image.
+///
+/// Image names start from the label file's folder. Many tools keep that starting point in a config
+/// of their own, so if the images are not there, the folders around it are tried, and the choice is
+/// logged. Throws InputError if several would do.
+void add_rows(const std::filesystem::path& label_file,
+              const std::function<void(const RowSink&)>& read, Listing& listing);
+
+/// Gives the rows of a file's text to the sink. Errors name the source.
+using RowParser =
+    std::function<void(std::string_view text, const std::string& source, const RowSink& sink)>;
+
+/// The same for each of the text files `names` in `folder`.
+void add_row_files(const std::filesystem::path& folder, std::span<const std::string> names,
+                   const std::string& encoding, Listing& listing, const RowParser& parse);
+
+}  // namespace crnn

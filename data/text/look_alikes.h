@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "data/text/unicode.h"
+
+namespace crnn {
+
+/// The groups of two or more of `characters` that Unicode lists as confusable. Groups within ASCII,
+/// such as `l1I`, are no news and are left out.
+std::vector<Text> look_alike_groups(TextView characters);
+
+/// Finds letters typed on the wrong keyboard layout, such as a Latin `o` in a Cyrillic word.
+class StrayLetterFinder {
+ public:
+  struct Stray {
+    char32_t typed;
+    char32_t twin;  ///< The same shape in the script of the rest of the word.
+  };
+
+  StrayLetterFinder();
+
+  /// A word may mix scripts on purpose, so letters are stray only if all those of their script
+  /// have a twin.
+  std::vector<Stray> find(TextView word) const;
+
+ private:
+  std::vector<Stray> find_in_run(TextView letters) const;
+
+  std::map<std::pair<char32_t, int>, char32_t> twins_;  // By letter and the twin's script.
+};
+
+}  // namespace crnn

@@ -1,0 +1,77 @@
+#include <filesystem>
+
+#include <opencv2/core.hpp>
+#include <opencv2/imgcodecs.hpp>
+#include <rapidcheck.h>
+
+#include "data/image/cut_line.h"
+#include "data/image/header.h"
+#include "data/io/folders.h"
+#include "data/text/bidi.h"
+#include "data/text/look_alikes.h"
+#include "tests/support/expect.h"
+
+namespace crnn {
+namespace {
+
+TEST(ImageHeader, GivesTheSizeThatTheEncoderWasGiven) {
+  EXPECT_TRUE(rc::check([] {
+    const cv::Size size(*rc::gen::inRange(32, 300), *rc::gen::inRange(32, 70));
+    const std::string extension = *rc::gen::element<std::string>(".png", ".jpg", ".tif", ".bmp",
+                                                                 ".webp", ".ppm", ".jp2", ".gif");
+    std::vector<uchar> encoded;
+    cv::imencode(extension, cv::Mat(size, CV_8UC3, cv::Scalar(9, 99, 199)), encoded);
+    const auto header = read_image_header(std::string(encoded.begin(), encoded.end()));
+    RC_ASSERT(header && header->complete);
+    RC_ASSERT(cv::Size(header->width, header->height) == size);
+  }));
+}
+
+TEST(JoinPath, AgreesWithTheStandardLibrary) {
+  EXPECT_TRUE(rc::check([] {
+    const auto parts = rc::gen::container<std::string>(rc::gen::elementOf(std::string("ab./")));
+    const std::filesystem::path folder = *parts;
+    const std::string name = *parts + "x.png";
+    RC_ASSERT(join_path(folder, name) == (folder / name).lexically_normal().string());
+  }));
+}
+
+TEST(CutLine, TurnsAnUprightLineAndNotOneDrawnFromTheRight) {
+  cv::Mat page(60, 80, CV_8U);
+  cv::RNG(1).fill(page, cv::RNG::UNIFORM, 0, 256);
+  const cv::Mat inside = page(cv::Rect(10, 5, 21, 41));
+  const std::vector<cv::Point2d> outline = {{10, 5}, {30, 5}, {30, 45}, {10, 45}};
+  EXPECT_EQ(cv::norm(cut_line(page, {outline, {}}), inside), 0);
+  EXPECT_EQ(cv::norm(cut_line(page, {outline, {{30, 40}, {10, 40}}}), inside), 0);
+  cv::Mat turned;
+  cv::rotate(inside, turned, cv::ROTATE_90_CLOCKWISE);
+  EXPECT_EQ(cv::norm(cut_line(page, {outline, {{28, 45}, {28, 5}}}), turned), 0);
+}
+
+TEST(StrayLetters, AreThoseThatCouldBeRetypedInTheWordsScript) {
+  const StrayLetterFinder finder;
+  const auto twins = [&](TextView word) {
+    Text found;
+    for (const auto& stray : finder.find(word)) found += stray.twin;
+    return found;
+  };
+  EXPECT_EQ(twins(U"\u043Ao\u0442"), U"\u043E");
+  EXPECT_EQ(twins(U"c\u0430t"), U"a");
+  EXPECT_EQ(twins(U"\u0436apa"), U"\u0430\u0440\u0430");
+  EXPECT_EQ(twins(U"ABC-\u043A\u043E\u0442"), U"");
+}
+
+TEST(Bidi, ArabicWordsNumbersAndBracketsComeBackInReadingOrder) {
+  EXPECT_EQ(to_display_order(U"(\u0661) abc", Direction::rtl), U"abc (\u0661)");
+  EXPECT_TRUE(rc::check([] {
+    const auto word =
+        rc::gen::element<Text>(U"باب", U"(نور)", U"١٢", U"[٣٤]", U"56", U"(78)", U"قَلَم،");
+    Text line = U"في";
+    for (const Text& next : *rc::gen::container<std::vector<Text>>(word)) line += U' ' + next;
+    RC_ASSERT(to_utf8(to_reading_order(to_display_order(line, Direction::rtl), Direction::rtl)) ==
+              to_utf8(line));
+  }));
+}
+
+}  // namespace
+}  // namespace crnn

@@ -1,0 +1,127 @@
+"""Lines cut from pages by ALTO and PAGE XML."""
+
+import math
+
+import pytest
+from checking import as_seen, listed, report
+from PIL import Image, ImageDraw, ImageStat
+
+from runs import evaluate, labels
+
+SIZE = (900, 700)
+
+
+def points(corners, separator):
+    return " ".join(f"{x:.0f}{separator}{y:.0f}" for x, y in corners)
+
+
+def alto(lines, size=SIZE):
+    body = "".join(
+        f'<TextLine ID="l{i}" BASELINE="{points(baseline, " ")}">'
+        f'<Shape><Polygon POINTS="{points(outline, " ")}"/></Shape>'
+        + "<SP/>".join(f'<String CONTENT="{word}"/>' for word in text.split())
+        + "</TextLine>\n"
+        for i, (text, outline, baseline) in enumerate(lines)
+    )
+    return (
+        '<alto xmlns="http://www.loc.gov/standards/alto/ns-v4#"><Description>'
+        "<sourceImageInformation><fileName>scan.png</fileName></sourceImageInformation>"
+        f'</Description><Layout><Page WIDTH="{size[0]}" HEIGHT="{size[1]}"><PrintSpace><TextBlock>\n'
+        f"{body}</TextBlock></PrintSpace></Page></Layout></alto>"
+    )
+
+
+def page(lines, size=SIZE):
+    body = "".join(
+        f'<pc:TextLine id="l{i}"><pc:Coords points="{points(outline, ",")}"/>'
+        f'<pc:Baseline points="{points(baseline, ",")}"/>'
+        '<pc:TextEquiv index="2"><pc:Unicode>a guess</pc:Unicode></pc:TextEquiv>'
+        f'<pc:TextEquiv index="1"><pc:Unicode>{text}</pc:Unicode></pc:TextEquiv></pc:TextLine>\n'
+        for i, (text, outline, baseline) in enumerate(lines)
+    )
+    return (
+        '<pc:PcGts xmlns:pc="http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15">'
+        f'<pc:Page imageFilename="C:\\old\\scan.png" imageWidth="{size[0]}" imageHeight="{size[1]}">'
+        f"<pc:TextRegion>\n{body}</pc:TextRegion></pc:Page></pc:PcGts>"
+    )
+
+
+def box(left, top, right, bottom):
+    return [(left, top), (right, top), (right, bottom), (left, bottom)]
+
+
+@pytest.fixture
+def scan(tmp_path):
+    Image.effect_noise(SIZE, 40).save(tmp_path / "scan.png")
+    return tmp_path
+
+
+@pytest.mark.parametrize("write", [alto, page])
+def test_a_model_reads_lines_cut_from_a_skewed_and_shrunk_page(crnn, model, val_lines, tmp_path, write):
+    def turned(corners):
+        cos, sin = math.cos(math.radians(8)), math.sin(math.radians(8))
+        around = [(x - 450, y - 350) for x, y in corners]
+        return [(2 * (450 + x * cos + y * sin), 2 * (350 - x * sin + y * cos)) for x, y in around]
+
+    sheet, lines, top = Image.new("L", SIZE, 255), [], 80
+    for path, label in list(labels(val_lines).items())[:7]:
+        with Image.open(path) as image:
+            sheet.paste(image, (100, top))
+            outline = turned(box(100, top, 99 + image.width, top + image.height - 1))
+            lines.append((label, outline, [outline[3], outline[2]]))
+            top += image.height
+    sheet.rotate(8, Image.Resampling.BICUBIC, fillcolor=255).save(tmp_path / "scan.png")
+    (tmp_path / "xml").mkdir()
+    (tmp_path / "xml/1.xml").write_text(write(lines, (1800, 1400)))
+
+    assert listed(crnn, tmp_path) == {f"scan.png#l{i}": line[0] for i, line in enumerate(lines)}
+    assert evaluate(crnn, model, tmp_path)["cer"] < 0.15
+
+
+def test_what_lies_outside_the_polygon_becomes_paper(crnn, tmp_path):
+    sheet = Image.new("L", SIZE, 200)
+    ImageDraw.Draw(sheet).rectangle((110, 0, 199, 14), fill=0)
+    ImageDraw.Draw(sheet).rectangle((10, 0, 19, 31), fill=0)
+    sheet.save(tmp_path / "scan.png")
+    notched = [(0, 0), (100, 0), (100, 16), (199, 16), (199, 31), (0, 31)]
+    (tmp_path / "1.xml").write_text(page([("a", notched, [])]))
+    seen = as_seen(crnn, tmp_path, tmp_path / "seen.png")
+    assert ImageStat.Stat(seen.crop((10, 0, 20, 32))).extrema == [(0, 0)]
+    assert ImageStat.Stat(seen.crop((20, 0, 200, 32))).extrema == [(200, 200)]
+
+
+def test_alto_with_boxes_hyphens_and_a_declared_encoding(crnn, scan):
+    line = (
+        '<TextLine ID="x" HPOS="5" VPOS="9" WIDTH="300" HEIGHT="40"><String CONTENT="déjà"/>'
+        '<String CONTENT="&lt;vu"/><HYP CONTENT="-"/></TextLine>'
+    )
+    text = '<?xml version="1.0" encoding="ISO-8859-1"?>' + alto([]).replace("\n", line)
+    (scan / "1.xml").write_text(text, encoding="latin-1")
+    assert listed(crnn, scan) == {"scan.png#x": "déjà <vu-"}
+
+
+def test_faulty_lines_and_pages_are_named_and_the_rest_is_used(crnn, scan):
+    good = box(0, 0, 300, 40)
+    lines = [("ok", good, []), ("", good, []), ("far", box(950, 0, 990, 40), []), ("none", [], [])]
+    files = {
+        "1.xml": alto(lines),
+        "cut.xml": alto(lines)[:-30],
+        "deep.xml": "<alto>" + "<a>" * 100_000 + "</a>" * 100_000 + "</alto>",
+        "entity.xml": '<!DOCTYPE alto [<!ENTITY a "aa"><!ENTITY b "&a;&a;">]>' + alto(lines),
+        "turned.xml": alto(lines[:1], (700, 900)),
+    }
+    for name, text in files.items():
+        (scan / name).write_text(text)
+    result = report(crnn, scan)
+    reasons = {(row["file"].split("/")[-1], row["line"]): row["reason"] for row in result["rejected"]}
+    expected = {
+        ("1.xml", 3): "empty",
+        ("1.xml", 4): "not on the page",
+        ("1.xml", 5): "no polygon",
+        ("cut.xml", 1): "not valid XML",
+        ("deep.xml", 1): "nested over 100",
+        ("entity.xml", 1): "entities",
+        ("turned.xml", 2): "page of 700x900",
+    }
+    assert result["samples"] == 1 and reasons.keys() == expected.keys()
+    assert all(cause in reasons[place] for place, cause in expected.items())
