@@ -6,6 +6,8 @@ find_package(Freetype REQUIRED)
 find_package(Fontconfig REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
+find_package(TIFF REQUIRED)
+find_library(TIFFXX_LIBRARY tiffxx REQUIRED)
 find_library(LMDB_LIBRARY lmdb REQUIRED)
 find_path(LMDB_INCLUDE_DIR lmdb.h REQUIRED)
 # Its pkg-config file would ask for the headers of GLib, which it does not need.
@@ -67,5 +69,6 @@ add_library(crnn_data STATIC
 target_link_libraries(crnn_data
   PUBLIC crnn_text opencv_core opencv_imgproc opencv_imgcodecs spdlog::spdlog Threads::Threads
   PRIVATE ICU::uc ICU::i18n Freetype::Freetype Fontconfig::Fontconfig ${RAQM_LIBRARY}
-          ${LMDB_LIBRARY} nlohmann_json::nlohmann_json pugixml::pugixml crnn_warnings)
+          ${LMDB_LIBRARY} TIFF::TIFF ${TIFFXX_LIBRARY}
+          nlohmann_json::nlohmann_json pugixml::pugixml crnn_warnings)
 target_include_directories(crnn_data SYSTEM PRIVATE ${RAQM_INCLUDE_DIR} ${LMDB_INCLUDE_DIR})

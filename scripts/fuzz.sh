@@ -34,7 +34,7 @@ fuzz() {
     -DSPDLOG_COMPILED_LIB -DSPDLOG_FMT_EXTERNAL -I. -isystem "$prefix/include" \
     -isystem "$prefix/include/opencv4" -c '{}' -o 'build-fuzz/objects/{}.o'
   clang++ "${sanitize[@]}" "${objects[@]/%/.o}" -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" \
-    -Wl,--as-needed -l{zip,icuuc,icui18n,spdlog,fmt,lmdb,pugixml,yaml-cpp} \
+    -Wl,--as-needed -l{zip,tiff,tiffxx,icuuc,icui18n,spdlog,fmt,lmdb,pugixml,yaml-cpp} \
     -lopencv_{core,imgproc,imgcodecs} -o "$out/fuzzer"
 
   # New inputs go to the first folder, so later runs go on from this one.

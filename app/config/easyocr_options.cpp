@@ -147,11 +147,19 @@ Text configured_charset(const EasyOcrOptions& options) {
     std::erase(text, U' ');
     return text;
   };
-  const bool trimmed =
-      dumped.size() > built.size() && without_spaces(built) == without_spaces(dumped);
+  // One that pads them adds spaces to all four, which num_class gives away.
+  const auto fits = [&](const Text& text) {
+    return to_utf8(text_of("num_class")) == std::to_string(text.size() + 1);
+  };
+  while (!fits(built) && !fits(dumped) && dumped.ends_with(U' ') &&
+         dumped.find(U' ') + 1 < dumped.size())
+    dumped.pop_back();
+  const bool trimmed = (dumped.size() > built.size() || (fits(dumped) && !fits(built))) &&
+                       without_spaces(built) == without_spaces(dumped);
   spdlog::warn("{}: character differs from number + symbol + lang_char; using {}",
                options.at("character").place,
-               trimmed ? "character, which still has its space" : "those three, as EasyOCR does");
+               trimmed ? "character, whose spaces an editor has left alone"
+                       : "those three, as EasyOCR does");
   return trimmed ? dumped : built;
 }
 

@@ -104,7 +104,8 @@ YAML::Node parse_yaml(const std::string& text, const std::string& source) {
   } catch (const YAML::Exception& error) {
     throw InputError(
         std::format("{}:{}: not valid YAML: {}", source, error.mark.line + 1, error.msg),
-        "indent with spaces, and put text that holds punctuation in single quotes");
+        "use plain spaces, not tabs or no-break ones, and put text that holds punctuation in "
+        "single quotes");
   }
   std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
   if (documents.size() > 1) {

@@ -2,18 +2,15 @@
 #   crnn train configs/rendered/arabic.yaml
 # Labels and predictions are in reading order; the direction is found from the text.
 output: runs/arabic
+synth: &lines   # also for: crnn synth configs/rendered/arabic.yaml --out DIR
+  text: configs/rendered/arabic.txt   # put your own here: the more, the better
+  # What one font lacks, such as brackets, comes from another of these.
+  fonts: &fonts [Noto Naskh Arabic, Noto Sans Arabic, Amiri, DejaVu Sans]
 data:
   train:
-    - synth:
-        text: configs/rendered/arabic.txt    # put your own here: the more, the better
-        # What one font lacks, such as brackets, comes from another of these.
-        fonts: [Noto Naskh Arabic, Noto Sans Arabic, Amiri, DejaVu Sans]
+    - synth: *lines
   val:
     # Another text, with no invented or boosted words.
-    - synth:
-        text: configs/rendered/arabic-unseen.txt
-        fonts: [Noto Naskh Arabic, Noto Sans Arabic, Amiri, DejaVu Sans]
-        invented: 0
-        boost: 0
+    - synth: {text: configs/rendered/arabic-unseen.txt, fonts: *fonts, invented: 0, boost: 0}
 train:
   minutes: 3

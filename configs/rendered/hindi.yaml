@@ -2,17 +2,14 @@
 #   crnn train configs/rendered/hindi.yaml
 # Labels are in Unicode's order. The network learns that ि is drawn before its consonant.
 output: runs/hindi
+synth: &lines   # also for: crnn synth configs/rendered/hindi.yaml --out DIR
+  text: configs/rendered/hindi.txt   # put your own here: the more, the better
+  fonts: &fonts [Noto Sans Devanagari, Noto Serif Devanagari, Halant]
 data:
   train:
-    - synth:
-        text: configs/rendered/hindi.txt     # put your own here: the more, the better
-        fonts: [Noto Sans Devanagari, Noto Serif Devanagari, Halant]
+    - synth: *lines
   val:
     # Another text, with no invented or boosted words.
-    - synth:
-        text: configs/rendered/hindi-unseen.txt
-        fonts: [Noto Sans Devanagari, Noto Serif Devanagari, Halant]
-        invented: 0
-        boost: 0
+    - synth: {text: configs/rendered/hindi-unseen.txt, fonts: *fonts, invented: 0, boost: 0}
 train:
   minutes: 3

@@ -1,10 +1,11 @@
 # A Russian model from every installed font that has the letters. Run it from the checkout:
 #   crnn train configs/rendered/russian.yaml
 output: runs/russian
+synth: &lines   # also for: crnn synth configs/rendered/russian.yaml --out DIR
+  text: configs/demo/russian.txt   # put your own here: the more, the better
 data:
   train:
-    - synth:
-        text: configs/demo/russian.txt       # put your own here: the more, the better
+    - synth: *lines
   val:
     # Another text, with no invented or boosted words.
     - synth: {text: configs/demo/russian-unseen.txt, invented: 0, boost: 0}

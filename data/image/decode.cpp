@@ -1,10 +1,13 @@
 #include "data/image/decode.h"
 
 #include <format>
+#include <sstream>
 #include <vector>
 
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
+#include <tiffio.h>
+#include <tiffio.hxx>
 
 #include "data/io/input_error.h"
 
@@ -33,6 +36,20 @@ cv::Mat decode_with_opencv(std::string_view bytes, int channels) {
     image = turned_upright(image, exif_orientation({metadata[i].ptr<char>(), metadata[i].total()}));
   }
   return image;
+}
+
+/// OpenCV drops the alpha of a grey TIFF. Empty if it cannot be read.
+cv::Mat tiff_alpha(std::string_view bytes, cv::Size size) {
+  std::istringstream stream{std::string(bytes)};
+  const std::unique_ptr<TIFF, decltype(&TIFFClose)> file(TIFFStreamOpen("image", &stream),
+                                                         TIFFClose);
+  cv::Mat rgba(size, CV_8UC4);
+  cv::Mat alpha;
+  if (file && TIFFReadRGBAImageOriented(file.get(), size.width, size.height,
+                                        rgba.ptr<std::uint32_t>(), ORIENTATION_TOPLEFT) != 0) {
+    cv::extractChannel(rgba, alpha, 3);
+  }
+  return alpha;
 }
 
 cv::Mat over_white(const cv::Mat& image) {
@@ -68,9 +85,17 @@ cv::Mat decode_image(std::string_view bytes, int channels, const std::string& so
   }
   if (image.empty()) refuse("not an image, or a damaged one");
 
+  if (header->transparent_grey && image.channels() == 1) {
+    image.setTo(UINT16_MAX, image == *header->transparent_grey);
+  }
   if (image.depth() == CV_16U) image.convertTo(image, CV_8U, 1.0 / 257);
   if (image.depth() == CV_32F || image.depth() == CV_64F) image.convertTo(image, CV_8U, 255);
   if (image.depth() != CV_8U) refuse("the image has signed or 32-bit integer samples");
+  if (header->tiff_with_grey_alpha && image.channels() == 1) {
+    const cv::Mat alpha = tiff_alpha(bytes, cv::Size(header->width, header->height));
+    if (alpha.size() != image.size()) refuse("the image's transparency cannot be read");
+    cv::merge(std::vector{image, alpha}, image);
+  }
   if (image.channels() % 2 == 0) image = over_white(image);
   if (image.channels() == 3) {
     cv::cvtColor(image, image, channels == 1 ? cv::COLOR_BGR2GRAY : cv::COLOR_BGR2RGB);

@@ -45,6 +45,18 @@ ImageHeader jpeg_header(std::string_view bytes) {
   return header;
 }
 
+ImageHeader png_header(std::string_view bytes) {
+  const Numbers read{bytes, true};
+  ImageHeader header{read(16, 4), read(20, 4), bytes.rfind("IEND") != std::string_view::npos};
+  const std::uint64_t bits = read(24, 1);
+  const bool grey = read(25, 1) == 0 && bits >= 1 && bits <= 16;
+  for (std::size_t chunk = 8; grey && chunk + 8 < bytes.size(); chunk += 12 + read(chunk, 4)) {
+    if (bytes.substr(chunk + 4, 4) != "tRNS") continue;
+    header.transparent_grey = read(chunk + 8, 2) * (bits < 8 ? 255 / ((1 << bits) - 1) : 1);
+  }
+  return header;
+}
+
 /// A number in the first directory of a TIFF or BigTIFF file, or 0.
 std::uint64_t tiff_tag(std::string_view bytes, std::uint64_t tag) {
   const Numbers read{bytes, bytes.starts_with("MM")};
@@ -111,12 +123,11 @@ bool is_image_name(std::string_view name) {
 std::optional<ImageHeader> read_image_header(std::string_view bytes) {
   const auto starts = [&](auto... magic) { return (bytes.starts_with(magic) || ...); };
   if (starts("\xFF\xD8")) return jpeg_header(bytes);
-  if (starts("\x89PNG")) {
-    const Numbers read{bytes, true};
-    return ImageHeader{read(16, 4), read(20, 4), bytes.rfind("IEND") != std::string_view::npos};
-  }
+  if (starts("\x89PNG")) return png_header(bytes);
   if (starts("II*", "II+", "MM\0*"sv, "MM\0+"sv)) {
-    return ImageHeader{tiff_tag(bytes, 256), tiff_tag(bytes, 257)};
+    return ImageHeader{.width = tiff_tag(bytes, 256),
+                       .height = tiff_tag(bytes, 257),
+                       .tiff_with_grey_alpha = tiff_tag(bytes, 277) == 2};
   }
   if (starts("GIF8")) {
     const Numbers read{bytes, false};

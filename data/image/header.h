@@ -19,6 +19,9 @@ struct ImageHeader {
   std::uint64_t width = 0;
   std::uint64_t height = 0;
   bool complete = true;  ///< False if the end marker is missing.
+  /// Of a grey PNG: the tone that stands for transparency, as 8 or 16 bits.
+  std::optional<int> transparent_grey = {};
+  bool tiff_with_grey_alpha = false;
 };
 
 /// Nothing unless the bytes start like a PNG, JPEG, TIFF, BMP, GIF, WebP, JPEG 2000 or Netpbm file.

@@ -11,6 +11,8 @@
 namespace crnn {
 namespace {
 
+constexpr double kClearEdge = 0.07;  // In ems.
+
 /// Lengths are in ems, so that the damage looks the same at any resolution.
 class Damage {
  public:
@@ -53,7 +55,8 @@ class Damage {
     const int top = margin();
     const int bottom = margin();
     const int left = margin();
-    const int right = margin();
+    // Padding repeats the last column, and would draw any ink there out into a dash.
+    const int right = std::max(margin(), cvCeil(kClearEdge * em_));
     cv::Mat line;
     cv::copyMakeBorder(ink, line, top, bottom, left, right, cv::BORDER_CONSTANT, 0);
     return line;
@@ -99,7 +102,7 @@ class Damage {
   /// Smaller than a full stop, which they must not be taken for.
   void add_specks(cv::Mat& line) {
     for (auto left = 1 + random_.below(1 + line.cols / em_); left > 0; --left) {
-      const int x = static_cast<int>(random_.below(line.cols));
+      const int x = static_cast<int>(random_.below(line.cols - cvFloor(kClearEdge * em_)));
       const int y = static_cast<int>(random_.below(line.rows));
       cv::circle(line, {x, y}, cvRound(pixels(0, 0.02)), 255, cv::FILLED);
     }

@@ -15,10 +15,10 @@ int script_of(char32_t c) {
   return u_getIntPropertyValue(static_cast<UChar32>(c), UCHAR_SCRIPT);
 }
 
-/// The letters of the modern Latin, Greek, Cyrillic and Armenian alphabets, without phonetic ones.
+/// The letters of the modern Latin, Greek and Cyrillic alphabets, without phonetic ones.
 Text keyboard_letters() {
   Text letters;
-  for (char32_t c = U'A'; c < 0x590; ++c) {
+  for (char32_t c = U'A'; c < 0x500; ++c) {
     if (is_letter(c) && (c < 0x180 || c >= 0x386)) letters += c;
   }
   return letters;

@@ -13,10 +13,21 @@
 #include "data/text/icu_string.h"
 
 namespace crnn {
+namespace {
+
+/// The code point at `position`, which moves past it. Negative if the bytes are malformed.
+UChar32 next_code_point(std::string_view utf8, std::size_t& position) {
+  UChar32 c = 0;
+  // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): the finding is inside ICU's macro.
+  U8_NEXT(utf8.data(), position, utf8.size(), c);
+  return c;
+}
+
+}  // namespace
 
 bool is_utf8(std::string_view bytes) {
   UChar32 c = 0;
-  for (std::size_t i = 0; i < bytes.size() && c >= 0;) U8_NEXT(bytes.data(), i, bytes.size(), c);
+  for (std::size_t i = 0; i < bytes.size() && c >= 0;) c = next_code_point(bytes, i);
   return c >= 0;
 }
 
@@ -24,8 +35,7 @@ std::optional<Text> try_from_utf8(std::string_view utf8) {
   Text text;
   text.reserve(std::ranges::count_if(utf8, [](char byte) { return !U8_IS_TRAIL(byte); }));
   for (std::size_t i = 0; i < utf8.size();) {
-    UChar32 c = 0;
-    U8_NEXT(utf8.data(), i, utf8.size(), c);
+    const UChar32 c = next_code_point(utf8, i);
     if (c < 0) return std::nullopt;
     text.push_back(static_cast<char32_t>(c));
   }
@@ -108,8 +118,7 @@ std::string printable(std::string_view utf8) {
   std::string safe;
   for (std::size_t i = 0; i < utf8.size();) {
     const std::size_t start = i;
-    UChar32 c = 0;
-    U8_NEXT(utf8.data(), i, utf8.size(), c);
+    const UChar32 c = next_code_point(utf8, i);
     const bool harmful = c < 0 || (u_charType(c) == U_CONTROL_CHAR && c != '\t' && c != '\n');
     safe += harmful ? "?" : utf8.substr(start, i - start);
   }

@@ -72,6 +72,8 @@ TEST(LabelTable, ABrokenRowKeepsItsLineNumber) {
 TEST(LabelTable, WhatCannotBeUnderstoodIsRefused) {
   EXPECT_TRUE(refuses([] { rows_of("just some words"); }, "filename,words"));
   EXPECT_TRUE(refuses([] { rows_of("p,q,r\na.png,x,y"); }, "which column"));
+  EXPECT_TRUE(refuses([] { rows_of("a.png\tx\ta remark"); }, "which column"));
+  EXPECT_EQ(rows_of("a.png\tx\t\nb.png\ty\ta remark"), (Rows{{"a.png", "x"}, {"", ""}}));
 }
 
 TEST(LabelTable, WhatEitherKindOfWriterWritesReadsBack) {

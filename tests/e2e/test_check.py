@@ -18,7 +18,9 @@ def test_all_faults_are_listed_in_one_pass(crnn, tmp_path):
     for name in ("a.png", "b.png", "c.png", "d.png"):
         picture(tmp_path / name)
     picture(tmp_path / "narrow.png", (20, 32))
-    table = "filename,words\na.png,x\ngone.png,x\n./a.png,y\nb.png,\nnarrow.png,aaaa\nc.png,xЁ\nd.png,Ё"
+    table = (
+        "filename,words\na.png,x\ngone.png,x\n./a.png,y\nb.png,\nnarrow.png,aaaa\nc.png,xЁ\nd.png,Ё"
+    )
     (tmp_path / "labels.csv").write_text(table)
     result = report(crnn, tmp_path, "text.charset=axy")
     assert (result["samples"], result["trainable"]) == (1, False)
@@ -146,3 +148,10 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" fo
 def test_limits(crnn, tmp_path, name, text, cause):
     (tmp_path / name).write_text(text)
     assert cause in crnn("check", tmp_path / name, code=2).stderr
+
+
+@pytest.mark.parametrize("edit", [str.rstrip, lambda line: line + " "], ids=["trimmed", "padded"])
+def test_an_editor_does_not_change_the_charset_of_an_opt_txt(crnn, tmp_path, edit):
+    lines = ["number: 01", "symbol: ! ", "lang_char: ab", "character: 01! ab", "num_class: 7"]
+    (tmp_path / "opt.txt").write_text("\n".join(map(edit, lines)))
+    assert 'charset: "01! ab"' in crnn("train", tmp_path / "opt.txt", "--print-config").stdout

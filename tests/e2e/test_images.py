@@ -125,7 +125,9 @@ def test_a_header_that_claims_a_billion_pixels_is_refused(crnn, tmp_path):
         "a.jp2": patched("jpeg2000", encoded("jpeg2000").index(b"\xff\x4f\xff\x51") + 8, ">II"),
         "a.tif": b"II*\0" + struct.pack("<IH", 8, 2) + tags + bytes(4),
         "a.pgm": b"P5\n# 1 1\n32000 32000\n255\n",
-        "a.webp": b"RIFF\x16\0\0\0WEBPVP8X\x0a\0\0\0" + bytes(4) + (31999).to_bytes(3, "little") * 2,
+        "a.webp": b"RIFF\x16\0\0\0WEBPVP8X\x0a\0\0\0"
+        + bytes(4)
+        + (31999).to_bytes(3, "little") * 2,
     }
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)

@@ -135,7 +135,10 @@ def test_labels_in_file_names_are_read_on_request(crnn, tmp_path):
     assert "data.layout=filename" in crnn("check", tmp_path, code=2).stderr
     assert listed(crnn, tmp_path, "data.layout=filename") == names
     assert listed(crnn, tmp_path, "data.layout=filename-text-id")["12_34.png"] == "12"
-    assert listed(crnn, f"data.train={{path: {tmp_path}, layout: filename-id-text}}")["12_34.png"] == "34"
+    assert (
+        listed(crnn, f"data.train={{path: {tmp_path}, layout: filename-id-text}}")["12_34.png"]
+        == "34"
+    )
     assert "one of auto, pairs" in crnn("check", tmp_path, "data.layout=name", code=2).stderr
 
 
@@ -165,7 +168,10 @@ def test_a_database_scores_like_its_files(crnn, model, val_lines, tmp_path):
 
     del entries["image-000000002"], entries["label-000000005"]
     rejected = report(crnn, write_lmdb(tmp_path / "holes", entries))["rejected"]
-    assert {(row["line"], row["kind"]) for row in rejected} == {(2, "missing image"), (5, "no label")}
+    assert {(row["line"], row["kind"]) for row in rejected} == {
+        (2, "missing image"),
+        (5, "no label"),
+    }
 
     whole = (database / "data.mdb").read_bytes()
     for content, cause in [(whole[: len(whole) // 2], "cut short"), (b"text", "not an LMDB")]:

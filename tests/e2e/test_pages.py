@@ -26,8 +26,8 @@ def alto(lines, size=SIZE):
     return (
         '<alto xmlns="http://www.loc.gov/standards/alto/ns-v4#"><Description>'
         "<sourceImageInformation><fileName>scan.png</fileName></sourceImageInformation>"
-        f'</Description><Layout><Page WIDTH="{size[0]}" HEIGHT="{size[1]}"><PrintSpace><TextBlock>\n'
-        f"{body}</TextBlock></PrintSpace></Page></Layout></alto>"
+        f'</Description><Layout><Page WIDTH="{size[0]}" HEIGHT="{size[1]}"><TextBlock>\n'
+        f"{body}</TextBlock></Page></Layout></alto>"
     )
 
 
@@ -41,7 +41,7 @@ def page(lines, size=SIZE):
     )
     return (
         '<pc:PcGts xmlns:pc="http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15">'
-        f'<pc:Page imageFilename="C:\\old\\scan.png" imageWidth="{size[0]}" imageHeight="{size[1]}">'
+        f'<pc:Page imageFilename="C:\\a\\scan.png" imageWidth="{size[0]}" imageHeight="{size[1]}">'
         f"<pc:TextRegion>\n{body}</pc:TextRegion></pc:Page></pc:PcGts>"
     )
 
@@ -57,7 +57,9 @@ def scan(tmp_path):
 
 
 @pytest.mark.parametrize("write", [alto, page])
-def test_a_model_reads_lines_cut_from_a_skewed_and_shrunk_page(crnn, model, val_lines, tmp_path, write):
+def test_a_model_reads_lines_cut_from_a_skewed_and_shrunk_page(
+    crnn, model, val_lines, tmp_path, write
+):
     def turned(corners):
         cos, sin = math.cos(math.radians(8)), math.sin(math.radians(8))
         around = [(x - 450, y - 350) for x, y in corners]
@@ -113,7 +115,9 @@ def test_faulty_lines_and_pages_are_named_and_the_rest_is_used(crnn, scan):
     for name, text in files.items():
         (scan / name).write_text(text)
     result = report(crnn, scan)
-    reasons = {(row["file"].split("/")[-1], row["line"]): row["reason"] for row in result["rejected"]}
+    reasons = {
+        (row["file"].split("/")[-1], row["line"]): row["reason"] for row in result["rejected"]
+    }
     expected = {
         ("1.xml", 3): "empty",
         ("1.xml", 4): "not on the page",

@@ -29,7 +29,9 @@ def test_arabic_letters_are_joined(render):
 
 def test_what_a_font_lacks_comes_from_another(crnn, render):
     fonts = "synth.fonts=[Noto Naskh Arabic, Noto Sans]"
-    assert set(labels(render("[سمسم]cat", 3, 1, fonts, "synth.max_words=1", *PLAIN)).values()) == {"[سمسم]cat"}
+    assert set(labels(render("[سمسم]cat", 3, 1, fonts, "synth.max_words=1", *PLAIN)).values()) == {
+        "[سمسم]cat"
+    }
 
 
 def test_a_mark_without_a_base_is_never_drawn_on_a_dotted_circle(render):
@@ -39,7 +41,9 @@ def test_a_mark_without_a_base_is_never_drawn_on_a_dotted_circle(render):
 
 def test_boost_shows_rare_characters(render):
     def share(boost):
-        lines = render("aa " * 999 + "z", 200, 1, *PLAIN, "synth.max_words=1", f"synth.boost={boost}")
+        lines = render(
+            "aa " * 999 + "z", 200, 1, *PLAIN, "synth.max_words=1", f"synth.boost={boost}"
+        )
         return list(labels(lines).values()).count("z") / 200
 
     # Half of the words are chosen for one of the two letters.
@@ -73,7 +77,11 @@ def test_the_shipped_configs_render_every_word(crnn, tmp_path, language):
 
 @pytest.mark.full
 @pytest.mark.parametrize(
-    ("language", "fonts"), [("arabic", "Noto Naskh Arabic, Noto Sans Arabic, Amiri, DejaVu Sans"), ("hindi", "Noto Sans Devanagari, Noto Serif Devanagari, Halant")]
+    ("language", "fonts"),
+    [
+        ("arabic", "Noto Naskh Arabic, Noto Sans Arabic, Amiri, DejaVu Sans"),
+        ("hindi", "Noto Sans Devanagari, Noto Serif Devanagari, Halant"),
+    ],
 )
 def test_arabic_and_hindi_are_learnt_from_fonts(crnn, render, tmp_path, language, fonts):
     crnn("train", f"configs/rendered/{language}.yaml", f"output={tmp_path}", cwd=ROOT)

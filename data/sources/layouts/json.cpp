@@ -23,8 +23,7 @@ constexpr int kMaxDepth = 64;
 bool recognizes(const std::filesystem::path& folder, const std::string& name) {
   if (!has_extension(name, {".json", ".jsonl", ".ndjson", ".txt"})) return false;
   const std::string head = peek_text(folder / name);
-  const std::size_t start = head.find_first_not_of("[ \t\n");
-  return start != std::string::npos && head[start] == '{' &&
+  return (head.starts_with('{') || !has_extension(name, {".txt"})) &&
          std::ranges::any_of(split(head, '"'), [](auto text) { return is_image_name(text); });
 }
 

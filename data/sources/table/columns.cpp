@@ -77,11 +77,14 @@ TableColumns find_columns(std::string_view text, const std::string& source) {
       return *layout;
     }
     if (auto layout = from_row(line)) {
-      if (cells(above, layout->separator).size() > layout->columns &&
-          cells(above, layout->separator).size() == cells(line, layout->separator).size()) {
+      // A label may hold commas, so extra cells prove more columns only under a header or with
+      // tabs.
+      const std::size_t count = cells(line, layout->separator).size();
+      if (count > layout->columns &&
+          (layout->separator == '\t' || cells(above, layout->separator).size() == count)) {
         throw InputError(
-            std::format("{}:{}: cannot tell which column holds the labels", source, number - 1),
-            "name the two columns filename and words");
+            std::format("{}:{}: cannot tell which column holds the labels", source, number),
+            "name the two columns filename and words in a header");
       }
       layout->first_line = number;
       layout->body = from_here;

@@ -100,11 +100,14 @@ void read_verbatim(const TableColumns& table, const std::string& source, const R
     const std::string_view line = take_line(rest);
     if (is_blank(line, table.separator)) continue;
     const auto cells = split(line, table.separator);
-    if (cells.size() < table.columns) {
+    const bool extra_tabs = table.separator == '\t' && cells.size() > table.columns &&
+                            !strip({cells[table.columns].begin(), line.end()}).empty();
+    if (cells.size() < table.columns || extra_tabs) {
       sink({number, {}, {}});
       continue;
     }
-    const std::size_t surplus = cells.size() - ignored - table.columns;
+    const std::size_t surplus =
+        table.separator == '\t' ? 0 : cells.size() - ignored - table.columns;
     const std::string_view image = cells[table.image + (table.image > table.label ? surplus : 0)];
     sink({number, std::string(strip(image)),
           std::string(cells[table.label].begin(), cells[table.label + surplus].end())});
