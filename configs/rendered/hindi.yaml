@@ -5,6 +5,7 @@ output: runs/hindi
 synth: &lines   # also for: crnn synth configs/rendered/hindi.yaml --out DIR
   text: configs/rendered/hindi.txt   # put your own here: the more, the better
   fonts: &fonts [Noto Sans Devanagari, Noto Serif Devanagari, Halant]
+  invented: 0.5
 data:
   train:
     - synth: *lines
@@ -12,4 +13,4 @@ data:
     # Another text, with no invented or boosted words.
     - synth: {text: configs/rendered/hindi-unseen.txt, fonts: *fonts, invented: 0, boost: 0}
 train:
-  minutes: 3
+  minutes: 4

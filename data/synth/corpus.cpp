@@ -25,6 +25,11 @@ int kind_of(char32_t c) {
   return u_getIntPropertyValue(code, UCHAR_SCRIPT) << 16 | role << 8 | category;
 }
 
+bool is_virama(char32_t c) {
+  constexpr int kViramaClass = 9;
+  return u_getCombiningClass(static_cast<UChar32>(c)) == kViramaClass;
+}
+
 }  // namespace
 
 Corpus::Corpus(const std::vector<std::string>& paths, const TextSettings& settings,
@@ -79,8 +84,12 @@ std::size_t Corpus::find_rare(Random& random) const {
 }
 
 Text Corpus::invent(Text word, Random& random) const {
-  for (char32_t& c : word) {
-    if (const int kind = kind_of(c)) c = random.pick(characters_by_kind_.at(kind));
+  for (std::size_t i = 0; i < word.size(); ++i) {
+    // A language has few conjuncts, each with a shape of its own, and chance would seldom hit them.
+    const bool starts_conjunct = i + 1 < word.size() && is_virama(word[i + 1]);
+    const bool ends_conjunct = i > 0 && is_virama(word[i - 1]);
+    if (starts_conjunct || (ends_conjunct && random.chance(0.5))) continue;
+    if (const int kind = kind_of(word[i])) word[i] = random.pick(characters_by_kind_.at(kind));
   }
   return word;
 }
