@@ -29,7 +29,8 @@ int run(const EvalCommand& command) {
   const Recognizer recognizer(model, compute, command.batch_size,
                               open_decoding(command.decode, model.spec));
 
-  Listing listing = list_samples(command.data, {command.encoding, command.csv_quoting});
+  Listing listing =
+      list_samples(command.data, {command.encoding, command.csv_quoting, {}, command.layout});
   canonicalize_labels(listing, model.spec.text);
   const auto cache = std::make_shared<ImageCache>(kCacheBytes);
   inspect_images(listing, model.spec.preprocessing, *cache, compute.threads);
