@@ -22,6 +22,10 @@ message(STATUS "CTC kernels for CUDA architectures: ${architectures}")
 add_library(crnn_ctc_cuda STATIC loss.cu)
 set_target_properties(crnn_ctc_cuda PROPERTIES
   CUDA_ARCHITECTURES "${architectures}" CUDA_STANDARD 20 POSITION_INDEPENDENT_CODE ON)
-target_compile_options(crnn_ctc_cuda PRIVATE -Wno-deprecated-gpu-targets)
+# A spill would put a trip to memory into each step of the recursion.
+target_compile_options(crnn_ctc_cuda PRIVATE -Wno-deprecated-gpu-targets -Xptxas=--warn-on-spills
+  $<$<BOOL:${CRNN_WERROR}>:-Xptxas=--warning-as-error>)
 target_compile_definitions(crnn_ctc_cuda PUBLIC CRNN_CTC_CUDA)
 target_link_libraries(crnn_ctc_cuda PUBLIC crnn_ctc_problem)
+# So that a user of the installed library need not enable the CUDA language.
+target_link_libraries(crnn_ctc_cuda INTERFACE $<INSTALL_INTERFACE:CUDA::cudart_static>)

@@ -95,10 +95,9 @@ struct LatticeKernel {
     return track;
   }
 
-  CRNN_DEVICE Pair emissions_at(const Track& track, std::int64_t step) const {
+  CRNN_DEVICE Pair emissions_at(const Track& track, std::int64_t step, std::int64_t row) const {
     if (step >= track.frames) return {Wide::zero(), Wide::zero()};
-    const Wide* row = workspace.emissions + (track.first_row + step * track.row_step);
-    return {row[track.length], row[track.column]};
+    return {workspace.emissions[row + track.length], workspace.emissions[row + track.column]};
   }
 
   // Hands `label` to the pair above, and returns that of the pair below.
@@ -129,9 +128,14 @@ struct LatticeKernel {
     Pair* lattice = reversed ? workspace.betas : workspace.alphas;
     // An imaginary frame before the input has all the probability in the first blank.
     Pair state{track.pair == 0 ? Wide::one() : Wide::zero(), Wide::zero()};
+    // Running offsets: derived from `step`, each unrolled frame would hold its own in registers.
+    std::int64_t row = track.first_row;
+    std::int64_t row_ahead = track.first_row;
     Pair ahead[kLookahead];
     CRNN_UNROLL
-    for (int k = 0; k < kLookahead; ++k) ahead[k] = emissions_at(track, k);
+    for (int k = 0; k < kLookahead; ++k, row_ahead += track.row_step) {
+      ahead[k] = emissions_at(track, k, row_ahead);
+    }
 
     for (std::int64_t first = 0; first < track.frames; first += kLookahead) {
       CRNN_UNROLL
@@ -139,7 +143,8 @@ struct LatticeKernel {
         const std::int64_t step = first + k;
         if (step >= track.frames) break;
         const Pair emissions = ahead[k];
-        ahead[k] = emissions_at(track, step + kLookahead);
+        ahead[k] = emissions_at(track, step + kLookahead, row_ahead);
+        row_ahead += track.row_step;
 
         Pair entering;
         entering.blank = add(state.blank, pass_upwards(lane, track, step, state.label));
@@ -149,8 +154,9 @@ struct LatticeKernel {
         if (stores) {
           const Pair kept{reversed ? entering.blank : state.blank,
                           reversed ? entering.label : state.label};
-          lattice[track.first_row + step * track.row_step + track.pair] = kept;
+          lattice[row + track.pair] = kept;
         }
+        row += track.row_step;
       }
     }
     return add(state.blank, pass_upwards(lane, track, track.frames, state.label));
