@@ -3,7 +3,7 @@
 function(crnn_ctc_configure target)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   if(TARGET crnn_warnings)
-    target_link_libraries(${target} PRIVATE crnn_warnings)
+    target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:crnn_warnings>)
   endif()
 endfunction()
 

@@ -1,11 +1,13 @@
 #include "ctc/torch/loss.h"
 
 #include <algorithm>
+#include <memory>
 #include <stdexcept>
 
 #include <ATen/Parallel.h>
 #include <ATen/ops/empty.h>
 #include <c10/core/DeviceGuard.h>
+#include <sys/mman.h>
 #include <torch/csrc/autograd/custom_function.h>
 
 #include "ctc/cpu/loss.h"
@@ -65,6 +67,9 @@ void check_arguments(const at::Tensor& logits, const Labels& labels, bool batch_
   require(logits.defined(), "logits is undefined");
   require(logits.dim() == 3, "logits must have 3 dimensions, not shape ", logits.sizes());
   const at::ScalarType type = logits.scalar_type();
+  require(type != at::kDouble,
+          "logits are fp64, but the kernels compute in fp32 and would only seem that precise\n"
+          "  convert them with .float(), or use PyTorch's ctc_loss where fp64 matters");
   require(type == at::kFloat || type == at::kBFloat16 || type == at::kHalf,
           "logits must be fp32, bf16 or fp16, not ", type);
 #ifdef CRNN_CTC_CUDA
@@ -170,11 +175,28 @@ void run_backward(const Problem& problem, const Gradients& gradients, const at::
   cpu::backward(problem, gradients, workspace.const_data_ptr(), on_torch_threads());
 }
 
+// By default malloc maps a large block afresh each time, and faulting it in 4 KiB at a time takes
+// longer than the whole loss. This is only advice, so a refusal does not matter.
+void prefer_huge_pages([[maybe_unused]] const at::Tensor& tensor) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t kHugePage = std::size_t{2} << 20;
+  constexpr std::size_t kAlwaysMapped = std::size_t{32} << 20;  // glibc's largest threshold.
+  void* start = tensor.data_ptr();
+  std::size_t bytes = tensor.nbytes();
+  if (!tensor.is_cpu() || bytes < kAlwaysMapped) return;
+  std::align(kHugePage, kHugePage, start, bytes);
+  madvise(start, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+#endif
+}
+
 // Dense, and in the logits' own order so that the layer before need not copy it.
 at::Tensor allocate_gradient(const at::Tensor& logits) {
-  if (logits.stride(0) >= logits.stride(1)) return at::empty(logits.sizes(), logits.options());
-  return at::empty({logits.size(1), logits.size(0), logits.size(2)}, logits.options())
-      .transpose(0, 1);
+  const bool time_major = logits.stride(0) >= logits.stride(1);
+  const at::Tensor gradient =
+      at::empty({logits.size(time_major ? 0 : 1), logits.size(time_major ? 1 : 0), logits.size(2)},
+                logits.options());
+  prefer_huge_pages(gradient);
+  return time_major ? gradient : gradient.transpose(0, 1);
 }
 
 struct SavedProblem : torch::CustomClassHolder {

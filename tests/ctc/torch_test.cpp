@@ -189,7 +189,8 @@ TEST_P(CtcTorch, TakesAnEmptyBatch) {
 
 TEST_P(CtcTorch, ExplainsBadArguments) {
   expect_refusal(logits_[0], "3 dimensions, not shape [4, 21]");
-  expect_refusal(logits_.to(at::kDouble), "not Double");
+  expect_refusal(logits_.to(at::kDouble), "the kernels compute in fp32");
+  expect_refusal(logits_.to(at::kLong), "fp32, bf16 or fp16, not Long");
   expect_refusal(logits_.slice(1, 0, 3), "input_lengths must have shape [3], not [4]");
   expect_refusal(logits_, "blank is 21, outside 0 to 20", {.blank = 21});
   expect_refusal(logits_.slice(2, 0, 9), "label 1 of sample 2 is 9, outside 0 to 8");

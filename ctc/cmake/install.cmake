@@ -1,0 +1,27 @@
+# Installs the core, so that find_package(crnn) gives crnn::ctc.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(include_dir ${CMAKE_INSTALL_INCLUDEDIR}/crnn)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/crnn)
+set(targets crnn_ctc crnn_ctc_problem)
+set(headers cpu/loss.h portable.h problem.h reduction.h status.h)
+if(CRNN_CUDA)
+  list(APPEND targets crnn_ctc_cuda)
+  list(APPEND headers cuda/loss.h)
+endif()
+
+foreach(target IN LISTS targets)
+  string(REPLACE crnn_ "" name ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+endforeach()
+install(TARGETS ${targets} EXPORT crnn INCLUDES DESTINATION ${include_dir})
+foreach(header IN LISTS headers)
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES ${header} DESTINATION ${include_dir}/ctc/${folder})
+endforeach()
+
+install(EXPORT crnn NAMESPACE crnn:: FILE crnn-targets.cmake DESTINATION ${package_dir})
+configure_file(cmake/crnn-config.cmake.in package/crnn-config.cmake @ONLY)
+write_basic_package_version_file(package/crnn-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_dir})
