@@ -1,44 +1,20 @@
 // One suite over every back end.
 #include <algorithm>
 #include <iostream>
-#include <thread>
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "ctc/cpu/loss.h"
+#include "tests/ctc/cpu_backend.h"
 #include "tests/ctc/emulator/backend.h"
 #include "tests/ctc/support/cases.h"
 #include "tests/ctc/support/check.h"
+#include "tests/ctc/support/far_rows.h"
 #include "tests/ctc/support/gpu_backend.h"
 #include "tests/ctc/support/reference.h"
 
 namespace crnn::ctc::testing {
 namespace {
-
-class CpuBackend : public Backend {
- public:
-  CpuBackend(const std::string& instruction_set, std::int64_t threads) {
-    execution_.instruction_set = instruction_set;
-    if (threads == 1) return;
-    execution_.parallel_for = [threads](std::int64_t at_most, const std::function<void()>& worker) {
-      std::vector<std::jthread> pool(std::min(threads, at_most));
-      for (std::jthread& thread : pool) thread = std::jthread(worker);
-    };
-  }
-
-  bool checks_on_host() const override { return true; }
-
-  void compute(const Problem& problem, const Outputs& outputs,
-               const Gradients& gradients) override {
-    void* workspace = poisoned(cpu::workspace_bytes(problem));
-    cpu::forward(problem, outputs, workspace, execution_);
-    if (problem.with_gradient) cpu::backward(problem, gradients, workspace, execution_);
-  }
-
- private:
-  cpu::Execution execution_;
-};
 
 std::string why_gpu_is_absent() {
 #ifdef CRNN_CTC_CUDA
@@ -139,6 +115,28 @@ TEST_P(EveryBackend, GivesTheKnownGradient) {
 
 TEST_P(EveryBackend, GivesTheSameBitsInEveryLayout) {
   EXPECT_EQ(check_same_bits(*backend(), repetitive_batch()).failure, "");
+}
+
+TEST_P(EveryBackend, ReachesBeyond32BitOffsets) {
+  EXPECT_EQ(check_far_rows(*backend()).failure, "");
+}
+
+TEST_P(EveryBackend, GivesASampleTheSameBitsAloneAsInABatch) {
+  Case batch = repetitive_batch();
+  batch.reduction = Reduction::none;
+  Case alone = make_case(batch.input_lengths[1], batch.classes, {batch.targets[1]});
+  for (std::int64_t t = 0; t < alone.frames; ++t) {
+    std::copy_n(&batch.logit(t, 1, 0), batch.classes, &alone.logit(t, 0, 0));
+  }
+  const Result among_others = run(*backend(), batch);
+  const Result by_itself = run(*backend(), alone);
+  EXPECT_EQ(by_itself.losses[0], among_others.losses[1]);
+  for (std::int64_t t = 0; t < alone.frames; ++t) {
+    for (std::int64_t c = 0; c < alone.classes; ++c) {
+      ASSERT_EQ(by_itself.gradient[alone.index(t, 0, c)],
+                among_others.gradient[batch.index(t, 1, c)]);
+    }
+  }
 }
 
 TEST_P(EveryBackend, MatchesTheSumOverAllPaths) {

@@ -1,8 +1,11 @@
 // Runs every CTC case on the GPU, directly and through a CUDA graph.
+// With --quick it leaves out what would take too long under compute-sanitizer.
 #include <cstdio>
 #include <exception>
+#include <string_view>
 
 #include "tests/ctc/support/cases.h"
+#include "tests/ctc/support/far_rows.h"
 #include "tests/ctc/support/gpu_backend.h"
 
 namespace crnn::ctc::testing {
@@ -10,7 +13,7 @@ namespace {
 
 constexpr int kNoGpu = 77;  // The customary exit code of a skipped test.
 
-int check_gpu() {
+int check_gpu(bool quick) {
   if (const std::string reason = why_no_gpu(); !reason.empty()) {
     std::printf("%s\n", reason.c_str());
     return kNoGpu;
@@ -26,11 +29,13 @@ int check_gpu() {
     if (!passed) ++failures;
   };
   for (const NamedCase& named : all_cases()) {
+    if (quick && (named.size == Size::large || named.name.starts_with("kind_"))) continue;
     const Case input = named.make();
     report(named.name, check(*make_gpu_backend(false), input));
-    report(named.name + " (graph)", check(*make_gpu_backend(true), input));
+    if (!quick) report(named.name + " (graph)", check(*make_gpu_backend(true), input));
   }
   report("same_bits", check_same_bits(*make_gpu_backend(false), repetitive_batch()));
+  if (!quick) report("far_rows", check_far_rows(*make_gpu_backend(false)));
   report("host_lengths", check_host_lengths_are_refused());
   std::printf("%d of %d checks passed on %s\n", checks - failures, checks, gpu_name().c_str());
   return failures == 0 ? 0 : 1;
@@ -39,7 +44,9 @@ int check_gpu() {
 }  // namespace
 }  // namespace crnn::ctc::testing
 
-int main() try { return crnn::ctc::testing::check_gpu(); } catch (const std::exception& error) {
+int main(int argc, char** argv) try {
+  return crnn::ctc::testing::check_gpu(argc > 1 && std::string_view(argv[1]) == "--quick");
+} catch (const std::exception& error) {
   std::fprintf(stderr, "error: %s\n", error.what());
   return 1;
 }

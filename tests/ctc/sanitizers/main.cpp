@@ -1,9 +1,10 @@
-// Runs the CUDA kernels with a thread per lane, under whichever sanitizer this was built with.
-// With --planted-race it runs a faulty kernel instead, which ThreadSanitizer must report.
+// Runs the CPU kernels, and the CUDA kernels with a thread per lane, under whichever sanitizer this
+// was built with. --planted-race and --planted-overrun run a fault instead, which it must report.
 #include <cstdio>
 #include <exception>
 #include <string_view>
 
+#include "tests/ctc/cpu_backend.h"
 #include "tests/ctc/emulator/backend.h"
 #include "tests/ctc/emulator/lane.h"
 #include "tests/ctc/support/cases.h"
@@ -23,6 +24,23 @@ void run_planted_race() {
   EmulatedLaunch{*scheduler}(kernel, 1, cuda::kWarp);
 }
 
+// The real kernels, told of one class more than the logits have. The portable ones, because
+// AddressSanitizer does not see the masked load with which the others end a row.
+void run_planted_overrun() {
+  class Overrunning : public CpuBackend {
+   public:
+    Overrunning() : CpuBackend(cpu::instruction_sets().back(), 1) {}
+
+    void compute(const Problem& problem, const Outputs& outputs,
+                 const Gradients& gradients) override {
+      Problem wider = problem;
+      ++wider.classes;
+      CpuBackend::compute(wider, outputs, gradients);
+    }
+  } backend;
+  run(backend, make_case(2, 5, {{1}}));
+}
+
 // With Emulation::stressed: two warps in every kernel, and three strips in the lattice.
 Case three_strips() {
   Case input = make_case(140, 40, {random_target(129, 40)});
@@ -37,11 +55,16 @@ int run_cases() {
   int failures = 0;
   for (const NamedCase& named : cases) {
     if (named.size != Size::small) continue;
-    const auto backend = make_emulated_backend(make_thread_scheduler(), Emulation::stressed);
-    const Verdict verdict = check(*backend, named.make());
-    std::printf("%s: %s\n", named.name.c_str(),
-                verdict.failure.empty() ? "ok" : verdict.failure.c_str());
-    if (!verdict.failure.empty()) ++failures;
+    const auto run_on = [&](const std::string& name, const std::unique_ptr<Backend>& backend) {
+      const std::string failure = check(*backend, named.make()).failure;
+      std::printf("%s on %s: %s\n", named.name.c_str(), name.c_str(),
+                  failure.empty() ? "ok" : failure.c_str());
+      if (!failure.empty()) ++failures;
+    };
+    run_on("emulated CUDA", make_emulated_backend(make_thread_scheduler(), Emulation::stressed));
+    for (const std::string& name : cpu::instruction_sets()) {
+      run_on(name, std::make_unique<CpuBackend>(name, 3));
+    }
   }
   return failures == 0 ? 0 : 1;
 }
@@ -50,11 +73,15 @@ int run_cases() {
 }  // namespace crnn::ctc::testing
 
 int main(int argc, char** argv) try {
-  if (argc > 1 && std::string_view(argv[1]) == "--planted-race") {
+  const std::string_view option = argc > 1 ? argv[1] : "";
+  if (option == "--planted-race") {
     crnn::ctc::testing::run_planted_race();
-    return 0;
+  } else if (option == "--planted-overrun") {
+    crnn::ctc::testing::run_planted_overrun();
+  } else {
+    return crnn::ctc::testing::run_cases();
   }
-  return crnn::ctc::testing::run_cases();
+  return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "error: %s\n", error.what());
   return 1;

@@ -1,5 +1,5 @@
 add_library(ctc_test_support STATIC
-  backend.cpp case.cpp check.cpp fault_cases.cpp numeric_cases.cpp reference.cpp)
+  backend.cpp case.cpp check.cpp far_rows.cpp fault_cases.cpp numeric_cases.cpp reference.cpp)
 crnn_ctc_configure(ctc_test_support)
 target_link_libraries(ctc_test_support PUBLIC crnn_ctc_problem)
 # The tables of cases compile slowly when optimised, and take no time to run.

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <new>
 #include <stdexcept>
+
+#include <sys/mman.h>
 
 #include "ctc/cuda/elements.h"
 
@@ -118,6 +121,17 @@ void* Backend::upload(const Bytes& bytes) {
 Bytes Backend::download(const void* buffer, std::size_t size) {
   const auto* begin = static_cast<const std::byte*>(buffer);
   return {begin, begin + size};
+}
+
+void* Backend::reserve(std::size_t size) {
+  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) throw std::bad_alloc();
+  return mappings_.emplace_back(start, [size](void* mapped) { munmap(mapped, size); }).get();
+}
+
+void Backend::overwrite(void* buffer, const Bytes& bytes) {
+  std::memcpy(buffer, bytes.data(), bytes.size());
 }
 
 Result run(Backend& backend, const Case& input, bool with_gradient) {

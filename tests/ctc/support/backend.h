@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <vector>
 
 #include "tests/ctc/support/case.h"
@@ -23,12 +24,16 @@ class Backend {
   // A buffer of exactly that size, which lasts as long as the back end.
   virtual void* upload(const Bytes& bytes);
   virtual Bytes download(const void* buffer, std::size_t size);
+  // As upload(), but uninitialised. On the host, only the pages that are touched take memory.
+  virtual void* reserve(std::size_t size);
+  virtual void overwrite(void* buffer, const Bytes& bytes);
 
   // All bits set: NaN as any float, and -1 as any integer.
   void* poisoned(std::size_t size) { return upload(Bytes(size, std::byte{0xFF})); }
 
  private:
   std::vector<Bytes> buffers_;
+  std::vector<std::shared_ptr<void>> mappings_;
 };
 
 // Whatever the loss must not read holds NaN or a wild label, and so do the outputs beforehand.

@@ -77,6 +77,7 @@ void add_non_finite(std::vector<NamedCase>& cases) {
     return input;
   };
   add(cases, "nan_logit", spoiled(kNaN, Scalar::fp32));
+  add(cases, "nan_logit_with_every_bit_set", spoiled(same_bits<float>(0xFFFFFFFFU), Scalar::fp32));
   add(cases, "nan_logit_bf16", spoiled(kNaN, Scalar::bf16));
   add(cases, "nan_logit_fp16", spoiled(kNaN, Scalar::fp16));
   add(cases, "infinite_logit", spoiled(kInfinity, Scalar::fp32));

@@ -39,11 +39,20 @@ class GpuBackend : public Backend {
 
   void* upload(const Bytes& bytes) override {
     if (bytes.empty()) return nullptr;
+    void* buffer = reserve(bytes.size());
+    overwrite(buffer, bytes);
+    return buffer;
+  }
+
+  void* reserve(std::size_t size) override {
     void*& buffer = buffers_.emplace_back();
-    require(cudaMalloc(&buffer, bytes.size()));
+    require(cudaMalloc(&buffer, size));
+    return buffer;
+  }
+
+  void overwrite(void* buffer, const Bytes& bytes) override {
     require(cudaMemcpyAsync(buffer, bytes.data(), bytes.size(), cudaMemcpyHostToDevice, stream_));
     require(cudaStreamSynchronize(stream_));
-    return buffer;
   }
 
   Bytes download(const void* buffer, std::size_t size) override {

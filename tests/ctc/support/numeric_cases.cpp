@@ -64,6 +64,7 @@ void add_logit_kinds(std::vector<NamedCase>& cases) {
   cases.push_back({"kind_blank_plus_12", Size::medium, [] { return line(800, 200, 7000, 1, 12); }});
   cases.push_back({"kind_sigma_20", Size::medium, [] { return line(400, 100, 97, 20, 0); }});
   cases.push_back({"kind_confident", Size::medium, [] { return confident(40, 7000, 18); }});
+  cases.push_back({"kind_equal_classes", Size::medium, [] { return line(3, 1, 100'000, 0, 11); }});
   cases.push_back({"kind_speech", Size::large, [] { return line(2000, 600, 5000, 2, 6); }});
   cases.push_back({"kind_long_target", Size::large, [] { return line(3000, 2100, 40, 1, 0); }});
 }
