@@ -1,0 +1,153 @@
+"""Packs what a build needs from a conda environment into one small archive.
+
+Usage: gpu_pack.py ENVIRONMENT ARCHIVE
+"""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+LIMIT = 64 << 20  # For the archive and the source together.
+PLACEHOLDER = b"@CRNN_PACK@"  # gpu_check.sh turns it into the folder that it unpacked to.
+
+# The host has its own CMake, and a check on one GPU needs no MPI.
+LEFT_OUT = {"cmake", "ninja", "ccache", "mpich"}
+# Needed to compile, but not named in common.txt.
+ADDED = {
+    "binutils_impl_linux-64",
+    "fmt",
+    "gcc_impl_linux-64",
+    "gxx_impl_linux-64",
+    "kernel-headers_linux-64",
+    "ld_impl_linux-64",
+    "libgcc",
+    "libgcc-devel_linux-64",
+    "libgomp",
+    "libstdcxx",
+    "libstdcxx-devel_linux-64",
+    "libtiff",
+    "sysroot_linux-64",
+}
+# Of those packages' files. What these link to or load comes with them.
+WANTED = re.compile(
+    r"""(.*/)?(include|include-fixed|cmake)/.*
+    | lib/[^/]+\.so[.\d]*
+    | lib/gcc/.*/(specs|crt\w+\.o|libgcc(_eh)?\.a|libgomp\.(so|spec))
+    | libexec/gcc/.*/(as|cc1plus|collect2|ld|liblto_plugin\.so)
+    | [^/]+/sysroot/(lib|lib64|usr/lib|(usr/)?lib64/[^/]+)
+    | [^/]+/bin/(as|ld)
+    | bin/x86_64-conda-linux-gnu-(as|g\+\+|ld)
+    | fonts/DejaVu(Sans|Serif)\.ttf""",
+    re.VERBOSE,
+)
+UNWANTED = re.compile(
+    r".*/(plugin|install-tools)/.*|.*/lib(c|m-[\d.]+|mvec)\.a|lib/lib(\w+san|cc1)\..*"
+)
+# Nothing links these, but CMake packages insist that they exist, so they are packed empty.
+HOLLOW = re.compile(
+    r"lib/lib(opencv_(?!(core|imgproc|imgcodecs)\.)\w+|hwy_\w+|harfbuzz-\w+|icu(io|test|tu))\.so.*"
+)
+
+
+@dataclass
+class Package:
+    files: list[str]
+    depends: list[str]
+
+
+def name_in(spec: str) -> str:
+    return re.split(r"[ =<>]", spec)[0]
+
+
+def read_packages(prefix: Path) -> dict[str, Package]:
+    records = (json.loads(path.read_text()) for path in prefix.glob("conda-meta/*.json"))
+    return {r["name"]: Package(r["files"], list(map(name_in, r["depends"]))) for r in records}
+
+
+def with_its_parts(name: str, packages: dict[str, Package]) -> Iterator[Package]:
+    """conda-forge splits a library into packages such as freetype and libfreetype6."""
+    pending = [name]
+    while pending:
+        package = packages[pending.pop()]
+        pending += [other for other in package.depends if name in other]
+        yield package
+
+
+def chosen_files(prefix: Path) -> set[str]:
+    lines = (ROOT / "scripts/env/common.txt").read_text().splitlines()
+    names = {name_in(line) for line in lines if line and not line.startswith("#")}
+    packages = read_packages(prefix)
+    return {
+        file
+        for name in (names - LEFT_OUT) | ADDED
+        for package in with_its_parts(name, packages)
+        for file in package.files
+        if WANTED.fullmatch(file) and not UNWANTED.fullmatch(file)
+    }
+
+
+def binutil(name: str, *arguments: str | Path) -> str:
+    return subprocess.check_output([f"x86_64-conda-linux-gnu-{name}", *arguments], text=True)
+
+
+def copy(file: str, prefix: Path, staging: Path) -> None:
+    """Copies one file, and then whatever it links to or loads."""
+    source, target = prefix / file, staging / file
+    if target.is_symlink() or target.exists() or not source.exists():
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if HOLLOW.fullmatch(file):
+        target.touch()
+    elif source.is_symlink():
+        real = source.resolve().relative_to(prefix)
+        target.symlink_to((staging / real).relative_to(target.parent, walk_up=True))
+        if source.is_file():
+            copy(str(real), prefix, staging)
+    else:
+        content = source.read_bytes()
+        is_text = b"\0" not in content
+        target.write_bytes(content.replace(bytes(prefix), PLACEHOLDER) if is_text else content)
+        shutil.copymode(source, target)
+        if content.startswith(b"!<arch>"):
+            binutil("strip", "--strip-debug", target)
+        if content.startswith(b"\x7fELF") and source.suffix != ".o":
+            binutil("strip", "--strip-unneeded", target)
+            for library in re.findall(r"\(NEEDED\).*\[(.+)\]", binutil("readelf", "-d", source)):
+                copy(f"lib/{library}", prefix, staging)
+
+
+def source_bytes() -> int:
+    names = subprocess.check_output(["git", "ls-files", "-z"], cwd=ROOT, text=True).split("\0")
+    return sum(path.stat().st_size for name in names if (path := ROOT / name).is_file())
+
+
+def main(prefix: Path, archive: Path) -> int:
+    archive.parent.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as staging:
+        for file in sorted(chosen_files(prefix)):
+            copy(file, prefix, Path(staging))
+        compress = "--use-compress-program=xz -T0 --block-size=140MiB --x86 --lzma2=dict=64MiB"
+        subprocess.run(
+            ["tar", compress, "--sort=name", "-cf", archive, "-C", staging, "."], check=True
+        )
+    packed = archive.stat().st_size
+    total = packed + source_bytes()
+    print(f"{archive}: {packed / 2**20:.1f} MiB, and {total / 2**20:.1f} MiB with the source")
+    if total > LIMIT:
+        print(
+            f"error: that is over {LIMIT >> 20} MiB\n  leave more out in {__file__}",
+            file=sys.stderr,
+        )
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]), Path(sys.argv[2])))
