@@ -63,7 +63,7 @@ struct WideArray {
 
 // One thread's temporaries, enough for any sample of the problem.
 struct Scratch {
-  float* row;                 // [C]: a frame of 16-bit logits, widened
+  float* rows;                // [2, C]: frames of 16-bit logits, widened
   float* skip_penalty;        // [W + 1]: -inf where label i repeats label i - 1, else 0
   WideArray blanks;           // [-1, W]: the current frame's states, with a zero on either side
   WideArray labels;           // the same
@@ -78,7 +78,7 @@ struct Scratch {
     const auto take_wide = [&](std::int64_t count) {
       return WideArray{arena.take<float>(count), arena.take<float>(count)};
     };
-    row = arena.take<float>(problem.classes);
+    rows = arena.take<float>(2 * problem.classes);
     skip_penalty = arena.take<float>(width + 1);
     blanks = take_wide(kMaxLanes + width + 1);
     labels = take_wide(kMaxLanes + width + 1);
@@ -97,9 +97,9 @@ struct Kernels {
   const char* instruction_set;
   // Returns the log-likelihood, or NaN if a frame has no softmax.
   double (*forward)(const SampleView& view, const Scratch& scratch);
-  // Writes scale * (softmax - posterior) to the sample's frames. `row` is room for C floats.
-  void (*backward)(const SampleView& view, float scale, std::byte* gradient,
-                   std::int64_t frame_bytes, float* row);
+  // Writes scale * (softmax - posterior) to the sample's frames. `rows` is room for 2 C floats.
+  void (*backward)(SampleView view, float scale, std::byte* gradient, std::int64_t frame_bytes,
+                   float* rows);
 };
 
 // Those that this processor can run, fastest first; never empty.

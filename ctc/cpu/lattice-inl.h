@@ -99,6 +99,7 @@ HWY_INLINE void store_posteriors(const SampleView& view, const Scratch& scratch,
 inline void run_beta(SampleView view, Scratch scratch) {
   const std::int64_t width = row_width(view.sample.length);
   start_in_blank(scratch, width, view.sample.length);
+  Vector last_top = splat(0);
   for (std::int64_t t = view.sample.frames - 1; t >= 0; --t) {
     const Wide blank_emission = splat(scratch.blank_emissions + t);
     Vector top = splat(kLowest);
@@ -111,7 +112,7 @@ inline void run_beta(SampleView view, Scratch scratch) {
       Wide next_label = load(scratch.labels + (i + 1));
       next_label.exponent = hn::Add(next_label.exponent, load(scratch.skip_penalty + i + 1));
       const Wide from_blank = add(load(scratch.blanks + i), old_label);
-      const Wide from_label = add(add(old_label, load(scratch.blanks + (i + 1))), next_label);
+      const Wide from_label = add(old_label, load(scratch.blanks + (i + 1)), next_label);
       const Wide label_emission = load(scratch.label_emissions + cell);
       store(normalise(multiply(from_blank, blank_emission)), scratch.blanks + i);
       store(normalise(multiply(from_label, label_emission)), scratch.labels + i);
@@ -122,8 +123,11 @@ inline void run_beta(SampleView view, Scratch scratch) {
       store(through_label, scratch.label_alphas + cell);
       top = hn::Max(top, hn::Max(through_blank.exponent, through_label.exponent));
     }
-    store_posteriors(view, scratch, t, hn::MaxOfLanes(Floats{}, top));
+    // A frame late, so that nothing waits for the maximum.
+    if (t + 1 < view.sample.frames) store_posteriors(view, scratch, t + 1, last_top);
+    last_top = hn::MaxOfLanes(Floats{}, top);
   }
+  if (view.sample.frames > 0) store_posteriors(view, scratch, 0, last_top);
 }
 
 }  // namespace crnn::ctc::cpu::HWY_NAMESPACE

@@ -153,7 +153,7 @@ void backward(const Problem& problem, const Gradients& gradients, const void* wo
   const std::int64_t bytes = bytes_of(problem.type);
   const std::int64_t frame_bytes = gradients.strides.frame * bytes;
 
-  const auto visit = [&](std::int64_t n, void* row) {
+  const auto visit = [&](std::int64_t n, void* rows) {
     const Sample& sample = saved.samples[n];
     std::byte* gradient =
         static_cast<std::byte*>(gradients.logits) + gradients.strides.row(0, n) * bytes;
@@ -164,14 +164,14 @@ void backward(const Problem& problem, const Gradients& gradients, const void* wo
     };
     if (sample.status == Status::ok) {
       kernels.backward(view_of(problem, saved, n), gradient_scale(problem, gradients, sample, n),
-                       gradient, frame_bytes, static_cast<float*>(row));
+                       gradient, frame_bytes, static_cast<float*>(rows));
     } else {
       // All bits set is a NaN in each of the three types.
       fill(0, sample.frames, sample.status == Status::not_finite ? 0xFF : 0);
     }
     fill(sample.frames, problem.frames, 0);
   };
-  for_each_sample(problem, saved, execution, problem.classes * sizeof(float), visit);
+  for_each_sample(problem, saved, execution, 2 * problem.classes * sizeof(float), visit);
 }
 
 }  // namespace crnn::ctc::cpu

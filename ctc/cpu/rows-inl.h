@@ -47,22 +47,35 @@ void narrow_down(const float* from, std::int64_t count, std::byte* bytes) {
   hn::StoreN(hn::DemoteTo(narrow, tail), narrow, to + c, count - c);
 }
 
-// A time-major sample's frames lie too far apart for the processor to foresee them. Within a long
-// frame it does, so the start is enough.
-HWY_INLINE void prefetch_later_frame(const SampleView& view, std::int64_t t, const std::byte* first,
-                                     std::int64_t frame_bytes) {
-  constexpr std::int64_t kFramesAhead = 3;
-  constexpr std::int64_t kCacheLine = 64;
-  if (t + kFramesAhead >= view.sample.frames) return;
-  const std::byte* frame = first + (t + kFramesAhead) * frame_bytes;
-  const std::int64_t bytes = std::min(view.classes * bytes_of(view.type), 16 * kCacheLine);
-  for (std::int64_t offset = 0; offset < bytes; offset += kCacheLine) hwy::Prefetch(frame + offset);
-  hwy::Prefetch(frame + bytes - 1);
+// Fetches a later frame piece by piece while this one is worked on. A time-major sample's frames
+// lie too far apart for the processor to foresee them, and a long one would stall the first pass.
+class LaterFrame {
+ public:
+  LaterFrame(const SampleView& view, std::int64_t t, const std::byte* first,
+             std::int64_t frame_bytes)
+      : class_bytes_(bytes_of(view.type)) {
+    constexpr std::int64_t kLongFrame = 512;
+    const std::int64_t ahead = view.classes < kLongFrame ? 4 : 2;
+    start_ = first + std::min(t + ahead, view.sample.frames - 1) * frame_bytes;
+    prefetch(view.classes - 1);
+  }
+
+  void prefetch(std::int64_t c) const { hwy::Prefetch(start_ + c * class_bytes_); }
+
+ private:
+  std::int64_t class_bytes_;
+  const std::byte* start_;
+};
+
+// Both passes start a frame before they finish the one before it, so that the processor has work
+// while it waits for either. Hence `rows` is room for two frames, which take turns.
+HWY_INLINE float* row_for(const SampleView& view, std::int64_t t, float* rows) {
+  return rows + (t & 1) * view.classes;
 }
 
-// Frame t's logits as floats: in place if they are, else in `buffer`.
-HWY_INLINE const float* read_frame(const SampleView& view, std::int64_t t, float* buffer) {
-  prefetch_later_frame(view, t, view.logits, view.frame_bytes);
+// Frame t's logits as floats: in place if they are, else in `rows`.
+HWY_INLINE const float* read_frame(const SampleView& view, std::int64_t t, float* rows) {
+  float* buffer = row_for(view, t, rows);
   const std::byte* frame = view.logits + t * view.frame_bytes;
   if (view.type == Scalar::fp32) return reinterpret_cast<const float*>(frame);
   if (view.type == Scalar::bf16) {
@@ -73,49 +86,83 @@ HWY_INLINE const float* read_frame(const SampleView& view, std::int64_t t, float
   return buffer;
 }
 
-HWY_INLINE Softmax find_softmax(const float* row, std::int64_t classes) {
+// The classes after the last whole vector, padded with -inf.
+HWY_INLINE Vector load_tail(const float* row, std::int64_t classes) {
   const std::int64_t whole = classes / kLanes * kLanes;
-  const Vector tail = hn::LoadNOr(splat(-kInfinity), Floats{}, row + whole, classes - whole);
-  Vector max = tail;
-  for (std::int64_t c = 0; c < whole; c += kLanes) max = hn::Max(max, load(row + c));
-  max = hn::MaxOfLanes(Floats{}, max);
+  return hn::LoadNOr(splat(-kInfinity), Floats{}, row + whole, classes - whole);
+}
 
+HWY_INLINE Vector find_max(const float* row, std::int64_t classes) {
+  Vector max = load_tail(row, classes);
+  for (std::int64_t c = 0; c + kLanes <= classes; c += kLanes) max = hn::Max(max, load(row + c));
+  return hn::MaxOfLanes(Floats{}, max);
+}
+
+HWY_INLINE Softmax find_softmax(const float* row, std::int64_t classes, Vector max,
+                                LaterFrame later) {
+  const std::int64_t whole = classes / kLanes * kLanes;
   // The largest class's 1 is kept apart: added to it one by one, a confident frame's thousands of
-  // tiny terms would each be rounded away.
+  // tiny terms would each be rounded away. A NaN lands there too.
   Vector ones = splat(0);
-  Vector rest = splat(0);
-  for (std::int64_t c = 0; c < classes; c += kLanes) {
-    const Vector x = hn::Sub(c < whole ? load(row + c) : tail, max);
-    const auto is_max = hn::Eq(x, splat(0));
-    ones = hn::MaskedAddOr(ones, is_max, ones, splat(1));
-    rest = hn::MaskedAddOr(rest, hn::Not(is_max), rest, exp_nonpositive(x));
+  const auto lower_terms = [&](Vector logits) HWY_ATTR {
+    const Vector x = hn::Sub(logits, max);
+    const auto is_lower = hn::Lt(x, splat(0));
+    ones = hn::Add(ones, hn::IfThenZeroElse(is_lower, hn::Add(x, splat(1))));
+    return hn::IfThenElseZero(is_lower, exp_nonpositive(x));
+  };
+  Vector rest = whole < classes ? lower_terms(load_tail(row, classes)) : splat(0);
+  // In blocks, because equal terms all round the same way, and a long sum of them would drift.
+  constexpr std::int64_t kBlock = 128 * kLanes;
+  for (std::int64_t first = 0; first < whole; first += kBlock) {
+    Vector block = splat(0);
+    for (std::int64_t c = first; c < std::min(first + kBlock, whole); c += kLanes) {
+      later.prefetch(c);
+      block = hn::Add(block, lower_terms(load(row + c)));
+    }
+    rest = hn::Add(rest, block);
   }
   return {hn::GetLane(max), 1 / hn::ReduceSum(Floats{}, hn::Add(ones, rest))};
 }
 
 // Fills view.softmax, and leaves the logits that the lattice needs in the emissions' mantissas.
 // Returns false at a frame that has no softmax.
-inline bool scan_frames(const SampleView& view, const Scratch& scratch) {
+inline bool scan_frames(SampleView view, Scratch scratch) {
   const std::int64_t width = row_width(view.sample.length);
+  if (view.sample.frames == 0) return true;
+  const float* next_row = read_frame(view, 0, scratch.rows);
+  Vector next_max = find_max(next_row, view.classes);
   for (std::int64_t t = 0; t < view.sample.frames; ++t) {
-    const float* row = read_frame(view, t, scratch.row);
-    view.softmax[t] = find_softmax(row, view.classes);
+    const float* row = next_row;
+    const Vector max = next_max;
+    if (t + 1 < view.sample.frames) {
+      next_row = read_frame(view, t + 1, scratch.rows);
+      next_max = find_max(next_row, view.classes);
+    }
+    view.softmax[t] =
+        find_softmax(row, view.classes, max, {view, t, view.logits, view.frame_bytes});
     if (std::isnan(view.softmax[t].inverse_sum)) return false;
     scratch.blank_emissions.mantissa[t] = row[view.blank];
     float* gathered = scratch.label_emissions.mantissa + t * width;
     const Band band(view.sample, t, kLanes);
-    for (std::int64_t i = band.begin; i < band.end; ++i) gathered[i] = row[view.labels[i]];
+    for (std::int64_t i = band.begin; i < band.end; i += kLanes) {
+      HWY_UNROLL(kMaxLanes)
+      for (std::int64_t lane = 0; lane < kLanes; ++lane) {
+        gathered[i + lane] = row[view.labels[i + lane]];
+      }
+    }
   }
   return true;
 }
 
 // `row` and `to` may be the same.
 HWY_INLINE void write_softmax(const float* row, std::int64_t classes, Softmax softmax, float scale,
-                              float* to) {
+                              float* to, LaterFrame later_row, LaterFrame later_to) {
   const Vector max = splat(softmax.max);
   const Vector factor = splat(scale * softmax.inverse_sum);
   std::int64_t c = 0;
   for (; c + kLanes <= classes; c += kLanes) {
+    later_row.prefetch(c);
+    later_to.prefetch(c);
     store(hn::Mul(exp_nonpositive(hn::Sub(load(row + c), max)), factor), to + c);
   }
   if (c == classes) return;
@@ -123,22 +170,33 @@ HWY_INLINE void write_softmax(const float* row, std::int64_t classes, Softmax so
   hn::StoreN(hn::Mul(exp_nonpositive(hn::Sub(tail, max)), factor), Floats{}, to + c, classes - c);
 }
 
-inline void write_gradient(const SampleView& view, float scale, std::byte* gradient,
-                           std::int64_t frame_bytes, float* buffer) {
-  const std::int64_t width = row_width(view.sample.length);
-  for (std::int64_t t = 0; t < view.sample.frames; ++t) {
-    prefetch_later_frame(view, t, gradient, frame_bytes);
-    std::byte* frame = gradient + t * frame_bytes;
-    float* row = view.type == Scalar::fp32 ? reinterpret_cast<float*>(frame) : buffer;
-    write_softmax(read_frame(view, t, buffer), view.classes, view.softmax[t], scale, row);
+HWY_INLINE void subtract_posteriors(const SampleView& view, std::int64_t t, float scale,
+                                    float* row) {
+  const float factor = scale * view.frame_posteriors[t].inverse_total;
+  const float* posteriors = view.label_posteriors + t * row_width(view.sample.length);
+  const Band band(view.sample, t, 1);
+  const std::int64_t end = std::min(band.end, view.sample.length);
+  HWY_UNROLL(4)
+  for (std::int64_t i = band.begin; i < end; ++i) row[view.labels[i]] -= factor * posteriors[i];
+  row[view.blank] -= factor * view.frame_posteriors[t].blank;
+}
 
-    const float factor = scale * view.frame_posteriors[t].inverse_total;
-    const float* posteriors = view.label_posteriors + t * width;
-    const Band band(view.sample, t, 1);
-    const std::int64_t end = std::min(band.end, view.sample.length);
-    for (std::int64_t i = band.begin; i < end; ++i) row[view.labels[i]] -= factor * posteriors[i];
-    row[view.blank] -= factor * view.frame_posteriors[t].blank;
-
+inline void write_gradient(SampleView view, float scale, std::byte* gradient,
+                           std::int64_t frame_bytes, float* rows) {
+  const auto as_floats = [&](std::int64_t t) HWY_ATTR {
+    return view.type == Scalar::fp32 ? reinterpret_cast<float*>(gradient + t * frame_bytes)
+                                     : row_for(view, t, rows);
+  };
+  for (std::int64_t next = 0; next <= view.sample.frames; ++next) {
+    if (next < view.sample.frames) {
+      write_softmax(read_frame(view, next, rows), view.classes, view.softmax[next], scale,
+                    as_floats(next), {view, next, view.logits, view.frame_bytes},
+                    {view, next, gradient, frame_bytes});
+    }
+    if (next == 0) continue;
+    float* row = as_floats(next - 1);
+    subtract_posteriors(view, next - 1, scale, row);
+    std::byte* frame = gradient + (next - 1) * frame_bytes;
     if (view.type == Scalar::bf16) narrow_down<hwy::bfloat16_t>(row, view.classes, frame);
     if (view.type == Scalar::fp16) narrow_down<hwy::float16_t>(row, view.classes, frame);
   }

@@ -34,40 +34,32 @@ HWY_INLINE void store(Vector value, float* to) {
   hn::StoreU(value, Floats{}, to);
 }
 
-// 2^k from k + kExponentShifter.
-HWY_INLINE Vector power_from_shifted(Vector shifted) {
+// 2^k for whole k <= 0, and 0 where that would be subnormal.
+HWY_INLINE Vector power_of_two(Vector k) {
+  const Vector shifted = hn::Add(hn::Max(k, splat(-kExponentBias)), splat(kExponentShifter));
   return hn::BitCast(Floats{}, hn::ShiftLeft<kMantissaBits>(hn::BitCast(Words{}, shifted)));
 }
 
-// 2^k for whole k <= 0, and 0 where that would be subnormal.
-HWY_INLINE Vector power_of_two(Vector k) {
-  return power_from_shifted(hn::Add(hn::Max(k, splat(-kExponentBias)), splat(kExponentShifter)));
-}
-
-// x - k ln 2
-HWY_INLINE Vector exp_remainder(Vector x, Vector k) {
-  return hn::NegMulAdd(k, splat(kLn2Low), hn::NegMulAdd(k, splat(kLn2High), x));
-}
-
-// Taylor's series, within 1e-8 for |x| <= ln 2 / 2 and exactly 1 at 0.
+// A minimax fit, within 1e-7 for |x| <= ln 2 / 2 and exactly 1 at 0.
 HWY_INLINE Vector exp_near_zero(Vector x) {
-  Vector sum = hn::MulAdd(x, splat(1.0F / 5040), splat(1.0F / 720));
-  sum = hn::MulAdd(x, sum, splat(1.0F / 120));
-  sum = hn::MulAdd(x, sum, splat(1.0F / 24));
-  sum = hn::MulAdd(x, sum, splat(1.0F / 6));
-  sum = hn::MulAdd(x, sum, splat(0.5F));
-  sum = hn::MulAdd(x, sum, splat(1));
+  Vector sum = hn::MulAdd(x, splat(0.00829031132F), splat(0.0418979973F));
+  sum = hn::MulAdd(x, sum, splat(0.166676372F));
+  sum = hn::MulAdd(x, sum, splat(0.499991477F));
+  sum = hn::MulAdd(x, sum, splat(0.999999702F));
   return hn::MulAdd(x, sum, splat(1));
 }
 
-// exp(x) for x <= 0; NaN stays NaN. Results under 1e-22 become 0, because later products with
-// them would be subnormal, which is many times slower both here and in the network's backward pass.
+// exp(x) for x <= 0, and anything at all for NaN. Results under 1e-22 become 0, because later
+// products with them would be subnormal, which is many times slower both here and in the network's
+// backward pass. One float of ln 2 is enough, as its error grows only where the result vanishes.
 HWY_INLINE Vector exp_nonpositive(Vector x) {
-  const Vector shifted = hn::MulAdd(x, splat(kLog2E), splat(kExponentShifter));
-  const auto negligible = hn::Lt(x, splat(-50));
-  const Vector k = hn::Sub(shifted, splat(kExponentShifter));
-  return hn::Mul(hn::IfThenZeroElse(negligible, exp_near_zero(exp_remainder(x, k))),
-                 hn::IfThenZeroElse(negligible, power_from_shifted(shifted)));
+  constexpr float kShifter = kExponentShifter - kExponentBias;  // Leaves k itself in the low bits.
+  const Vector shifted = hn::MulAdd(x, splat(kLog2E), splat(kShifter));
+  const Vector k = hn::Sub(shifted, splat(kShifter));
+  const Vector mantissa = exp_near_zero(hn::NegMulAdd(k, splat(kLn2), x));
+  const auto bits = hn::Add(hn::BitCast(Words{}, mantissa),
+                            hn::ShiftLeft<kMantissaBits>(hn::BitCast(Words{}, shifted)));
+  return hn::IfThenZeroElse(hn::Lt(x, splat(-50)), hn::BitCast(Floats{}, bits));
 }
 
 struct Wide {
@@ -93,12 +85,15 @@ HWY_INLINE Wide select(hn::Mask<Floats> mask, Wide yes, Wide no) {
           hn::IfThenElse(mask, yes.exponent, no.exponent)};
 }
 
-HWY_INLINE Wide add(Wide a, Wide b) {
-  const Vector top = hn::Max(a.exponent, b.exponent);
-  const Vector finite_top = hn::Max(top, splat(kLowest));  // Two zeros must not give inf - inf.
-  return {hn::MulAdd(a.mantissa, power_of_two(hn::Sub(a.exponent, finite_top)),
-                     hn::Mul(b.mantissa, power_of_two(hn::Sub(b.exponent, finite_top)))),
-          top};
+template <class... Wides>
+HWY_INLINE Wide add(Wide first, Wides... others) {
+  Vector top = first.exponent;
+  ((top = hn::Max(top, others.exponent)), ...);
+  const Vector finite_top = hn::Max(top, splat(kLowest));  // Zeros must not give inf - inf.
+  Vector sum = hn::Mul(first.mantissa, power_of_two(hn::Sub(first.exponent, finite_top)));
+  ((sum = hn::MulAdd(others.mantissa, power_of_two(hn::Sub(others.exponent, finite_top)), sum)),
+   ...);
+  return {sum, top};
 }
 
 HWY_INLINE Wide multiply(Wide a, Wide b) {
@@ -119,7 +114,7 @@ HWY_INLINE Wide normalise(Wide value) {
 HWY_INLINE Wide emission(Vector logit, Softmax softmax) {
   const Vector x = hn::Sub(logit, splat(softmax.max));
   const Vector k = hn::Round(hn::Mul(x, splat(kLog2E)));
-  const Vector remainder = exp_remainder(x, k);
+  const Vector remainder = hn::NegMulAdd(k, splat(kLn2Low), hn::NegMulAdd(k, splat(kLn2High), x));
   // Where x is -inf or too large to have a fraction, the remainder is noise and k says it all.
   const Vector usable = hn::IfThenElseZero(hn::Lt(hn::Abs(remainder), splat(1)), remainder);
   return {hn::Mul(exp_near_zero(usable), splat(softmax.inverse_sum)), k};
