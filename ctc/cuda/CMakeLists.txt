@@ -21,7 +21,8 @@ message(STATUS "CTC kernels for CUDA architectures: ${architectures}")
 
 add_library(crnn_ctc_cuda STATIC loss.cu)
 set_target_properties(crnn_ctc_cuda PROPERTIES
-  CUDA_ARCHITECTURES "${architectures}" CUDA_STANDARD 20 POSITION_INDEPENDENT_CODE ON)
+  CUDA_ARCHITECTURES "${architectures}" CUDA_STANDARD 20 POSITION_INDEPENDENT_CODE ON
+  CUDA_STANDARD_REQUIRED OFF) # CMake before 3.25.2 can only ask nvcc for C++17, which also does.
 # A spill would put a trip to memory into each step of the recursion.
 target_compile_options(crnn_ctc_cuda PRIVATE -Wno-deprecated-gpu-targets -Xptxas=--warn-on-spills
   $<$<BOOL:${CRNN_WERROR}>:-Xptxas=--warning-as-error>)
