@@ -161,7 +161,7 @@ std::string worst_lines(const Errors& errors, const ReportContent& content) {
     page += std::format(
         "<div class=line><small><bdi>{}</bdi> · {} error(s) · confidence {:.3f}</small>{}"
         "<div class=label><b>label</b>{}</div><div class=read><b>read</b>{}</div></div>\n",
-        escaped(std::to_string(line->index)), count, line->confidence,
+        escaped(source.name(line->index)), count, line->confidence,
         picture(source.line(line->index, content.spec.preprocessing).image.pixels),
         marked(line->label, in_label, direction),
         marked(line->prediction, in_prediction, direction));

@@ -96,6 +96,7 @@ int run_training(const Config& config, bool resume, const std::shared_ptr<Ranks>
   }
 
   Progress progress = saved ? saved->progress : Progress();
+  progress.data_fingerprint = data.fingerprint;
   progress.batch_size = config.train.batch_size.value_or(
       saved ? progress.batch_size : choose_batch_size(data, compute, config.seed));
   const std::int64_t lines =
