@@ -1,10 +1,8 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
-#include <set>
-#include <string>
-#include <vector>
+
+#include "data/io/folders.h"
 
 namespace crnn {
 
@@ -13,19 +11,14 @@ namespace crnn {
 class InputPaths {
  public:
   /// Throws InputError if no argument exists, or a folder has no image.
-  explicit InputPaths(std::vector<std::string> arguments);
+  explicit InputPaths(const std::vector<std::string>& arguments);
 
   std::optional<std::string> next();
 
  private:
-  InputPaths() = default;
-  void enter(const std::filesystem::path& folder);
-
-  std::vector<std::string> arguments_;  ///< These three have the next one last.
-  std::vector<std::filesystem::path> folders_;
-  std::vector<std::string> names_;  ///< Of the images in `folder_`.
-  std::filesystem::path folder_;
-  std::set<std::filesystem::path> entered_;  ///< For one argument, since links can form a loop.
+  std::vector<FolderIndex> folders_;  ///< A file or `-` is a name in a folder without a path.
+  std::size_t folder_ = 0;
+  std::size_t name_ = 0;
 };
 
 }  // namespace crnn

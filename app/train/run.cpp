@@ -62,7 +62,8 @@ void check_init(const InitConfig& init) {
 /// Ranks that differed in any of this would hang, or add gradients that do not belong together.
 void require_same_plan(const TrainingPlan& plan) {
   const std::string summary = std::format(
-      "{}, data {:016x}, step {}, {} lines a step, {}", plan.compute.on_gpu() ? "GPU" : "CPU",
+      "{}, data {:016x}, step {}, {} lines a step, {}",
+      plan.compute.on_gpu() ? "GPU" : std::format("{} CPU threads", plan.compute.threads),
       plan.progress.data_fingerprint, plan.progress.step, plan.progress.lines_per_step,
       name_of(plan.compute.precision));
   const std::vector<std::string> all = plan.compute.ranks->gather(summary);
@@ -70,7 +71,7 @@ void require_same_plan(const TrainingPlan& plan) {
   if (odd == all.end()) return;
   throw InputError(
       std::format("the ranks differ\n  rank 0: {}\n  rank {}: {}", all[0], odd - all.begin(), *odd),
-      "give every machine the same files and kind of device, or set device and precision");
+      "give every machine the same files and kind of device, or set threads and precision");
 }
 
 }  // namespace

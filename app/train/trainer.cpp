@@ -99,6 +99,19 @@ class Trainer {
     return patience > 0 && progress_.validations_since_best >= patience;
   }
 
+  /// A CPU gains nothing from a batch far larger than its cache, so it takes one in even parts.
+  int passes_for(const Draw& widest) const {
+    constexpr std::int64_t kPixelsForEachThread = 160'000;
+    const std::int64_t pixels = std::int64_t{plan_.progress.batch_size} * plan_.data.spec.preprocessing.height *
+                                widest.source->expected_width(widest.index);
+    const auto suits = [&](int parts) {
+      return plan_.progress.batch_size % parts == 0 && pixels <= kPixelsForEachThread * plan_.compute.threads * parts;
+    };
+    int parts = 1;
+    while (!plan_.compute.on_gpu() && parts < plan_.progress.batch_size && !suits(parts)) ++parts;
+    return parts * plan_.config.train.accumulate;
+  }
+
   Prefetcher<Batches> load_batches(const Sampler& sampler) const {
     const ModelSpec& spec = plan_.data.spec;
     const BatchSettings settings{spec.charset,
@@ -107,9 +120,9 @@ class Trainer {
                                  std::bind_front(width_for_frames, spec.architecture.backbone),
                                  plan_.config.data.augment,
                                  plan_.compute.on_gpu()};
-    const std::size_t passes = plan_.config.train.accumulate;
-    const auto load = [this, &sampler, settings, passes](std::uint64_t step) {
+    const auto load = [this, &sampler, settings](std::uint64_t step) {
       const std::vector<Draw> draws = sampler.batch(step);
+      const std::size_t passes = passes_for(draws.back());
       Batches batches;
       for (std::size_t pass = 0; pass < passes; ++pass) {
         const Share share{ranks_.rank() * passes + pass, ranks_.size() * passes};
@@ -157,18 +170,19 @@ class Trainer {
     });
     rate_ = plan_.peak_rate * plan_.schedule.rate(progress_.step, scheduled_seconds());
     explaining_out_of_memory([&] { learner_.step(batches, rate_); },
-                             [&] { return memory_remedy(batches.front().images.width); });
+                             [&] { return memory_remedy(batches); });
     ++progress_.step;
     if (easyocr_files_ && progress_.step % EasyOcrFiles::kCheckpointInterval == 0) {
       easyocr_files_->save_checkpoint(current_model(), progress_.step);
     }
   }
 
-  std::string memory_remedy(int width) const {
-    const int lines = progress_.batch_size;
+  static std::string memory_remedy(const Batches& batches) {
+    const std::size_t lines = batches.front().images.widths.size();
+    const int width = batches.front().images.width;
     const std::string remedy =
         lines > 1 ? std::format("train.batch_size={} train.accumulate={}", lines / 2,
-                                2 * plan_.config.train.accumulate)
+                                2 * batches.size())
                   : std::format("model.max_width={}, or a smaller model", width / 2);
     return std::format(", on {} lines of {} pixels\n  try {}", lines, width, remedy);
   }

@@ -96,8 +96,9 @@ class Tiles {
 /// Calls `work(first tile, planes for inputs, planes for outputs)` for even runs of tiles that are
 /// short enough to stay in the last cache.
 void in_runs(int64_t tiles, int64_t inputs, int64_t outputs, const auto& work) {
-  const int64_t longest = std::max<int64_t>(
-      atoi(getenv("WT")), atoi(getenv("WB")) * at::get_num_threads() / (inputs + outputs));
+  constexpr int64_t kShortest = 64;  // Or the matrix products would be too thin to be quick.
+  constexpr int64_t kValuesForEachThread = 8192;
+  const int64_t longest = std::max(kShortest, kValuesForEachThread * at::get_num_threads() / (inputs + outputs));
   const int64_t runs = (tiles + longest - 1) / longest;
   const int64_t length = (tiles + runs - 1) / runs;
   const at::Tensor in = make_planes(length, inputs);
@@ -191,7 +192,7 @@ struct Convolution : torch::autograd::Function<Convolution> {
 
 bool suits(const at::Tensor& x, const at::Tensor& kernel, const Window& window) {
   // With fewer channels the transforms cost more than the multiplications that they save.
-  const int kMinInputs = atoi(getenv("WC"));
+  constexpr int kMinInputs = 32;
   const auto is = [](Extent extent, int side) {
     return extent.height == side && extent.width == side;
   };

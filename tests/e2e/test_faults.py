@@ -1,6 +1,7 @@
 """Runs that are killed, starved or tampered with lose no saved work."""
 
 import random
+import re
 import resource
 import shutil
 import signal
@@ -142,8 +143,9 @@ def test_running_out_of_memory_names_a_batch_size_to_try(work):
     def limit_memory():
         resource.setrlimit(resource.RLIMIT_DATA, (3 << 30, 3 << 30))
 
-    large = ["model.height=512", "model.channels=1024", "train.batch_size=40", "threads=2"]
+    large = ["model.height=512", "model.channels=1024", "train.batch_size=40", "threads=32"]
     with start(work, "output=run", *large, preexec_fn=limit_memory) as process:
         log = process.stderr.read()
-    assert process.returncode == 1 and "train.batch_size=20 train.accumulate=2" in log
+    advice = re.search(r"on (\d+) lines .*\n  try train.batch_size=(\d+) train.accumulate=\d", log)
+    assert process.returncode == 1 and advice and int(advice[2]) == int(advice[1]) // 2, log
     assert not any(work.glob("run/*.safetensors"))
