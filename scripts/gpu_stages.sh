@@ -41,7 +41,7 @@ unpack() {
   rm -rf "$pack" "$work/crnn"
   mkdir -p "$pack"
   # Python has xz built in, which a bare host's tar may lack.
-  "$python" -m tarfile --filter data --extract "$archive" "$pack"
+  "$python" -m tarfile --extract "$archive" "$pack"
   grep -rlIZ @CRNN_PACK@ "$pack" | xargs -0 sed -i "s|@CRNN_PACK@|$pack|g"
   echo "$stamp" >"$pack/stamp"
 }
