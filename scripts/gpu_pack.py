@@ -32,7 +32,6 @@ ADDED = {
     "libgomp",
     "libstdcxx",
     "libstdcxx-devel_linux-64",
-    "libtiff",
     "sysroot_linux-64",
 }
 # Of those packages' files. What these link to or load comes with them.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Sets up, builds and runs the tests. --full adds the long ones: large CTC inputs, the sanitizers,
-# the fuzzer and the demo.
+# Sets up, builds and runs the tests. --full adds the long ones: large CTC inputs, the fuzzers,
+# 50 killed runs and the demo.
 #
 #   scripts/test.sh [--full] [cpu|cuda12|cuda13]
 set -euo pipefail

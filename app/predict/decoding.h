@@ -12,8 +12,8 @@ struct DecodeOptions {
   std::optional<int> beam;
   int n_best = 1;
   std::string lm;
-  double lm_weight = 0.4;
-  double lm_bonus = 0.8;
+  double lm_weight = 0.3;
+  double lm_bonus = 0.6;
   std::string words;
   std::optional<std::string> allow;
   std::string block;
