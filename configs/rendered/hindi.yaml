@@ -13,4 +13,4 @@ data:
     # Another text, with no invented or boosted words.
     - synth: {text: configs/rendered/hindi-unseen.txt, fonts: *fonts, invented: 0, boost: 0}
 train:
-  minutes: 4
+  minutes: 10
