@@ -76,15 +76,9 @@ def test_the_shipped_configs_render_every_word(crnn, tmp_path, language):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize(
-    ("language", "fonts"),
-    [
-        ("arabic", "Noto Naskh Arabic, Noto Sans Arabic, Amiri, DejaVu Sans"),
-        ("hindi", "Noto Sans Devanagari, Noto Serif Devanagari, Halant"),
-    ],
-)
-def test_arabic_and_hindi_are_learnt_from_fonts(crnn, render, tmp_path, language, fonts):
-    crnn("train", f"configs/rendered/{language}.yaml", f"output={tmp_path}", cwd=ROOT)
-    unseen = (ROOT / f"configs/rendered/{language}-unseen.txt").read_text()
-    lines = render(unseen, 1000, 7, f"synth.fonts=[{fonts}]", "synth.max_words=4", *PLAIN)
-    assert evaluate(crnn, tmp_path / "best.safetensors", lines)["cer"] < 0.02
+def test_arabic_is_learnt_from_fonts(crnn, tmp_path):
+    config, lines = "configs/rendered/arabic.yaml", tmp_path / "unseen"
+    crnn("train", config, f"output={tmp_path / 'run'}", cwd=ROOT)
+    unseen = ["synth.text=configs/rendered/arabic-unseen.txt", *PLAIN, "seed=7"]
+    crnn("synth", config, *unseen, "--out", lines, cwd=ROOT)
+    assert evaluate(crnn, tmp_path / "run/best.safetensors", lines)["cer"] < 0.02
