@@ -62,6 +62,7 @@ add_library(crnn_app STATIC
   train/easyocr_files.cpp
   train/messages.cpp
   train/model_choice.cpp
+  train/new_characters.cpp
   train/progress_display.cpp
   train/run.cpp
   train/run_data.cpp

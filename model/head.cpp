@@ -55,4 +55,16 @@ HeadChange resize_head(Model& model, const Charset& charset) {
   return change;
 }
 
+void start_row_from(Model& model, int row, std::span<const int> others) {
+  std::vector<std::optional<int>> sources(others.begin(), others.end());
+  sources.emplace_back();
+  for (const auto& [name, shift] : {std::pair("Prediction.weight", 0.0F),
+                                    std::pair("Prediction.bias", -kNewCharacterPenalty)}) {
+    Array& array = model.weights.at(name);
+    const std::size_t width = array.values.size() / array.shape.front();
+    std::ranges::copy(std::span<const float>(gather_rows(array, sources, shift).values).last(width),
+                      &array.values[row * width]);
+  }
+}
+
 }  // namespace crnn

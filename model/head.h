@@ -17,4 +17,8 @@ struct HeadChange {
 /// adding characters changes no prediction until they are trained.
 HeadChange resize_head(Model& model, const Charset& charset);
 
+/// Makes a row of the head the mean of `others`, with a lower bias, so that one of them always
+/// wins.
+void start_row_from(Model& model, int row, std::span<const int> others);
+
 }  // namespace crnn

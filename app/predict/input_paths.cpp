@@ -36,7 +36,8 @@ InputPaths::InputPaths(const std::vector<std::string>& arguments) {
       std::erase_if(folder.names, [](const std::string& name) { return !is_image_name(name); });
       if (!folder.names.empty()) folders_.push_back(std::move(folder));
     }
-    if (folders_.size() == before) throw InputError(argument + ": there are no images in this folder");
+    if (folders_.size() == before)
+      throw InputError(argument + ": there are no images in this folder");
   }
   if (!any_exists) throw InputError(arguments.front() + ": no such file or folder");
 }

@@ -8,6 +8,8 @@
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 
+#include "data/text/unicode.h"
+
 namespace crnn {
 namespace {
 
@@ -22,7 +24,7 @@ class ConsoleSink final : public spdlog::sinks::base_sink<std::mutex> {
     if (message.level >= spdlog::level::err) line += "error: ";
     line += prefix_;
     // Labels and file names are users' text, and must not drive the terminal.
-    for (const char c : message.payload) line += c == '\033' || c == '\r' ? '?' : c;
+    line += printable({message.payload.data(), message.payload.size()});
     line += '\n';
     std::fwrite(line.data(), 1, line.size(), stderr);
   }

@@ -118,8 +118,8 @@ Charset choose_charset(const Config& config, const Charset* base, const Text& us
   return Charset(merge ? merge_characters(base->characters(), wanted) : wanted);
 }
 
-Weights starting_weights(const Config& config, const ModelSpec& spec,
-                         OpenedModel* base, std::span<const double> class_counts) {
+Weights starting_weights(const Config& config, const ModelSpec& spec, OpenedModel* base,
+                         std::span<const double> class_counts, const PlaceCharacters& place) {
   const auto fresh = [&] { return initial_weights(spec.architecture, class_counts, config.seed); };
   if (base == nullptr) {
     Weights weights = fresh();
@@ -137,6 +137,7 @@ Weights starting_weights(const Config& config, const ModelSpec& spec,
     spdlog::info("head: {} classes to {}: kept the blank and {} characters, added {}, dropped {}",
                  before, spec.charset.classes(), change.kept.size(), listed(change.added),
                  listed(change.dropped));
+    if (!change.added.empty()) place(model, change.added);
   } else {
     const Weights weights = fresh();
     for (const char* name : {"Prediction.weight", "Prediction.bias"}) {

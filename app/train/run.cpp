@@ -9,6 +9,7 @@
 #include "app/train/easyocr_files.h"
 #include "app/train/messages.h"
 #include "app/train/model_choice.h"
+#include "app/train/new_characters.h"
 #include "app/train/trainer.h"
 #include "data/io/input_error.h"
 
@@ -110,10 +111,14 @@ int run_training(const Config& config, bool resume, const std::shared_ptr<Ranks>
   progress.lines_per_step = static_cast<int>(lines);
   const Sampler sampler(data.train, progress.lines_per_step, config.seed);
   const Schedule schedule(config.train, sampler.epoch_size(), progress.lines_per_step);
+  const auto place = [&](Model& model, TextView added) {
+    model.spec = data.spec;
+    place_new_characters(model, added, sampler.survey(kSurveyLines), compute);
+  };
   Learner learner(data.spec.architecture,
                   saved ? saved->weights
                         : starting_weights(config, data.spec, base ? &*base : nullptr,
-                                           count_classes(data, config.seed)),
+                                           count_classes(data, config.seed), place),
                   config.train, config.init.freeze, compute);
   if (saved) learner.restore_optimizer_state(saved->optimizer);
 

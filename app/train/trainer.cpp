@@ -102,10 +102,12 @@ class Trainer {
   /// A CPU gains nothing from a batch far larger than its cache, so it takes one in even parts.
   int passes_for(const Draw& widest) const {
     constexpr std::int64_t kPixelsForEachThread = 160'000;
-    const std::int64_t pixels = std::int64_t{plan_.progress.batch_size} * plan_.data.spec.preprocessing.height *
+    const std::int64_t pixels = std::int64_t{plan_.progress.batch_size} *
+                                plan_.data.spec.preprocessing.height *
                                 widest.source->expected_width(widest.index);
     const auto suits = [&](int parts) {
-      return plan_.progress.batch_size % parts == 0 && pixels <= kPixelsForEachThread * plan_.compute.threads * parts;
+      return plan_.progress.batch_size % parts == 0 &&
+             pixels <= kPixelsForEachThread * plan_.compute.threads * parts;
     };
     int parts = 1;
     while (!plan_.compute.on_gpu() && parts < plan_.progress.batch_size && !suits(parts)) ++parts;
@@ -181,9 +183,9 @@ class Trainer {
     const std::size_t lines = batches.front().images.widths.size();
     const int width = batches.front().images.width;
     const std::string remedy =
-        lines > 1 ? std::format("train.batch_size={} train.accumulate={}", lines / 2,
-                                2 * batches.size())
-                  : std::format("model.max_width={}, or a smaller model", width / 2);
+        lines > 1
+            ? std::format("train.batch_size={} train.accumulate={}", lines / 2, 2 * batches.size())
+            : std::format("model.max_width={}, or a smaller model", width / 2);
     return std::format(", on {} lines of {} pixels\n  try {}", lines, width, remedy);
   }
 

@@ -160,7 +160,8 @@ at::Tensor extract_features(const Architecture& architecture, const Convolutions
 std::int64_t lines_for_convolutions(const at::Tensor& images, const ForwardOptions& options) {
   if (!images.is_cpu() || options.train_norms || c10::GradMode::is_enabled()) return images.size(0);
   constexpr std::int64_t kPixelsForEachThread = 50'000;
-  return std::max<std::int64_t>(1, kPixelsForEachThread * at::get_num_threads() / (images.size(2) * images.size(3)));
+  return std::max<std::int64_t>(
+      1, kPixelsForEachThread * at::get_num_threads() / (images.size(2) * images.size(3)));
 }
 
 }  // namespace

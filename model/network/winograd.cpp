@@ -98,7 +98,8 @@ class Tiles {
 void in_runs(int64_t tiles, int64_t inputs, int64_t outputs, const auto& work) {
   constexpr int64_t kShortest = 64;  // Or the matrix products would be too thin to be quick.
   constexpr int64_t kValuesForEachThread = 8192;
-  const int64_t longest = std::max(kShortest, kValuesForEachThread * at::get_num_threads() / (inputs + outputs));
+  const int64_t longest =
+      std::max(kShortest, kValuesForEachThread * at::get_num_threads() / (inputs + outputs));
   const int64_t runs = (tiles + longest - 1) / longest;
   const int64_t length = (tiles + runs - 1) / runs;
   const at::Tensor in = make_planes(length, inputs);

@@ -14,7 +14,6 @@ import time
 from pathlib import Path
 
 import cv2
-
 from peers import BATCH, HEIGHT
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
@@ -83,9 +82,13 @@ class Bench:
         # The peer pads both sets to one width, so one timing serves for both.
         results["trainer"] = self.peer("train", "lines", self.options.steps)
         for target in ("easyocr", "onnx"):
-            crnn("export", self.folder / "run/last.safetensors", "--to", target, "--out", self.folder)
+            crnn(
+                "export", self.folder / "run/last.safetensors", "--to", target, "--out", self.folder
+            )
         results["predict"] = self.predict()
-        return results | {job: self.peer(job, "files", self.options.files) for job in ("reader", "onnx")}
+        return results | {
+            job: self.peer(job, "files", self.options.files) for job in ("reader", "onnx")
+        }
 
 
 def print_table(rounds, file_width, peak_rate):
@@ -104,7 +107,9 @@ def print_table(rounds, file_width, peak_rate):
             f"| {title} | {rate:.1f} | {peer_rate:.1f} | {ratio:.2f} | {memory:.0f} "
             f"| {peer_memory:.0f} | {rate * work * MULTIPLY_ADDS / peak_rate:.0%} |"
         )
-    print(f"\nThe files average {file_width:.0f} pixels; matrices run at {2e-9 * peak_rate:.0f} GFLOP/s.")
+    print(
+        f"\nThe files average {file_width:.0f} pixels; matrices run at {2e-9 * peak_rate:.0f} GFLOP/s."
+    )
 
 
 def main():

@@ -29,7 +29,9 @@ def train(folder, threads, steps):
     files = sorted(folder.glob("*.png"))[: steps * BATCH]
     labels = [file.with_suffix(".gt.txt").read_text().strip() for file in files]
     classes = {c: i for i, c in enumerate(sorted(set("".join(labels))), 1)}
-    images = np.stack([padded(cv2.imread(file, cv2.IMREAD_GRAYSCALE), PADDED_WIDTH) for file in files])
+    images = np.stack(
+        [padded(cv2.imread(file, cv2.IMREAD_GRAYSCALE), PADDED_WIDTH) for file in files]
+    )
     model = Model(1, 256, 256, len(classes) + 1)
     optimizer = torch.optim.Adadelta(model.parameters(), lr=1.0, rho=0.95, eps=1e-8)
     start = time.perf_counter()

@@ -92,7 +92,8 @@ TEST(TrainingBatch, ItsSharesAreItsLinesAtItsWidth) {
     const ImageBatch share = make_training_batch(sampler.batch(step), roomy, {1, 3}).images;
     ASSERT_EQ(share.widths, std::vector(2, whole.width));
     const int line = whole.height * whole.width;
-    EXPECT_TRUE(std::equal(share.pixels.begin() + line, share.pixels.end(), &whole.pixels[4 * line]));
+    EXPECT_TRUE(
+        std::equal(share.pixels.begin() + line, share.pixels.end(), &whole.pixels[4 * line]));
   }
 }
 

@@ -29,7 +29,9 @@ def test_confidences_are_pytorchs_probabilities_of_the_texts(crnn, model, smudge
         logits = torch.tensor(row["logits"], dtype=torch.float64).log_softmax(1)
         for reading in [row, *row.get("alternatives", [])]:
             target = torch.tensor([classes[c] for c in reading["text"]], dtype=torch.long)
-            loss = torch.nn.functional.ctc_loss(logits, target, [len(logits)], [len(target)], reduction="sum")
+            loss = torch.nn.functional.ctc_loss(
+                logits, target, [len(logits)], [len(target)], reduction="sum"
+            )
             assert reading["confidence"] == pytest.approx(torch.exp(-loss).item(), abs=1e-4)
     for row in rows:
         scores = [other["score"] for other in row["alternatives"]]
@@ -39,7 +41,12 @@ def test_confidences_are_pytorchs_probabilities_of_the_texts(crnn, model, smudge
 
 @pytest.mark.parametrize("options", [[], ["--beam", 8]])
 def test_characters_are_placed_in_the_files_own_pixels(crnn, model, render, tmp_path, options):
-    parts = [cv2.imread(next(render(word, 1, 5, "synth.max_words=1", "synth.invented=0").glob("*.png")), 0) for word in ("кот", "маска")]
+    parts = [
+        cv2.imread(
+            next(render(word, 1, 5, "synth.max_words=1", "synth.invented=0").glob("*.png")), 0
+        )
+        for word in ("кот", "маска")
+    ]
     parts = [cv2.resize(part, (100 * part.shape[1] // part.shape[0], 100)) for part in parts]
     parts[0] = np.pad(parts[0], ((0, 0), (0, 20)), mode="edge")
     cv2.imwrite(tmp_path / "line.png", np.hstack(parts))
@@ -48,11 +55,15 @@ def test_characters_are_placed_in_the_files_own_pixels(crnn, model, render, tmp_
     assert all(0 < c["confidence"] <= 1 for c in row["characters"])
     xs = [c["x"] for c in row["characters"] if c["char"] != " "]
     assert len(xs) == 8 and xs == sorted(set(xs))
-    assert xs[2] < parts[0].shape[1] < xs[4] and xs[-1] > parts[0].shape[1] + 0.7 * parts[1].shape[1]
+    assert (
+        xs[2] < parts[0].shape[1] < xs[4] and xs[-1] > parts[0].shape[1] + 0.7 * parts[1].shape[1]
+    )
 
 
 def test_characters_can_be_allowed_and_blocked(crnn, model, val_lines):
-    assert set("".join(texts(crnn, model, val_lines, "--allow", "0123 к", "--block", "3"))) == set("012 к")
+    assert set("".join(texts(crnn, model, val_lines, "--allow", "0123 к", "--block", "3"))) == set(
+        "012 к"
+    )
     assert "о" not in "".join(texts(crnn, model, val_lines, "--block", "о", "--beam", 4))
     assert "'Z' (U+005A)" in crnn("predict", model, val_lines, "--block", "Z").stderr
     assert "no character" in crnn("predict", model, val_lines, "--allow", "Z", code=2).stderr
@@ -66,7 +77,9 @@ def test_only_listed_words_are_read(crnn, model, val_lines, tmp_path):
     assert all(a == b for a, b in zip(free, listed, strict=True) if a in ("кот", "2024", "торт,"))
 
 
-def test_an_ngram_model_from_training_text_lowers_the_cer(crnn, model, train_lines, smudged, tmp_path):
+def test_an_ngram_model_from_training_text_lowers_the_cer(
+    crnn, model, train_lines, smudged, tmp_path
+):
     crnn("lm", model, train_lines, "--out", tmp_path / "a.arpa")
     (tmp_path / "text.txt").write_text("\n".join(labels(train_lines).values()))
     crnn("lm", model, tmp_path / "text.txt", "--out", tmp_path / "b.arpa")

@@ -7,7 +7,9 @@ from runs import BINARY
 
 
 def test_doctor_tests_the_cpu_and_train_gives_the_same_reason(crnn):
-    result = subprocess.run([BINARY, "doctor", "--json"], env={"CUDA_VISIBLE_DEVICES": ""}, capture_output=True)
+    result = subprocess.run(
+        [BINARY, "doctor", "--json"], env={"CUDA_VISIBLE_DEVICES": ""}, capture_output=True
+    )
     report = json.loads(result.stdout)
     assert result.returncode == (0 if report["healthy"] else 1)
     (cpu,) = report["devices"]

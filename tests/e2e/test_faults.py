@@ -76,7 +76,9 @@ def test_killed_runs_resume_to_the_same_bits(crnn, work, runs):
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda data: data[:-9], lambda data: data[:-9] + b"x" + data[-8:]], ids=["cut", "flip"]
+    "damage",
+    [lambda data: data[:-9], lambda data: data[:-9] + b"x" + data[-8:]],
+    ids=["cut", "flip"],
 )
 def test_a_damaged_state_falls_back_to_the_one_before(crnn, work, damage):
     run = shutil.copytree(work / "whole", work / "run")
@@ -100,7 +102,15 @@ def test_a_full_disk_costs_no_saved_work(crnn, work):
     def fill_the_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
 
-    with start(work, "output=whole", "train.steps=130", "train.lr=0", "train.save_minutes=0", "--resume", preexec_fn=fill_the_disk) as process:
+    with start(
+        work,
+        "output=whole",
+        "train.steps=130",
+        "train.lr=0",
+        "train.save_minutes=0",
+        "--resume",
+        preexec_fn=fill_the_disk,
+    ) as process:
         log = process.stderr.read()
     assert process.returncode == 1 and "cannot be written" in log and "free space" in log
     assert {file: file.read_bytes() for file in work.glob("whole/*.safetensors*")} == before

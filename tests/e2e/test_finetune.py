@@ -39,10 +39,11 @@ def test_frozen_parts_do_not_move(finetune, model, tmp_path):
 
 def test_a_kept_head_learns_new_letters_sooner_than_a_reset_one(crnn, finetune, render, tmp_path):
     words = "кот мак рот сок крот маска трасса комета 2024 10 35 торт, осока. кіт її"
-    data = [f"data.train={render(words, 400, 3)}", f"data.val={render(words, 60, 4)}"]
+    train, val = render(words, 400, 3, "synth.damage=0"), render(words, 60, 4, "synth.damage=0")
+    data = [f"data.train={train}", f"data.val={val}"]
 
     def steps_to_read(head):
-        finetune(head, *data, f"init.head={head}", "train.steps=150", "train.val_every=10")
+        finetune(head, *data, f"init.head={head}", "train.steps=200", "train.val_every=10")
         return [(row["step"], row["cer"]) for row in validations(tmp_path / head)]
 
     kept, reset = steps_to_read("union"), steps_to_read("reset")

@@ -108,5 +108,7 @@ def test_a_cut_output_is_resumed(crnn, model, val_lines, tmp_path, form):
         assert (tmp_path / "out").read_bytes() == whole
     assert "after 4 finished" in log
 
-    other = crnn("predict", model, "e.png", "--format", form, "-o", "out", "--resume", cwd=tmp_path, code=2)
+    other = crnn(
+        "predict", model, "e.png", "--format", form, "-o", "out", "--resume", cwd=tmp_path, code=2
+    )
     assert "record 1" in other.stderr and (tmp_path / "out").read_bytes() == whole

@@ -13,7 +13,12 @@ from safetensors.numpy import load_file
 from runs import BINARY, ROOT, TINY, copy_pairs, evaluate, metrics, predict, validations, wait_until
 
 MPIRUN = ROOT / ".env" / (ROOT / "build/variant").read_text().strip() / "bin/mpirun"
-LOCAL = {"UCX_TLS": "self,sm", "FI_PROVIDER": "tcp", "FI_TCP_IFACE": "lo", "CUDA_VISIBLE_DEVICES": ""}
+LOCAL = {
+    "UCX_TLS": "self,sm",
+    "FI_PROVIDER": "tcp",
+    "FI_TCP_IFACE": "lo",
+    "CUDA_VISIBLE_DEVICES": "",
+}
 
 pytestmark = pytest.mark.skipif(
     not (ROOT / "build/lib/libcrnn_mpi.so").exists(), reason="this build has no MPI"
@@ -22,7 +27,17 @@ pytestmark = pytest.mark.skipif(
 
 def launch(*arguments, cwd=None):
     return subprocess.Popen(
-        [MPIRUN, "-launcher", "fork", "-localhost", "127.0.0.1", "-n", "2", BINARY, *map(str, arguments)],
+        [
+            MPIRUN,
+            "-launcher",
+            "fork",
+            "-localhost",
+            "127.0.0.1",
+            "-n",
+            "2",
+            BINARY,
+            *map(str, arguments),
+        ],
         cwd=cwd,
         env={"PATH": os.defpath} | LOCAL,
         stdin=subprocess.PIPE,
@@ -48,7 +63,9 @@ def descendants(pid):
 
 
 def last_rank(job):
-    return [p for p in descendants(job.pid) if Path(f"/proc/{p}/exe").resolve() == BINARY.resolve()][-1]
+    return [
+        p for p in descendants(job.pid) if Path(f"/proc/{p}/exe").resolve() == BINARY.resolve()
+    ][-1]
 
 
 @pytest.fixture
@@ -57,7 +74,9 @@ def options(train_lines, tmp_path):
     return ["train", f"data.train={lines}", *TINY, "threads=1"]
 
 
-def test_ranks_and_accumulation_give_one_process_gradient(crnn, model, train_lines, val_lines, tmp_path):
+def test_ranks_and_accumulation_give_one_process_gradient(
+    crnn, model, train_lines, val_lines, tmp_path
+):
     # With no momentum Adam's mean is the gradient, and freezing the features holds the batch norms.
     options = ["train", f"init.from={model}", f"data.train={train_lines}", f"data.val={val_lines}"]
     options += ["init.freeze=features", "init.head=reset", "train.optimizer=adam", "train.beta1=0"]
@@ -71,7 +90,9 @@ def test_ranks_and_accumulation_give_one_process_gradient(crnn, model, train_lin
     error = max(np.abs(one[name] - two[name]).max() / np.abs(one[name]).max() for name in gradients)
     print(f"largest relative difference: {error:.1e}")
     assert error < 1e-5
-    assert metrics(tmp_path / "two")[-1]["loss"] == pytest.approx(metrics(tmp_path / "one")[-1]["loss"], rel=1e-5)
+    assert metrics(tmp_path / "two")[-1]["loss"] == pytest.approx(
+        metrics(tmp_path / "one")[-1]["loss"], rel=1e-5
+    )
 
 
 def test_a_signal_to_one_rank_stops_all_and_they_resume_exactly(crnn, options, tmp_path):
@@ -108,7 +129,9 @@ def test_predict_and_eval_give_what_one_process_gives(crnn, model, val_lines):
     alone = predict(crnn, model, "-", stdin=listed, code=1)
     assert [row["path"] for row in rows] == paths
     assert [row.get("text") for row in rows] == [row.get("text") for row in alone]
-    assert json.loads(two_ranks("eval", model, val_lines, "--json")[0]) == evaluate(crnn, model, val_lines)
+    assert json.loads(two_ranks("eval", model, val_lines, "--json")[0]) == evaluate(
+        crnn, model, val_lines
+    )
 
 
 def test_refused_input_ends_every_rank(tmp_path):

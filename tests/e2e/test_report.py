@@ -51,7 +51,9 @@ def mislabelled(crnn, model, val_lines, tmp_path_factory):
 def check(markup, crnn, model, folder):
     page = Page(markup)
     pairs = zip(labels(folder).values(), texts(crnn, model, folder), strict=True)
-    wrong = sorted((pair for pair in pairs if pair[0] != pair[1]), key=lambda pair: -edit_distance(*pair))
+    wrong = sorted(
+        (pair for pair in pairs if pair[0] != pair[1]), key=lambda pair: -edit_distance(*pair)
+    )
     assert wrong[0][0] == SCRIPT and page.texts == [text for pair in wrong for text in pair]
     assert "<title>crnn report</title>" in markup and not page.named("script")
     assert "&lt;b&gt;lines/000000.png" in markup.replace("&#60;", "&lt;").replace("&#62;", "&gt;")
@@ -68,7 +70,11 @@ def test_labels_stay_text_and_the_worst_come_first(crnn, model, mislabelled):
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")
 def test_chromium_builds_the_same_page(crnn, model, mislabelled, tmp_path):
     options = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
-    options += ["--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path}", "--dump-dom"]
+    options += [
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+        f"--user-data-dir={tmp_path}",
+        "--dump-dom",
+    ]
     url = (mislabelled / "report.html").as_uri()
     markup = subprocess.check_output(["chromium", *options, url], encoding="utf-8", timeout=120)
     check(markup, crnn, model, mislabelled)

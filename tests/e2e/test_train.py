@@ -76,7 +76,9 @@ def test_patience_stops_a_run_that_does_not_improve(train, tmp_path):
 
 
 def test_a_run_that_learns_nothing_says_why(train):
-    log = train("train.lr=0", "train.steps=560", "train.batch_size=1", "train.val_every=9999").stderr
+    log = train(
+        "train.lr=0", "train.steps=560", "train.batch_size=1", "train.val_every=9999"
+    ).stderr
     assert "after 550 steps the loss is still flat" in log and "only blanks" in log
 
 

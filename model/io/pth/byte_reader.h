@@ -2,7 +2,6 @@
 
 #include <array>
 #include <bit>
-#include <bit>
 #include <cstdint>
 #include <string_view>
 
