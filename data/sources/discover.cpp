@@ -86,6 +86,7 @@ void list_candidate(const FolderIndex& folder, const Candidate& candidate,
 /// An image that no label mentions is not a sample, but its owner may believe that it is.
 void warn_of_unlisted_images(const std::vector<FolderIndex>& folders, const Listing& listing) {
   std::vector<std::uint64_t> known;
+  known.reserve(listing.samples.size() + listing.rejected.size());
   for (const Sample& sample : listing.samples) known.push_back(fingerprint(sample.image_file()));
   for (const Rejection& rejection : listing.rejected)
     known.push_back(fingerprint(rejection.place.file));

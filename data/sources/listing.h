@@ -111,8 +111,9 @@ struct Listing {
   void reject_if(Judge judge) {
     keep_if([&](std::size_t position) {
       std::optional<Rejection> rejection = judge(samples[position]);
-      if (rejection) rejected.push_back(*std::move(rejection));
-      return !rejection.has_value();
+      if (!rejection) return true;
+      rejected.push_back(*std::move(rejection));
+      return false;
     });
   }
 };

@@ -44,7 +44,7 @@ bool holds_any(const fs::path& folder, const std::vector<std::string>& names) {
 
 std::optional<fs::path> find_root(const fs::path& label_file,
                                   const std::vector<std::string>& names) {
-  const fs::path beside = label_file.parent_path();
+  fs::path beside = label_file.parent_path();
   if (holds_any(beside, names)) return beside;
   std::vector<fs::path> below;
   std::error_code error;

@@ -107,9 +107,7 @@ def print_table(rounds, file_width, peak_rate):
             f"| {title} | {rate:.1f} | {peer_rate:.1f} | {ratio:.2f} | {memory:.0f} "
             f"| {peer_memory:.0f} | {rate * work * MULTIPLY_ADDS / peak_rate:.0%} |"
         )
-    print(
-        f"\nThe files average {file_width:.0f} pixels; matrices run at {2e-9 * peak_rate:.0f} GFLOP/s."
-    )
+    print(f"\nMean file width {file_width:.0f}; matrix rate {2e-9 * peak_rate:.0f} GFLOP/s.")
 
 
 def main():

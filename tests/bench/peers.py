@@ -20,7 +20,7 @@ def padded(line, width):
 
 
 def train(folder, threads, steps):
-    """EasyOCR's network and stock settings. Its batches are ready beforehand, which ours are not."""
+    """EasyOCR's network and stock settings. Unlike ours, its batches are ready beforehand."""
     import cv2
     import torch
     from easyocr.model.vgg_model import Model
