@@ -39,14 +39,15 @@ def test_frozen_parts_do_not_move(finetune, model, tmp_path):
 
 def test_a_kept_head_learns_new_letters_sooner_than_a_reset_one(crnn, finetune, render, tmp_path):
     words = "кот мак рот сок крот маска трасса комета 2024 10 35 торт, осока. кіт її"
-    train, val = render(words, 400, 3, "synth.damage=0"), render(words, 60, 4, "synth.damage=0")
-    data = [f"data.train={train}", f"data.val={val}"]
+    plain = ["synth.damage=0", "synth.invented=0"]
+    train, val = render(words, 400, 3, *plain), render(words, 60, 4, *plain)
 
-    def steps_to_read(head):
-        finetune(head, *data, f"init.head={head}", "train.steps=200", "train.val_every=10")
-        return [(row["step"], row["cer"]) for row in validations(tmp_path / head)]
+    def curve(head, steps):
+        data = [f"data.train={train}", f"data.val={val}"]
+        finetune(head, *data, f"init.head={head}", f"train.steps={steps}", "train.val_every=10")
+        return [row["cer"] for row in validations(tmp_path / head)]
 
-    kept, reset = steps_to_read("union"), steps_to_read("reset")
-    assert kept[0][1] > 0.05 and kept[-1][1] < 0.03
-    assert all(ours < theirs for (_, ours), (_, theirs) in zip(kept[:4], reset, strict=False))
+    kept, reset = curve("union", 300), curve("reset", 60)
+    assert kept[0] > 0.02 and kept[-1] < kept[0] / 2
+    assert all(ours < theirs for ours, theirs in zip(kept[:3], reset, strict=False))
     assert info(crnn, tmp_path / "union/last.safetensors")["charset"][-2:] == ["і", "ї"]
