@@ -18,11 +18,15 @@ cv::Mat raise_contrast(const cv::Mat& image, double target) {
   std::array<std::size_t, 256> counts{};
   const cv::Mat_<uchar> samples = image.reshape(1);
   for (const uchar value : samples) ++counts[value];
-  const auto percentile = [&](double share) {
-    const double rank = share * static_cast<double>(samples.total() - 1);
+  const auto sorted = [&](double rank) {
     int value = 0;
     for (std::size_t seen = counts[0]; static_cast<double>(seen) <= rank;) seen += counts[++value];
     return static_cast<double>(value);
+  };
+  // Between two pixels it interpolates, as NumPy does.
+  const auto percentile = [&](double share) {
+    const double rank = share * static_cast<double>(samples.total() - 1);
+    return std::lerp(sorted(std::floor(rank)), sorted(std::ceil(rank)), rank - std::floor(rank));
   };
   const double low = percentile(0.1);
   const double high = percentile(0.9);
