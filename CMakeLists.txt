@@ -21,22 +21,18 @@ target_compile_options(crnn_warnings INTERFACE
 if(CRNN_CUDA)
   enable_language(CUDA)
 endif()
+include(cmake/dependencies.cmake)
+include(cmake/libtorch.cmake)
 
-# The CTC core comes first, because finding LibTorch changes the CUDA flags of all that follows.
 add_subdirectory(ctc)
-if(CRNN_CUDA AND NOT DEFINED ENV{TORCH_CUDA_ARCH_LIST})
-  # No code of ours is compiled for this list, but without one LibTorch probes for a card.
-  set(TORCH_CUDA_ARCH_LIST 7.5)
-endif()
-find_package(Torch 2.10 REQUIRED)
-
+add_subdirectory(ctc/decode)
 add_subdirectory(ctc/torch)
 add_subdirectory(data)
 add_subdirectory(model)
 add_subdirectory(app)
+include(cmake/install.cmake)
 
 if(CRNN_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  add_subdirectory(tests/bench/ctc)
 endif()

@@ -1,11 +1,3 @@
-find_package(CLI11 REQUIRED)
-find_package(indicators REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(ICU REQUIRED COMPONENTS uc)
-find_package(OpenSSL REQUIRED)
-find_package(yaml-cpp REQUIRED)
-
-add_subdirectory(../ctc/decode decode)
 add_subdirectory(runtime/mpi)
 
 # The files that see LibTorch. Their headers do not, which keeps the rest quick to compile.
@@ -27,11 +19,15 @@ if(CRNN_CUDA)
   list(JOIN architectures "," architectures)
   set_source_files_properties(doctor/facts.cpp PROPERTIES
     COMPILE_DEFINITIONS CRNN_CUDA_ARCHITECTURES="${architectures}")
-  target_link_libraries(crnn_engine PRIVATE CUDA::cudart)
 endif()
 
 add_library(crnn_app STATIC
+  check/batch_picture.cpp
+  check/checked_data.cpp
+  check/findings.cpp
+  check/report.cpp
   command_line.cpp
+  commands/check.cpp
   commands/doctor.cpp
   commands/eval.cpp
   commands/export.cpp
@@ -40,6 +36,7 @@ add_library(crnn_app STATIC
   commands/predict.cpp
   commands/synth.cpp
   commands/train.cpp
+  completion.cpp
   config/easyocr_config.cpp
   config/easyocr_options.cpp
   config/load.cpp
@@ -54,8 +51,8 @@ add_library(crnn_app STATIC
   predict/open_model.cpp
   predict/records.cpp
   report/chart.cpp
-  report/edits.cpp
   report/report.cpp
+  runtime/installation.cpp
   runtime/log.cpp
   runtime/ranks.cpp
   runtime/stop_signal.cpp
@@ -74,10 +71,13 @@ target_compile_definitions(crnn_app PRIVATE CRNN_VERSION="${PROJECT_VERSION}")
 # None of this code is hot, and its header-only libraries compile in half the time.
 target_compile_options(crnn_app PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(crnn_app PUBLIC crnn_engine
-  PRIVATE CLI11::CLI11 indicators::indicators nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp
-          ICU::uc OpenSSL::Crypto ${CMAKE_DL_LIBS} crnn_warnings)
-
-add_subdirectory(check)
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp
+          OpenSSL::Crypto ${CMAKE_DL_LIBS} crnn_warnings)
+if(indicators_FOUND)
+  target_link_libraries(crnn_app PRIVATE indicators::indicators)
+  set_source_files_properties(train/progress_display.cpp PROPERTIES
+    COMPILE_DEFINITIONS CRNN_INDICATORS)
+endif()
 
 add_executable(crnn main.cpp)
 target_link_libraries(crnn PRIVATE crnn_app torch crnn_warnings)

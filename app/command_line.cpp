@@ -1,9 +1,12 @@
 #include "app/command_line.h"
 
+#include <set>
 #include <sstream>
 
 #include <CLI/CLI.hpp>
 
+#include "app/completion.h"
+#include "app/config/native.h"
 #include "data/io/input_error.h"
 
 namespace crnn {
@@ -153,6 +156,25 @@ void add_options(CLI::App& app, CheckCommand& command) {
   app.add_option("--picture", command.picture, "Write a PNG of a batch as the network sees it");
 }
 
+std::vector<CommandWords> words_of(CLI::App& app) {
+  const auto all = [](const CLI::App*) { return true; };
+  std::vector<CommandWords> commands;
+  for (const CLI::App* command : app.get_subcommands(all)) {
+    std::vector<const CLI::App*> parts = command->get_subcommands(all);  // Its groups of options.
+    parts.push_back(command);
+    std::set<std::string> words;
+    for (const CLI::App* part : parts) {
+      for (const CLI::Option* option : part->get_options()) {
+        for (const std::string& name : option->get_lnames()) words.insert("--" + name);
+        if (option->get_description().find("KEY=VALUE") == std::string::npos) continue;
+        for (const std::string& key : config_keys()) words.insert(key + "=");
+      }
+    }
+    commands.push_back({command->get_name(), {words.begin(), words.end()}});
+  }
+  return commands;
+}
+
 template <typename Arguments>
 void add_command(CLI::App& app, const char* name, Command& chosen) {
   const auto arguments = std::make_shared<Arguments>();
@@ -166,6 +188,7 @@ void add_command(CLI::App& app, const char* name, Command& chosen) {
 Command parse_command_line(int argc, const char* const* argv) {
   CLI::App app("Train, fine-tune and run text-line OCR models", "crnn");
   app.set_version_flag("--version", "crnn " CRNN_VERSION);
+  app.footer("Example:\n  crnn train data.train=lines/ train.minutes=5");
   app.require_subcommand(0, 1);
   Command chosen;
   add_command<TrainCommand>(app, "train", chosen);
@@ -177,6 +200,9 @@ Command parse_command_line(int argc, const char* const* argv) {
   add_command<ExportCommand>(app, "export", chosen);
   add_command<SynthCommand>(app, "synth", chosen);
   add_command<CheckCommand>(app, "check", chosen);
+  app.add_subcommand("completion", "Print a script that makes Bash complete these commands")
+      ->footer("Example:\n  source <(crnn completion)")
+      ->callback([&] { chosen = PrintCommand{bash_completion(words_of(app))}; });
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

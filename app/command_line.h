@@ -6,7 +6,7 @@
 
 namespace crnn {
 
-/// What `--help` or `--version` asks to have printed.
+/// What `--help`, `--version` or `completion` asks to have printed.
 struct PrintCommand {
   std::string text;
 };

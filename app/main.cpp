@@ -7,6 +7,7 @@
 #include <spdlog/spdlog.h>
 
 #include "app/command_line.h"
+#include "app/runtime/installation.h"
 #include "app/runtime/log.h"
 #include "data/io/input_error.h"
 
@@ -28,6 +29,7 @@ int run_program(int argc, const char* const* argv) {
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
   // A limit on file size then fails a write, as a full disk does, instead of killing us.
   std::signal(SIGXFSZ, SIG_IGN);
+  use_installed_fonts();
   const int code =
       std::visit([](const auto& command) { return run(command); }, parse_command_line(argc, argv));
   if (!std::cout.flush()) throw std::runtime_error("standard output cannot be written");

@@ -7,7 +7,7 @@ data:
         # Files of text, or a folder of labelled lines. Keep the validation text out of it.
         text: lines/train
         # Choose fonts that look like the scans.
-        fonts: [Libertinus Serif, Noto Serif, DejaVu Serif, STIX Two Text, XITS]
+        fonts: [Noto Serif, DejaVu Serif]
   val: lines/val
 train:
   minutes: 10

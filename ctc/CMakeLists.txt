@@ -1,5 +1,4 @@
-# The torch-free core. Add this folder before find_package(Torch), which rewrites the CUDA flags.
-# It is also a project of its own, for installing crnn::ctc and for pip.
+# The torch-free core. It is also a project of its own, for installing crnn::ctc and for pip.
 cmake_minimum_required(VERSION 3.25)
 file(STRINGS VERSION version)
 project(crnn_ctc VERSION ${version} LANGUAGES CXX)
@@ -29,7 +28,7 @@ include(cmake/highway.cmake)
 add_library(crnn_ctc STATIC cpu/kernels.cpp cpu/loss.cpp)
 add_library(crnn::ctc ALIAS crnn_ctc)
 crnn_ctc_configure(crnn_ctc)
-target_link_libraries(crnn_ctc PUBLIC crnn_ctc_problem PRIVATE hwy::hwy)
+target_link_libraries(crnn_ctc PUBLIC crnn_ctc_problem PRIVATE $<BUILD_INTERFACE:hwy::hwy>)
 
 if(CRNN_CUDA)
   add_subdirectory(cuda)

@@ -1,31 +1,16 @@
-find_package(ICU REQUIRED COMPONENTS uc i18n data)
-find_package(OpenCV 4.12 REQUIRED COMPONENTS core imgproc imgcodecs)
-find_package(spdlog REQUIRED)
-find_package(Threads REQUIRED)
-find_package(Freetype REQUIRED)
-find_package(Fontconfig REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(pugixml REQUIRED)
-find_package(TIFF REQUIRED)
-find_library(TIFFXX_LIBRARY tiffxx REQUIRED)
-find_library(LMDB_LIBRARY lmdb REQUIRED)
-find_path(LMDB_INCLUDE_DIR lmdb.h REQUIRED)
-# Its pkg-config file would ask for the headers of GLib, which it does not need.
-find_library(RAQM_LIBRARY raqm REQUIRED)
-find_path(RAQM_INCLUDE_DIR raqm.h REQUIRED)
-
 # Apart from the rest, so that model/ can use it without OpenCV.
 add_library(crnn_text STATIC
   io/file.cpp
   text/bidi.cpp
   text/charset.cpp
+  text/edits.cpp
   text/metrics.cpp
   text/presets.cpp
   text/text_file.cpp
   text/text_settings.cpp
   text/unicode.cpp)
 target_include_directories(crnn_text PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(crnn_text PRIVATE ICU::uc ICU::data crnn_warnings)
+target_link_libraries(crnn_text PUBLIC fmt::fmt PRIVATE ICU::uc ICU::data crnn_warnings)
 
 add_library(crnn_data STATIC
   batching/image_batch.cpp
@@ -67,8 +52,8 @@ add_library(crnn_data STATIC
   synth/synth_source.cpp
   text/look_alikes.cpp)
 target_link_libraries(crnn_data
-  PUBLIC crnn_text opencv_core opencv_imgproc opencv_imgcodecs spdlog::spdlog Threads::Threads
-  PRIVATE ICU::uc ICU::i18n Freetype::Freetype Fontconfig::Fontconfig ${RAQM_LIBRARY}
-          ${LMDB_LIBRARY} TIFF::TIFF ${TIFFXX_LIBRARY}
+  PUBLIC crnn_text crnn::opencv_core crnn::opencv_imgproc crnn::opencv_imgcodecs
+         spdlog::spdlog Threads::Threads
+  PRIVATE ICU::uc ICU::i18n Freetype::Freetype Fontconfig::Fontconfig crnn::raqm
+          crnn::lmdb TIFF::TIFF crnn::tiffxx
           nlohmann_json::nlohmann_json pugixml::pugixml crnn_warnings)
-target_include_directories(crnn_data SYSTEM PRIVATE ${RAQM_INCLUDE_DIR} ${LMDB_INCLUDE_DIR})

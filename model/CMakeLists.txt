@@ -1,6 +1,3 @@
-find_package(nlohmann_json REQUIRED)
-find_package(ZLIB REQUIRED)
-
 # Describing, reading and writing a model needs no LibTorch; only running one does.
 add_library(crnn_model STATIC
   architecture.cpp
@@ -21,5 +18,4 @@ add_library(crnn_network STATIC
   network/winograd.cpp
   network/winograd_transforms.cpp)
 # at::parallel_for is a template, which runs on one thread unless its caller has OpenMP on.
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 target_link_libraries(crnn_network PUBLIC crnn_model torch PRIVATE OpenMP::OpenMP_CXX crnn_warnings)

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
+#include <fmt/format.h>
 
 #include "data/io/input_error.h"
 
@@ -26,13 +26,14 @@ struct BlockList {
 
   void plain(const std::string& conv, const std::string& norm, int outputs, Window window,
              std::optional<Window> pool = {}) {
-    blocks.push_back({{{conv_net(conv), conv_net(norm), channels, outputs, window, true, pool}}});
+    blocks.emplace_back().units = {
+        {conv_net(conv), conv_net(norm), channels, outputs, window, true, pool}};
     channels = outputs;
   }
 
   void residual(const std::string& layer, int count, int outputs) {
     for (int i = 0; i < count; ++i) {
-      const std::string name = conv_net(std::format("{}.{}.", layer, i));
+      const std::string name = conv_net(fmt::format("{}.{}.", layer, i));
       Block block{.units = {{name + "conv1", name + "bn1", channels, outputs, kSame3x3},
                             {name + "conv2", name + "bn2", outputs, outputs, kSame3x3, false}},
                   .residual = true};
@@ -95,7 +96,7 @@ void add_linear(Shapes& shapes, const std::string& name, std::int64_t inputs, in
 
 std::string shape_text(const Shape& shape) {
   std::string text;
-  for (const std::int64_t size : shape) text += std::format("{}{}", text.empty() ? "" : ", ", size);
+  for (const std::int64_t size : shape) text += fmt::format("{}{}", text.empty() ? "" : ", ", size);
   return "[" + text + "]";
 }
 
@@ -136,7 +137,7 @@ int width_for_frames(Backbone backbone, int frames) {
 }
 
 std::string sequence_layer_name(int layer) {
-  return std::format("SequenceModeling.{}", layer);
+  return fmt::format("SequenceModeling.{}", layer);
 }
 
 Shapes tensor_shapes(const Architecture& architecture) {
@@ -169,7 +170,7 @@ void check_weights(const Weights& weights, const Architecture& architecture,
 
 void check_weights(const Weights& weights, const Shapes& shapes, const std::string& source) {
   const auto refuse = [&](const std::string& name, const std::string& fault) {
-    throw InputError(std::format("{}: tensor '{}' {}", source, name, fault),
+    throw InputError(fmt::format("{}: tensor '{}' {}", source, name, fault),
                      "only a whole, undamaged VGG or ResNet model with a CTC head can be loaded");
   };
   for (const auto& [name, shape] : shapes) {
@@ -179,7 +180,7 @@ void check_weights(const Weights& weights, const Shapes& shapes, const std::stri
     const auto expected = shapes.find(name);
     if (expected == shapes.end()) refuse(name, "is not part of this network");
     if (array.shape != expected->second) {
-      refuse(name, std::format("has shape {}, but the network needs {}", shape_text(array.shape),
+      refuse(name, fmt::format("has shape {}, but the network needs {}", shape_text(array.shape),
                                shape_text(expected->second)));
     }
     if (!std::ranges::all_of(array.values, [](float x) { return std::isfinite(x); })) {

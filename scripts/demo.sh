@@ -23,7 +23,7 @@ crnn() {
 # read_unseen LANGUAGE scores the run of that name on fresh lines, which validation did not use.
 read_unseen() {
   local model="$out/$1/best.safetensors" lines="$out/$1-unseen"
-  crnn synth "synth.text=configs/demo/$1-unseen.txt" 'synth.fonts=IBM Plex Sans' synth.lines=300 \
+  crnn synth "synth.text=configs/demo/$1-unseen.txt" synth.fonts=Lato synth.lines=300 \
     synth.invented=0 seed=2 --out "$lines"
   crnn predict "$model" "$lines"/00000[0-5].png
   crnn eval "$model" "$lines"

@@ -75,11 +75,10 @@ stage_build() {
   torch="$("$python" -c 'import torch; print(torch.utils.cmake_prefix_path)')" ||
     fail "$python cannot import torch" "name a Python that has a CUDA torch in PYTHON"
   unpack
-  # The host's own compiler may be too old for <format>.
+  # The host's own compiler may be too old for the pack's libraries.
   export CXX="$pack/bin/x86_64-conda-linux-gnu-g++"
   export CUDAHOSTCXX="$CXX"
-  # The wheel's libraries find each other when loaded, by paths that this linker does not follow.
-  LDFLAGS=-Wl,--allow-shlib-undefined cmake -S "$root" -B "$work/crnn" -DCRNN_CUDA=ON \
+  cmake -S "$root" -B "$work/crnn" -DCRNN_CUDA=ON \
     -DCRNN_TESTS=ON "-DCMAKE_PREFIX_PATH=$pack;$torch" -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON "$@"
   cmake --build "$work/crnn" --target crnn ctc_test ctc_torch_test ctc_bench
   "$python" -c 'import torch; print("built against torch", torch.__version__)'

@@ -8,6 +8,7 @@ root="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)"
 source "$root/scripts/env/activate.sh"
 cd "$root"
 
+uses_conda || refuse "the linters come from conda-forge" "install micromamba, and delete .env"
 install_env tools
 activate "$(<build/variant)"
 export PATH="$root/.env/tools/bin:$PATH"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs the dependencies from conda-forge into .env/, and builds build/bin/crnn.
+# Installs the dependencies and builds build/bin/crnn. With a conda client they all go into .env/.
+# Without one, those of scripts/env/apt.txt come from Debian or Ubuntu, and PyTorch from pip.
 #
 #   scripts/setup.sh [cpu|cuda12|cuda13] [CMAKE_OPTION...]
 #
@@ -26,6 +27,19 @@ detect_variant() {
   fi
 }
 
+# Without conda, a CUDA variant needs the machine's own nvcc, of a version that the driver supports.
+limit_to_toolkit() {
+  local major
+  major="$("$(nvcc_path)" --version 2>/dev/null | sed -n 's/.*release \([0-9]*\)\..*/\1/p')" || true
+  if [[ $1 != cpu ]] && ((${major:-0} >= 12 && major <= ${1#cuda})); then
+    echo "cuda$major"
+    return
+  fi
+  [[ $1 == cpu ]] || echo "warning: this build will not use the GPU, since there is no nvcc of" \
+    "CUDA ${1#cuda}; install that toolkit, or micromamba, and delete .env and build" >&2
+  echo cpu
+}
+
 build="$root/build"
 built="$(cat "$build/variant" 2>/dev/null || true)"
 variant="${CRNN_VARIANT:-$built}"
@@ -33,27 +47,33 @@ if [[ $# -gt 0 && $1 != -D* ]]; then
   variant="$1"
   shift
 fi
-variant="${variant:-$(detect_variant)}"
+if [[ -z $variant ]]; then
+  variant="$(detect_variant)"
+  uses_conda || variant="$(limit_to_toolkit "$variant")"
+fi
 case "$variant" in
   cpu) cuda=OFF ;;
   cuda12 | cuda13) cuda=ON ;;
-  *)
-    echo "error: the variant is '$variant'" >&2
-    echo "  usage: scripts/setup.sh [cpu|cuda12|cuda13] [CMAKE_OPTION...]" >&2
-    exit 2
-    ;;
+  *) refuse "the variant is '$variant'" "usage: scripts/setup.sh [cpu|cuda12|cuda13] [CMAKE_OPTION...]" ;;
 esac
+
+if [[ $cuda == ON && -z $(nvcc_path) ]] && ! uses_conda; then
+  refuse "without conda, $variant needs NVIDIA's CUDA toolkit" "put its nvcc on the PATH, or install micromamba"
+fi
 
 install_env "$variant" common
 activate "$variant"
 
 # CMake remembers the compilers and libraries that it found first.
-[[ $variant == "$built" ]] || rm -rf "$build/CMakeCache.txt" "$build/CMakeFiles"
+if [[ $variant != "$built" || $prefix/crnn-stamp -nt $build/variant ]]; then
+  rm -rf "$build/CMakeCache.txt" "$build/CMakeFiles"
+fi
 mkdir -p "$build"
 echo "$variant" >"$build/variant"
 echo "Building the $variant variant" >&2
-if ! cmake -S "$root" -B "$build" -G Ninja -DCRNN_CUDA="$cuda" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
-  -DCMAKE_CUDA_COMPILER_LAUNCHER=ccache "$@" >"$build/configure.log" 2>&1; then
+if ! cmake -S "$root" -B "$build" -G Ninja -DCRNN_CUDA="$cuda" -DCRNN_BUNDLE="$prefix" \
+  -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_CUDA_COMPILER_LAUNCHER=ccache "$@" \
+  >"$build/configure.log" 2>&1; then
   cat "$build/configure.log" >&2
   exit 1
 fi

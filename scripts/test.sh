@@ -15,13 +15,15 @@ for argument in "$@"; do
   if [[ $argument == --full ]]; then full=true; else variant+=("$argument"); fi
 done
 
-scripts/setup.sh "${variant[@]}" -DCRNN_TESTS=ON -DCRNN_WERROR=ON
+# Warnings are errors with the one compiler that we pin.
+if uses_conda; then strict=ON; else strict=OFF; fi
+scripts/setup.sh "${variant[@]}" -DCRNN_TESTS=ON -DCRNN_WERROR="$strict"
 install_env tools
 activate "$(<build/variant)"
 
 if $full; then
   ctest --test-dir build --output-on-failure --no-tests=error
-  scripts/fuzz.sh 60
+  if uses_conda; then scripts/fuzz.sh 60; else echo "Skipped the fuzzers, which need conda"; fi
   .env/tools/bin/python -m pytest
 else
   ctest --test-dir build --output-on-failure --no-tests=error --label-exclude full

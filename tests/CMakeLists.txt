@@ -1,6 +1,4 @@
-find_package(GTest CONFIG REQUIRED)
-find_package(rapidcheck CONFIG REQUIRED)
-
+add_subdirectory(bench/ctc)
 add_subdirectory(ctc)
 add_subdirectory(model/pth)
 

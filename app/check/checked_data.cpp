@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <format>
+#include <fmt/format.h>
 #include <unordered_set>
 
 #include <spdlog/spdlog.h>
@@ -149,7 +149,7 @@ std::optional<std::string> find_refusal(const CheckedData& data, double max_reje
        {std::pair("data.train", &data.train), std::pair("data.val", &data.val)}) {
     for (const DataEntry& entry : *entries) {
       if (entry.corpus || !entry.listing.samples.empty()) continue;
-      return std::format("{}: none of the {} samples of {} can be used:{}", entry.config.path,
+      return fmt::format("{}: none of the {} samples of {} can be used:{}", entry.config.path,
                          entry.listing.rejected.size(), key,
                          summarize_rejections(entry.listing.rejected));
     }
@@ -158,7 +158,7 @@ std::optional<std::string> find_refusal(const CheckedData& data, double max_reje
   const std::size_t total = rejected.size() + count_samples(data.train);
   if (static_cast<double>(rejected.size()) <= max_rejected * static_cast<double>(total))
     return std::nullopt;
-  return std::format(
+  return fmt::format(
       "{} of the {} samples of data.train cannot be used:{}\n  mend them, or raise "
       "data.max_rejected from {:g} to train without them",
       rejected.size(), total, summarize_rejections(rejected), max_rejected);

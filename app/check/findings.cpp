@@ -1,7 +1,7 @@
 #include "app/check/findings.h"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 #include <unordered_map>
 
 #include "data/text/bidi.h"
@@ -114,7 +114,7 @@ void examine_samples(const ModelSpec& spec, const std::vector<Item>& items,
     for (const TextView word : split_words(sample.label)) {
       for (const auto& stray : finder.find(word)) {
         tally.add(Kind::stray_letter, stray.typed, sample, [&] {
-          return std::format("{} in '{}', for U+{:04X}", describe(stray.typed), to_utf8(word),
+          return fmt::format("{} in '{}', for U+{:04X}", describe(stray.typed), to_utf8(word),
                              static_cast<std::uint32_t>(stray.twin));
         });
       }
@@ -142,10 +142,10 @@ void examine_copies(std::vector<Item> items, std::vector<Finding>& doubts) {
       const Sample& sample = *copy->sample;
       tally.add(
           copy->validation != first->validation ? Kind::overlap : Kind::duplicate_image, 0, sample,
-          [&] { return std::format("{} is the same as {}", sample.image(), original.image()); });
+          [&] { return fmt::format("{} is the same as {}", sample.image(), original.image()); });
       if (sample.label == original.label) continue;
       tally.add(Kind::conflicting_labels, 0, sample, [&] {
-        return std::format("'{}', but '{}' at {}", to_utf8(sample.label), to_utf8(original.label),
+        return fmt::format("'{}', but '{}' at {}", to_utf8(sample.label), to_utf8(original.label),
                            original.place().text());
       });
     }

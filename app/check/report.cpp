@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
-#include <format>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
@@ -52,7 +52,7 @@ const Heading& heading_of(Finding::Kind kind) {
 
 /// As it can stand in a table: a mark on a dotted circle, and what has no shape as its number.
 std::string shown(char32_t c) {
-  if (is_invisible(c)) return std::format("U+{:04X}", static_cast<std::uint32_t>(c));
+  if (is_invisible(c)) return fmt::format("U+{:04X}", static_cast<std::uint32_t>(c));
   return to_utf8(is_mark(c) ? Text{U'\u25CC', c} : Text{c});
 }
 
@@ -75,23 +75,23 @@ std::string wrapped(const std::vector<std::string>& cells) {
 std::string summary_of(const char* key, const DataEntries& entries) {
   if (entries.empty()) return "";
   const std::deque<Rejection> rejected = rejections_of(entries);
-  std::string text = std::format("{}: {} usable samples", key, count_samples(entries));
+  std::string text = fmt::format("{}: {} usable samples", key, count_samples(entries));
   for (const DataEntry& entry : entries) {
     if (entry.corpus)
-      text += std::format(", lines rendered from {} words", entry.corpus->words().size());
+      text += fmt::format(", lines rendered from {} words", entry.corpus->words().size());
   }
-  return std::format("{}, {} rejected{}\n", text, rejected.size(),
+  return fmt::format("{}, {} rejected{}\n", text, rejected.size(),
                      summarize_rejections(rejected, kExamples));
 }
 
 std::string sizes_of(const CheckedData& data, const Findings& findings) {
   if (findings.width.most == 0) return "";
   const auto row = [](const std::string& name, const Spread& spread) {
-    return std::format("  {:<22}{:>7}{:>8}{:>8}\n", name, spread.least, spread.median, spread.most);
+    return fmt::format("  {:<22}{:>7}{:>8}{:>8}\n", name, spread.least, spread.median, spread.most);
   };
-  return std::format("\n{:<24}{:>7}{:>8}{:>8}\n", "Sizes", "least", "median", "most") +
+  return fmt::format("\n{:<24}{:>7}{:>8}{:>8}\n", "Sizes", "least", "median", "most") +
          row("image width", findings.width) + row("image height", findings.height) +
-         row(std::format("width at height {}", data.spec.preprocessing.height),
+         row(fmt::format("width at height {}", data.spec.preprocessing.height),
              findings.scaled_width) +
          row("label length", findings.label_length);
 }
@@ -106,16 +106,16 @@ std::string characters_of(const Findings& findings) {
   std::ranges::stable_sort(counts, std::greater(), [](const auto& entry) { return entry.second; });
   std::vector<std::string> cells;
   for (const auto& [c, count] : counts) {
-    if (cells.size() < kShown) cells.push_back(std::format("{} {}", shown(c), count));
+    if (cells.size() < kShown) cells.push_back(fmt::format("{} {}", shown(c), count));
   }
-  if (counts.size() > kShown) cells.push_back(std::format("and {} more", counts.size() - kShown));
-  std::string text = std::format("\nCharacters in training: {}{}", counts.size(), wrapped(cells));
+  if (counts.size() > kShown) cells.push_back(fmt::format("and {} more", counts.size() - kShown));
+  std::string text = fmt::format("\nCharacters in training: {}{}", counts.size(), wrapped(cells));
 
   cells.clear();
   for (const Text& group : findings.look_alike_groups) {
     std::string cell;
     for (const char32_t c : group)
-      cell += std::format("{} {:04X} ", shown(c), static_cast<std::uint32_t>(c));
+      cell += fmt::format("{} {:04X} ", shown(c), static_cast<std::uint32_t>(c));
     cells.push_back(cell + '|');
   }
   if (cells.empty()) return text;
@@ -131,15 +131,15 @@ std::string doubts_of(const Findings& findings) {
     for (auto doubt = first; doubt != end; ++doubt)
       total += doubt->character != 0 ? 1 : doubt->count;
     const Heading& heading = heading_of(first->kind);
-    text += std::format("\n{}: {} ({})\n", heading.title, total, heading.remedy);
+    text += fmt::format("\n{}: {} ({})\n", heading.title, total, heading.remedy);
     const auto last_shown = first + std::min<std::ptrdiff_t>(kExamples, end - first);
     for (auto doubt = first; doubt != last_shown; ++doubt) {
-      text += std::format("  {}{}{}\n", doubt->place.file.empty() ? "" : doubt->place.text() + ": ",
+      text += fmt::format("  {}{}{}\n", doubt->place.file.empty() ? "" : doubt->place.text() + ": ",
                           doubt->detail,
-                          doubt->count > 1 ? std::format(" (and {} more)", doubt->count - 1) : "");
+                          doubt->count > 1 ? fmt::format(" (and {} more)", doubt->count - 1) : "");
     }
     if (last_shown != end)
-      text += std::format("  and {} others; --json lists all\n", end - last_shown);
+      text += fmt::format("  and {} others; --json lists all\n", end - last_shown);
     first = end;
   }
   return text;

@@ -1,4 +1,4 @@
-#include <format>
+#include <fmt/format.h>
 #include <iostream>
 
 #include <nlohmann/json.hpp>
@@ -29,11 +29,11 @@ class Examination {
  public:
   explicit Examination(const Facts& facts) : report_({{"build", describe_build(facts)}}) {
     report_["devices"] = report_["findings"] = Json::array();
-    examine("cpu", std::format("{} threads", available_threads()), {});
+    examine("cpu", fmt::format("{} threads", available_threads()), {});
     for (std::size_t i = 0; i < facts.cards.size(); ++i) {
       const Card& card = facts.cards[i];
-      examine(std::format("cuda:{}", i),
-              std::format("{}, sm_{}, {} MB", card.name, card.architecture, card.memory_mb),
+      examine(fmt::format("cuda:{}", i),
+              fmt::format("{}, sm_{}, {} MB", card.name, card.architecture, card.memory_mb),
               diagnose(facts, i));
     }
     if (facts.cards.empty()) note(diagnose(facts, 0).value());
@@ -68,17 +68,17 @@ class Examination {
 void print_plainly(const Json& report) {
   const auto text = [](const Json& value) { return value.get<std::string>(); };
   for (const auto& [key, value] : report.at("build").items()) {
-    std::cout << std::format("{:24}{}\n", key, text(value));
+    std::cout << fmt::format("{:24}{}\n", key, text(value));
   }
   for (const Json& device : report.at("devices")) {
-    std::cout << std::format("{:24}{}", text(device.at("device")), text(device.at("name")));
+    std::cout << fmt::format("{:24}{}", text(device.at("device")), text(device.at("name")));
     for (const auto& [name, passed] : device.at("tests").items()) {
-      std::cout << std::format("; {} {}", name, passed.get<bool>() ? "ok" : "FAILED");
+      std::cout << fmt::format("; {} {}", name, passed.get<bool>() ? "ok" : "FAILED");
     }
     std::cout << '\n';
   }
   for (const Json& finding : report.at("findings")) {
-    std::cout << std::format("\n{}\n  {}\n", text(finding.at("cause")), text(finding.at("remedy")));
+    std::cout << fmt::format("\n{}\n  {}\n", text(finding.at("cause")), text(finding.at("remedy")));
   }
 }
 

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 #include <iostream>
 
 #include <nlohmann/json.hpp>
@@ -35,7 +35,7 @@ int run(const EvalCommand& command) {
   const auto cache = std::make_shared<ImageCache>(kCacheBytes);
   inspect_images(listing, model.spec.preprocessing, *cache, compute.threads);
   if (listing.samples.empty()) {
-    throw InputError(std::format("{}: none of the {} samples can be used:{}", command.data,
+    throw InputError(fmt::format("{}: none of the {} samples can be used:{}", command.data,
                                  listing.rejected.size(), summarize_rejections(listing.rejected)));
   }
   log_rejections(command.data, listing.rejected, listing.samples.size());

@@ -1,4 +1,4 @@
-#include <format>
+#include <fmt/format.h>
 #include <iostream>
 
 #include <nlohmann/json.hpp>
@@ -38,10 +38,10 @@ int run(const InfoCommand& command) {
     if (value.is_null()) continue;
     std::string text;
     for (const auto& [name, part] : value.items()) {
-      text += std::format("{}{}{}", text.empty() ? "" : ", ", name.empty() ? "" : name + " ",
+      text += fmt::format("{}{}{}", text.empty() ? "" : ", ", name.empty() ? "" : name + " ",
                           plain(part));
     }
-    std::cout << std::format("{:16}{}\n", key, text);
+    std::cout << fmt::format("{:16}{}\n", key, text);
   }
   return 0;
 }

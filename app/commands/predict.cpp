@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 #include <fstream>
 #include <iostream>
 
@@ -21,7 +21,7 @@ using Strings = std::vector<std::string>;
 /// Every rank's strings, by rank.
 std::vector<Strings> gather_strings(Ranks& ranks, const Strings& own) {
   std::string joined;
-  for (const std::string& item : own) joined += std::format("{}:{}", item.size(), item);
+  for (const std::string& item : own) joined += fmt::format("{}:{}", item.size(), item);
   std::vector<Strings> all;
   for (const std::string& part : ranks.gather(joined)) {
     Strings& items = all.emplace_back();
@@ -135,7 +135,7 @@ class Job {
       if (size == header.size() && record == header) continue;
       const std::optional<std::string> path = inputs_.next();
       if (!path || !is_record_of(format_, *record, *path)) {
-        throw InputError(std::format("{}: record {} is not the {} record of {}", name, finished + 1,
+        throw InputError(fmt::format("{}: record {} is not the {} record of {}", name, finished + 1,
                                      name_of(format_), path.value_or("any input")),
                          "resume with the same inputs and --format, or give -o a new file");
       }
@@ -158,7 +158,7 @@ int run(const PredictCommand& command) {
   const std::shared_ptr<Ranks> ranks = join_ranks();
   if ((command.logits || command.decode.n_best > 1) && command.format != OutputFormat::jsonl) {
     throw InputError(
-        std::format("{} needs --format jsonl", command.logits ? "--logits" : "--n-best"));
+        fmt::format("{} needs --format jsonl", command.logits ? "--logits" : "--n-best"));
   }
   const Model model = open_readable_model(command.model);
   const Compute compute =

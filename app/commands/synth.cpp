@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 
 #include <opencv2/imgcodecs.hpp>
 #include <spdlog/spdlog.h>
@@ -36,7 +36,7 @@ int run(const SynthCommand& command) {
     const auto [image, label] = source.render(index);
     std::vector<uchar> png;
     cv::imencode(".png", image, png);
-    const std::string stem = (fs::path(command.out) / std::format("{:06}", index)).string();
+    const std::string stem = (fs::path(command.out) / fmt::format("{:06}", index)).string();
     write_file_atomically(stem + ".png", {reinterpret_cast<const char*>(png.data()), png.size()});
     write_file_atomically(stem + ".gt.txt", to_utf8(label) + "\n");
     return true;

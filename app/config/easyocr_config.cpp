@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <format>
+#include <fmt/format.h>
 
 #include <spdlog/spdlog.h>
 
@@ -73,7 +73,7 @@ class Translator {
 
   void copy(const char* key, const char* native, const char* fallback) {
     const EasyOcrOption option = take(key, fallback);
-    apply_setting(config_, native, option.value, std::format("{}: {}", option.place, key));
+    apply_setting(config_, native, option.value, fmt::format("{}: {}", option.place, key));
   }
 
   bool flag(const char* key, bool fallback) {
@@ -81,7 +81,7 @@ class Translator {
     const std::string value = ascii_lower(option.value);
     if (value == "true" || value == "yes" || value == "1") return true;
     if (value == "false" || value == "no" || value == "0") return false;
-    throw InputError(std::format("{}: {} is '{}'", option.place, key, option.value),
+    throw InputError(fmt::format("{}: {} is '{}'", option.place, key, option.value),
                      "it must be True or False");
   }
 
@@ -89,8 +89,8 @@ class Translator {
     const EasyOcrOption option = take(key, usual);
     if (option.value == usual || (other != nullptr && option.value == other)) return option.value;
     throw InputError(
-        std::format("{}: {}: {} is not supported", option.place, key, option.value),
-        std::format("set {}: {}; crnn trains the CTC networks that EasyOCR's own models use", key,
+        fmt::format("{}: {}: {} is not supported", option.place, key, option.value),
+        fmt::format("set {}: {}; crnn trains the CTC networks that EasyOCR's own models use", key,
                     usual));
   }
 
@@ -137,7 +137,7 @@ class Translator {
     const EasyOcrOption ratios = take("batch_ratio", "1");
     const EasyOcrOption usage = take("total_data_usage_ratio", "1");
     if (selected.items.size() != ratios.items.size()) {
-      throw InputError(std::format("{}: select_data has {} names, but batch_ratio has {} shares",
+      throw InputError(fmt::format("{}: select_data has {} names, but batch_ratio has {} shares",
                                    selected.place, selected.items.size(), ratios.items.size()),
                        "give one share for each name; hyphens separate them");
     }
@@ -145,7 +145,7 @@ class Translator {
       Config checked;
       apply_setting(
           checked, "data.train",
-          std::format("{{path: x, weight: '{}', fraction: '{}'}}", ratios.items[i], usage.value),
+          fmt::format("{{path: x, weight: '{}', fraction: '{}'}}", ratios.items[i], usage.value),
           ratios.place + ": batch_ratio or total_data_usage_ratio");
       SourceConfig& source = config_.data.train.emplace_back(checked.data.train.at(0));
       source.path = root;

@@ -1,7 +1,7 @@
 #include "app/config/easyocr_options.h"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 #include <optional>
 
 #include <spdlog/spdlog.h>
@@ -61,10 +61,10 @@ EasyOcrOptions parse_as_yaml(const std::string& text, const std::string& source)
   EasyOcrOptions options;
   for (const auto& entry : root) {
     const std::string key = entry.first.Scalar();
-    const std::string place = std::format("{}:{}", source, entry.first.Mark().line + 1);
+    const std::string place = fmt::format("{}:{}", source, entry.first.Mark().line + 1);
     const bool is_text = entry.second.IsScalar() && entry.second.Tag().size() <= 1;
     if (is_in(kCharsetKeys, key) && !is_text && !raw_value(text, key).value_or("").empty()) {
-      throw InputError(std::format("{}: YAML does not read {} as text", place, key),
+      throw InputError(fmt::format("{}: YAML does not read {} as text", place, key),
                        "put it in single quotes");
     }
     options[key] = option_from(entry.second, place);
@@ -91,7 +91,7 @@ std::vector<EasyOcrOptions> parse_as_dump(const std::string& text, const std::st
   std::vector<EasyOcrOptions> runs(1);
   int number = 0;
   for (const std::string_view line : split(text, '\n')) {
-    const std::string place = std::format("{}:{}", source, ++number);
+    const std::string place = fmt::format("{}:{}", source, ++number);
     if (is_rule(line) && !runs.back().empty()) runs.emplace_back();
     if (is_rule(line) || strip(line).empty() || strip(line).starts_with('#')) continue;
     const std::size_t colon = line.find(':');

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <format>
+#include <fmt/format.h>
 
 #include <spdlog/spdlog.h>
 
@@ -43,7 +43,7 @@ void reset_related_settings(Config& config, const std::string& key, const std::s
 
 void check_synth(const SynthSettings& synth) {
   if (synth.min_words <= synth.max_words) return;
-  throw InputError(std::format("synth.min_words is {}, above synth.max_words, {}", synth.min_words,
+  throw InputError(fmt::format("synth.min_words is {}, above synth.max_words, {}", synth.min_words,
                                synth.max_words));
 }
 
@@ -58,7 +58,7 @@ ConfigArguments split_config_arguments(std::span<const std::string> arguments) {
         (equals == std::string::npos || std::filesystem::exists(argument, error))) {
       split.file = argument;
     } else if (equals == std::string::npos) {
-      throw InputError(std::format("'{}' is not KEY=VALUE", argument),
+      throw InputError(fmt::format("'{}' is not KEY=VALUE", argument),
                        "the config file comes first, and a value with spaces needs quotes");
     } else {
       split.overrides.emplace_back(argument.substr(0, equals), argument.substr(equals + 1));

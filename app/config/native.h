@@ -14,6 +14,9 @@ void apply_yaml(Config& config, const std::string& yaml, const std::string& sour
 void apply_setting(Config& config, const std::string& key, const std::string& value,
                    const std::string& place);
 
+/// Every dotted key, and every section.
+std::vector<std::string> config_keys();
+
 /// Every key, in a form that `apply_yaml` reads back.
 std::string to_yaml(const Config& config);
 

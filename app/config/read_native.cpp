@@ -2,7 +2,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
-#include <format>
+#include <fmt/format.h>
 #include <set>
 
 #include "app/config/fields.h"
@@ -30,8 +30,8 @@ struct Value {
 
   [[noreturn]] void refuse(const std::string& cause, const std::string& remedy) const {
     const bool has_line = from_file && !node.Mark().is_null();
-    throw InputError(std::format("{}{}: {}", source,
-                                 has_line ? std::format(":{}", node.Mark().line + 1) : "", cause),
+    throw InputError(fmt::format("{}{}: {}", source,
+                                 has_line ? fmt::format(":{}", node.Mark().line + 1) : "", cause),
                      remedy);
   }
 
@@ -40,7 +40,7 @@ struct Value {
                               : node.IsSequence() ? "a list"
                               : node.IsMap()      ? "a map"
                                                   : "empty";
-    refuse(std::format("{} is {}", key.empty() ? "the config" : key, found), "it must be " + what);
+    refuse(fmt::format("{} is {}", key.empty() ? "the config" : key, found), "it must be " + what);
   }
 
   const std::string& text(const std::string& what) const {
@@ -60,7 +60,7 @@ struct Value {
 template <typename Names>
 std::string one_of(const Names& choices) {
   std::string text = "one of";
-  for (const auto& choice : choices) text += std::format(" {},", choice);
+  for (const auto& choice : choices) text += fmt::format(" {},", choice);
   text.pop_back();
   return text;
 }
@@ -83,7 +83,7 @@ template <typename Number>
   requires std::is_arithmetic_v<Number>
 void read(const Value& value, Number& number, Range range = {}) {
   const std::string what =
-      std::format("a {}number from {:g} to {:g}", std::is_integral_v<Number> ? "whole " : "",
+      fmt::format("a {}number from {:g} to {:g}", std::is_integral_v<Number> ? "whole " : "",
                   range.least, range.most);
   std::string text(strip(value.text(what)));
   std::erase(text, '_');
@@ -136,7 +136,7 @@ Text read_charset_parts(const Value& value) {
       if (name == "presets" && preset == presets.end()) {
         std::vector<std::string_view> known;
         for (const CharsetPreset& each : presets) known.push_back(each.name);
-        part.refuse(std::format("there is no charset preset '{}'", item), "use " + one_of(known));
+        part.refuse(fmt::format("there is no charset preset '{}'", item), "use " + one_of(known));
       }
       characters = merge_characters(
           characters, name == "file" ? read_charset_file(item) : Text(preset->characters));
@@ -205,7 +205,7 @@ void read_member(const Value& value, const Value& name, Section auto& section) {
   collect_keys(section, value.key.substr(0, value.key.size() - path.size()), keys);
   if (value.key.find('.') == value.key.rfind('.')) collect_keys(Config(), "", keys);
   name.refuse("unknown key " + value.key,
-              std::format("did you mean {}?", nearest(value.key, keys)));
+              fmt::format("did you mean {}?", nearest(value.key, keys)));
 }
 
 void read_members(const Value& written, Section auto& section) {
@@ -236,6 +236,12 @@ void read(const Value& value, SourceConfig& source, Range) {
 }
 
 }  // namespace
+
+std::vector<std::string> config_keys() {
+  std::vector<std::string> keys;
+  collect_keys(Config(), "", keys);
+  return keys;
+}
 
 void apply_yaml(Config& config, const std::string& yaml, const std::string& source) {
   read({parse_yaml(yaml, source), "", source}, config);

@@ -1,4 +1,4 @@
-#include <format>
+#include <fmt/format.h>
 
 #include <yaml-cpp/yaml.h>
 
@@ -32,7 +32,7 @@ void write(YAML::Emitter& out, std::integral auto number) {
 }
 
 void write(YAML::Emitter& out, double number) {
-  std::string text = std::format("{}", number);
+  std::string text = fmt::format("{}", number);
   // YAML 1.1 readers take 1e-08 for text, and 1.0e-08 for a number.
   if (text.find('e') != std::string::npos && text.find('.') == std::string::npos) {
     text.insert(text.find('e'), ".0");
@@ -94,7 +94,7 @@ void compare(const YAML::Node& before, const YAML::Node& after, const std::strin
   };
   if (in_one_line(before) == in_one_line(after)) return;
   changes.push_back(
-      std::format("{}: {} -> {}", key.substr(1), in_one_line(before), in_one_line(after)));
+      fmt::format("{}: {} -> {}", key.substr(1), in_one_line(before), in_one_line(after)));
 }
 
 }  // namespace

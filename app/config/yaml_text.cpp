@@ -1,7 +1,7 @@
 #include "app/config/yaml_text.h"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 #include <map>
 #include <sstream>
 
@@ -52,14 +52,14 @@ class LimitWatcher final : public YAML::EventHandler {
   };
 
   [[noreturn]] void refuse(const YAML::Mark& mark, const std::string& cause) const {
-    throw InputError(std::format("{}:{}: {}", source_, mark.line + 1, cause));
+    throw InputError(fmt::format("{}:{}: {}", source_, mark.line + 1, cause));
   }
 
   void add(const YAML::Mark& mark, YAML::anchor_t anchor, Size size) {
     if (anchor != YAML::NullAnchor) anchors_[anchor] = size;
     total_ = {total_.values + size.values, total_.bytes + size.bytes};
     if (total_.values > kMaxYamlValues || total_.bytes > kMaxYamlBytes) {
-      refuse(mark, std::format("the YAML expands past the limit of {} values or {} bytes",
+      refuse(mark, fmt::format("the YAML expands past the limit of {} values or {} bytes",
                                kMaxYamlValues, kMaxYamlBytes));
     }
   }
@@ -67,7 +67,7 @@ class LimitWatcher final : public YAML::EventHandler {
   void open(const YAML::Mark& mark, YAML::anchor_t anchor) {
     open_.emplace_back(anchor, total_);
     if (open_.size() > kMaxYamlDepth) {
-      refuse(mark, std::format("the YAML is nested over {} deep", kMaxYamlDepth));
+      refuse(mark, fmt::format("the YAML is nested over {} deep", kMaxYamlDepth));
     }
     add(mark, YAML::NullAnchor, {1, 0});
   }
@@ -89,7 +89,7 @@ class LimitWatcher final : public YAML::EventHandler {
 
 void check_config_size(const std::string& text, const std::string& source) {
   if (text.size() <= kMaxYamlBytes) return;
-  throw InputError(std::format("{}: a config is limited to {} bytes", source, kMaxYamlBytes));
+  throw InputError(fmt::format("{}: a config is limited to {} bytes", source, kMaxYamlBytes));
 }
 
 YAML::Node parse_yaml(const std::string& text, const std::string& source) {
@@ -103,13 +103,13 @@ YAML::Node parse_yaml(const std::string& text, const std::string& source) {
     documents = YAML::LoadAll(text);
   } catch (const YAML::Exception& error) {
     throw InputError(
-        std::format("{}:{}: not valid YAML: {}", source, error.mark.line + 1, error.msg),
+        fmt::format("{}:{}: not valid YAML: {}", source, error.mark.line + 1, error.msg),
         "use plain spaces, not tabs or no-break ones, and put text that holds punctuation in "
         "single quotes");
   }
   std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
   if (documents.size() > 1) {
-    throw InputError(std::format("{}:{}: a second YAML document starts here", source,
+    throw InputError(fmt::format("{}:{}: a second YAML document starts here", source,
                                  documents[1].Mark().line + 1),
                      "remove the --- line above it");
   }

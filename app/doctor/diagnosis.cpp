@@ -1,7 +1,7 @@
 #include "app/doctor/diagnosis.h"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 
 namespace crnn {
 namespace {
@@ -17,17 +17,17 @@ std::optional<Finding> check_libraries(const Facts& facts) {
                    "does not help, build again against one CUDA, with scripts/setup.sh"};
   };
   if (cuda_major(facts.libtorch_toolkit) != cuda_major(facts.toolkit)) {
-    return mismatch(std::format("crnn was compiled with CUDA {}, but LibTorch's CUDA is {}",
+    return mismatch(fmt::format("crnn was compiled with CUDA {}, but LibTorch's CUDA is {}",
                                 cuda_version(facts.toolkit), cuda_version(facts.libtorch_toolkit)));
   }
   if (facts.runtime != 0 && cuda_major(facts.runtime) != cuda_major(facts.toolkit)) {
-    return mismatch(std::format("crnn was compiled with CUDA {}, but the runtime loaded is {}",
+    return mismatch(fmt::format("crnn was compiled with CUDA {}, but the runtime loaded is {}",
                                 cuda_version(facts.toolkit), cuda_version(facts.runtime)));
   }
   // cuDNN serves programs that were compiled for an earlier minor version of it.
   if (facts.cudnn != 0 && (facts.cudnn / 10'000 != facts.libtorch_cudnn / 10'000 ||
                            facts.cudnn / 100 < facts.libtorch_cudnn / 100)) {
-    return mismatch(std::format("LibTorch was compiled for cuDNN {}, but the one loaded is {}",
+    return mismatch(fmt::format("LibTorch was compiled for cuDNN {}, but the one loaded is {}",
                                 cudnn_version(facts.libtorch_cudnn), cudnn_version(facts.cudnn)));
   }
   return std::nullopt;
@@ -42,16 +42,16 @@ std::optional<Finding> check_driver(const Facts& facts) {
   if (cuda_major(facts.driver) < cuda_major(facts.toolkit)) {
     const bool has_variant = cuda_major(facts.driver) == 12;
     return Finding{"old_driver",
-                   std::format("the driver supports CUDA {}, and this build needs {}",
+                   fmt::format("the driver supports CUDA {}, and this build needs {}",
                                cuda_version(facts.driver), cuda_major(facts.toolkit)),
-                   std::format("update the driver to {} or later{}",
+                   fmt::format("update the driver to {} or later{}",
                                cuda_major(facts.toolkit) >= 13 ? 580 : 525,
                                has_variant ? ", or run scripts/setup.sh cuda12" : "")};
   }
   if (!facts.cards.empty()) return std::nullopt;
   if (facts.visible_devices) {
     return Finding{"cards_hidden",
-                   std::format("CUDA_VISIBLE_DEVICES='{}' leaves no card", *facts.visible_devices),
+                   fmt::format("CUDA_VISIBLE_DEVICES='{}' leaves no card", *facts.visible_devices),
                    "unset it, or ask the cluster for a GPU"};
   }
   return Finding{"cuda_error", "CUDA finds no card: " + facts.cuda_error,
@@ -74,13 +74,13 @@ std::optional<Finding> check_card(const Facts& facts, const Card& card) {
   if (ours && libtorchs) return std::nullopt;
   std::string remedy =
       libtorchs
-          ? std::format("run scripts/setup.sh -DCMAKE_CUDA_ARCHITECTURES={}", card.architecture)
+          ? fmt::format("run scripts/setup.sh -DCMAKE_CUDA_ARCHITECTURES={}", card.architecture)
           : "update the driver, and build against a LibTorch that lists this card";
   if (card.architecture < 75 && cuda_major(facts.toolkit) >= 13) {
     remedy = "CUDA 13 dropped the cards before sm_75; run scripts/setup.sh cuda12";
   }
   return Finding{"card_not_compiled_for",
-                 std::format("the {} is sm_{}, but {} compiled for {}", card.name,
+                 fmt::format("the {} is sm_{}, but {} compiled for {}", card.name,
                              card.architecture, libtorchs ? "crnn's kernels are" : "LibTorch is",
                              describe(libtorchs ? facts.kernels : facts.libtorch_kernels)),
                  remedy};
@@ -100,30 +100,30 @@ std::optional<Finding> diagnose(const Facts& facts, std::size_t card) {
   if (auto finding = check_driver(facts)) return finding;
   if (auto finding = check_libraries(facts)) return finding;
   if (card < facts.cards.size()) return check_card(facts, facts.cards[card]);
-  return Finding{"no_such_card", std::format("the last card is cuda:{}", facts.cards.size() - 1),
+  return Finding{"no_such_card", fmt::format("the last card is cuda:{}", facts.cards.size() - 1),
                  "cards count from 0, within CUDA_VISIBLE_DEVICES"};
 }
 
 Finding failed_self_test(const std::string& device, const std::string& test,
                          const std::string& failure) {
-  return {"self_test_failed", std::format("a tiny {} fails on {}: {}", test, device, failure),
+  return {"self_test_failed", fmt::format("a tiny {} fails on {}: {}", test, device, failure),
           "see with nvidia-smi whether another program fills the card; otherwise unset "
           "LD_LIBRARY_PATH, and run scripts/setup.sh again"};
 }
 
 std::string cuda_version(int version) {
-  return version == 0 ? "none" : std::format("{}.{}", cuda_major(version), version % 1000 / 10);
+  return version == 0 ? "none" : fmt::format("{}.{}", cuda_major(version), version % 1000 / 10);
 }
 
 std::string cudnn_version(long version) {
   if (version == 0) return "none";
-  return std::format("{}.{}.{}", version / 10'000, version / 100 % 100, version % 100);
+  return fmt::format("{}.{}.{}", version / 10'000, version / 100 % 100, version % 100);
 }
 
 std::string describe(const CompiledFor& compiled) {
   std::string text;
-  for (const int code : compiled.machine_code) text += std::format(" sm_{}", code);
-  for (const int ptx : compiled.ptx) text += std::format(" compute_{}", ptx);
+  for (const int code : compiled.machine_code) text += fmt::format(" sm_{}", code);
+  for (const int ptx : compiled.ptx) text += fmt::format(" compute_{}", ptx);
   return text.empty() ? "unknown" : text.substr(1);
 }
 

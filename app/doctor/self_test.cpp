@@ -1,7 +1,7 @@
 #include "app/doctor/self_test.h"
 
 #include <cmath>
-#include <format>
+#include <fmt/format.h>
 
 #include <ATen/ops/arange.h>
 #include <ATen/ops/cat.h>
@@ -65,7 +65,7 @@ SelfTest compare(const char* name, at::Tensor (*compute)(at::TensorOptions), at:
     const at::Tensor expected = compute(at::kDouble);
     const at::Tensor found = compute(at::device(device).dtype(at::kFloat));
     const double error = found.sub(expected).norm().div(expected.norm()).item<double>();
-    return {name, error < kTolerance ? "" : std::format("the relative error is {:.2g}", error)};
+    return {name, error < kTolerance ? "" : fmt::format("the relative error is {:.2g}", error)};
   } catch (const std::exception& error) {
     const std::string message = error.what();
     return {name, message.substr(0, message.find('\n'))};

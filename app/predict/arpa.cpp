@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <format>
+#include <fmt/format.h>
 #include <numbers>
 
 #include "data/io/input_error.h"
@@ -22,7 +22,7 @@ constexpr std::pair<char32_t, std::string_view> kNamedTokens[] = {{NgramModel::k
                                                                   {NgramModel::kUnknown, "<unk>"}};
 
 std::string settings_line(const TextSettings& text) {
-  return std::format("{} normalize={} direction={} lowercase={}", kSettingsMark,
+  return fmt::format("{} normalize={} direction={} lowercase={}", kSettingsMark,
                      name_of(text.normalize), name_of(text.direction), text.lowercase);
 }
 
@@ -30,7 +30,7 @@ std::string token_of(char32_t c) {
   for (const auto& [code, name] : kNamedTokens) {
     if (c == code) return std::string(name);
   }
-  if (c < U' ' || is_space(c)) return std::format("<U+{:04X}>", static_cast<std::uint32_t>(c));
+  if (c < U' ' || is_space(c)) return fmt::format("<U+{:04X}>", static_cast<std::uint32_t>(c));
   return to_utf8({&c, 1});
 }
 
@@ -79,14 +79,14 @@ std::string encode_arpa(const NgramModel& model, const TextSettings& text) {
   std::string header = settings_line(text) + "\n\n\\data\\\n";
   std::string body;
   for (std::size_t length = 1; length <= model.order; ++length) {
-    header += std::format("ngram {}={}\n", length, by_length[length].size());
-    body += std::format("\n\\{}-grams:\n", length);
+    header += fmt::format("ngram {}={}\n", length, by_length[length].size());
+    body += fmt::format("\n\\{}-grams:\n", length);
     std::ranges::sort(by_length[length]);
     for (const TextView ngram : by_length[length]) {
       const auto [probability, backoff] = model.entries.at(Text(ngram));
-      body += std::format("{:.5f}", probability / std::numbers::ln10);
+      body += fmt::format("{:.5f}", probability / std::numbers::ln10);
       for (const char32_t& c : ngram) body += (&c == ngram.data() ? '\t' : ' ') + token_of(c);
-      body += backoff == 0 ? "\n" : std::format("\t{:.5f}\n", backoff / std::numbers::ln10);
+      body += backoff == 0 ? "\n" : fmt::format("\t{:.5f}\n", backoff / std::numbers::ln10);
     }
   }
   return header + body + "\n\\end\\\n";
@@ -99,7 +99,7 @@ NgramModel read_arpa(const std::filesystem::path& file, const TextSettings& text
   int number = 0;
   for (const std::string_view line : split(content, '\n')) {
     const auto refuse = [&](const std::string& cause) {
-      throw InputError(std::format("{}:{}: {}", file.string(), number, cause), kRemedy);
+      throw InputError(fmt::format("{}:{}: {}", file.string(), number, cause), kRemedy);
     };
     ++number;
     if (line.starts_with(kSettingsMark) && line != settings_line(text)) {

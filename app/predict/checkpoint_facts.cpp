@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
-#include <format>
+#include <fmt/format.h>
 
 #include <spdlog/spdlog.h>
 
@@ -18,7 +18,7 @@ namespace {
 CheckpointFacts from_builtin(const BuiltinModel& model) {
   return {from_utf8(model.characters), kEasyOcrHeight,
           model.name.starts_with("arabic") ? Direction::rtl : Direction::ltr, false,
-          std::format("EasyOCR's {}", model.name)};
+          fmt::format("EasyOCR's {}", model.name)};
 }
 
 /// From a trainer's config or dump, or from a model YAML, which has the same shape.
@@ -45,7 +45,7 @@ CheckpointFacts from_name(const std::string& named) {
   const BuiltinModel* builtin = builtin_by_name(named);
   if (builtin != nullptr && !fs::exists(named, error)) return from_builtin(*builtin);
   if (!fs::exists(named, error)) {
-    throw InputError(std::format("the charset '{}' is neither a file nor a built-in model", named),
+    throw InputError(fmt::format("the charset '{}' is neither a file nor a built-in model", named),
                      "give a name such as cyrillic_g2, or a file: the characters, an opt.txt or a "
                      "model YAML");
   }
@@ -76,7 +76,7 @@ CheckpointFacts from_neighbours(const fs::path& checkpoint, int classes) {
       CheckpointFacts facts = from_options(runs.back(), file);
       if (std::ssize(facts.characters) + 1 == classes) return facts;
       throw InputError(
-          std::format("it gives {} classes, not {}", facts.characters.size() + 1, classes));
+          fmt::format("it gives {} classes, not {}", facts.characters.size() + 1, classes));
     } catch (const InputError& error) {
       spdlog::info("{} is not used for the charset: {}", file.string(), error.what());
     }
@@ -94,7 +94,7 @@ CheckpointFacts find_checkpoint_facts(const fs::path& checkpoint, std::string_vi
   CheckpointFacts facts = from_name(named);
   if (std::ssize(facts.characters) + 1 != classes) {
     throw InputError(
-        std::format("{} has {} classes, but {} gives {} characters and the blank",
+        fmt::format("{} has {} classes, but {} gives {} characters and the blank",
                     checkpoint.string(), classes, facts.origin, facts.characters.size()),
         "name the charset that this checkpoint was trained with; a space counts");
   }

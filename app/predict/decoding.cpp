@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include <spdlog/spdlog.h>
-#include <unicode/uchar.h>
 
 #include "app/predict/arpa.h"
 #include "ctc/decode/word_list.h"
@@ -42,13 +41,13 @@ std::vector<int> blocked_classes(const DecodeOptions& options, const ModelSpec& 
   return blocked;
 }
 
-bool is_letter(char32_t c) {
-  return u_isalpha(static_cast<UChar32>(c)) != 0 || is_mark(c);
+bool is_part_of_word(char32_t c) {
+  return is_letter(c) || is_mark(c);
 }
 
 ctc::WordList read_word_list(const std::string& file, const ModelSpec& spec) {
   Text text = canonical_label(from_utf8(read_text_file(file)), spec.text);
-  std::ranges::replace_if(text, std::not_fn(is_letter), U' ');
+  std::ranges::replace_if(text, std::not_fn(is_part_of_word), U' ');
   std::vector<std::vector<int>> words;
   std::vector<TextView> unspellable;
   for (const TextView word : split_words(text)) {
@@ -67,7 +66,7 @@ ctc::WordList read_word_list(const std::string& file, const ModelSpec& spec) {
                  unspellable.size(), to_utf8(unspellable.front()));
   }
   std::vector<bool> letters = {false};
-  for (const char32_t c : spec.charset.characters()) letters.push_back(is_letter(c));
+  for (const char32_t c : spec.charset.characters()) letters.push_back(is_part_of_word(c));
   return {std::move(words), std::move(letters)};
 }
 

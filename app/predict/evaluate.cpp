@@ -1,7 +1,7 @@
 #include "app/predict/evaluate.h"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
@@ -83,7 +83,7 @@ void warn_of_unspellable_labels(Listing labels, const Charset& charset) {
 }
 
 std::string describe(const Scores& scores) {
-  return std::format("CER {:.2f}%, WER {:.2f}%, {:.1f}% of {} lines exact", 100 * scores.cer(),
+  return fmt::format("CER {:.2f}%, WER {:.2f}%, {:.1f}% of {} lines exact", 100 * scores.cer(),
                      100 * scores.wer(), 100 * scores.accuracy(), scores.samples());
 }
 

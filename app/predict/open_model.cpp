@@ -1,6 +1,6 @@
 #include "app/predict/open_model.h"
 
-#include <format>
+#include <fmt/format.h>
 
 #include <spdlog/spdlog.h>
 
@@ -28,8 +28,8 @@ fs::path locate(const std::string& name) {
   fs::path path = easyocr_model_folder() / builtin->filename;
   if (fs::exists(path, error)) return path;
   throw InputError(
-      std::format("{} is not in EasyOCR's model folder: {} does not exist", name, path.string()),
-      std::format("download {} and unzip it there", builtin->url));
+      fmt::format("{} is not in EasyOCR's model folder: {} does not exist", name, path.string()),
+      fmt::format("download {} and unzip it there", builtin->url));
 }
 
 OpenedModel import_checkpoint(const fs::path& path, std::string_view bytes,
@@ -45,8 +45,8 @@ OpenedModel import_checkpoint(const fs::path& path, std::string_view bytes,
   spec.text = {normalization_for(facts.characters), facts.direction, facts.lowercase};
   const int height = request.height.value_or(facts.height.value_or(kEasyOcrHeight));
   if (height < smallest_image(spec.architecture).height || height > kMaxHeight) {
-    throw InputError(std::format("{}: the height is {}", path.string(), height),
-                     std::format("this network needs one from {} to {}",
+    throw InputError(fmt::format("{}: the height is {}", path.string(), height),
+                     fmt::format("this network needs one from {} to {}",
                                  smallest_image(spec.architecture).height, kMaxHeight));
   }
   spec.preprocessing = reader_preprocessing(height, spec.architecture.input_channels);
@@ -75,7 +75,7 @@ OpenedModel open_model(const ModelRequest& request) {
 Model open_readable_model(const ModelRequest& request) {
   OpenedModel opened = open_model(request);
   if (opened.charset_known) return std::move(opened.model);
-  throw InputError(std::format("{}: a .pth does not hold its charset, and nothing says which {} "
+  throw InputError(fmt::format("{}: a .pth does not hold its charset, and nothing says which {} "
                                "characters this one reads",
                                request.name, opened.model.spec.architecture.classes - 1),
                    "give --charset with the run's opt.txt, the model's YAML, a file of the "

@@ -1,6 +1,6 @@
 #include "app/predict/recognizer.h"
 
-#include <format>
+#include <fmt/format.h>
 
 #include <ATen/Context.h>
 #include <ATen/ops/tensor.h>
@@ -123,7 +123,7 @@ std::vector<Reading> Recognizer::read(std::span<const ScaledImage> lines, bool k
     std::vector<Reading> results = explaining_out_of_memory(
         [&] { return read_batch(batch, keep_logits); },
         [&] {
-          return std::format(
+          return fmt::format(
               ", reading {} lines of {} pixels\n  try --batch-size {}, or --device cpu",
               batch.size(), batch.back().width, (batch.size() + 1) / 2);
         });

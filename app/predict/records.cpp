@@ -1,7 +1,7 @@
 #include "app/predict/records.h"
 
 #include <cmath>
-#include <format>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
@@ -79,7 +79,7 @@ std::string header_record(OutputFormat format) {
 std::string reading_record(OutputFormat format, const std::string& path, const Reading& reading,
                            int image_width) {
   const std::string text = to_utf8(reading.text);
-  const std::string confidence = std::format("{:.4f}", reading.confidence);
+  const std::string confidence = fmt::format("{:.4f}", reading.confidence);
   if (format == OutputFormat::tsv) return table_row(format, {path, text, confidence});
   if (format == OutputFormat::csv) return table_row(format, {path, text, confidence, ""});
   Json record = {{"path", path}, {"text", text}, {"confidence", reading.confidence}};

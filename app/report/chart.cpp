@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
+#include <fmt/format.h>
 
 namespace crnn {
 
@@ -28,28 +28,28 @@ std::string draw_chart(const std::string& title, const std::string& unit,
     return std::lerp(kBottom, kTop, std::max(0.0, (std::log10(value) - low) / (high - low)));
   };
 
-  std::string svg = std::format(
+  std::string svg = fmt::format(
       R"(<svg viewBox="0 0 480 250" role="img"><text class="title" x="{}" y="16">{}</text>)", kLeft,
       title);
   for (int power = low; power <= high; ++power) {
     const double value = std::pow(10.0, power);
-    svg += std::format(
+    svg += fmt::format(
         R"(<path class="grid" d="M{0} {1:.1f}H{2}"/><text x="{3}" y="{1:.1f}" dy="4" text-anchor="end">{4:g}{5}</text>)",
         kLeft, y(value), kRight, kLeft - 6, value, unit);
   }
   for (const double step : {0.0, std::floor(last_step / 2), last_step}) {
-    svg += std::format(R"(<text x="{:.1f}" y="240" text-anchor="middle">{}{:.0f}</text>)", x(step),
+    svg += fmt::format(R"(<text x="{:.1f}" y="240" text-anchor="middle">{}{:.0f}</text>)", x(step),
                        step == 0 ? "step " : "", step);
   }
   std::string line;
   for (const auto& [step, value] : points) {
-    line += std::format("{:.1f},{:.1f} ", x(step), y(value));
+    line += fmt::format("{:.1f},{:.1f} ", x(step), y(value));
     if (points.size() > kMostDots) continue;
-    svg += std::format(
+    svg += fmt::format(
         R"(<circle cx="{:.1f}" cy="{:.1f}" r="3"><title>step {:.0f}: {:.3g}{}</title></circle>)",
         x(step), y(value), step, value, unit);
   }
-  return svg + std::format(R"(<polyline points="{}"/></svg>)", line);
+  return svg + fmt::format(R"(<polyline points="{}"/></svg>)", line);
 }
 
 }  // namespace crnn

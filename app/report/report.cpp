@@ -1,7 +1,7 @@
 #include "app/report/report.h"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 #include <fstream>
 #include <map>
 #include <set>
@@ -13,7 +13,7 @@
 #include <spdlog/spdlog.h>
 
 #include "app/report/chart.h"
-#include "app/report/edits.h"
+#include "data/text/edits.h"
 #include "data/io/file.h"
 #include "data/text/bidi.h"
 
@@ -45,7 +45,7 @@ std::string escaped(std::string_view text) {
   std::string markup;
   for (const char c : text) {
     const bool special = std::string_view("&<>\"'").find(c) != std::string_view::npos;
-    markup += special ? std::format("&#{};", static_cast<int>(c)) : std::string(1, c);
+    markup += special ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
   }
   return markup;
 }
@@ -53,7 +53,7 @@ std::string escaped(std::string_view text) {
 std::string character_cell(char32_t c) {
   if (c == kNothing) return "<td><small>nothing</small></td>";
   const Text shown = is_space(c) ? U"␣" : is_mark(c) ? Text{U'◌', c} : Text{c};
-  return std::format(R"(<td title="{}"><bdi>{}</bdi> <small>U+{:04X}</small></td>)",
+  return fmt::format(R"(<td title="{}"><bdi>{}</bdi> <small>U+{:04X}</small></td>)",
                      escaped(describe(c)), escaped(to_utf8(shown)), static_cast<std::uint32_t>(c));
 }
 
@@ -103,7 +103,7 @@ std::string tables(const Errors& errors) {
       "<div class=row><div><h2>Commonest confusions</h2><table id=confusions>"
       "<tr><th>Label<th>Read as<th>Times</tr>\n";
   for (const auto& [pair, count] : commonest(errors.confusions, kTableRows)) {
-    page += std::format("<tr>{}{}<td>{}</td></tr>\n", character_cell(pair.first),
+    page += fmt::format("<tr>{}{}<td>{}</td></tr>\n", character_cell(pair.first),
                         character_cell(pair.second), count);
   }
   page +=
@@ -111,7 +111,7 @@ std::string tables(const Errors& errors) {
       "<tr><th>Label<th>Missed<th>Of<th>Share</tr>\n";
   for (const auto& [c, count] : commonest(errors.missed, kTableRows)) {
     const int all = errors.occurrences.at(c);
-    page += std::format("<tr>{}<td>{}</td><td>{}</td><td>{:.1f}%</td></tr>\n", character_cell(c),
+    page += fmt::format("<tr>{}<td>{}</td><td>{}</td><td>{:.1f}%</td></tr>\n", character_cell(c),
                         count, all, 100.0 * count / all);
   }
   return page + "</table></div></div>\n";
@@ -128,7 +128,7 @@ std::string marked(TextView text, const std::set<std::optional<std::size_t>>& wr
     const std::string cluster = escaped(to_utf8(text.substr(first, end - first)));
     markup += is_wrong ? "<mark>" + cluster + "</mark>" : cluster;
   }
-  return std::format(R"(<bdi class=text dir="{}">{}</bdi>)",
+  return fmt::format(R"(<bdi class=text dir="{}">{}</bdi>)",
                      runs_right_to_left(text, direction) ? "rtl" : "ltr", markup);
 }
 
@@ -140,12 +140,12 @@ std::string picture(const cv::Mat& pixels) {
   std::string base64((png.size() + 2) / 3 * 4, '\0');
   EVP_EncodeBlock(reinterpret_cast<uchar*>(base64.data()), png.data(),
                   static_cast<int>(png.size()));
-  return std::format(R"(<img alt="the line as the network saw it" src="data:image/png;base64,{}">)",
+  return fmt::format(R"(<img alt="the line as the network saw it" src="data:image/png;base64,{}">)",
                      base64);
 }
 
 std::string worst_lines(const Errors& errors, const ReportContent& content) {
-  std::string page = std::format(
+  std::string page = fmt::format(
       "<h2>The worst lines</h2><p>{} have errors. Look here for wrong labels, first where the "
       "confidence is high.</p>\n",
       errors.by_line.size());
@@ -158,7 +158,7 @@ std::string worst_lines(const Errors& errors, const ReportContent& content) {
     }
     const Source& source = *content.sources[line->source];
     const Direction direction = content.spec.text.direction;
-    page += std::format(
+    page += fmt::format(
         "<div class=line><small><bdi>{}</bdi> · {} error(s) · confidence {:.3f}</small>{}"
         "<div class=label><b>label</b>{}</div><div class=read><b>read</b>{}</div></div>\n",
         escaped(source.name(line->index)), count, line->confidence,
@@ -174,7 +174,7 @@ std::string worst_lines(const Errors& errors, const ReportContent& content) {
 void write_report(const std::filesystem::path& file, const ReportContent& content) {
   const Errors errors(content.evaluation);
   write_file_atomically(
-      file, std::format("{}<h1><bdi>{}</bdi></h1><p id=scores>{}</p>\n{}{}{}</body></html>\n",
+      file, fmt::format("{}<h1><bdi>{}</bdi></h1><p id=scores>{}</p>\n{}{}{}</body></html>\n",
                         kHead, escaped(content.model_name), describe(content.evaluation.scores),
                         curves(content.metrics), tables(errors), worst_lines(errors, content)));
   spdlog::info("report: {}", file.string());

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
-#include <format>
+#include <fmt/format.h>
 #include <thread>
 #include <unordered_set>
 
@@ -38,7 +38,7 @@ std::size_t card_asked_for(const std::string& device, const Facts& facts, const 
     const auto parsed = std::from_chars(device.data() + 5, end, index);
     if (parsed.ec == std::errc() && parsed.ptr == end) return index;
   }
-  throw InputError(std::format("the device is '{}'", device),
+  throw InputError(fmt::format("the device is '{}'", device),
                    "it must be auto, cpu, cuda or cuda:N");
 }
 
@@ -75,7 +75,7 @@ std::optional<Finding> try_card(const Facts& facts, std::size_t index, const std
 void move_to_card(Compute& compute, const std::string& asked) {
   const Facts facts = gather_facts();
   const std::size_t index = card_asked_for(asked, facts, *compute.ranks);
-  const std::string device = std::format("cuda:{}", index);
+  const std::string device = fmt::format("cuda:{}", index);
   const std::optional<Finding> finding = try_card(facts, index, device);
   if (!finding) {
     const Card& card = facts.cards[index];
@@ -85,7 +85,7 @@ void move_to_card(Compute& compute, const std::string& asked) {
                                                   : Precision::fp32;
     spdlog::info("using {}, {}, which passed its self-test", device, card.name);
   } else if (asked != "auto") {
-    throw InputError(std::format("the device is {}, but {}", asked, finding->cause),
+    throw InputError(fmt::format("the device is {}, but {}", asked, finding->cause),
                      finding->remedy);
   } else if (finding->is_by_design()) {
     spdlog::info("using the CPU, since {}", finding->cause);

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <format>
+#include <fmt/format.h>
 
 #include <dlfcn.h>
 
+#include "app/runtime/installation.h"
 #include "app/runtime/log.h"
 #include "data/io/input_error.h"
 
@@ -24,13 +25,12 @@ long launched_processes() {
 /// MPI's network libraries take time to load and install signal handlers, so they are in a module
 /// that a process alone never opens.
 Ranks* open_mpi_module() {
-  const auto module =
-      std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../lib/libcrnn_mpi.so";
+  const auto module = installation_folder() / "lib/libcrnn_mpi.so";
   void* handle = dlopen(module.c_str(), RTLD_NOW | RTLD_GLOBAL);
   void* start = handle == nullptr ? nullptr : dlsym(handle, "crnn_start_mpi");
   if (start == nullptr) {
     throw InputError(
-        std::format("several processes were started, but MPI support does not load: {}", dlerror()),
+        fmt::format("several processes were started, but MPI support does not load: {}", dlerror()),
         "build where CMake finds MPI, as scripts/setup.sh does, or start one process");
   }
   return reinterpret_cast<Ranks* (*)()>(start)();
@@ -44,10 +44,10 @@ std::shared_ptr<Ranks> join_ranks() {
   std::shared_ptr<Ranks> ranks(open_mpi_module());
   if (ranks->size() != launched) {
     throw InputError(
-        std::format("{} processes were started, but MPI finds {}", launched, ranks->size()),
+        fmt::format("{} processes were started, but MPI finds {}", launched, ranks->size()),
         "use the mpirun of the MPI that crnn was built with, or srun --mpi=pmi2");
   }
-  if (!ranks->leads()) log_only_errors(std::format("rank {}: ", ranks->rank()));
+  if (!ranks->leads()) log_only_errors(fmt::format("rank {}: ", ranks->rank()));
   return ranks;
 }
 

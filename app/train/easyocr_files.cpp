@@ -1,7 +1,7 @@
 #include "app/train/easyocr_files.h"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 
 #include "data/io/file.h"
 #include "model/io/pth/writer.h"
@@ -18,15 +18,15 @@ std::string options_dump(const Config& config, const ModelSpec& spec, int batch_
   std::string text = "------------ Options -------------\n";
   const auto put = [&]<typename T>(const char* key, const T& value) {
     if constexpr (std::is_same_v<T, bool>) {
-      text += std::format("{}: {}\n", key, value ? "True" : "False");
+      text += fmt::format("{}: {}\n", key, value ? "True" : "False");
     } else {
-      text += std::format("{}: {}\n", key, value);
+      text += fmt::format("{}: {}\n", key, value);
     }
   };
   const auto list = [&](const auto& item_of) {
     std::string items;
     for (const SourceConfig& source : config.data.train) {
-      items += std::format("{}'{}'", items.empty() ? "" : ", ", item_of(source));
+      items += fmt::format("{}'{}'", items.empty() ? "" : ", ", item_of(source));
     }
     return "[" + items + "]";
   };
@@ -85,14 +85,14 @@ void EasyOcrFiles::begin(const Config& config, const RunData& data, int batch_si
   for (std::size_t i = 0; i < data.train.size(); ++i) {
     const SourceConfig& source = config.data.train[i];
     const auto size = data.train[i].source->size();
-    summary += std::format("train: {}, select_data: {}, samples: {}, weight: {}\n",
+    summary += fmt::format("train: {}, select_data: {}, samples: {}, weight: {}\n",
                            source.synth ? "rendered" : source.path, source.select,
                            size ? std::to_string(*size) : "endless", data.train[i].weight);
   }
   for (const auto& source : data.val)
-    summary += std::format("validation samples: {}\n", *source->size());
+    summary += fmt::format("validation samples: {}\n", *source->size());
   append("log_dataset.txt",
-         summary + std::format("left out: {} (listed in train.log)\n", data.rejected));
+         summary + fmt::format("left out: {} (listed in train.log)\n", data.rejected));
 }
 
 void EasyOcrFiles::record(const Model& model, const Evaluation& evaluation,
@@ -109,21 +109,21 @@ void EasyOcrFiles::record(const Model& model, const Evaluation& evaluation,
     progress.best_norm_ed = scores.norm_ed();
     write_file_atomically(folder_ / kBestNormEd, encode_pth(model.weights));
   }
-  std::string entry = std::format(
+  std::string entry = fmt::format(
       "[{}] Train loss: {}, Elapsed_time: {:.1f}\n"
       "Current_accuracy : {:.3f}, Current_norm_ED  : {:.4f}\n"
       "Best_accuracy    : {:.3f}, Best_norm_ED     : {:.4f}\n",
-      progress.step, loss ? std::format("{:.5f}", *loss) : "none", progress.seconds,
+      progress.step, loss ? fmt::format("{:.5f}", *loss) : "none", progress.seconds,
       100 * scores.accuracy(), scores.norm_ed(), 100 * progress.best_accuracy,
       progress.best_norm_ed);
   for (const ScoredLine& line : evaluation.examples()) {
-    entry += std::format("{} | {}\n", to_utf8(line.label), to_utf8(line.prediction));
+    entry += fmt::format("{} | {}\n", to_utf8(line.label), to_utf8(line.prediction));
   }
   append("log_train.txt", entry);
 }
 
 void EasyOcrFiles::save_checkpoint(const Model& model, std::int64_t step) const {
-  const std::filesystem::path file = folder_ / std::format("iter_{}.pth", step);
+  const std::filesystem::path file = folder_ / fmt::format("iter_{}.pth", step);
   const std::string bytes = encode_pth(model.weights);
   if (std::filesystem::exists(file) && read_file(file) != bytes) keep_earlier_file(file);
   write_file_atomically(file, bytes);

@@ -1,6 +1,6 @@
 #include "app/train/messages.h"
 
-#include <format>
+#include <fmt/format.h>
 
 #include <spdlog/spdlog.h>
 
@@ -78,12 +78,12 @@ void log_changes(const TrainingPlan& plan, const Progress& saved, const RunFolde
 void log_validation(const Progress& progress, const Evaluation& evaluation,
                     std::optional<double> loss) {
   std::string text =
-      std::format("step {}, {}: {}{}{}", progress.step, clock_time(progress.seconds),
-                  loss ? std::format("loss {:.3f}, ", *loss) : "", describe(evaluation.scores),
+      fmt::format("step {}, {}: {}{}{}", progress.step, clock_time(progress.seconds),
+                  loss ? fmt::format("loss {:.3f}, ", *loss) : "", describe(evaluation.scores),
                   progress.best_step == progress.step ? " (best)" : "");
   for (const ScoredLine& line : evaluation.examples()) {
     text +=
-        std::format("\n  label: {}\n  read:  {}", to_utf8(line.label), to_utf8(line.prediction));
+        fmt::format("\n  label: {}\n  read:  {}", to_utf8(line.label), to_utf8(line.prediction));
   }
   spdlog::info("{}", text);
 }

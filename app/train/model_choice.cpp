@@ -1,6 +1,6 @@
 #include "app/train/model_choice.h"
 
-#include <format>
+#include <fmt/format.h>
 
 #include <spdlog/spdlog.h>
 
@@ -37,11 +37,11 @@ void check_spec(const ModelSpec& spec) {
   const Preprocessing& image = spec.preprocessing;
   if (image.height < smallest.height) {
     throw InputError(
-        std::format("model.height is {}, too low for the network's pooling", image.height),
-        std::format("it must be at least {}", smallest.height));
+        fmt::format("model.height is {}, too low for the network's pooling", image.height),
+        fmt::format("it must be at least {}", smallest.height));
   }
   if ((image.has_fixed_width() || image.max_width > 0) && image.max_width < kMinWidth) {
-    throw InputError(std::format("model.max_width is {}, with model.padding {}", image.max_width,
+    throw InputError(fmt::format("model.max_width is {}, with model.padding {}", image.max_width,
                                  name_of(image.padding)),
                      "set it to the width that lines should have");
   }
@@ -54,7 +54,7 @@ HeadMode head_mode(const Config& config) {
 std::string listed(const Text& characters) {
   constexpr std::size_t kShown = 200;
   if (characters.empty()) return "0";
-  return std::format("{} ({}{})", characters.size(), to_utf8(characters.substr(0, kShown)),
+  return fmt::format("{} ({}{})", characters.size(), to_utf8(characters.substr(0, kShown)),
                      characters.size() > kShown ? "..." : "");
 }
 

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/predict/recognizer.h"
-#include "app/report/edits.h"
+#include "data/text/edits.h"
 #include "model/head.h"
 
 namespace crnn {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
+#include <fmt/format.h>
 
 #include <spdlog/spdlog.h>
 
@@ -62,16 +62,16 @@ void check_init(const InitConfig& init) {
 
 /// Ranks that differed in any of this would hang, or add gradients that do not belong together.
 void require_same_plan(const TrainingPlan& plan) {
-  const std::string summary = std::format(
+  const std::string summary = fmt::format(
       "{}, data {:016x}, step {}, {} lines a step, {}",
-      plan.compute.on_gpu() ? "GPU" : std::format("{} CPU threads", plan.compute.threads),
+      plan.compute.on_gpu() ? "GPU" : fmt::format("{} CPU threads", plan.compute.threads),
       plan.progress.data_fingerprint, plan.progress.step, plan.progress.lines_per_step,
       name_of(plan.compute.precision));
   const std::vector<std::string> all = plan.compute.ranks->gather(summary);
   const auto odd = std::ranges::find_if(all, [&](const auto& other) { return other != all[0]; });
   if (odd == all.end()) return;
   throw InputError(
-      std::format("the ranks differ\n  rank 0: {}\n  rank {}: {}", all[0], odd - all.begin(), *odd),
+      fmt::format("the ranks differ\n  rank 0: {}\n  rank {}: {}", all[0], odd - all.begin(), *odd),
       "give every machine the same files and kind of device, or set threads and precision");
 }
 
@@ -105,7 +105,7 @@ int run_training(const Config& config, bool resume, const std::shared_ptr<Ranks>
       std::int64_t{progress.batch_size} * config.train.accumulate * ranks->size();
   if (lines > kMaxLinesPerStep) {
     throw InputError(
-        std::format("a step would have {} lines, over the limit of {}", lines, kMaxLinesPerStep),
+        fmt::format("a step would have {} lines, over the limit of {}", lines, kMaxLinesPerStep),
         "lower train.batch_size or train.accumulate");
   }
   progress.lines_per_step = static_cast<int>(lines);

@@ -1,6 +1,6 @@
 #include "app/train/run_folder.h"
 
-#include <format>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
@@ -35,7 +35,7 @@ std::string run_name(const Config& config) {
 
 fs::path automatic_folder(const Config& config, bool resume) {
   const auto numbered = [name = run_name(config)](int number) {
-    return fs::path("runs") / (number == 1 ? name : std::format("{}-{}", name, number));
+    return fs::path("runs") / (number == 1 ? name : fmt::format("{}-{}", name, number));
   };
   int number = 1;
   while (is_there(numbered(number + (resume ? 1 : 0)))) ++number;
@@ -177,7 +177,7 @@ void keep_earlier_file(const fs::path& file) {
   fs::path copy;
   for (int number = 1; copy.empty() || is_there(copy); ++number) {
     copy = fs::path(file).replace_extension(
-        std::format(".earlier-{}{}", number, file.extension().string()));
+        fmt::format(".earlier-{}{}", number, file.extension().string()));
   }
   write_file_atomically(copy, read_file(file));
   spdlog::info("{} will be replaced, so it is kept as {}", file.string(), copy.filename().string());

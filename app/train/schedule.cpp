@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
+#include <fmt/format.h>
 
 #include "data/io/input_error.h"
 
@@ -68,8 +68,8 @@ bool Schedule::save_due(double elapsed, double last_duration) const {
 }
 
 std::string Schedule::describe() const {
-  const std::string steps = steps_ ? std::format("{} steps", *steps_) : "";
-  const std::string minutes = seconds_ ? std::format("{:g} minutes", *seconds_ / 60) : "";
+  const std::string steps = steps_ ? fmt::format("{} steps", *steps_) : "";
+  const std::string minutes = seconds_ ? fmt::format("{:g} minutes", *seconds_ / 60) : "";
   return steps + (steps_ && seconds_ ? " or " : "") + minutes;
 }
 

@@ -1,7 +1,7 @@
 #include "app/train/trainer.h"
 
 #include <chrono>
-#include <format>
+#include <fmt/format.h>
 
 #include <spdlog/spdlog.h>
 
@@ -87,7 +87,7 @@ class Trainer {
     if (failure.empty()) return result;
     save();
     throw std::runtime_error(
-        std::format("{}\n  step {} is saved, for --resume", failure, progress_.step));
+        fmt::format("{}\n  step {} is saved, for --resume", failure, progress_.step));
   }
 
   /// The time on the schedule, which leaves room for the last validation.
@@ -184,9 +184,9 @@ class Trainer {
     const int width = batches.front().images.width;
     const std::string remedy =
         lines > 1
-            ? std::format("train.batch_size={} train.accumulate={}", lines / 2, 2 * batches.size())
-            : std::format("model.max_width={}, or a smaller model", width / 2);
-    return std::format(", on {} lines of {} pixels\n  try {}", lines, width, remedy);
+            ? fmt::format("train.batch_size={} train.accumulate={}", lines / 2, 2 * batches.size())
+            : fmt::format("model.max_width={}, or a smaller model", width / 2);
+    return fmt::format(", on {} lines of {} pixels\n  try {}", lines, width, remedy);
   }
 
   /// Fetches what the steps came to. Only here and in saving does the host wait for the device.
@@ -206,7 +206,7 @@ class Trainer {
   void require_finite_steps() {
     collect();
     if (non_finite_in_a_row_ < kMaxNonFiniteInARow) return;
-    throw std::runtime_error(std::format("training diverged: {} steps in a row were not finite{}",
+    throw std::runtime_error(fmt::format("training diverged: {} steps in a row were not finite{}",
                                          non_finite_in_a_row_, kDivergedRemedy));
   }
 
@@ -220,7 +220,7 @@ class Trainer {
     recorded_step_ = progress_.step;
     folder_.record(progress_, loss, rate_, scores);
     if (loss && stall_watch_.stalled(progress_.step, *loss)) {
-      warn_of_stall(progress_.step, std::format("the loss is still flat, at {:.2f}", *loss));
+      warn_of_stall(progress_.step, fmt::format("the loss is still flat, at {:.2f}", *loss));
     }
     return loss;
   }

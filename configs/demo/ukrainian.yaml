@@ -8,12 +8,11 @@ data:
     - weight: 2
       synth:
         text: configs/demo/ukrainian.txt
-        fonts: &fonts [DejaVu Sans, DejaVu Serif, Noto Sans, Noto Serif, Roboto, Ubuntu,
-                       Source Sans Pro, Source Serif Pro, Cousine]
+        fonts: &fonts [DejaVu Sans, DejaVu Serif, Noto Sans, Noto Serif, Roboto, Open Sans, Cousine]
     # Some of the old data, so that the model does not forget the letters that Ukrainian lacks.
     - weight: 1
       synth: {text: configs/demo/russian.txt, fonts: *fonts}
   val:
-    - synth: {text: configs/demo/ukrainian-unseen.txt, fonts: IBM Plex Sans, lines: 200, invented: 0}
+    - synth: {text: configs/demo/ukrainian-unseen.txt, fonts: Lato, lines: 200, invented: 0}
 train:
   minutes: 1

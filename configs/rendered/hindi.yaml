@@ -4,7 +4,7 @@
 output: runs/hindi
 synth: &lines   # also for: crnn synth configs/rendered/hindi.yaml --out DIR
   text: configs/rendered/hindi.txt   # put your own here: the more, the better
-  fonts: &fonts [Noto Sans Devanagari, Noto Serif Devanagari, Halant]
+  fonts: &fonts [Noto Sans Devanagari, Noto Serif Devanagari]
   invented: 0.5
 data:
   train:

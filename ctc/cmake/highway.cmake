@@ -1,7 +1,10 @@
 # Provides hwy::hwy. Someone who runs pip expects no C++ library to be asked for, so that build alone
 # falls back on Highway's source, and links it statically.
 if(NOT CRNN_PYTHON)
-  find_package(hwy 1.2 CONFIG REQUIRED)
+  find_package(hwy 1.0.3 CONFIG QUIET)
+  if(NOT hwy_FOUND)
+    message(FATAL_ERROR "Highway 1.0.3 or later is missing (apt: libhwy-dev; conda-forge: libhwy).")
+  endif()
   return()
 endif()
 
@@ -11,11 +14,11 @@ set(sha256 7e0be78b8318e8bdbf6fa545d2ecb4c90f947df03f7aadc42c1967f019e63343)
 
 set(archive "${CRNN_HIGHWAY_ARCHIVE}")
 if(NOT archive)
-  find_package(hwy 1.2 CONFIG QUIET)
+  find_package(hwy 1.0.3 CONFIG QUIET)
   if(hwy_FOUND)
     return()
   endif()
-  message(STATUS "Highway 1.2 or later is not installed; downloading ${url}")
+  message(STATUS "Highway 1.0.3 or later is not installed; downloading ${url}")
   set(archive ${PROJECT_BINARY_DIR}/highway.tar.gz)
   file(DOWNLOAD ${url} ${archive} STATUS status INACTIVITY_TIMEOUT 30 TLS_VERIFY ON)
   message(STATUS "The download ended with: ${status}")
@@ -29,7 +32,7 @@ if(NOT found_sha256 STREQUAL sha256)
   message(FATAL_ERROR "The CPU kernels need the Highway library, and its source is missing or damaged:\n"
     "  ${archive}\n"
     "  Fetch ${url}\n"
-    "  and set CMAKE_ARGS=-DCRNN_HIGHWAY_ARCHIVE=/its/path, or install Highway 1.2 or later\n"
+    "  and set CMAKE_ARGS=-DCRNN_HIGHWAY_ARCHIVE=/its/path, or install Highway 1.0.3 or later\n"
     "  (libhwy-dev from apt, libhwy from conda-forge).")
 endif()
 

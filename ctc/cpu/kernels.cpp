@@ -1,8 +1,11 @@
 #include "ctc/cpu/kernels.h"
 
 // Highway's other targets would add compile time, and nothing that these kernels use.
-#define HWY_DISABLED_TARGETS \
-  (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON_WITHOUT_AES | HWY_EMU128 | HWY_SCALAR))
+#ifdef __x86_64__
+#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_EMU128 | HWY_SCALAR))
+#else
+#define HWY_COMPILE_ONLY_STATIC
+#endif
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ctc/cpu/kernels.cpp"
@@ -37,6 +40,23 @@ HWY_AFTER_NAMESPACE();
 namespace crnn::ctc::cpu {
 namespace {
 
+// hwy::SupportedTargets() would make every user of the installed library link Highway too.
+std::int64_t supported_targets() {
+  std::int64_t targets = 0;
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("sse4.2")) targets |= HWY_SSE4;
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+      __builtin_cpu_supports("bmi2")) {
+    targets |= HWY_AVX2;
+  }
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512bw")) {
+    targets |= HWY_AVX3;
+  }
+#endif
+  return targets;
+}
+
 // Highway's own dispatch table can be overridden only for the whole process; this one, per call.
 std::vector<Kernels> find_kernels() {
   struct Target {
@@ -48,7 +68,7 @@ std::vector<Kernels> find_kernels() {
     found.push_back(*target.kernels);
     found.back().instruction_set = hwy::TargetName(target.bit);
   };
-  const std::int64_t supported = hwy::SupportedTargets() & ~HWY_STATIC_TARGET;
+  const std::int64_t supported = supported_targets() & ~HWY_STATIC_TARGET;
   for (const Target target :
        {Target{HWY_AVX3, HWY_CHOOSE_AVX3(kKernels)}, Target{HWY_AVX2, HWY_CHOOSE_AVX2(kKernels)},
         Target{HWY_SSE4, HWY_CHOOSE_SSE4(kKernels)}}) {

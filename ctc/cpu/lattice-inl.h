@@ -92,8 +92,8 @@ HWY_INLINE void store_posteriors(const SampleView& view, const Scratch& scratch,
     labels = hn::Add(labels, label);
     blanks = hn::Add(blanks, relative_to(load(scratch.blank_alphas + cell), top));
   }
-  const float blank = hn::ReduceSum(Floats{}, blanks);
-  view.frame_posteriors[t] = {blank, 1 / (blank + hn::ReduceSum(Floats{}, labels))};
+  const float blank = ReduceSum(Floats{}, blanks);
+  view.frame_posteriors[t] = {blank, 1 / (blank + ReduceSum(Floats{}, labels))};
 }
 
 inline void run_beta(SampleView view, Scratch scratch) {

@@ -31,8 +31,8 @@ void widen(const std::byte* bytes, std::int64_t count, float* to) {
   for (; c + kLanes <= count; c += kLanes) {
     store(promote(hn::LoadU(narrow, from + c)), to + c);
   }
-  const Vector tail = promote(hn::LoadN(narrow, from + c, count - c));
-  hn::StoreN(tail, Floats{}, to + c, count - c);
+  const Vector tail = promote(LoadN(narrow, from + c, count - c));
+  StoreN(tail, Floats{}, to + c, count - c);
 }
 
 template <class Narrow>
@@ -43,8 +43,8 @@ void narrow_down(const float* from, std::int64_t count, std::byte* bytes) {
   for (; c + kLanes <= count; c += kLanes) {
     hn::StoreU(hn::DemoteTo(narrow, load(from + c)), narrow, to + c);
   }
-  const Vector tail = hn::LoadN(Floats{}, from + c, count - c);
-  hn::StoreN(hn::DemoteTo(narrow, tail), narrow, to + c, count - c);
+  const Vector tail = LoadN(Floats{}, from + c, count - c);
+  StoreN(hn::DemoteTo(narrow, tail), narrow, to + c, count - c);
 }
 
 // Fetches a later frame piece by piece while this one is worked on. A time-major sample's frames
@@ -89,7 +89,7 @@ HWY_INLINE const float* read_frame(const SampleView& view, std::int64_t t, float
 // The classes after the last whole vector, padded with -inf.
 HWY_INLINE Vector load_tail(const float* row, std::int64_t classes) {
   const std::int64_t whole = classes / kLanes * kLanes;
-  return hn::LoadNOr(splat(-kInfinity), Floats{}, row + whole, classes - whole);
+  return LoadNOr(splat(-kInfinity), Floats{}, row + whole, classes - whole);
 }
 
 HWY_INLINE Vector find_max(const float* row, std::int64_t classes) {
@@ -121,7 +121,7 @@ HWY_INLINE Softmax find_softmax(const float* row, std::int64_t classes, Vector m
     }
     rest = hn::Add(rest, block);
   }
-  return {hn::GetLane(max), 1 / hn::ReduceSum(Floats{}, hn::Add(ones, rest))};
+  return {hn::GetLane(max), 1 / ReduceSum(Floats{}, hn::Add(ones, rest))};
 }
 
 // Fills view.softmax, and leaves the logits that the lattice needs in the emissions' mantissas.
@@ -166,8 +166,8 @@ HWY_INLINE void write_softmax(const float* row, std::int64_t classes, Softmax so
     store(hn::Mul(exp_nonpositive(hn::Sub(load(row + c), max)), factor), to + c);
   }
   if (c == classes) return;
-  const Vector tail = hn::LoadNOr(max, Floats{}, row + c, classes - c);
-  hn::StoreN(hn::Mul(exp_nonpositive(hn::Sub(tail, max)), factor), Floats{}, to + c, classes - c);
+  const Vector tail = LoadNOr(max, Floats{}, row + c, classes - c);
+  StoreN(hn::Mul(exp_nonpositive(hn::Sub(tail, max)), factor), Floats{}, to + c, classes - c);
 }
 
 HWY_INLINE void subtract_posteriors(const SampleView& view, std::int64_t t, float scale,

@@ -10,12 +10,11 @@
 #include <hwy/highway.h>
 
 #include "ctc/cpu/kernels.h"
+#include "ctc/cpu/partial-inl.h"
 #include "ctc/wide_constants.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace crnn::ctc::cpu::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 using Floats = hn::CappedTag<float, kMaxLanes>;
 using Words = hn::RebindToUnsigned<Floats>;

@@ -1,6 +1,6 @@
 #include "data/image/decode.h"
 
-#include <format>
+#include <fmt/format.h>
 #include <sstream>
 #include <vector>
 
@@ -15,27 +15,21 @@ namespace crnn {
 namespace {
 
 cv::Mat turned_upright(cv::Mat image, int orientation) {
+  if (image.empty()) return image;
   if (orientation >= 5) image = image.t();
   constexpr int kFlips[] = {1, -1, 0};  // Sideways, both ways, upside down.
   if (const int flip = (orientation - 1) % 4) cv::flip(image, image, kFlips[flip - 1]);
   return image;
 }
 
-cv::Mat decode_with_opencv(std::string_view bytes, int channels) {
+cv::Mat decode_with_opencv(std::string_view bytes, const ImageHeader& header, int channels) {
   const cv::_InputArray buffer(reinterpret_cast<const uchar*>(bytes.data()),
                                static_cast<int>(bytes.size()));
   if (bytes.starts_with("\xFF\xD8")) {
     return cv::imdecode(buffer, channels == 1 ? cv::IMREAD_GRAYSCALE : cv::IMREAD_COLOR);
   }
   // Only IMREAD_UNCHANGED keeps transparency, and it leaves EXIF rotation to us.
-  std::vector<int> kinds;
-  std::vector<cv::Mat> metadata;
-  cv::Mat image = cv::imdecodeWithMetadata(buffer, kinds, metadata, cv::IMREAD_UNCHANGED);
-  for (std::size_t i = 0; i < kinds.size() && !image.empty(); ++i) {
-    if (kinds[i] != cv::IMAGE_METADATA_EXIF) continue;
-    image = turned_upright(image, exif_orientation({metadata[i].ptr<char>(), metadata[i].total()}));
-  }
-  return image;
+  return turned_upright(cv::imdecode(buffer, cv::IMREAD_UNCHANGED), header.orientation);
 }
 
 /// OpenCV drops the alpha of a grey TIFF. Empty if it cannot be read.
@@ -71,7 +65,7 @@ cv::Mat decode_image(std::string_view bytes, int channels, const std::string& so
   const std::optional<ImageHeader> header = read_image_header(bytes);
   if (!header) refuse("not an image in PNG, JPEG, TIFF, BMP, GIF, WebP, JPEG 2000 or Netpbm form");
   if (static_cast<double>(header->width) * static_cast<double>(header->height) > kMaxImagePixels) {
-    refuse(std::format("the image has {}x{} pixels, over the limit of {}", header->width,
+    refuse(fmt::format("the image has {}x{} pixels, over the limit of {}", header->width,
                        header->height, kMaxImagePixels));
   }
   if (!header->complete) refuse("the image is cut short");
@@ -79,9 +73,12 @@ cv::Mat decode_image(std::string_view bytes, int channels, const std::string& so
 
   cv::Mat image;
   try {
-    image = decode_with_opencv(bytes, channels);
+    image = decode_with_opencv(bytes, *header, channels);
   } catch (const cv::Exception& error) {
     refuse("the image cannot be decoded: " + error.err);
+  }
+  if (image.empty() && bytes.starts_with("GIF") && !cv::haveImageWriter(".gif")) {
+    refuse("OpenCV " CV_VERSION " cannot read a GIF; convert it to PNG");
   }
   if (image.empty()) refuse("not an image, or a damaged one");
 

@@ -45,18 +45,6 @@ ImageHeader jpeg_header(std::string_view bytes) {
   return header;
 }
 
-ImageHeader png_header(std::string_view bytes) {
-  const Numbers read{bytes, true};
-  ImageHeader header{read(16, 4), read(20, 4), bytes.rfind("IEND") != std::string_view::npos};
-  const std::uint64_t bits = read(24, 1);
-  const bool grey = read(25, 1) == 0 && bits >= 1 && bits <= 16;
-  for (std::size_t chunk = 8; grey && chunk + 8 < bytes.size(); chunk += 12 + read(chunk, 4)) {
-    if (bytes.substr(chunk + 4, 4) != "tRNS") continue;
-    header.transparent_grey = read(chunk + 8, 2) * (bits < 8 ? 255 / ((1 << bits) - 1) : 1);
-  }
-  return header;
-}
-
 /// A number in the first directory of a TIFF or BigTIFF file, or 0.
 std::uint64_t tiff_tag(std::string_view bytes, std::uint64_t tag) {
   const Numbers read{bytes, bytes.starts_with("MM")};
@@ -75,6 +63,26 @@ std::uint64_t tiff_tag(std::string_view bytes, std::uint64_t tag) {
   return 0;
 }
 
+int exif_orientation(std::string_view exif) {
+  if (exif.starts_with("Exif\0\0"sv)) exif.remove_prefix(6);
+  const std::uint64_t orientation = tiff_tag(exif, 274);
+  return orientation >= 1 && orientation <= 8 ? static_cast<int>(orientation) : 1;
+}
+
+ImageHeader png_header(std::string_view bytes) {
+  const Numbers read{bytes, true};
+  ImageHeader header{read(16, 4), read(20, 4), bytes.rfind("IEND") != std::string_view::npos};
+  const std::uint64_t bits = read(24, 1);
+  const bool grey = read(25, 1) == 0 && bits >= 1 && bits <= 16;
+  for (std::size_t chunk = 8; chunk + 8 < bytes.size(); chunk += 12 + read(chunk, 4)) {
+    const std::string_view kind = bytes.substr(chunk + 4, 4);
+    if (kind == "eXIf") header.orientation = exif_orientation(bytes.substr(chunk + 8));
+    if (kind != "tRNS" || !grey) continue;
+    header.transparent_grey = read(chunk + 8, 2) * (bits < 8 ? 255 / ((1 << bits) - 1) : 1);
+  }
+  return header;
+}
+
 ImageHeader bmp_header(std::string_view bytes) {
   const Numbers read{bytes, false};
   if (read(14, 4) == 12) return {read(18, 2), read(20, 2)};
@@ -86,7 +94,13 @@ ImageHeader webp_header(std::string_view bytes) {
   constexpr std::uint64_t kFourteenBits = 0x3FFF;
   const Numbers read{bytes, false};
   const bool complete = read(4, 4) + 8 <= bytes.size();
-  if (read(15, 1) == 'X') return {read(24, 3) + 1, read(27, 3) + 1, complete};
+  if (read(15, 1) == 'X') {
+    ImageHeader header{read(24, 3) + 1, read(27, 3) + 1, complete};
+    for (std::size_t chunk = 12; chunk + 8 < bytes.size(); chunk += (read(chunk + 4, 4) + 9) / 2 * 2) {
+      if (bytes.substr(chunk, 4) == "EXIF") header.orientation = exif_orientation(bytes.substr(chunk + 8));
+    }
+    return header;
+  }
   if (read(15, 1) == 'L') {
     return {(read(21, 4) & kFourteenBits) + 1, (read(21, 4) >> 14 & kFourteenBits) + 1, complete};
   }
@@ -138,12 +152,6 @@ std::optional<ImageHeader> read_image_header(std::string_view bytes) {
   if (starts("\0\0\0\x0CjP"sv, "\xFF\x4F\xFF\x51")) return jpeg2000_header(bytes);
   if (starts("P1", "P2", "P3", "P4", "P5", "P6")) return netpbm_header(bytes);
   return std::nullopt;
-}
-
-int exif_orientation(std::string_view exif) {
-  if (exif.starts_with("Exif\0\0"sv)) exif.remove_prefix(6);
-  const std::uint64_t orientation = tiff_tag(exif, 274);
-  return orientation >= 1 && orientation <= 8 ? static_cast<int>(orientation) : 1;
 }
 
 }  // namespace crnn

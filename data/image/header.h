@@ -22,12 +22,11 @@ struct ImageHeader {
   /// Of a grey PNG: the tone that stands for transparency, as 8 or 16 bits.
   std::optional<int> transparent_grey = {};
   bool tiff_with_grey_alpha = false;
+  /// Of a PNG or WebP: from 1 (upright) to 8, as EXIF numbers them.
+  int orientation = 1;
 };
 
 /// Nothing unless the bytes start like a PNG, JPEG, TIFF, BMP, GIF, WebP, JPEG 2000 or Netpbm file.
 std::optional<ImageHeader> read_image_header(std::string_view bytes);
-
-/// From 1 (upright) to 8, as EXIF numbers them.
-int exif_orientation(std::string_view exif);
 
 }  // namespace crnn

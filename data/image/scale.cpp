@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <format>
+#include <fmt/format.h>
 
 #include <opencv2/imgproc.hpp>
 
@@ -70,7 +70,7 @@ ScaledImage scale_image(const cv::Mat& image, const Preprocessing& preprocessing
                               preprocessing.filter == ResizeFilter::bilinear;
   const double length = reader_upright ? 1 / aspect : aspect;
   if (length * height > kMaxWidth && (preprocessing.max_width == 0 || reader_upright)) {
-    throw InputError(std::format("{}: at height {}, this {}x{} image is over {} pixels long",
+    throw InputError(fmt::format("{}: at height {}, this {}x{} image is over {} pixels long",
                                  source, height, image.cols, image.rows, kMaxWidth));
   }
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <format>
+#include <fmt/format.h>
 #include <memory>
 #include <system_error>
 
@@ -31,7 +31,7 @@ std::string read_file(const fs::path& path, std::size_t limit) {
   const auto check_size = [&](std::size_t size) {
     if (size <= limit) return;
     throw InputError(
-        std::format("{}: the file is over the limit of {} MB", path.string(), limit / 1'000'000));
+        fmt::format("{}: the file is over the limit of {} MB", path.string(), limit / 1'000'000));
   };
   const File file(std::fopen(path.c_str(), "rb"));
   std::string bytes;
@@ -45,7 +45,7 @@ std::string read_file(const fs::path& path, std::size_t limit) {
     check_size(bytes.size());
   }
   if (!file || std::ferror(file.get()) != 0) {
-    throw InputError(std::format("{}: cannot be read: {}", path.string(), system_reason()));
+    throw InputError(fmt::format("{}: cannot be read: {}", path.string(), system_reason()));
   }
   return bytes;
 }
@@ -60,7 +60,7 @@ std::string read_head(const fs::path& path) {
 }
 
 void write_file_atomically(const fs::path& path, std::string_view bytes) {
-  const fs::path partial = std::format("{}.{}.partial", path.string(), getpid());
+  const fs::path partial = fmt::format("{}.{}.partial", path.string(), getpid());
   const File file(std::fopen(partial.c_str(), "wb"));
   const bool written = file &&
                        std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
@@ -69,7 +69,7 @@ void write_file_atomically(const fs::path& path, std::string_view bytes) {
   if (!written) {
     const std::string reason = system_reason();
     std::remove(partial.c_str());
-    throw std::runtime_error(std::format(
+    throw std::runtime_error(fmt::format(
         "{}: cannot be written: {}\n  any earlier file of that name is intact; check the folder's "
         "free space and permissions",
         path.string(), reason));
@@ -81,7 +81,7 @@ void create_folder(const fs::path& path) {
   fs::create_directories(path, error);
   if (error) {
     throw InputError(
-        std::format("{}: cannot create the folder: {}", path.string(), error.message()),
+        fmt::format("{}: cannot create the folder: {}", path.string(), error.message()),
         "choose a place where you may write");
   }
 }

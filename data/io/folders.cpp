@@ -1,7 +1,7 @@
 #include "data/io/folders.h"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 #include <set>
 
 #include "data/io/input_error.h"
@@ -15,7 +15,7 @@ void walk(const fs::path& path, std::set<fs::path>& visited, std::vector<FolderI
   if (!visited.insert(fs::weakly_canonical(path, error)).second) return;
   const fs::directory_iterator entries(path, error);
   if (error) {
-    throw InputError(std::format("{}: cannot list the folder: {}", path.string(), error.message()));
+    throw InputError(fmt::format("{}: cannot list the folder: {}", path.string(), error.message()));
   }
   FolderIndex folder{path, {}};
   std::vector<std::string> below;
@@ -36,15 +36,6 @@ std::vector<FolderIndex> index_folders(const fs::path& root) {
   std::set<fs::path> visited;
   std::vector<FolderIndex> folders;
   walk(root, visited, folders);
-  return folders;
-}
-
-std::vector<Folder> walk_folders(const fs::path& root) {
-  std::vector<Folder> folders;
-  for (const FolderIndex& index : index_folders(root)) {
-    Folder& folder = folders.emplace_back();
-    for (const std::string& name : index.names) folder.files.push_back(index.path / name);
-  }
   return folders;
 }
 

@@ -16,13 +16,6 @@ struct FolderIndex {
 /// `root` and every folder below it, in a fixed order. Links are followed; hidden entries are not.
 std::vector<FolderIndex> index_folders(const std::filesystem::path& root);
 
-struct Folder {
-  std::vector<std::filesystem::path> files;
-};
-
-/// The same, with whole paths.
-std::vector<Folder> walk_folders(const std::filesystem::path& root);
-
 /// `name` in `folder`, in normal form.
 std::string join_path(const std::filesystem::path& folder, const std::string& name);
 

@@ -1,7 +1,7 @@
 #include "data/sources/checks.h"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 #include <map>
 
 namespace crnn {
@@ -30,7 +30,7 @@ void reject_long_labels(Listing& listing, std::size_t max_length) {
   listing.reject_if([&](const Sample& sample) -> std::optional<Rejection> {
     if (sample.label.size() <= max_length) return std::nullopt;
     return {{sample.place(), Fault::long_label,
-             std::format("the label has {} characters, over the limit of {}", sample.label.size(),
+             fmt::format("the label has {} characters, over the limit of {}", sample.label.size(),
                          max_length)}};
   });
 }
@@ -50,11 +50,11 @@ void reject_outside_charset(Listing& listing, const Charset& charset) {
   listing.reject_if([&](const Sample& sample) -> std::optional<Rejection> {
     std::string reason;
     for (const char32_t c : unknown_in(sample)) {
-      reason += std::format("{}{} is not in the charset", reason.empty() ? "" : "; ", describe(c));
+      reason += fmt::format("{}{} is not in the charset", reason.empty() ? "" : "; ", describe(c));
       const int others = labels_with[c] - 1;
       if (others > 0) {
         reason +=
-            std::format(" ({} more {} it)", others, others == 1 ? "label has" : "labels have");
+            fmt::format(" ({} more {} it)", others, others == 1 ? "label has" : "labels have");
       }
     }
     if (reason.empty()) return std::nullopt;
@@ -67,7 +67,7 @@ void reject_narrow_images(Listing& listing, const WidthForFrames& width_for_fram
     const int frames = frames_needed(sample.label);
     if (width_for_frames(frames) <= sample.width) return std::nullopt;
     return {{sample.place(), Fault::too_few_frames,
-             std::format("the label needs {} frames, or {} pixels, but {} is {} wide once scaled",
+             fmt::format("the label needs {} frames, or {} pixels, but {} is {} wide once scaled",
                          frames, width_for_frames(frames), sample.image(), sample.width)}};
   });
 }

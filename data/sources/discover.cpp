@@ -1,7 +1,7 @@
 #include "data/sources/discover.h"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 
 #include <spdlog/fmt/ranges.h>
 #include <spdlog/spdlog.h>
@@ -43,7 +43,7 @@ const Layout* layout_named(const std::string& name) {
   if (name == "auto") return nullptr;
   const auto found = std::ranges::find(layouts(), name, &Layout::name);
   if (found != layouts().end()) return *found;
-  throw InputError(std::format("there is no layout '{}'", name),
+  throw InputError(fmt::format("there is no layout '{}'", name),
                    fmt::format("use one of {}", fmt::join(layout_names(), ", ")));
 }
 
@@ -144,7 +144,7 @@ Listing list_tree(const fs::path& root, const Layout* wanted, const ListingOptio
   });
   if (folders.empty()) {
     throw InputError(
-        std::format("{}: no folder's path contains '{}'", root.string(), options.select),
+        fmt::format("{}: no folder's path contains '{}'", root.string(), options.select),
         "correct select_data, or the source's select key");
   }
   std::vector<std::vector<Candidate>> found;
@@ -159,7 +159,7 @@ Listing list_tree(const fs::path& root, const Layout* wanted, const ListingOptio
   for (std::size_t i = 0; i < folders.size(); ++i) {
     std::span<const Candidate> rest = found[i];
     if (!any_sure && rest.size() > 1) {
-      throw InputError(std::format("{}: both {} and {} look like labels", folders[i].path.string(),
+      throw InputError(fmt::format("{}: both {} and {} look like labels", folders[i].path.string(),
                                    rest[0].names.front(), rest[1].names.front()),
                        "give the file in place of the folder");
     }
@@ -173,7 +173,7 @@ Listing list_tree(const fs::path& root, const Layout* wanted, const ListingOptio
                    join_path(folders[i].path, unused.names.front()),
                    unused.layout->evidence == Layout::Evidence::hint
                        ? "give that file"
-                       : std::format("set data.layout={}", unused.layout->name));
+                       : fmt::format("set data.layout={}", unused.layout->name));
     }
   }
   if (used.empty()) return listing;

@@ -1,6 +1,6 @@
 #include "data/sources/rejections.h"
 
-#include <format>
+#include <fmt/format.h>
 #include <map>
 #include <set>
 
@@ -53,7 +53,7 @@ std::string summarize_rejections(const std::deque<Rejection>& rejected, std::siz
   std::string summary;
   for (const auto& [fault, group] : by_fault) {
     const Advice advice = advice_for(fault);
-    summary += std::format("\n  {}: {} ({})", advice.name, group.size(), advice.remedy);
+    summary += fmt::format("\n  {}: {} ({})", advice.name, group.size(), advice.remedy);
     // One place for each missing character says more than five for the same one.
     const bool one_each = fault == Fault::outside_charset && group.size() > examples;
     std::set<std::string> shown;

@@ -1,7 +1,7 @@
 #include "data/sources/row_samples.h"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 #include <numeric>
 
 #include <spdlog/spdlog.h>
@@ -58,7 +58,7 @@ std::optional<fs::path> find_root(const fs::path& label_file,
       return label_file.stem().string().find(folder.filename().string()) != std::string::npos;
     };
     if (std::ranges::count_if(below, is_named) == 1) return *std::ranges::find_if(below, is_named);
-    throw InputError(std::format("{}: both {} and {} hold images with its names",
+    throw InputError(fmt::format("{}: both {} and {} hold images with its names",
                                  label_file.string(), below[0].string(), below[1].string()),
                      "move the file into the right one, or write the folder before each name");
   }
@@ -111,7 +111,7 @@ void reject_repeated_images(Listing& rows) {
     const int earlier = *line++;
     if (earlier == 0) return std::nullopt;
     return {{sample.place(), Fault::duplicate_row,
-             std::format("{} is already listed on line {}", sample.key, earlier)}};
+             fmt::format("{} is already listed on line {}", sample.key, earlier)}};
   });
 }
 
@@ -132,7 +132,7 @@ void add_rows(const fs::path& label_file, const std::function<void(const RowSink
     }
     if (row.label.starts_with("[{") && row.label.find("\"points\"") != std::string::npos) {
       throw InputError(
-          std::format("{}:{}: these are boxes for text detection", store->label_file, row.line),
+          fmt::format("{}:{}: these are boxes for text detection", store->label_file, row.line),
           "give recognition labels, such as the rec_gt.txt that PPOCRLabel exports");
     }
     std::ranges::replace(row.image, '\\', '/');

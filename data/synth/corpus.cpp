@@ -1,7 +1,7 @@
 #include "data/synth/corpus.h"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 #include <map>
 
 #include <spdlog/spdlog.h>
@@ -69,7 +69,7 @@ void Corpus::keep_words(const std::function<bool(TextView)>& usable, const std::
   if (first == words_.end()) return;
   const auto culprit =
       std::ranges::find_if_not(*first, [&](char32_t c) { return usable({&c, 1}); });
-  const std::string cause = std::format(
+  const std::string cause = fmt::format(
       "{} {}", culprit == first->end() ? to_utf8(*first) : describe(*culprit), is_wrong);
   const std::size_t total = words_.size();
   const std::size_t removed = std::erase_if(words_, std::not_fn(usable));

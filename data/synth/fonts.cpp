@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <format>
+#include <fmt/format.h>
 #include <set>
 #include <tuple>
 
@@ -48,11 +48,9 @@ Faces faces_named(const std::string& name) {
   if (fs::is_regular_file(name, error)) return {{name, 0}};
   if (!fs::is_directory(name, error)) return installed_faces(name);
   Faces faces;
-  for (const Folder& folder : walk_folders(name)) {
-    for (const fs::path& file : folder.files) {
-      if (has_extension(file.native(), {".ttf", ".otf", ".ttc"})) {
-        faces.emplace(file.string(), 0);
-      }
+  for (const FolderIndex& folder : index_folders(name)) {
+    for (const std::string& file : folder.names) {
+      if (has_extension(file, {".ttf", ".otf", ".ttc"})) faces.emplace(folder.path / file, 0);
     }
   }
   return faces;
@@ -99,7 +97,7 @@ FontSet::FontSet(const std::vector<std::string>& names, TextView alphabet) {
   for (const std::string& name : names) {
     Faces named = faces_named(name);
     if (named.empty()) {
-      throw InputError(std::format("found no font for '{}'", name),
+      throw InputError(fmt::format("found no font for '{}'", name),
                        "give a font file, a folder of them, or an installed family's name");
     }
     faces.merge(named);

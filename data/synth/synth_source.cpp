@@ -1,7 +1,7 @@
 #include "data/synth/synth_source.h"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 
 #include <opencv2/imgproc.hpp>
 #include <spdlog/spdlog.h>
@@ -72,7 +72,7 @@ SynthSource::Rendered SynthSource::render(std::uint64_t index) const {
       return {print_and_scan(*ink, em, settings_.damage, random), line.text};
     }
   }
-  throw InputError(std::format("{}: the fonts cannot shape lines such as '{}'", corpus_.name(),
+  throw InputError(fmt::format("{}: the fonts cannot shape lines such as '{}'", corpus_.name(),
                                to_utf8(typeset(index, 0).text)),
                    "remove marks that have no letter to stand on, or use other fonts");
 }

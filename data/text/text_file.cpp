@@ -1,7 +1,7 @@
 #include "data/text/text_file.h"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 #include <optional>
 
 #include <unicode/ucnv.h>
@@ -67,7 +67,7 @@ std::string decode_text(std::string bytes, const std::string& encoding, const st
       int line = 1;
       for (std::string_view rest = bytes; is_utf8(take_line(rest)) && !rest.empty();) ++line;
       throw InputError(
-          std::format("{}:{}: the text is not valid {}", source, converted ? 1 : line, used),
+          fmt::format("{}:{}: the text is not valid {}", source, converted ? 1 : line, used),
           "save it as UTF-8, or for labels set data.encoding (--encoding in eval), such as "
           "windows-1251, koi8-r or utf-16le");
     }
@@ -95,7 +95,7 @@ bool is_known_encoding(const std::string& encoding) {
 void check_encoding(const std::string& encoding) {
   if (encoding == "auto" || is_known_encoding(encoding)) return;
   throw InputError(
-      std::format("'{}' is not a known encoding", encoding),
+      fmt::format("'{}' is not a known encoding", encoding),
       "set data.encoding to auto, or to a name such as windows-1251, koi8-r or utf-16le");
 }
 

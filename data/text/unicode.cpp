@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <format>
+#include <fmt/format.h>
 
 #include <unicode/locid.h>
 #include <unicode/normalizer2.h>
@@ -44,7 +44,7 @@ std::optional<Text> try_from_utf8(std::string_view utf8) {
 
 Text from_utf8(std::string_view utf8) {
   if (auto text = try_from_utf8(utf8)) return *std::move(text);
-  throw InputError(std::format("'{}' is not UTF-8 text", utf8.substr(0, 60)), "save it as UTF-8");
+  throw InputError(fmt::format("'{}' is not UTF-8 text", utf8.substr(0, 60)), "save it as UTF-8");
 }
 
 std::string to_utf8(TextView text) {
@@ -110,8 +110,8 @@ std::string describe(char32_t c) {
   std::string name(kLongestName, '\0');
   UErrorCode status = U_ZERO_ERROR;
   name.resize(u_charName(code, U_EXTENDED_CHAR_NAME, name.data(), kLongestName, &status));
-  if (is_invisible(c) || is_mark(c)) return std::format("{} (U+{:04X})", name, code);
-  return std::format("'{}' (U+{:04X}) {}", to_utf8(Text(1, c)), code, name);
+  if (is_invisible(c) || is_mark(c)) return fmt::format("{} (U+{:04X})", name, code);
+  return fmt::format("'{}' (U+{:04X}) {}", to_utf8(Text(1, c)), code, name);
 }
 
 std::string printable(std::string_view utf8) {

@@ -1,4 +1,2 @@
-find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
-
 target_sources(crnn_model PRIVATE builtin_models.cpp)
 target_link_libraries(crnn_model PRIVATE OpenSSL::Crypto)

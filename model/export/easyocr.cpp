@@ -1,6 +1,6 @@
 #include "model/export/easyocr.h"
 
-#include <format>
+#include <fmt/format.h>
 
 #include "data/io/file.h"
 #include "model/export/easyocr_name.h"
@@ -59,7 +59,7 @@ std::string literal(TextView text) {
   std::string result = "\"";
   for (const char32_t c : text) {
     if (c == '"' || c == '\\') result += '\\';
-    result += needs_escape(c) ? std::format("\\u{:04x}", static_cast<unsigned>(c))
+    result += needs_escape(c) ? fmt::format("\\u{:04x}", static_cast<unsigned>(c))
                               : to_utf8(TextView(&c, 1));
   }
   return result + '"';
@@ -78,7 +78,7 @@ std::string path_literal(const std::filesystem::path& path) {
 
 std::string model_yaml(const ModelSpec& spec) {
   const Architecture& architecture = spec.architecture;
-  std::string yaml = std::format(
+  std::string yaml = fmt::format(
       "imgH: {}\n"
       "# Reader needs a language that it knows, but allows all of character_list with any.\n"
       "lang_list: [en]\n"
@@ -91,7 +91,7 @@ std::string model_yaml(const ModelSpec& spec) {
       architecture.channels, architecture.hidden);
   if (architecture.backbone == Backbone::resnet) yaml += "  backbone: ResNet\n";
   if (spec.preprocessing.padding == Padding::max_width) {
-    yaml += std::format("  pad_to_width: {}  # As in training; Reader alone pads less.\n",
+    yaml += fmt::format("  pad_to_width: {}  # As in training; Reader alone pads less.\n",
                         spec.preprocessing.max_width);
   }
   return yaml;
@@ -101,7 +101,7 @@ std::string model_yaml(const ModelSpec& spec) {
 std::string caveats(const Preprocessing& preprocessing) {
   std::string text;
   if (preprocessing.height != kBuiltinHeight) {
-    text += std::format(
+    text += fmt::format(
         "# EasyOCR keeps one line height per process, and this Reader sets it to {}.\n"
         "# Run its built-in models, which need {}, in another process.\n",
         preprocessing.height, kBuiltinHeight);
@@ -110,12 +110,12 @@ std::string caveats(const Preprocessing& preprocessing) {
     text += "# This model was trained on colour, but Reader gives it only grey.\n";
   }
   if (preprocessing.padding == Padding::stretch) {
-    text += std::format(
+    text += fmt::format(
         "# This model was trained on lines stretched to {0}x{1}, which Reader does not do.\n"
         "# Resize each crop to {0}x{1} first, or train with PAD: True.\n",
         preprocessing.max_width, preprocessing.height);
   } else if (preprocessing.max_width > 0) {
-    text += std::format("# Training squeezed lines wider than {} pixels, but Reader does not.\n",
+    text += fmt::format("# Training squeezed lines wider than {} pixels, but Reader does not.\n",
                         preprocessing.max_width);
   }
   if (preprocessing.contrast > 0) {
@@ -126,7 +126,7 @@ std::string caveats(const Preprocessing& preprocessing) {
 
 std::string usage(const ModelSpec& spec, const std::filesystem::path& folder,
                   const std::string& name) {
-  std::string code = std::format(
+  std::string code = fmt::format(
       "import easyocr\n"
       "\n"
       "folder = {}\n"

@@ -1,7 +1,7 @@
 #include "model/io/metadata.h"
 
 #include <charconv>
-#include <format>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
@@ -18,7 +18,7 @@ constexpr int kMaxLayerSize = 1 << 16;
 class Section {
  public:
   Section(const Metadata& metadata, const std::string& key, const std::string& source)
-      : place_(std::format("{}: the model's '{}'", source, key)) {
+      : place_(fmt::format("{}: the model's '{}'", source, key)) {
     if (metadata.contains(key)) value_ = json::parse(metadata.at(key), nullptr, false);
   }
 
@@ -56,7 +56,7 @@ class Section {
   }
 
   [[noreturn]] void refuse(const char* key) const {
-    throw InputError(std::format("{} has a missing or invalid {}", place_, key),
+    throw InputError(fmt::format("{} has a missing or invalid {}", place_, key),
                      "the file is damaged; copy or train it again");
   }
 
@@ -79,7 +79,7 @@ void check_version(const Metadata& metadata, const std::string& source) {
   int version = 0;
   std::from_chars(entry->second.data(), entry->second.data() + entry->second.size(), version);
   if (version < 1 || version > kFormatVersion) {
-    throw InputError(std::format("{}: the model has format version {}, and this program reads up "
+    throw InputError(fmt::format("{}: the model has format version {}, and this program reads up "
                                  "to version {}",
                                  source, entry->second, kFormatVersion),
                      "update crnn");

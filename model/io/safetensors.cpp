@@ -2,7 +2,7 @@
 
 #include <bit>
 #include <cstring>
-#include <format>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <zlib.h>
@@ -30,7 +30,7 @@ constexpr int kMaxHeaderDepth = 4;
 Array read_tensor(const json& entry, std::string_view data, std::uint64_t& unclaimed,
                   const std::string& name, const std::string& source) {
   if (entry.at("dtype") != "F32") {
-    refuse(source, std::format("tensor '{}' is {}, not F32", name, entry.at("dtype").dump()));
+    refuse(source, fmt::format("tensor '{}' is {}, not F32", name, entry.at("dtype").dump()));
   }
   Array array{entry.at("shape").get<Shape>(), {}};
   std::uint64_t size = sizeof(float);
@@ -39,7 +39,7 @@ Array read_tensor(const json& entry, std::string_view data, std::uint64_t& uncla
   }
   const auto [begin, end] = entry.at("data_offsets").get<std::array<std::uint64_t, 2>>();
   if (begin > end || end > data.size() || end - begin != size || size > unclaimed) {
-    refuse(source, std::format("tensor '{}' does not fit the file", name));
+    refuse(source, fmt::format("tensor '{}' does not fit the file", name));
   }
   unclaimed -= size;
   array.values.resize(size / sizeof(float));
@@ -62,7 +62,7 @@ std::string checksum(const Weights& tensors, const Metadata& metadata) {
     add(name);
     add(array.values);
   }
-  return std::format("{:08x}", sum);
+  return fmt::format("{:08x}", sum);
 }
 
 }  // namespace

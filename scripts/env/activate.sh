@@ -1,46 +1,62 @@
 # shellcheck shell=bash
-# Sourced by the scripts, with `root` set to the checkout. It puts an installed variant's compilers
-# and libraries first, in a way that is the same for micromamba, mamba and conda.
+# Sourced by the scripts, with `root` set to the checkout. It installs sets of packages into .env/,
+# with a conda client or without one, and puts a set's compilers and libraries first.
 
 cache="${XDG_CACHE_HOME:-$HOME/.cache}/crnn"
 
-activate() {
-  prefix="${root:?}/.env/$1"
-  local triple
-  triple="$(uname -m)-conda-linux-gnu"
-  export PATH="$prefix/bin:$prefix/nvvm/bin:$PATH"
-  export CC="$prefix/bin/$triple-gcc" CXX="$prefix/bin/$triple-g++"
-  export CMAKE_PREFIX_PATH="$prefix" PKG_CONFIG_PATH="$prefix/lib/pkgconfig:$prefix/share/pkgconfig"
-  # Flags left by another environment would point at its libraries.
-  unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CUDAFLAGS CUDA_HOME CUDA_PATH NVCC_PREPEND_FLAGS
-  if [[ $1 == cuda* ]]; then
-    export CUDACXX="$prefix/bin/nvcc" CUDAHOSTCXX="$CXX"
+refuse() {
+  printf 'error: %s\n  %s\n' "$1" "$2" >&2
+  exit 2
+}
+
+# The entries of scripts/env/NAME.txt, for each NAME.
+listed() {
+  local name
+  for name in "$@"; do grep -v '^#' "${root:?}/scripts/env/$name.txt"; done
+}
+
+# shellcheck source=scripts/env/conda.sh
+source "${root:?}/scripts/env/conda.sh"
+# shellcheck source=scripts/env/system.sh
+source "$root/scripts/env/system.sh"
+
+# A checkout keeps to the way in which it was first set up.
+uses_conda() {
+  local stamp
+  for stamp in "$root"/.env/*/crnn-stamp; do
+    [[ -f $stamp ]] || continue
+    [[ -d ${stamp%/*}/conda-meta ]]
+    return
+  done
+  [[ -n $(conda_client) ]]
+}
+
+# Conda's compilers and the linker's run paths break on spaces and punctuation, so the packages of
+# such a checkout lie elsewhere, and .env is a link.
+env_folder() {
+  local plain='^[A-Za-z0-9_./+-]+$' parent=/var/tmp
+  if [[ ! -d $root/.env && ! $root =~ $plain ]]; then
+    [[ ! $cache =~ $plain ]] || parent="$cache"
+    mkdir -p "$parent"
+    ln -sfn "$(mktemp -d "$parent/crnn-env.XXXXXX")" "$root/.env"
   fi
+  mkdir -p "$root/.env"
+  realpath "$root/.env"
+}
+
+# install_env NAME [LIST...] makes .env/NAME hold the packages of scripts/env/NAME.txt and of the
+# other lists. A stamp is written last, so an interrupted install is done again.
+install_env() {
+  if uses_conda; then install_with_conda "$@"; else install_with_apt_and_pip "$1"; fi
+}
+
+activate() {
+  prefix="$(env_folder)/$1"
+  # Flags left by another environment would point at its libraries.
+  unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CUDAFLAGS NVCC_PREPEND_FLAGS
+  if [[ -d $prefix/conda-meta ]]; then activate_conda "$1"; else activate_system; fi
   # Relative paths in the cache keys let a second clone reuse the first one's objects.
   export CCACHE_DIR="${CCACHE_DIR:-$cache/ccache}" CCACHE_BASEDIR="$root" CCACHE_NOHASHDIR=1
   export CCACHE_COMPILERCHECK='%compiler% --version'
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
-}
-
-# install_env NAME [LIST...] makes .env/NAME hold the packages of scripts/env/NAME.txt and of the
-# other lists. The stamp is written last, so an interrupted install is done again.
-install_env() {
-  local target="${root:?}/.env/$1" client list specs
-  local -a packages
-  specs="$(for list in "$@"; do grep -v '^#' "$root/scripts/env/$list.txt"; done)"
-  if [[ -f $target/crnn-stamp && $(<"$target/crnn-stamp") == "$target $specs" ]]; then return; fi
-  client="$(command -v micromamba || command -v mamba || command -v conda || true)"
-  client="${client:-${MAMBA_EXE:-${CONDA_EXE:-}}}"
-  if [[ -z $client ]]; then
-    echo "error: none of micromamba, mamba and conda is on the PATH" >&2
-    echo "  install one (https://mamba.readthedocs.io); it fetches the compiler and libraries" >&2
-    exit 2
-  fi
-  echo "Installing the '$1' packages from conda-forge into $target" >&2
-  mapfile -t packages <<<"$specs"
-  rm -rf "$target"
-  # The override lets a machine with no driver install, and so compile, a CUDA variant.
-  CONDA_OVERRIDE_CUDA="$(sed -n 's/^cuda-version=//p' <<<"$specs")" "$client" create --yes --quiet \
-    --prefix "$target" --override-channels --channel conda-forge "${packages[@]}" >&2
-  echo "$target $specs" >"$target/crnn-stamp"
 }

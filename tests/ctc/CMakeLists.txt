@@ -1,7 +1,3 @@
-find_package(GTest CONFIG REQUIRED)
-find_package(rapidcheck CONFIG REQUIRED)
-find_package(Threads REQUIRED)
-
 add_subdirectory(support)
 add_subdirectory(sanitizers)
 

@@ -1,6 +1,6 @@
 // ALTO XML, of any version, as eScriptorium and libraries write it.
 
-#include <format>
+#include <fmt/format.h>
 
 #include "data/io/input_error.h"
 #include "data/sources/layouts/layout.h"
@@ -28,7 +28,7 @@ std::vector<cv::Point2d> outline_of(pugi::xml_node line) {
   }
   const auto value = [&](const char* name) { return line.attribute(name).value(); };
   const std::vector<cv::Point2d> box = parse_points(
-      std::format("{} {} {} {}", value("HPOS"), value("VPOS"), value("WIDTH"), value("HEIGHT")));
+      fmt::format("{} {} {} {}", value("HPOS"), value("VPOS"), value("WIDTH"), value("HEIGHT")));
   if (box.size() != 2) return {};
   const cv::Point2d far = box[0] + box[1];
   return {box[0], {far.x, box[0].y}, far, {box[0].x, far.y}};
@@ -46,7 +46,7 @@ Page read(pugi::xml_node root) {
   const std::string_view unit = description.child_value("MeasurementUnit");
   if (page.size.empty() && !unit.empty() && unit.find("pixel") == std::string_view::npos) {
     throw InputError(
-        std::format("lengths are in {}, and the page has no size to scale them by", unit),
+        fmt::format("lengths are in {}, and the page has no size to scale them by", unit),
         "give Page a WIDTH and a HEIGHT");
   }
   for (const pugi::xml_node line : descendants(element, "TextLine")) {

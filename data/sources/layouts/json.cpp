@@ -2,7 +2,7 @@
 // {"data_list": [...]}, and docTR's {"a.png": "label"}.
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
@@ -38,7 +38,7 @@ void check_depth(std::string_view text, const std::string& source) {
     if (in_string) continue;
     if (c == ']' || c == '}') --depth;
     if ((c == '[' || c == '{') && ++depth > kMaxDepth) {
-      throw InputError(std::format("{}: JSON is nested over {} deep", source, kMaxDepth));
+      throw InputError(fmt::format("{}: JSON is nested over {} deep", source, kMaxDepth));
     }
   }
 }
@@ -48,7 +48,7 @@ Json parse_json(std::string_view text, const std::string& source, bool must_be_v
   try {
     return Json::parse(text, nullptr, must_be_valid);
   } catch (const Json::exception& error) {
-    throw InputError(std::format("{}: not valid JSON: {}", source, error.what()));
+    throw InputError(fmt::format("{}: not valid JSON: {}", source, error.what()));
   }
 }
 

@@ -2,9 +2,13 @@
 // writes one with labels alone, each a JSON record that names an image file.
 
 #include <charconv>
-#include <format>
+#include <csignal>
+#include <fmt/format.h>
 
 #include <lmdb.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 #include <nlohmann/json.hpp>
 
 #include "data/io/input_error.h"
@@ -17,7 +21,26 @@ namespace fs = std::filesystem;
 namespace {
 
 std::string key_of(std::string_view kind, int number) {
-  return std::format("{}-{:09}", kind, number);
+  return fmt::format("{}-{:09}", kind, number);
+}
+
+/// LMDB trusts its pages, and crashes on a damaged one, so `probe` runs in a process of its own.
+/// True also if there can be no such process.
+bool survives(const std::function<bool()>& probe) {
+  const pid_t child = fork();
+  if (child == 0) {
+    prctl(PR_SET_DUMPABLE, 0);
+    close(STDERR_FILENO);
+    for (const int signal : {SIGSEGV, SIGBUS, SIGABRT}) std::signal(signal, SIG_DFL);
+    try {
+      _exit(probe() ? 0 : 1);
+    } catch (const std::exception&) {
+      _exit(1);
+    }
+  }
+  int status = 0;
+  if (child > 0) waitpid(child, &status, 0);
+  return status == 0;
 }
 
 /// A sample's number is the database's.
@@ -42,6 +65,9 @@ class Database final : public Store {
       throw InputError(file_ + ": the database is cut short", "copy or download it again");
     }
     check(mdb_dbi_open(begin().get(), nullptr, 0, &table_));
+    if (!survives([&] { return is_sound(size); })) {
+      throw InputError(file_ + ": the database is damaged", "copy or download it again");
+    }
   }
 
   std::optional<std::string> get(std::string key) const {
@@ -59,7 +85,7 @@ class Database final : public Store {
     int count = -1;
     std::from_chars(text.data(), text.data() + text.size(), count);
     if (count < 0 || static_cast<std::size_t>(count) > entries_) {
-      throw InputError(std::format("{}: num-samples is '{}', in a database of {} entries", file_,
+      throw InputError(fmt::format("{}: num-samples is '{}', in a database of {} entries", file_,
                                    text, entries_),
                        "write it with DTRB's create_lmdb_dataset.py");
     }
@@ -86,6 +112,23 @@ class Database final : public Store {
     MDB_txn* transaction = nullptr;
     check(mdb_txn_begin(environment_.get(), nullptr, MDB_RDONLY, &transaction));
     return {transaction, mdb_txn_abort};
+  }
+
+  /// Looks every key up, and reads the end of its value.
+  bool is_sound(std::size_t file_size) const {
+    const Transaction transaction = begin();
+    MDB_cursor* cursor = nullptr;
+    check(mdb_cursor_open(transaction.get(), table_, &cursor));
+    MDB_val key{};
+    MDB_val value{};
+    for (std::size_t seen = 0; seen <= std::min(entries_, file_size); ++seen) {
+      const int status = mdb_cursor_get(cursor, &key, &value, MDB_NEXT);
+      if (status != MDB_SUCCESS) return status == MDB_NOTFOUND && seen == entries_;
+      check(mdb_get(transaction.get(), table_, &key, &value));
+      if (value.mv_size > file_size) return false;
+      if (value.mv_size > 0) (void)static_cast<const volatile char*>(value.mv_data)[value.mv_size - 1];
+    }
+    return false;
   }
 
   std::string file_;

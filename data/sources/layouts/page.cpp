@@ -1,6 +1,6 @@
 // PAGE XML, from 2010 on, as Transkribus, eScriptorium and OCR-D write it.
 
-#include <format>
+#include <fmt/format.h>
 
 #include "data/sources/layouts/layout.h"
 #include "data/sources/pages/page_samples.h"
@@ -32,7 +32,7 @@ std::string text_of(pugi::xml_node line) {
 std::vector<cv::Point2d> points_of(pugi::xml_node element) {
   std::string points = element.attribute("points").value();
   for (const pugi::xml_node point : element.children("Point")) {
-    points += std::format(" {},{}", point.attribute("x").value(), point.attribute("y").value());
+    points += fmt::format(" {},{}", point.attribute("x").value(), point.attribute("y").value());
   }
   return parse_points(points);
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <format>
+#include <fmt/format.h>
 
 #include "data/image/decode.h"
 #include "data/io/file.h"
@@ -37,10 +37,10 @@ struct PageStore final : Store {
 
   std::optional<std::string> fetch(const Sample& sample) const override {
     if (std::error_code error; !fs::is_regular_file(scan, error)) return std::nullopt;
-    std::string identity = std::format("{} {} {}", open(sample).content, size.width, size.height);
+    std::string identity = fmt::format("{} {} {}", open(sample).content, size.width, size.height);
     const LineShape& shape = shapes[sample.number];
     for (const auto* points : {&shape.outline, &shape.baseline}) {
-      for (const cv::Point2d& point : *points) identity += std::format(" {},{}", point.x, point.y);
+      for (const cv::Point2d& point : *points) identity += fmt::format(" {},{}", point.x, point.y);
     }
     return identity;
   }
@@ -72,7 +72,7 @@ struct PageStore final : Store {
     const double across = pixels.width / size.width;
     const double down = pixels.height / size.height;
     if (std::abs(across / down - 1) > 0.02) {
-      throw InputError(std::format("{} is {}x{}, but its lines are for a page of {}x{}", scan,
+      throw InputError(fmt::format("{} is {}x{}, but its lines are for a page of {}x{}", scan,
                                    pixels.width, pixels.height, size.width, size.height));
     }
     for (auto* points : {&shape.outline, &shape.baseline}) {

@@ -1,7 +1,7 @@
 #include "data/sources/pages/xml_file.h"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 
 #include "data/io/file.h"
 #include "data/io/input_error.h"
@@ -43,17 +43,17 @@ XmlFile::XmlFile(const std::string& file, const std::string& encoding) {
   }
   // pugixml expands none, which is safe, but would leave "&name;" in a label.
   if (const std::size_t entity = text.find("<!ENTITY"); entity != std::string::npos) {
-    throw InputError(std::format("{}:{}: XML entities are not expanded", file, line_at(entity)),
+    throw InputError(fmt::format("{}:{}: XML entities are not expanded", file, line_at(entity)),
                      "write out their text, as xmllint --noent --dropdtd does");
   }
   const pugi::xml_parse_result result =
       document_.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
   if (!result) {
-    throw InputError(std::format("{}:{}: not valid XML: {}", file, line_at(result.offset),
+    throw InputError(fmt::format("{}:{}: not valid XML: {}", file, line_at(result.offset),
                                  result.description()));
   }
   if (PrefixRemover walker; !document_.traverse(walker)) {
-    throw InputError(std::format("{}: XML is nested over {} deep", file, kMaxDepth));
+    throw InputError(fmt::format("{}: XML is nested over {} deep", file, kMaxDepth));
   }
 }
 

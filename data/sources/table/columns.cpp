@@ -1,7 +1,7 @@
 #include "data/sources/table/columns.h"
 
 #include <algorithm>
-#include <format>
+#include <fmt/format.h>
 #include <optional>
 #include <vector>
 
@@ -83,7 +83,7 @@ TableColumns find_columns(std::string_view text, const std::string& source) {
       if (count > layout->columns &&
           (layout->separator == '\t' || cells(above, layout->separator).size() == count)) {
         throw InputError(
-            std::format("{}:{}: cannot tell which column holds the labels", source, number),
+            fmt::format("{}:{}: cannot tell which column holds the labels", source, number),
             "name the two columns filename and words in a header");
       }
       layout->first_line = number;

@@ -1,4 +1,3 @@
-find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 # scripts/fuzz.sh builds fuzzer.cpp, which needs Clang.

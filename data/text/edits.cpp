@@ -1,4 +1,4 @@
-#include "app/report/edits.h"
+#include "data/text/edits.h"
 
 #include <algorithm>
 #include <numeric>

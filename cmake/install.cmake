@@ -1,0 +1,34 @@
+# Installs the program, its example configs and its shell completion. ctc/ installs crnn::ctc.
+set(CRNN_BUNDLE "" CACHE PATH "An environment whose libraries and fonts are installed with crnn")
+
+# The program looks for lib/ and share/ beside its own folder, whatever the distribution's habit.
+install(TARGETS crnn DESTINATION bin)
+set(programs crnn)
+if(TARGET crnn_mpi)
+  install(TARGETS crnn_mpi DESTINATION lib)
+  list(APPEND programs crnn_mpi)
+endif()
+install(DIRECTORY configs DESTINATION share/crnn)
+install(DIRECTORY docs DESTINATION share/doc/crnn)
+install(FILES LICENSE README.md DESTINATION share/doc/crnn)
+install(CODE "execute_process(COMMAND [[$<TARGET_FILE:crnn>]] completion
+  OUTPUT_FILE [[${PROJECT_BINARY_DIR}/completion.bash]] COMMAND_ERROR_IS_FATAL ANY)")
+install(FILES ${PROJECT_BINARY_DIR}/completion.bash
+  DESTINATION share/bash-completion/completions RENAME crnn)
+
+if(NOT CRNN_BUNDLE)
+  set_target_properties(${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  return()
+endif()
+
+foreach(program IN LISTS programs)
+  set_target_properties(${program} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/crnn")
+  # Unlike the newer kind of run path, this one also serves the libraries' own dependencies.
+  target_link_options(${program} PRIVATE LINKER:--disable-new-dtags)
+endforeach()
+configure_file(cmake/bundle.cmake.in bundle.cmake @ONLY)
+install(SCRIPT ${PROJECT_BINARY_DIR}/bundle.cmake)
+if(EXISTS ${CRNN_BUNDLE}/fonts)
+  install(DIRECTORY ${CRNN_BUNDLE}/fonts DESTINATION share/crnn PATTERN .uuid EXCLUDE)
+  install(FILES cmake/fonts.conf DESTINATION share/crnn)
+endif()
