@@ -51,11 +51,21 @@ endif()
 list(TRANSFORM parts REPLACE ".+" "${torch_libraries}/lib\\0.so")
 
 add_library(torch INTERFACE IMPORTED)
-target_include_directories(torch INTERFACE ${torch_headers} ${torch_headers}/torch/csrc/api/include)
-target_link_libraries(torch INTERFACE ${parts} $<$<BOOL:${CRNN_CUDA}>:CUDA::cudart>)
-if(CRNN_CUDA)
-  # Nothing of it is called by name. Loading it registers LibTorch's CUDA kernels.
-  target_link_options(torch INTERFACE LINKER:--push-state,--no-as-needed ${TORCH_LIBRARY} LINKER:--pop-state)
+target_include_directories(torch INTERFACE ${torch_headers}/torch/csrc/api/include)
+if(EXISTS ${torch_headers}/fmt AND NOT EXISTS ${torch_headers}/spdlog)
+  # A wheel has a copy of fmt's headers, which must not hide the ones that spdlog was built with.
+  target_compile_options(torch INTERFACE -idirafter${torch_headers})
+else()
+  target_include_directories(torch INTERFACE ${torch_headers})
 endif()
+target_link_libraries(torch INTERFACE ${parts} $<$<BOOL:${CRNN_CUDA}>:CUDA::cudart>)
 # A wheel's libraries find each other when loaded, by paths that not every linker follows.
 target_link_options(torch INTERFACE LINKER:--allow-shlib-undefined)
+
+# Nothing of it is called by name, but loading it registers LibTorch's CUDA kernels. The program
+# does that by itself, and only when it needs them.
+add_library(torch_cuda_kernels INTERFACE IMPORTED)
+if(CRNN_CUDA)
+  target_link_options(torch_cuda_kernels INTERFACE
+    "SHELL:-Wl,--push-state,--no-as-needed \"${torch_libraries}/libtorch_cuda.so\" -Wl,--pop-state")
+endif()

@@ -13,9 +13,17 @@ add_subdirectory(export)
 add_subdirectory(io/pth)
 
 add_library(crnn_network STATIC
+  network/convolutions.cpp
+  network/cpu/first_layer.cpp
+  network/cpu/lstm.cpp
+  network/cpu/lstm_cell.cpp
+  network/cpu/product.cpp
+  network/cpu/tasks.cpp
+  network/cpu/winograd.cpp
+  network/cpu/winograd_transforms.cpp
   network/network.cpp
-  network/tensors.cpp
-  network/winograd.cpp
-  network/winograd_transforms.cpp)
+  network/tensors.cpp)
+find_package(hwy CONFIG REQUIRED)
 # at::parallel_for is a template, which runs on one thread unless its caller has OpenMP on.
-target_link_libraries(crnn_network PUBLIC crnn_model torch PRIVATE OpenMP::OpenMP_CXX crnn_warnings)
+target_link_libraries(crnn_network PUBLIC crnn_model torch
+  PRIVATE hwy::hwy OpenMP::OpenMP_CXX crnn_warnings)

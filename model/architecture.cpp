@@ -2,18 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include <fmt/format.h>
 
 #include "data/io/input_error.h"
 
 namespace crnn {
 namespace {
-
-constexpr Window kSame3x3{.kernel = {3, 3}, .padding = {1, 1}};
-constexpr Window kValid2x2{.kernel = {2, 2}};
-constexpr Window kHalveBoth{.kernel = {2, 2}, .stride = {2, 2}};
-constexpr Window kHalveHeight{.kernel = {2, 1}, .stride = {2, 1}};
-constexpr Window kHalveHeightAndWiden{.kernel = {2, 2}, .stride = {2, 1}, .padding = {0, 1}};
 
 std::string conv_net(const std::string& name) {
   return name.empty() ? name : "FeatureExtraction.ConvNet." + name;

@@ -33,6 +33,8 @@ inline constexpr double kBatchNormEpsilon = 1e-5;
 struct Extent {
   int height = 1;
   int width = 1;
+
+  bool operator==(const Extent&) const = default;
 };
 
 /// The geometry of a convolution or a max-pool.
@@ -43,7 +45,15 @@ struct Window {
 
   /// The output's size, with zero where the input is too small.
   Extent apply(Extent input) const;
+
+  bool operator==(const Window&) const = default;
 };
+
+inline constexpr Window kSame3x3{.kernel = {3, 3}, .padding = {1, 1}};
+inline constexpr Window kValid2x2{.kernel = {2, 2}};
+inline constexpr Window kHalveBoth{.kernel = {2, 2}, .stride = {2, 2}};
+inline constexpr Window kHalveHeight{.kernel = {2, 1}, .stride = {2, 1}};
+inline constexpr Window kHalveHeightAndWiden{.kernel = {2, 2}, .stride = {2, 1}, .padding = {0, 1}};
 
 /// Convolution, batch norm, ReLU and max-pool, in that order.
 struct ConvUnit {

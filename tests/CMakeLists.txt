@@ -1,3 +1,5 @@
+find_package(hwy CONFIG REQUIRED)
+
 add_subdirectory(bench/ctc)
 add_subdirectory(ctc)
 add_subdirectory(model/pth)
@@ -16,9 +18,9 @@ add_executable(training_test
   app/doctor_test.cpp
   app/learner_test.cpp
   app/schedule_test.cpp
-  model/network_test.cpp
-  model/winograd_test.cpp)
-target_link_libraries(training_test PRIVATE crnn_app crnn_network)
+  model/cpu_kernels_test.cpp
+  model/network_test.cpp)
+target_link_libraries(training_test PRIVATE crnn_app crnn_network hwy::hwy torch_cuda_kernels)
 
 foreach(program unit_test training_test)
   # They only call optimised code, and compile several times faster this way.

@@ -1,8 +1,9 @@
 #include "app/check/findings.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 #include <unordered_map>
+
+#include <fmt/format.h>
 
 #include "data/text/bidi.h"
 #include "data/text/look_alikes.h"

@@ -1,6 +1,6 @@
-#include <fmt/format.h>
 #include <iostream>
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "app/commands/commands.h"
@@ -85,6 +85,7 @@ void print_plainly(const Json& report) {
 }  // namespace
 
 int run(const DoctorCommand& command) {
+  load_cuda_libtorch();
   start_compute({.device = "cpu", .precision = {}, .threads = {}});
   const Examination examination(gather_facts());
   if (command.json) {

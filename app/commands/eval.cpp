@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <fmt/format.h>
 #include <iostream>
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "app/commands/commands.h"

@@ -1,6 +1,6 @@
-#include <fmt/format.h>
 #include <iostream>
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "app/commands/commands.h"

@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <fmt/format.h>
 #include <fstream>
 #include <iostream>
 
+#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 #include "app/commands/commands.h"

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <fmt/format.h>
 
+#include <fmt/format.h>
 #include <opencv2/imgcodecs.hpp>
 #include <spdlog/spdlog.h>
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fmt/format.h>
 
+#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 #include "app/config/native.h"

@@ -1,9 +1,9 @@
 #include "app/config/easyocr_options.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 #include <optional>
 
+#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 #include "app/config/yaml_text.h"

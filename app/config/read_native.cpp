@@ -2,8 +2,9 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
-#include <fmt/format.h>
 #include <set>
+
+#include <fmt/format.h>
 
 #include "app/config/fields.h"
 #include "app/config/native.h"

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-
 #include <yaml-cpp/yaml.h>
 
 #include "app/config/fields.h"

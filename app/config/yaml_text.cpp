@@ -1,10 +1,10 @@
 #include "app/config/yaml_text.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 #include <map>
 #include <sstream>
 
+#include <fmt/format.h>
 #include <yaml-cpp/eventhandler.h>
 
 #include "data/io/input_error.h"

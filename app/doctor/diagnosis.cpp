@@ -1,6 +1,7 @@
 #include "app/doctor/diagnosis.h"
 
 #include <algorithm>
+
 #include <fmt/format.h>
 
 namespace crnn {

@@ -6,6 +6,7 @@
 
 #include <ATen/detail/CUDAHooksInterface.h>
 #include <dlfcn.h>
+#include <spdlog/spdlog.h>
 #include <torch/version.h>
 #ifdef CRNN_CUDA
 #include <cuda_runtime_api.h>
@@ -60,6 +61,21 @@ void ask_libtorch(Facts& facts) {
 #endif
 
 }  // namespace
+
+void load_cuda_libtorch() {
+#ifdef CRNN_CUDA
+  if (dlopen("libtorch_cuda.so", RTLD_LAZY | RTLD_GLOBAL) != nullptr) return;
+  spdlog::warn("LibTorch's CUDA kernels do not load: {}", dlerror());
+#endif
+}
+
+bool has_cuda_driver() {
+  int version = 0;
+#ifdef CRNN_CUDA
+  cudaDriverGetVersion(&version);
+#endif
+  return version != 0;
+}
 
 Facts gather_facts() {
   Facts facts;

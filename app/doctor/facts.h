@@ -38,6 +38,13 @@ struct Facts {
   std::vector<Card> cards;
 };
 
+/// Loads LibTorch's CUDA half, which takes half a second and 300 MB, if this build has one. It must
+/// come before any other use of LibTorch, which looks for that half only once.
+void load_cuda_libtorch();
+
+/// Whether NVIDIA's driver is installed.
+bool has_cuda_driver();
+
 Facts gather_facts();
 
 /// Reads `75-real 90-virtual 120`, as CMake writes it, or `code=sm_75;code=compute_90`, as nvcc.

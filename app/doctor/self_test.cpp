@@ -1,7 +1,6 @@
 #include "app/doctor/self_test.h"
 
 #include <cmath>
-#include <fmt/format.h>
 
 #include <ATen/ops/arange.h>
 #include <ATen/ops/cat.h>
@@ -11,6 +10,7 @@
 #include <ATen/ops/lstm.h>
 #include <ATen/ops/zeros.h>
 #include <c10/core/DeviceGuard.h>
+#include <fmt/format.h>
 
 #include "ctc/torch/loss.h"
 

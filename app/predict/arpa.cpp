@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <fmt/format.h>
 #include <numbers>
+
+#include <fmt/format.h>
 
 #include "data/io/input_error.h"
 #include "data/text/text_file.h"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
-#include <fmt/format.h>
 
+#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 #include "app/config/easyocr_options.h"

@@ -1,8 +1,8 @@
 #include "app/predict/evaluate.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
 

@@ -1,7 +1,6 @@
 #include "app/predict/open_model.h"
 
 #include <fmt/format.h>
-
 #include <spdlog/spdlog.h>
 
 #include "app/predict/checkpoint_facts.h"

@@ -1,11 +1,10 @@
 #include "app/predict/recognizer.h"
 
-#include <fmt/format.h>
-
 #include <ATen/Context.h>
 #include <ATen/ops/tensor.h>
 #include <c10/core/GradMode.h>
 #include <c10/util/ScopeExit.h>
+#include <fmt/format.h>
 
 #include "app/runtime/out_of_memory.h"
 #include "app/runtime/scalar_type.h"
@@ -14,6 +13,7 @@
 #include "data/batching/image_batch.h"
 #include "data/prefetcher.h"
 #include "data/text/bidi.h"
+#include "model/network/convolutions.h"
 #include "model/network/network.h"
 
 namespace crnn {
@@ -104,7 +104,8 @@ Recognizer::Recognizer(const Model& model, const Compute& compute, int batch_siz
       compute_(compute),
       batch_size_(batch_size),
       decoding_(std::move(decoding)),
-      weights_(new DeviceWeights{to_tensors(model.weights, at::Device(compute.device))}) {}
+      weights_(new DeviceWeights{prepared_for_reading(
+          spec_.architecture, to_tensors(model.weights, at::Device(compute.device)))}) {}
 
 Recognizer::~Recognizer() = default;
 

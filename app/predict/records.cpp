@@ -1,8 +1,8 @@
 #include "app/predict/records.h"
 
 #include <cmath>
-#include <fmt/format.h>
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace crnn {

@@ -1,11 +1,11 @@
 #include "app/report/report.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 #include <fstream>
 #include <map>
 #include <set>
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
@@ -13,9 +13,9 @@
 #include <spdlog/spdlog.h>
 
 #include "app/report/chart.h"
-#include "data/text/edits.h"
 #include "data/io/file.h"
 #include "data/text/bidi.h"
+#include "data/text/edits.h"
 
 namespace crnn {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <charconv>
-#include <fmt/format.h>
 #include <thread>
 #include <unordered_set>
 
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
+#include <fmt/format.h>
 #include <malloc.h>
 #include <sched.h>
 #include <spdlog/spdlog.h>
@@ -102,6 +102,7 @@ int available_threads() {
 }
 
 Compute start_compute(const ComputeConfig& config, std::shared_ptr<Ranks> ranks) {
+  if (config.device != "cpu" && has_cuda_driver()) load_cuda_libtorch();
   // These networks are too small to keep more threads than this busy.
   constexpr int kMaxUsefulThreads = 16;
   const int share = static_cast<int>(std::thread::hardware_concurrency()) / ranks->local_size();

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <fmt/format.h>
 
 #include <dlfcn.h>
+#include <fmt/format.h>
 
 #include "app/runtime/installation.h"
 #include "app/runtime/log.h"

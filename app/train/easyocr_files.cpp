@@ -1,6 +1,7 @@
 #include "app/train/easyocr_files.h"
 
 #include <algorithm>
+
 #include <fmt/format.h>
 
 #include "data/io/file.h"

@@ -167,7 +167,8 @@ void Learner::step(std::span<const TrainingBatch> batches, double lr) {
     divisor = divisor.maximum(norm.div(clip));
   }
   const at::Tensor sound = at::stack({loss, norm, statistics.sum()}).isfinite().all();
-  gradients.div_(divisor).masked_fill_(sound.logical_not(), 0);
+  // An unsound step's gradients all become zero.
+  gradients.div_(divisor.masked_fill(sound.logical_not(), INFINITY)).nan_to_num_(0, 0, 0);
   state.optimizer.step(lr, sound.to(at::kFloat));
   state.keep_statistics(statistics, sound);
   state.count(loss, pooled[2][1], sound);

@@ -1,7 +1,6 @@
 #include "app/train/messages.h"
 
 #include <fmt/format.h>
-
 #include <spdlog/spdlog.h>
 
 #include "app/config/native.h"

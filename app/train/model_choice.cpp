@@ -1,7 +1,6 @@
 #include "app/train/model_choice.h"
 
 #include <fmt/format.h>
-
 #include <spdlog/spdlog.h>
 
 #include "data/io/input_error.h"

@@ -8,6 +8,7 @@
 #include <ATen/ops/zeros_like.h>
 #include <c10/core/GradMode.h>
 
+#include "model/network/cpu/tasks.h"
 #include "model/network/scaffold.h"
 
 namespace crnn {
@@ -50,29 +51,37 @@ Optimizer::Optimizer(Tensors parameters, const OptimizerConfig& config)
     state_[name + "/mean"] = at::zeros_like(parameter);
     if (config.kind == OptimizerKind::muon && is_hidden_matrix(name, parameter)) {
       muon_groups_[{parameter.size(0), parameter.numel() / parameter.size(0)}].push_back(name);
+      muon_names_.push_back(name);
     } else {
       others_.push_back(name);
       state_[name + "/square"] = at::zeros_like(parameter);
     }
   }
+  std::ranges::stable_sort(muon_names_, std::greater(),
+                           [&](const std::string& name) { return parameters_.at(name).numel(); });
   state_["steps"] = at::zeros({}, parameters_.begin()->second.options());
 }
 
 void Optimizer::step(double lr, const at::Tensor& applied) {
   const c10::NoGradGuard no_grad;
   state_.at("steps").add_(applied);
-  if (config_.weight_decay > 0) {
-    const at::Tensor kept = applied.mul(-lr * config_.weight_decay).add_(1);
-    for (const auto& [name, parameter] : parameters_) {
-      if (parameter.dim() >= 2) parameter.mul_(kept);
-    }
+  for (const std::string& name : others_) decay(parameters_.at(name), lr, applied);
+  if (applied.is_cpu()) {
+    cpu::run_tasks(std::ssize(muon_names_),
+                   [&](std::int64_t i) { step_muon({muon_names_[i]}, lr, applied); });
+  } else {
+    for (const auto& [shape, names] : muon_groups_) step_muon(names, lr, applied);
   }
-  for (const auto& [shape, names] : muon_groups_) step_muon(names, lr, applied);
   if (config_.kind == OptimizerKind::adadelta) {
     step_adadelta(lr, applied);
   } else {
     step_adam(lr, applied);
   }
+}
+
+void Optimizer::decay(const at::Tensor& parameter, double lr, const at::Tensor& applied) const {
+  if (config_.weight_decay == 0 || parameter.dim() < 2) return;
+  parameter.mul_(applied.mul(-lr * config_.weight_decay).add_(1));
 }
 
 void Optimizer::step_muon(const Names& names, double lr, const at::Tensor& applied) {
@@ -87,6 +96,7 @@ void Optimizer::step_muon(const Names& names, double lr, const at::Tensor& appli
   const double aspect = static_cast<double>(updates.size(1)) / static_cast<double>(updates.size(2));
   for (std::int64_t i = 0; i < std::ssize(names); ++i) {
     const at::Tensor parameter = in_memory_order(parameters_.at(names[i]));
+    decay(parameter, lr, applied);
     parameter.addcmul_(updates[i].reshape(parameter.sizes()), applied,
                        -lr * std::sqrt(std::max(1.0, aspect)));
   }

@@ -23,6 +23,7 @@ class Optimizer {
  private:
   using Names = std::vector<std::string>;
 
+  void decay(const at::Tensor& parameter, double lr, const at::Tensor& applied) const;
   void step_muon(const Names& names, double lr, const at::Tensor& applied);
   void step_adam(double lr, const at::Tensor& applied);
   void step_adadelta(double lr, const at::Tensor& applied);
@@ -30,7 +31,8 @@ class Optimizer {
 
   Tensors parameters_;
   OptimizerConfig config_;
-  std::map<Shape, Names> muon_groups_;  ///< By matrix shape, so that each group is one batch.
+  std::map<Shape, Names> muon_groups_;  ///< By matrix shape: a batch each, for a GPU.
+  Names muon_names_;                    ///< The same, largest first: a task each, for a CPU.
   Names others_;
   Tensors state_;
 };

@@ -1,9 +1,9 @@
 #include "app/train/progress_display.h"
 
 #include <cmath>
-#include <fmt/format.h>
 #include <iostream>
 
+#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 #include "app/runtime/log.h"

@@ -1,7 +1,6 @@
 #include "app/train/run_folder.h"
 
 #include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
 

@@ -1,8 +1,8 @@
 #include "app/train/trainer.h"
 
 #include <chrono>
-#include <fmt/format.h>
 
+#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 #include "app/report/report.h"

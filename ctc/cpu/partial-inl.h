@@ -26,8 +26,8 @@ using hn::StoreN;
 #else
 
 // These are variables so that a call never finds the forerunners that 1.0.7 has.
-inline constexpr auto LoadNOr = [](auto rest, auto tag, const auto* from, std::size_t count)
-                                    HWY_ATTR {
+inline constexpr auto LoadNOr = [](auto rest, auto tag, const auto* from,
+                                   std::size_t count) HWY_ATTR {
   hn::TFromV<decltype(rest)> lanes[hn::MaxLanes(decltype(tag){})];
   hn::StoreU(rest, tag, lanes);
   std::memcpy(lanes, from, count * sizeof(*from));
@@ -46,9 +46,8 @@ inline constexpr auto StoreN = [](auto value, auto tag, auto* to, std::size_t co
   std::memcpy(to, lanes, count * sizeof(*to));
 };
 
-inline constexpr auto ReduceSum = [](auto tag, auto value) HWY_ATTR {
-  return hn::GetLane(hn::SumOfLanes(tag, value));
-};
+inline constexpr auto ReduceSum = [](auto tag, auto value)
+                                      HWY_ATTR { return hn::GetLane(hn::SumOfLanes(tag, value)); };
 
 #endif
 

@@ -1,9 +1,9 @@
 #include "data/image/decode.h"
 
-#include <fmt/format.h>
 #include <sstream>
 #include <vector>
 
+#include <fmt/format.h>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 #include <tiffio.h>

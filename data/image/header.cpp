@@ -96,8 +96,10 @@ ImageHeader webp_header(std::string_view bytes) {
   const bool complete = read(4, 4) + 8 <= bytes.size();
   if (read(15, 1) == 'X') {
     ImageHeader header{read(24, 3) + 1, read(27, 3) + 1, complete};
-    for (std::size_t chunk = 12; chunk + 8 < bytes.size(); chunk += (read(chunk + 4, 4) + 9) / 2 * 2) {
-      if (bytes.substr(chunk, 4) == "EXIF") header.orientation = exif_orientation(bytes.substr(chunk + 8));
+    for (std::size_t chunk = 12; chunk + 8 < bytes.size();
+         chunk += (read(chunk + 4, 4) + 9) / 2 * 2) {
+      if (bytes.substr(chunk, 4) == "EXIF")
+        header.orientation = exif_orientation(bytes.substr(chunk + 8));
     }
     return header;
   }

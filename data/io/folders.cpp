@@ -1,8 +1,9 @@
 #include "data/io/folders.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 #include <set>
+
+#include <fmt/format.h>
 
 #include "data/io/input_error.h"
 

@@ -1,8 +1,9 @@
 #include "data/sources/checks.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 #include <map>
+
+#include <fmt/format.h>
 
 namespace crnn {
 

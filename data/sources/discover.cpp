@@ -1,8 +1,8 @@
 #include "data/sources/discover.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 
+#include <fmt/format.h>
 #include <spdlog/fmt/ranges.h>
 #include <spdlog/spdlog.h>
 

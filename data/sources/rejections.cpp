@@ -1,9 +1,9 @@
 #include "data/sources/rejections.h"
 
-#include <fmt/format.h>
 #include <map>
 #include <set>
 
+#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 namespace crnn {

@@ -1,9 +1,9 @@
 #include "data/sources/row_samples.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 #include <numeric>
 
+#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 #include "data/io/folders.h"

@@ -1,9 +1,9 @@
 #include "data/synth/corpus.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 #include <map>
 
+#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 #include <unicode/uchar.h>
 

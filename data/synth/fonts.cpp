@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fmt/format.h>
 #include <set>
 #include <tuple>
 
+#include <fmt/format.h>
 #include <fontconfig/fontconfig.h>
 
 #include "data/io/folders.h"

@@ -1,8 +1,8 @@
 #include "data/synth/synth_source.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 
+#include <fmt/format.h>
 #include <opencv2/imgproc.hpp>
 #include <spdlog/spdlog.h>
 

@@ -1,9 +1,9 @@
 #include "data/text/text_file.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 #include <optional>
 
+#include <fmt/format.h>
 #include <unicode/ucnv.h>
 
 #include "data/io/file.h"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <fmt/format.h>
 
+#include <fmt/format.h>
 #include <unicode/locid.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>

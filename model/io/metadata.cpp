@@ -1,8 +1,8 @@
 #include "model/io/metadata.h"
 
 #include <charconv>
-#include <fmt/format.h>
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "data/io/input_error.h"

@@ -2,8 +2,8 @@
 
 #include <bit>
 #include <cstring>
-#include <fmt/format.h>
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <zlib.h>
 

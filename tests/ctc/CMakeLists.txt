@@ -13,7 +13,7 @@ endif()
 
 add_executable(ctc_torch_test torch_test.cpp)
 crnn_ctc_configure(ctc_torch_test)
-target_link_libraries(ctc_torch_test PRIVATE crnn::ctc_torch GTest::gtest_main)
+target_link_libraries(ctc_torch_test PRIVATE crnn::ctc_torch torch_cuda_kernels GTest::gtest_main)
 
 # These only call optimised code, and compile several times faster this way.
 set_source_files_properties(backends_test.cpp harness_test.cpp torch_test.cpp

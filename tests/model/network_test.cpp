@@ -1,8 +1,10 @@
 #include "model/network/network.h"
 
 #include <ATen/ops/arange.h>
+#include <c10/core/GradMode.h>
 #include <gtest/gtest.h>
 
+#include "model/network/convolutions.h"
 #include "model/network/scaffold.h"
 #include "tests/support/random_weights.h"
 
@@ -23,16 +25,20 @@ TEST(Network, ALineDoesNotDependOnItsBatch) {
   const std::vector<int> widths = {8, 9, 10, 11, 37, 80};
   for (const Architecture& architecture :
        {Architecture{Backbone::vgg, 1, 32, 8, 5}, Architecture{Backbone::vgg, 3, 24, 0, 5},
-        Architecture{Backbone::resnet, 1, 32, 8, 5}}) {
+        Architecture{Backbone::vgg, 1, 128, 16, 5}, Architecture{Backbone::resnet, 1, 32, 8, 5}}) {
     const Tensors tensors = to_tensors(random_weights(architecture), at::kCPU);
     const at::Tensor batch = images(std::ssize(widths), architecture.input_channels, 40, 80);
     const NetworkOutput together = run_network(architecture, tensors, batch, widths);
+    // Reading takes other paths through the convolutions than training does.
+    const c10::NoGradGuard no_grad;
+    const NetworkOutput read =
+        run_network(architecture, prepared_for_reading(architecture, tensors), batch, widths);
     for (int i = 0; i < std::ssize(widths); ++i) {
       const at::Tensor line = batch.narrow(0, i, 1).narrow(3, 0, widths[i]);
       const at::Tensor alone = run_network(architecture, tensors, line, {&widths[i], 1}).logits;
       ASSERT_EQ(alone.size(0), together.frames[i]);
-      EXPECT_LT(difference(alone, together.logits.narrow(1, i, 1).narrow(0, 0, alone.size(0))),
-                1e-5);
+      for (const at::Tensor& logits : {together.logits, read.logits})
+        EXPECT_LT(difference(alone, logits.narrow(1, i, 1).narrow(0, 0, alone.size(0))), 1e-5);
     }
   }
 }

@@ -2,8 +2,8 @@
 // {"data_list": [...]}, and docTR's {"a.png": "label"}.
 
 #include <algorithm>
-#include <fmt/format.h>
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "data/image/header.h"

@@ -3,13 +3,13 @@
 
 #include <charconv>
 #include <csignal>
-#include <fmt/format.h>
 
+#include <fmt/format.h>
 #include <lmdb.h>
+#include <nlohmann/json.hpp>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <nlohmann/json.hpp>
 
 #include "data/io/input_error.h"
 #include "data/sources/json_row.h"
@@ -126,7 +126,8 @@ class Database final : public Store {
       if (status != MDB_SUCCESS) return status == MDB_NOTFOUND && seen == entries_;
       check(mdb_get(transaction.get(), table_, &key, &value));
       if (value.mv_size > file_size) return false;
-      if (value.mv_size > 0) (void)static_cast<const volatile char*>(value.mv_data)[value.mv_size - 1];
+      if (value.mv_size > 0)
+        (void)static_cast<const volatile char*>(value.mv_data)[value.mv_size - 1];
     }
     return false;
   }

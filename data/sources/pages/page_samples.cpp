@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+
 #include <fmt/format.h>
 
 #include "data/image/decode.h"

@@ -1,6 +1,7 @@
 #include "data/sources/pages/xml_file.h"
 
 #include <algorithm>
+
 #include <fmt/format.h>
 
 #include "data/io/file.h"

@@ -1,10 +1,10 @@
 #include "data/sources/table/columns.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 #include <optional>
 #include <vector>
 
+#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 #include "data/image/header.h"

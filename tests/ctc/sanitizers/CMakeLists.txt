@@ -1,5 +1,3 @@
-find_package(hwy CONFIG REQUIRED)
-
 # Only the kernels and their emulator are instrumented, which keeps these two builds short.
 add_library(ctc_thread_scheduler STATIC ../emulator/thread_scheduler.cpp)
 crnn_ctc_configure(ctc_thread_scheduler)

@@ -7,10 +7,7 @@
 
 namespace crnn::winograd {
 
-/// The number of channels must be a multiple of this.
-inline constexpr int kLanes = 8;
-
-/// A square of pixels, row by row. Each points at its channels.
+/// A square of pixels, row by row. Each points at its channels, which are a multiple of 8.
 template <int Side>
 using Tile = std::array<float*, Side * Side>;
 

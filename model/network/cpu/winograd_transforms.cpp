@@ -1,12 +1,8 @@
-#include "model/network/winograd_transforms.h"
+#include "model/network/cpu/winograd_transforms.h"
 
 #include <cstring>
 
-#if defined(__x86_64__) && !defined(__clang__)
-#define CRNN_ALSO_FOR_AVX2 __attribute__((target_clones("arch=x86-64-v3", "default")))
-#else
-#define CRNN_ALSO_FOR_AVX2
-#endif
+#include "model/network/cpu/lanes.h"
 
 namespace crnn::winograd {
 namespace {
@@ -60,7 +56,8 @@ constexpr Matrix<6, Terms> evaluation(bool divided) {
 constexpr Matrix<6, 3> kKernel = evaluation<3>(true);
 constexpr Matrix<6, 4> kOutput = evaluation<4>(false);
 
-using Lanes = float __attribute__((vector_size(kLanes * sizeof(float))));
+using cpu::kLanes;
+using cpu::Lanes;
 
 /// Unrolled, so that the matrix's zeros and ones cost nothing.
 template <auto M>
