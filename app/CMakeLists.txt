@@ -61,11 +61,13 @@ add_library(crnn_app STATIC
   train/model_choice.cpp
   train/new_characters.cpp
   train/progress_display.cpp
+  train/recipe.cpp
   train/run.cpp
   train/run_data.cpp
   train/run_folder.cpp
   train/run_state.cpp
   train/schedule.cpp
+  train/starting_weights.cpp
   train/trainer.cpp)
 target_compile_definitions(crnn_app PRIVATE CRNN_VERSION="${PROJECT_VERSION}")
 # None of this code is hot, and its header-only libraries compile in half the time.

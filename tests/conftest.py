@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from runs import BINARY
+from runs import BINARY, ROOT
 
 WORDS = "кот том мак рот сок крот маска трасса комета 2024 10 35 торт, осока."
 
@@ -26,6 +26,23 @@ def crnn(tmp_path_factory):
         assert result.returncode == code, result.stderr
         assert "frame #" not in result.stderr
         return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def with_toolchain():
+    """Runs a command with the compilers, CMake and ccache of the build."""
+    script = 'root=$0; source "$root/scripts/env/activate.sh"; activate "$(<"$root/build/variant")"'
+    script += '; CMAKE_CXX_COMPILER_LAUNCHER=ccache exec "$@"'
+
+    def run(*command, succeeds=True, cwd=None):
+        result = subprocess.run(
+            ["bash", "-c", script, ROOT, *command], cwd=cwd, capture_output=True, text=True
+        )
+        output = result.stdout + result.stderr
+        assert (result.returncode == 0) == succeeds, output
+        return output
 
     return run
 

@@ -9,6 +9,7 @@
 
 #include "data/io/folders.h"
 #include "data/sources/rejections.h"
+#include "data/text/text_file.h"
 
 namespace crnn {
 namespace {
@@ -169,9 +170,7 @@ class JsonList {
 /// A name that would break its line is quoted as in CSV.
 std::string name_cell(const std::string& name) {
   if (name.find_first_of("\t\r\n") == std::string::npos && !name.starts_with('"')) return name;
-  std::string text = "\"";
-  for (const char c : name) text.append(c == '"' ? 2 : 1, c);
-  return text + '"';
+  return csv_quoted(name);
 }
 
 }  // namespace

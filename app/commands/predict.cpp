@@ -18,22 +18,6 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
-/// Every rank's strings, by rank.
-std::vector<Strings> gather_strings(Ranks& ranks, const Strings& own) {
-  std::string joined;
-  for (const std::string& item : own) joined += fmt::format("{}:{}", item.size(), item);
-  std::vector<Strings> all;
-  for (const std::string& part : ranks.gather(joined)) {
-    Strings& items = all.emplace_back();
-    for (std::size_t at = 0; at < part.size(); at += items.back().size()) {
-      const std::size_t colon = part.find(':', at);
-      items.push_back(part.substr(colon + 1, std::stoul(part.substr(at, colon - at))));
-      at = colon + 1;
-    }
-  }
-  return all;
-}
-
 /// A record for each of `paths`.
 Strings read_files(const Strings& paths, const Recognizer& recognizer,
                    const PredictCommand& command, int threads) {
@@ -172,13 +156,13 @@ int run(const PredictCommand& command) {
   const std::size_t full_window = std::max<std::size_t>(Recognizer::kWindow, command.batch_size);
   for (std::size_t window = 1;; window = std::min(8 * window, full_window)) {
     const Strings paths =
-        gather_strings(*ranks, job ? job->next_paths(window * ranks->size()) : Strings()).front();
+        ranks->gather_lists(job ? job->next_paths(window * ranks->size()) : Strings()).front();
     if (paths.empty()) return job ? job->exit_code() : 0;
     Strings share;
     for (std::size_t i = ranks->rank(); i < paths.size(); i += ranks->size())
       share.push_back(paths[i]);
     const auto records =
-        gather_strings(*ranks, read_files(share, recognizer, command, compute.threads));
+        ranks->gather_lists(read_files(share, recognizer, command, compute.threads));
     if (job) job->write(paths, records);
   }
 }

@@ -107,7 +107,7 @@ struct OptimizerConfig {
   double beta2 = 0.99;
   double rho = 0.95;
   double eps = 1e-8;
-  double weight_decay = 0.01;
+  std::optional<double> weight_decay;
   double clip = 5;
 };
 

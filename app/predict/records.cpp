@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "data/text/text_file.h"
+
 namespace crnn {
 namespace {
 
@@ -15,23 +17,17 @@ std::string dump_line(const Json& record) {
   return record.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-std::string in_quotes(const std::string& cell) {
-  std::string text = "\"";
-  for (const char c : cell) text.append(c == '"' ? 2 : 1, c);
-  return text + '"';
-}
-
 std::string csv_cell(std::string cell) {
   // A spreadsheet would run the cell as a formula. Cells that only differ from such a one by
   // leading apostrophes get one more too, so that a reader can always take it off again.
   const std::size_t start = cell.find_first_not_of('\'');
   if (start != std::string::npos && cell.find_first_of("=+-@\t\r") == start) cell.insert(0, "'");
-  return cell.find_first_of(",;\"\t\r\n") == std::string::npos ? cell : in_quotes(cell);
+  return cell.find_first_of(",;\"\t\r\n") == std::string::npos ? cell : csv_quoted(cell);
 }
 
 std::string tsv_cell(const std::string& cell) {
   const bool plain = cell.find_first_of("\t\r\n") == std::string::npos && !cell.starts_with('"');
-  return plain ? cell : in_quotes(cell);
+  return plain ? cell : csv_quoted(cell);
 }
 
 std::string table_row(OutputFormat format, std::initializer_list<std::string> cells) {

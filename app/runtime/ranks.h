@@ -24,6 +24,9 @@ class Ranks {
   /// Every rank's `bytes`, on every rank. No rank returns before all have called it.
   virtual std::vector<std::string> gather(const std::string& bytes) { return {bytes}; }
 
+  /// The same for a list of strings from each rank.
+  std::vector<std::vector<std::string>> gather_lists(const std::vector<std::string>& own);
+
   template <typename Value>
     requires std::is_trivially_copyable_v<Value>
   std::vector<Value> gather_value(const Value& value) {

@@ -4,9 +4,6 @@
 #include <spdlog/spdlog.h>
 
 #include "data/io/input_error.h"
-#include "model/head.h"
-#include "model/initialize.h"
-#include "model/network/scaffold.h"
 
 namespace crnn {
 namespace {
@@ -46,39 +43,6 @@ void check_spec(const ModelSpec& spec) {
   }
 }
 
-HeadMode head_mode(const Config& config) {
-  return config.init.head.value_or(config.text.charset ? HeadMode::config : HeadMode::merge);
-}
-
-std::string listed(const Text& characters) {
-  constexpr std::size_t kShown = 200;
-  if (characters.empty()) return "0";
-  return fmt::format("{} ({}{})", characters.size(), to_utf8(characters.substr(0, kShown)),
-                     characters.size() > kShown ? "..." : "");
-}
-
-/// Whether the base's head can be used, which it cannot without a charset.
-bool settle_base_charset(OpenedModel& base, const Config& config, const Charset& charset) {
-  if (base.charset_known) return true;
-  const int classes = base.model.spec.architecture.classes;
-  const char* remedy =
-      "set init.charset to the base's: a built-in's name such as cyrillic_g2, its opt.txt, its "
-      "model YAML, or a file of its characters";
-  if (classes != charset.classes()) {
-    spdlog::warn(
-        "{} has {} classes and an unknown charset, so a new head is started\n  to keep its "
-        "head, {}",
-        config.init.from, classes, remedy);
-    return false;
-  }
-  spdlog::warn(
-      "the charset of {} is unknown; it has {} classes like this run's, so it is assumed to "
-      "be the same, in the same order\n  if the step-0 score is poor, {}",
-      config.init.from, classes, remedy);
-  base.model.spec.charset = charset;
-  return true;
-}
-
 }  // namespace
 
 ModelSpec choose_spec(const Config& config, const ModelSpec* base) {
@@ -111,40 +75,14 @@ ModelSpec choose_spec(const Config& config, const ModelSpec* base) {
   return spec;
 }
 
+HeadMode head_mode(const Config& config) {
+  return config.init.head.value_or(config.text.charset ? HeadMode::config : HeadMode::merge);
+}
+
 Charset choose_charset(const Config& config, const Charset* base, const Text& used) {
   const Text wanted = config.text.charset.value_or(used);
   const bool merge = base != nullptr && head_mode(config) == HeadMode::merge;
   return Charset(merge ? merge_characters(base->characters(), wanted) : wanted);
-}
-
-Weights starting_weights(const Config& config, const ModelSpec& spec, OpenedModel* base,
-                         std::span<const double> class_counts, const PlaceCharacters& place) {
-  const auto fresh = [&] { return initial_weights(spec.architecture, class_counts, config.seed); };
-  if (base == nullptr) {
-    Weights weights = fresh();
-    if (config.train.extra_norms) add_scaffold_norms(weights, spec.architecture);
-    if (config.train.aux_weight > 0 && spec.architecture.hidden > 0) {
-      add_auxiliary_head(weights, spec.architecture);
-    }
-    return weights;
-  }
-
-  Model& model = base->model;
-  if (head_mode(config) != HeadMode::reset && settle_base_charset(*base, config, spec.charset)) {
-    const int before = model.spec.architecture.classes;
-    const HeadChange change = resize_head(model, spec.charset);
-    spdlog::info("head: {} classes to {}: kept the blank and {} characters, added {}, dropped {}",
-                 before, spec.charset.classes(), change.kept.size(), listed(change.added),
-                 listed(change.dropped));
-    if (!change.added.empty()) place(model, change.added);
-  } else {
-    const Weights weights = fresh();
-    for (const char* name : {"Prediction.weight", "Prediction.bias"}) {
-      model.weights[name] = weights.at(name);
-    }
-    spdlog::info("head: reset, with {} classes", spec.charset.classes());
-  }
-  return std::move(model.weights);
 }
 
 }  // namespace crnn

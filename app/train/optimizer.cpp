@@ -80,8 +80,8 @@ void Optimizer::step(double lr, const at::Tensor& applied) {
 }
 
 void Optimizer::decay(const at::Tensor& parameter, double lr, const at::Tensor& applied) const {
-  if (config_.weight_decay == 0 || parameter.dim() < 2) return;
-  parameter.mul_(applied.mul(-lr * config_.weight_decay).add_(1));
+  if (config_.weight_decay.value_or(0) == 0 || parameter.dim() < 2) return;
+  parameter.mul_(applied.mul(-lr * *config_.weight_decay).add_(1));
 }
 
 void Optimizer::step_muon(const Names& names, double lr, const at::Tensor& applied) {

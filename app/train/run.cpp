@@ -1,7 +1,6 @@
 #include "app/train/run.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
@@ -9,7 +8,8 @@
 #include "app/train/easyocr_files.h"
 #include "app/train/messages.h"
 #include "app/train/model_choice.h"
-#include "app/train/new_characters.h"
+#include "app/train/recipe.h"
+#include "app/train/starting_weights.h"
 #include "app/train/trainer.h"
 #include "data/io/input_error.h"
 
@@ -19,40 +19,6 @@ namespace {
 /// About how many lines are looked at to learn their widths and characters.
 constexpr int kSurveyLines = 256;
 constexpr int kMaxLinesPerStep = 65'536;
-
-/// A CPU learns most in a given time from small batches, so its batches are sized by their frames.
-int choose_batch_size(const RunData& data, const Compute& compute, std::uint64_t seed) {
-  constexpr double kColumnsPerCpuBatch = 2000;
-  double columns = 0;
-  for (const Draw& draw : Sampler(data.train, 1, seed).survey(kSurveyLines)) {
-    columns += draw.source->expected_width(draw.index);
-  }
-  const int lines =
-      std::clamp<int>(std::lround(kColumnsPerCpuBatch * kSurveyLines / columns), 4, 32);
-  return compute.on_gpu() ? 4 * lines : lines;
-}
-
-double choose_rate(const Config& config) {
-  const OptimizerConfig& optimizer = config.train.optimizer;
-  const double from_scratch = optimizer.kind == OptimizerKind::muon   ? 6e-3
-                              : optimizer.kind == OptimizerKind::adam ? 1e-3
-                                                                      : 1;
-  return optimizer.lr.value_or(config.init.from.empty() ? from_scratch : from_scratch / 3);
-}
-
-/// How many frames each class takes in a sample of the lines, at one for each character.
-std::vector<double> count_classes(const RunData& data, std::uint64_t seed) {
-  const ModelSpec& spec = data.spec;
-  std::vector<double> counts(spec.charset.classes());
-  for (const Draw& draw : Sampler(data.train, 1, seed).survey(kSurveyLines)) {
-    const auto [image, label] = draw.source->line(draw.index, spec.preprocessing);
-    const Extent size{spec.preprocessing.height, image.width};
-    const int frames = feature_extent(spec.architecture, size).width;
-    counts[Charset::kBlank] += std::max<double>(0, frames - std::ssize(label));
-    for (const char32_t c : label) ++counts[spec.charset.class_of(c).value_or(Charset::kBlank)];
-  }
-  return counts;
-}
 
 void check_init(const InitConfig& init) {
   if (!init.from.empty() || (init.freeze.empty() && init.charset.empty())) return;
@@ -97,10 +63,11 @@ int run_training(const Config& config, bool resume, const std::shared_ptr<Ranks>
         "restore them, or start a new run with init.from=" + folder.last_model().string());
   }
 
+  const std::vector<Draw> survey = Sampler(data.train, 1, config.seed).survey(kSurveyLines);
   Progress progress = saved ? saved->progress : Progress();
   progress.data_fingerprint = data.fingerprint;
   progress.batch_size = config.train.batch_size.value_or(
-      saved ? progress.batch_size : choose_batch_size(data, compute, config.seed));
+      saved ? progress.batch_size : choose_batch_size(survey, compute));
   const std::int64_t lines =
       std::int64_t{progress.batch_size} * config.train.accumulate * ranks->size();
   if (lines > kMaxLinesPerStep) {
@@ -111,15 +78,14 @@ int run_training(const Config& config, bool resume, const std::shared_ptr<Ranks>
   progress.lines_per_step = static_cast<int>(lines);
   const Sampler sampler(data.train, progress.lines_per_step, config.seed);
   const Schedule schedule(config.train, sampler.epoch_size(), progress.lines_per_step);
-  const auto place = [&](Model& model, TextView added) {
-    model.spec = data.spec;
-    place_new_characters(model, added, sampler.survey(kSurveyLines), compute);
-  };
+  TrainConfig settled = config.train;
+  settled.optimizer.weight_decay = choose_weight_decay(
+      config, static_cast<double>(sampler.epoch_size()) / progress.lines_per_step);
+  spdlog::debug("weight decay: {:.3g}", *settled.optimizer.weight_decay);
   Learner learner(data.spec.architecture,
                   saved ? saved->weights
-                        : starting_weights(config, data.spec, base ? &*base : nullptr,
-                                           count_classes(data, config.seed), place),
-                  config.train, config.init.freeze, compute);
+                        : starting_weights(config, data.spec, std::move(base), survey, compute),
+                  settled, config.init.freeze, compute);
   if (saved) learner.restore_optimizer_state(saved->optimizer);
 
   const TrainingPlan plan{config,  compute, std::move(data), schedule, choose_rate(config),

@@ -34,6 +34,9 @@ std::string_view take_line(std::string_view& text);
 /// Without spaces and tabs at either end.
 std::string_view strip(std::string_view text);
 
+/// In double quotes, with its own doubled.
+std::string csv_quoted(std::string_view cell);
+
 std::string ascii_lower(std::string_view text);
 
 /// Whether `name` ends in one of the lower-case `extensions`, in any case.

@@ -1,5 +1,6 @@
 #include "app/train/schedule.h"
 
+#include "app/train/recipe.h"
 #include "app/train/stall_watch.h"
 #include "tests/support/expect.h"
 
@@ -51,6 +52,19 @@ TEST(StallWatch, WarnsOfAHighFlatLossAndOfNoOther) {
   EXPECT_EQ(warnings([](int step) { return 3 + 20.0 / step; }), (std::vector{550, 2200}));
   EXPECT_TRUE(warnings([](int step) { return 8000.0 / (step + 1000); }).empty());
   EXPECT_TRUE(warnings([](int) { return 0.2; }).empty());
+}
+
+TEST(Recipe, WeightDecayGrowsAsTheDataShrinksButNotInAFineTune) {
+  Config config;
+  config.train.optimizer.lr = 0.01;
+  EXPECT_DOUBLE_EQ(choose_weight_decay(config, 400), 0.05);
+  EXPECT_DOUBLE_EQ(choose_weight_decay(config, 10), 0.2);
+  EXPECT_DOUBLE_EQ(choose_weight_decay(config, 1e6), 0.03);
+  EXPECT_DOUBLE_EQ(choose_weight_decay(config, 0), 0.03);
+  config.init.from = "base.safetensors";
+  EXPECT_DOUBLE_EQ(choose_weight_decay(config, 10), 0.01);
+  config.train.optimizer.weight_decay = 0;
+  EXPECT_DOUBLE_EQ(choose_weight_decay(config, 10), 0);
 }
 
 }  // namespace

@@ -1,27 +1,9 @@
 import importlib.util
-import subprocess
 import sys
 
 import pytest
 
 from runs import ROOT
-
-
-@pytest.fixture(scope="session")
-def with_toolchain():
-    """Runs a command with the compilers, CMake and ccache of the build."""
-    script = 'root=$0; source "$root/scripts/env/activate.sh"; activate "$(<"$root/build/variant")"'
-    script += '; CMAKE_CXX_COMPILER_LAUNCHER=ccache exec "$@"'
-
-    def run(*command, succeeds=True, cwd=None):
-        result = subprocess.run(
-            ["bash", "-c", script, ROOT, *command], cwd=cwd, capture_output=True, text=True
-        )
-        output = result.stdout + result.stderr
-        assert (result.returncode == 0) == succeeds, output
-        return output
-
-    return run
 
 
 @pytest.fixture(scope="session")

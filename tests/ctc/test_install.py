@@ -12,6 +12,7 @@ def test_an_outside_project_finds_and_runs_the_installed_core(with_toolchain, tm
     with_toolchain("cmake", "--install", ROOT / "build/ctc", "--prefix", prefix)
     with_toolchain("cmake", "-S", ROOT / "tests/ctc/outside", "-B", build, f"-Dcrnn_ROOT={prefix}")
     with_toolchain("cmake", "--build", build)
+    assert "hwy" not in "".join(file.read_text() for file in prefix.rglob("*.cmake"))
     loss, *gradient = map(float, subprocess.check_output([build / "outside"]).split())
     assert loss == pytest.approx(2.462858, abs=1e-5)
     assert gradient == pytest.approx(

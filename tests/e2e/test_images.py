@@ -77,6 +77,11 @@ def test_the_network_sees_what_a_viewer_shows(crnn, tmp_path, name):
     image, options = CASES[name]
     image.save(tmp_path / name, **options)
     (tmp_path / "labels.csv").write_text(f"{name},a\n")
+    if name.endswith(".gif"):
+        (tmp_path / "both.csv").write_text(f"{name},a\nother.png,a\n")
+        picture(tmp_path / "other.png")
+        if "cannot read a GIF" in crnn("check", tmp_path / "both.csv").stdout:
+            pytest.skip("OpenCV reads GIFs from 4.11 on")
     seen = as_seen(crnn, tmp_path / "labels.csv", tmp_path / "seen.png").crop((0, 0, 96, 32))
     assert ImageStat.Stat(ImageChops.difference(seen, drawing())).mean[0] < 3
 

@@ -3,13 +3,14 @@
 import csv
 import io
 import json
+import random
 import shutil
 import subprocess
 
 import pytest
 from checking import listed, picture, report, write_pairs
 
-from runs import ROOT, evaluate, labels
+from runs import BINARY, evaluate, labels, tool
 
 LABELS = {
     "a.png": 'x, "y"; z',
@@ -154,8 +155,7 @@ def write_lmdb(folder, entries):
     folder.mkdir()
     body = "".join(f" {key.encode().hex()}\n {value.hex()}\n" for key, value in entries.items())
     dump = f"VERSION=3\nformat=bytevalue\nmapsize={1 << 40}\nHEADER=END\n{body}DATA=END\n"
-    variant = (ROOT / "build/variant").read_text().strip()
-    subprocess.run([ROOT / f".env/{variant}/bin/mdb_load", folder], input=dump.encode(), check=True)
+    subprocess.run([tool("mdb_load"), folder], input=dump.encode(), check=True)
     return folder
 
 
@@ -177,6 +177,20 @@ def test_a_database_scores_like_its_files(crnn, model, val_lines, tmp_path):
     for content, cause in [(whole[: len(whole) // 2], "cut short"), (b"text", "not an LMDB")]:
         (database / "data.mdb").write_bytes(content)
         assert cause in crnn("check", database, code=2).stderr
+
+
+def test_a_damaged_database_never_crashes_the_program(tmp_path):
+    entries = {f"label-{i:09}": b"word" for i in range(1, 301)} | {"num-samples": b"300"}
+    file = write_lmdb(tmp_path / "set", entries) / "data.mdb"
+    whole, chance, logs = file.read_bytes(), random.Random(1), ""
+    for _ in range(8):
+        # A page starts with the offsets of its entries. The first two pages only lead to the rest.
+        start = chance.randrange(2, len(whole) // 4096) * 4096 + chance.randrange(8, 40)
+        file.write_bytes(whole[:start] + chance.randbytes(200) + whole[start + 200 :])
+        result = subprocess.run([BINARY, "check", file], capture_output=True, text=True)
+        assert result.returncode == 2, result.stderr
+        logs += result.stderr
+    assert "the database is damaged" in logs
 
 
 def test_a_database_of_labels_alone(crnn, folder):

@@ -10,9 +10,19 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
-from runs import BINARY, ROOT, TINY, copy_pairs, evaluate, metrics, predict, validations, wait_until
+from runs import (
+    BINARY,
+    ROOT,
+    TINY,
+    copy_pairs,
+    evaluate,
+    metrics,
+    predict,
+    tool,
+    validations,
+    wait_until,
+)
 
-MPIRUN = ROOT / ".env" / (ROOT / "build/variant").read_text().strip() / "bin/mpirun"
 LOCAL = {
     "UCX_TLS": "self,sm",
     "FI_PROVIDER": "tcp",
@@ -28,7 +38,7 @@ pytestmark = pytest.mark.skipif(
 def launch(*arguments, cwd=None):
     return subprocess.Popen(
         [
-            MPIRUN,
+            tool("mpiexec.hydra"),
             "-launcher",
             "fork",
             "-localhost",

@@ -15,6 +15,12 @@ BINARY = ROOT / "build/bin/crnn"
 TINY = ["model.channels=16", "model.hidden=8", "train.batch_size=4"]
 
 
+def tool(*names):
+    """The first of these programs, from the build's environment or else the system's."""
+    folder = ROOT / ".env" / (ROOT / "build/variant").read_text().strip() / "bin"
+    return next(filter(None, (shutil.which(n, path=f"{folder}:/usr/bin") for n in names)))
+
+
 def json_lines(text):
     return [json.loads(line) for line in text.split("\n") if line]
 
