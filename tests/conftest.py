@@ -3,9 +3,7 @@ import subprocess
 
 import pytest
 
-from runs import BINARY, ROOT
-
-WORDS = "кот том мак рот сок крот маска трасса комета 2024 10 35 торт, осока."
+from runs import BINARY, ROOT, WORDS
 
 
 @pytest.fixture(scope="session")

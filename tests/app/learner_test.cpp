@@ -45,7 +45,7 @@ TEST(Muon, StaysBoundedOnAGradientOfRankOne) {
 template <typename Update>
 void expect_rule(OptimizerKind kind, Update update) {
   const at::Tensor x = to_tensors({{"x", filled({1}, 2)}}, at::kCPU).at("x").requires_grad_();
-  Optimizer optimizer({{"x", x}}, {.kind = kind, .lr = {}, .eps = 1e-4});
+  Optimizer optimizer({{"x", x}}, {.kind = kind, .lr = {}, .eps = 1e-4, .weight_decay = {}});
   double expected = 2;
   for (int step = 1; step <= 20; ++step) {
     x.mutable_grad() = x.detach().clone();
@@ -163,7 +163,8 @@ TEST(Learner, AnOverflowInFp16LowersTheLossScale) {
 
 TEST(Learner, ClippingBoundsTheGradientsNorm) {
   TrainConfig config;
-  config.optimizer = {.kind = OptimizerKind::adam, .lr = {}, .beta1 = 0, .clip = 0.01};
+  config.optimizer = {
+      .kind = OptimizerKind::adam, .lr = {}, .beta1 = 0, .weight_decay = {}, .clip = 0.01};
   Learner learner(kTiny, random_weights(kTiny), config, {}, {});
   step_once(learner, 0);
   double squares = 0;

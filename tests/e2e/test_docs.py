@@ -53,6 +53,9 @@ def run_as_documented(crnn, model, train_lines, val_lines, tmp_path):
     builtins = tmp_path / ".EasyOCR/model"
     crnn("export", model, "--to", "easyocr", "--out", builtins)
     (builtins / "crnn_model.pth").rename(builtins / "cyrillic_g2.pth")
+    (tmp_path / "best_accuracy.pth").symlink_to(builtins / "cyrillic_g2.pth")
+    charset = yaml.safe_load((builtins / "crnn_model.yaml").read_text())["character_list"]
+    (tmp_path / "characters.txt").write_text(charset)
     prelude = """crnn() {
       case $1 in
         train) "$0" "$@" train.steps=1 train.batch_size=2 ;;
@@ -79,7 +82,7 @@ def font_file(name):
     return next(itertools.chain(ROOT.glob(f".env/*/fonts/{name}"), SYSTEM_FONTS.rglob(name)))
 
 
-@pytest.mark.parametrize("page", filter(commands_in, PAGES), ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [*filter(commands_in, PAGES)], ids=lambda page: page.stem)
 def test_the_documented_commands_work(run_as_documented, page):
     run_as_documented(commands_in(page))
 

@@ -5,15 +5,17 @@ import sys
 
 import pytest
 
-from runs import ROOT, json_lines
+from runs import ROOT, WORDS, json_lines
+
+LINES = 800
 
 
 @pytest.fixture(scope="module")
-def deployed(model, val_lines):
+def deployed(model, render):
+    # So many that a few characters do not decide the comparison.
+    lines = render(WORDS, LINES, 2)
     script = ROOT / "tests/interop/compare_deployed.py"
-    (scores,) = json_lines(
-        subprocess.check_output([sys.executable, script, model, val_lines]).decode()
-    )
+    (scores,) = json_lines(subprocess.check_output([sys.executable, script, model, lines]).decode())
     return scores
 
 
@@ -22,4 +24,4 @@ def test_reader_keeps_our_cer(deployed):
 
 
 def test_onnx_runtime_gives_our_text(deployed):
-    assert deployed["onnx_same_text"] == deployed["lines"] == 150
+    assert deployed["onnx_same_text"] == deployed["lines"] == LINES

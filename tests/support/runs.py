@@ -11,6 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = ROOT / "build/bin/crnn"
 
+WORDS = "кот том мак рот сок крот маска трасса комета 2024 10 35 торт, осока."
 # Small enough to take a step in milliseconds.
 TINY = ["model.channels=16", "model.hidden=8", "train.batch_size=4"]
 
