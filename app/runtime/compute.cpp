@@ -19,15 +19,6 @@
 namespace crnn {
 namespace {
 
-/// Without these instructions bf16 is emulated, and slower than fp32.
-bool processor_has_bf16() {
-#ifdef __x86_64__
-  return __builtin_cpu_supports("avx512bf16") != 0;
-#else
-  return false;
-#endif
-}
-
 /// `auto` and `cuda` give each rank of a machine a card of its own.
 std::size_t card_asked_for(const std::string& device, const Facts& facts, const Ranks& ranks) {
   // A scheduler may show each rank its own card alone.
@@ -109,8 +100,7 @@ Compute start_compute(const ComputeConfig& config, std::shared_ptr<Ranks> ranks)
   const int threads = config.threads.value_or(std::clamp(
       std::min({at::get_num_threads(), available_threads(), share}), 1, kMaxUsefulThreads));
   tune_process(threads);
-  Compute compute{"cpu", processor_has_bf16() ? Precision::bf16 : Precision::fp32, threads,
-                  std::move(ranks)};
+  Compute compute{"cpu", Precision::fp32, threads, std::move(ranks)};
   if (config.device != "cpu") move_to_card(compute, config.device);
   compute.precision = config.precision.value_or(compute.precision);
   return compute;

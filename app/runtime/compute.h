@@ -20,8 +20,8 @@ struct Compute {
   }
 };
 
-/// Settles `auto` for training, and sets LibTorch up. A card is diagnosed and tested first. One
-/// that was asked for and does not work is an InputError, never a fall back to the CPU.
+/// Settles the device, the threads and a card's precision, and sets LibTorch up. A card is tested
+/// first. One that was asked for and does not work is an InputError, never a fall back to the CPU.
 Compute start_compute(const ComputeConfig& config,
                       std::shared_ptr<Ranks> ranks = std::make_shared<Ranks>());
 

@@ -15,6 +15,24 @@ int choose_batch_size(std::span<const Draw> survey, const Compute& compute) {
   return compute.on_gpu() ? 4 * lines : lines;
 }
 
+Bf16Support processor_bf16_support() {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("amx-bf16")) return Bf16Support::tiles;
+  if (__builtin_cpu_supports("avx512bf16")) return Bf16Support::vectors;
+#endif
+  return Bf16Support::none;
+}
+
+Precision choose_cpu_precision(const Architecture& architecture, Bf16Support support) {
+  // Vectors double the rate of direct convolutions. Winograd's in fp32 need a quarter of the
+  // products, and no kernels made for each width, which on small networks wins by a tenth.
+  constexpr int kLeastChannelsForVectors = 256;
+  const bool pays =
+      support == Bf16Support::tiles ||
+      (support == Bf16Support::vectors && architecture.channels >= kLeastChannelsForVectors);
+  return pays ? Precision::bf16 : Precision::fp32;
+}
+
 double choose_rate(const Config& config) {
   const OptimizerConfig& optimizer = config.train.optimizer;
   const bool fine_tuning = !config.init.from.empty();

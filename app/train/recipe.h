@@ -13,6 +13,13 @@ namespace crnn {
 /// `survey` is a fair sample of the training lines.
 int choose_batch_size(std::span<const Draw> survey, const Compute& compute);
 
+/// The instructions that a processor has for bf16. With none it is emulated, and slower than fp32.
+enum class Bf16Support { none, vectors, tiles };
+Bf16Support processor_bf16_support();
+
+/// The one in which that processor trains this network faster.
+Precision choose_cpu_precision(const Architecture& architecture, Bf16Support support);
+
 /// The peak of the schedule.
 double choose_rate(const Config& config);
 

@@ -1,6 +1,7 @@
 #include "app/train/run.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
@@ -46,7 +47,7 @@ void require_same_plan(const TrainingPlan& plan) {
 int run_training(const Config& config, bool resume, const std::shared_ptr<Ranks>& ranks) {
   check_init(config.init);
   RunFolder folder(config, resume, ranks->leads());
-  const Compute compute = start_compute(config.compute, ranks);
+  Compute compute = start_compute(config.compute, ranks);
 
   const std::optional<RunState> saved = resume ? folder.load_state() : std::nullopt;
   std::optional<OpenedModel> base;
@@ -63,6 +64,9 @@ int run_training(const Config& config, bool resume, const std::shared_ptr<Ranks>
         "restore them, or start a new run with init.from=" + folder.last_model().string());
   }
 
+  if (!compute.on_gpu() && !config.compute.precision) {
+    compute.precision = choose_cpu_precision(data.spec.architecture, processor_bf16_support());
+  }
   const std::vector<Draw> survey = Sampler(data.train, 1, config.seed).survey(kSurveyLines);
   Progress progress = saved ? saved->progress : Progress();
   progress.data_fingerprint = data.fingerprint;
@@ -82,10 +86,11 @@ int run_training(const Config& config, bool resume, const std::shared_ptr<Ranks>
   settled.optimizer.weight_decay = choose_weight_decay(
       config, static_cast<double>(sampler.epoch_size()) / progress.lines_per_step);
   spdlog::debug("weight decay: {:.3g}", *settled.optimizer.weight_decay);
-  Learner learner(data.spec.architecture,
-                  saved ? saved->weights
-                        : starting_weights(config, data.spec, std::move(base), survey, compute),
-                  settled, config.init.freeze, compute);
+  Learner learner(
+      data.spec.architecture,
+      saved ? saved->weights
+            : starting_weights(config, data.spec, std::exchange(base, {}), survey, compute),
+      settled, config.init.freeze, compute);
   if (saved) learner.restore_optimizer_state(saved->optimizer);
 
   const TrainingPlan plan{config,  compute, std::move(data), schedule, choose_rate(config),

@@ -103,7 +103,8 @@ class Convolutions {
   Activations run(const ConvUnit& unit, Activations x) const {
     const bool fused = cpu::first_layer_suits(x.values, unit);
     x.values = fused ? cpu::convolve_and_pool(x.values, tensors_.at(unit.conv + ".weight"))
-                     : convolve(unit, x.values);
+                     : convolve(unit, x.values.to(options_.precision));
+    x.values = x.values.to(options_.precision);
     x.pass_through(unit.window);
     if (const auto bias = tensors_.find(unit.conv + ".bias"); bias != tensors_.end()) {
       x.values.add_(bias->second.to(options_.precision).view({-1, 1, 1}));
@@ -168,7 +169,7 @@ at::Tensor extract_features(const Architecture& architecture, const Tensors& ten
                             const ForwardOptions& options) {
   const Convolutions convolutions(tensors, options);
   if (!is_reading_on_cpu(images) || options.train_norms) {
-    return extract_together(architecture, convolutions, images.to(options.precision), widths);
+    return extract_together(architecture, convolutions, images, widths);
   }
   // A line alone stays in its thread's cache. In 16 bits it keeps the batch's width, since oneDNN
   // prepares kernels for each shape.
@@ -177,7 +178,7 @@ at::Tensor extract_features(const Architecture& architecture, const Tensors& ten
       at::zeros({feature_extent(architecture, size).width, images.size(0), architecture.channels});
   cpu::run_tasks(images.size(0), [&](std::int64_t i) {
     const int width = options.precision == at::kFloat ? widths[i] : size.width;
-    const at::Tensor line = images.narrow(0, i, 1).narrow(3, 0, width).to(options.precision);
+    const at::Tensor line = images.narrow(0, i, 1).narrow(3, 0, width);
     const at::Tensor own = extract_together(architecture, convolutions, line, widths.subspan(i, 1));
     features.narrow(1, i, 1).narrow(0, 0, own.size(0)).copy_(own);
   });

@@ -35,7 +35,7 @@ at::Tensor reverse_lines(const at::Tensor& x, const std::vector<int>& frames) {
 }
 
 at::Tensor bidirectional_lstm(const Tensors& tensors, const std::string& name, const at::Tensor& x,
-                              const std::vector<int>& frames) {
+                              const std::vector<int>& frames, at::ScalarType precision) {
   std::vector<at::Tensor> parameters;
   for (const char* direction : {"_l0", "_l0_reverse"}) {
     for (const char* kind : {".weight_ih", ".weight_hh", ".bias_ih", ".bias_hh"}) {
@@ -43,7 +43,7 @@ at::Tensor bidirectional_lstm(const Tensors& tensors, const std::string& name, c
     }
   }
   if (cpu::lstm_suits(x, parameters[1].size(1)))
-    return cpu::bidirectional_lstm(x, parameters, frames);
+    return cpu::bidirectional_lstm(x, parameters, frames, precision);
   const at::TensorList both = parameters;
   if (std::ranges::count(frames, x.size(0)) == std::ssize(frames)) return lstm(both, x);
   // A packed sequence would do the same, but oneDNN does not take one.
@@ -58,12 +58,13 @@ NetworkOutput run_network(const Architecture& architecture, const Tensors& tenso
                           const ForwardOptions& options) {
   std::vector<int> frames(widths.begin(), widths.end());
   const at::Tensor features = extract_features(architecture, tensors, images, frames, options);
-  // The sequence layers stay fp32: they are a small part of the work, and cuDNN has no bf16 LSTM.
+  // The recurrence stays fp32: it is a small part of the work, and cuDNN has no bf16 LSTM.
   at::Tensor sequence = features;
   for (int layer = 0; architecture.hidden > 0 && layer < kSequenceLayers; ++layer) {
     const std::string name = sequence_layer_name(layer);
-    sequence = apply_linear(tensors, name + ".linear",
-                            bidirectional_lstm(tensors, name + ".rnn", sequence, frames));
+    sequence = apply_linear(
+        tensors, name + ".linear",
+        bidirectional_lstm(tensors, name + ".rnn", sequence, frames, options.precision));
   }
   return {features, apply_linear(tensors, "Prediction", sequence), frames};
 }

@@ -8,7 +8,8 @@
 namespace crnn {
 
 struct ForwardOptions {
-  /// The type that the convolutions run in. The tensors themselves stay fp32.
+  /// The type of the convolutions and, on the CPU, of the products of the LSTMs' inputs. The
+  /// tensors themselves stay fp32.
   at::ScalarType precision = at::kFloat;
   /// Whether batch norms use and record the batch's statistics.
   bool train_norms = false;

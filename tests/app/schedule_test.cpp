@@ -54,6 +54,15 @@ TEST(StallWatch, WarnsOfAHighFlatLossAndOfNoOther) {
   EXPECT_TRUE(warnings([](int) { return 0.2; }).empty());
 }
 
+TEST(Recipe, AProcessorTrainsInBf16OnlyWhereThatIsFaster) {
+  const Architecture small{.channels = 128};
+  const Architecture large{.channels = 256};
+  EXPECT_EQ(choose_cpu_precision(large, Bf16Support::none), Precision::fp32);
+  EXPECT_EQ(choose_cpu_precision(small, Bf16Support::vectors), Precision::fp32);
+  EXPECT_EQ(choose_cpu_precision(large, Bf16Support::vectors), Precision::bf16);
+  EXPECT_EQ(choose_cpu_precision(small, Bf16Support::tiles), Precision::bf16);
+}
+
 TEST(Recipe, WeightDecayGrowsAsTheDataShrinksButNotInAFineTune) {
   Config config;
   config.train.optimizer.lr = 0.01;

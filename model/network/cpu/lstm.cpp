@@ -165,11 +165,14 @@ bool lstm_suits(const at::Tensor& x, std::int64_t hidden) {
 }
 
 at::Tensor bidirectional_lstm(const at::Tensor& x, std::span<const at::Tensor> parameters,
-                              const std::vector<int>& frames) {
+                              const std::vector<int>& frames, at::ScalarType precision) {
+  const at::Tensor rounded = x.to(precision);
   std::vector<at::Tensor> inputs;
   std::vector<at::Tensor> weights;
   for (const auto direction : {parameters.first(4), parameters.last(4)}) {
-    inputs.push_back(at::linear(x, direction[0], direction[2].add(direction[3])).contiguous());
+    const at::Tensor bias = direction[2].add(direction[3]);
+    const at::Tensor added = at::linear(rounded, direction[0].to(precision), bias.to(precision));
+    inputs.push_back(added.to(at::kFloat).contiguous());
     weights.push_back(direction[1]);
   }
   return Recurrence::apply(at::TensorList(inputs), at::TensorList(weights), frames);

@@ -14,8 +14,10 @@ namespace crnn::cpu {
 bool lstm_suits(const at::Tensor& x, std::int64_t hidden);
 
 /// Runs over x [frames, lines, features], for autograd too, and gives [frames, lines, 2 x hidden]
-/// with zeros past each line's `frames`. `parameters` are as `at::lstm` takes them.
+/// with zeros past each line's `frames`. `parameters` are as `at::lstm` takes them. x is
+/// multiplied in `precision`, and all else is fp32.
 at::Tensor bidirectional_lstm(const at::Tensor& x, std::span<const at::Tensor> parameters,
-                              const std::vector<int>& frames);
+                              const std::vector<int>& frames,
+                              at::ScalarType precision = at::kFloat);
 
 }  // namespace crnn::cpu
