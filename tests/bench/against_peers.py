@@ -55,7 +55,7 @@ class Bench:
         )
         return float(output), memory
 
-    def train(self, data):
+    def train(self, data, precision):
         """With our default recipe. The time includes a validation on one line."""
         run = self.folder / "run"
         shutil.rmtree(run, ignore_errors=True)
@@ -63,43 +63,45 @@ class Bench:
             [BINARY, "train", f"data.train={self.folder / data}", f"data.val={self.folder / 'one'}"]
             + [f"output={run}", "model.preset=easyocr-g2", f"train.batch_size={BATCH}"]
             + [f"train.steps={self.options.steps}", f"threads={self.options.threads}"]
-            + ["device=cpu", f"precision={self.options.precision}"]
+            + ["device=cpu", f"precision={precision}"]
         )
         return self.options.steps * BATCH / metrics(run)[-1]["seconds"], memory
 
-    def predict(self):
+    def predict(self, precision):
         """From the program's start to its end. The peers' start-up is not counted."""
         start = time.perf_counter()
         _, memory = peak_memory(
             [BINARY, "predict", self.folder / "run/last.safetensors", self.folder / "files"]
             + ["--device", "cpu", "--threads", self.options.threads]
-            + ["--precision", self.options.precision]
+            + ["--precision", precision]
         )
         return self.options.files / (time.perf_counter() - start), memory
 
     def round(self):
-        results = {name: self.train(name) for name in ("lines", "words")}
+        precisions = self.options.precisions
+        results = {(n, p): self.train(n, p) for n in ("lines", "words") for p in precisions}
         # The peer pads both sets to one width, so one timing serves for both.
         results["trainer"] = self.peer("train", "lines", self.options.steps)
         for target in ("easyocr", "onnx"):
             crnn(
                 "export", self.folder / "run/last.safetensors", "--to", target, "--out", self.folder
             )
-        results["predict"] = self.predict()
+        results |= {("predict", p): self.predict(p) for p in precisions}
         return results | {
             job: self.peer(job, "files", self.options.files) for job in ("reader", "onnx")
         }
 
 
-def print_table(rounds, file_width, peak_rate):
-    print("| Job | Ours, lines/s | Peer | Ratio | Ours, MB | Peer | Share of matrix rate |")
+def print_table(rounds, precision, file_width, peak_rate):
+    print(f"| In {precision} | Ours, lines/s | Peer | Ratio | Ours, MB | Peer | Share of matrix rate |")
     print("|---|---|---|---|---|---|---|")
-    for title, ours, peer, work in [
+    for title, job, peer, work in [
         ("Training, lines of 64x600", "lines", "trainer", 3 * 600),
         ("Training, words of 64x256", "words", "trainer", 3 * 256),
         ("`predict` against `Reader`", "predict", "reader", file_width),
         ("`predict` against ONNX Runtime", "predict", "onnx", file_width),
     ]:
+        ours = job, precision
         rate, peer_rate = (statistics.median(r[name][0] for r in rounds) for name in (ours, peer))
         memory, peer_memory = (max(r[name][1] for r in rounds) for name in (ours, peer))
         ratio = statistics.median(r[ours][0] / r[peer][0] for r in rounds)
@@ -107,7 +109,7 @@ def print_table(rounds, file_width, peak_rate):
             f"| {title} | {rate:.1f} | {peer_rate:.1f} | {ratio:.2f} | {memory:.0f} "
             f"| {peer_memory:.0f} | {rate * work * MULTIPLY_ADDS / peak_rate:.0%} |"
         )
-    print(f"\nMean file width {file_width:.0f}; matrix rate {2e-9 * peak_rate:.0f} GFLOP/s.")
+    print()
 
 
 def main():
@@ -116,7 +118,8 @@ def main():
     parser.add_argument("--steps", type=int, default=6)
     parser.add_argument("--files", type=int, default=2000)
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--precision", choices=["fp32", "bf16"], default="fp32", help="ours")
+    native = ["fp32", "bf16"] if "avx512_bf16" in Path("/proc/cpuinfo").read_text() else ["fp32"]
+    parser.add_argument("--precisions", nargs="+", default=native, help="ours; the peers' is fp32")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -126,7 +129,10 @@ def main():
         file_width = render(folder / "files", options.files, 2)
         bench = Bench(folder, options)
         rounds = [bench.round() for _ in range(options.rounds)]
-        print_table(rounds, file_width, bench.peer("matmul", "files", 10)[0])
+        peak_rate = bench.peer("matmul", "files", 10)[0]
+    for precision in options.precisions:
+        print_table(rounds, precision, file_width, peak_rate)
+    print(f"Mean file width {file_width:.0f}; fp32 matrix rate {2e-9 * peak_rate:.0f} GFLOP/s.")
 
 
 if __name__ == "__main__":
