@@ -24,6 +24,18 @@ HWY_INLINE Vector promote(NarrowVector narrow) {
 }
 
 template <class Narrow>
+HWY_INLINE auto demote(Vector value) {
+#if HWY_MAJOR == 1 && HWY_MINOR < 3
+  // Older Highways cut the spare bits off. Adding and taking away a power of two rounds them.
+  constexpr bool kIsBf16 = hwy::IsSame<Narrow, hwy::bfloat16_t>();
+  const Vector power = hn::Max(hn::And(value, splat(kInfinity)), splat(kIsBf16 ? 0 : 0x1p-14F));
+  const Vector shift = hn::Mul(power, splat(kIsBf16 ? 0x1p16F : 0x1p13F));
+  value = hn::CopySignToAbs(hn::Sub(hn::Add(hn::Abs(value), shift), shift), value);
+#endif
+  return hn::DemoteTo(hn::Rebind<Narrow, Floats>{}, value);
+}
+
+template <class Narrow>
 void widen(const std::byte* bytes, std::int64_t count, float* to) {
   const hn::Rebind<Narrow, Floats> narrow;
   const auto* from = reinterpret_cast<const Narrow*>(bytes);
@@ -41,10 +53,10 @@ void narrow_down(const float* from, std::int64_t count, std::byte* bytes) {
   auto* to = reinterpret_cast<Narrow*>(bytes);
   std::int64_t c = 0;
   for (; c + kLanes <= count; c += kLanes) {
-    hn::StoreU(hn::DemoteTo(narrow, load(from + c)), narrow, to + c);
+    hn::StoreU(demote<Narrow>(load(from + c)), narrow, to + c);
   }
   const Vector tail = LoadN(Floats{}, from + c, count - c);
-  StoreN(hn::DemoteTo(narrow, tail), narrow, to + c, count - c);
+  StoreN(demote<Narrow>(tail), narrow, to + c, count - c);
 }
 
 // Fetches a later frame piece by piece while this one is worked on. A time-major sample's frames

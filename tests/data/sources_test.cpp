@@ -19,6 +19,7 @@ TEST(ImageHeader, GivesTheSizeThatTheEncoderWasGiven) {
     const cv::Size size(*rc::gen::inRange(32, 300), *rc::gen::inRange(32, 70));
     const std::string extension = *rc::gen::element<std::string>(".png", ".jpg", ".tif", ".bmp",
                                                                  ".webp", ".ppm", ".jp2", ".gif");
+    RC_PRE(extension != ".gif" || cv::haveImageWriter(extension));  // From OpenCV 4.11 on.
     std::vector<uchar> encoded;
     cv::imencode(extension, cv::Mat(size, CV_8UC3, cv::Scalar(9, 99, 199)), encoded);
     const auto header = read_image_header(std::string(encoded.begin(), encoded.end()));

@@ -36,7 +36,7 @@ void expect_same(const Function& ours, const Function& reference, const Argument
   const Arguments expected = differentiate(reference, arguments, at::kDouble);
   const int usual_threads = at::get_num_threads();
   // Each mask turns off the widest instructions that the one before left.
-  for (const auto [off, threads] :
+  for (const auto& [off, threads] :
        {std::pair<std::int64_t, int>{0, 5}, {HWY_AVX2 - 1, 2}, {2 * HWY_AVX2 - 1, 1}}) {
     hwy::DisableTargets(off);
     at::set_num_threads(threads);
