@@ -23,17 +23,39 @@ HWY_INLINE Vector promote(NarrowVector narrow) {
   return hn::Or(value, hn::IfThenElseZero(hn::Ge(hn::Abs(value), splat(65536)), splat(kInfinity)));
 }
 
+#if HWY_MAJOR == 1 && HWY_MINOR < 3
+/// To nearest, with `kSpare` bits less, and in even steps below `least_normal`.
+template <int kSpare>
+HWY_INLINE Vector rounded(Vector value, float least_normal) {
+  const Vector power = hn::Max(hn::And(value, splat(kInfinity)), splat(least_normal));
+  const Vector shift = hn::Mul(power, splat(1 << kSpare));
+  return hn::CopySignToAbs(hn::Sub(hn::Add(hn::Abs(value), shift), shift), value);
+}
+
+/// Without a conversion instruction, older Highways cut bits off and never reach infinity.
 template <class Narrow>
 HWY_INLINE auto demote(Vector value) {
-#if HWY_MAJOR == 1 && HWY_MINOR < 3
-  // Older Highways cut the spare bits off. Adding and taking away a power of two rounds them.
-  constexpr bool kIsBf16 = hwy::IsSame<Narrow, hwy::bfloat16_t>();
-  const Vector power = hn::Max(hn::And(value, splat(kInfinity)), splat(kIsBf16 ? 0 : 0x1p-14F));
-  const Vector shift = hn::Mul(power, splat(kIsBf16 ? 0x1p16F : 0x1p13F));
-  value = hn::CopySignToAbs(hn::Sub(hn::Add(hn::Abs(value), shift), shift), value);
-#endif
+  const hn::Rebind<Narrow, Floats> narrow;
+  if constexpr (hwy::IsSame<Narrow, hwy::bfloat16_t>()) {
+    return hn::DemoteTo(narrow, rounded<16>(value, 0));
+  } else {
+    // The lowest bit of the exponent turns 2^15 into infinity.
+    const hn::Rebind<std::uint16_t, Floats> bits;
+    const Vector limit = splat(65520);
+    const Vector capped =
+        hn::IfThenElse(hn::Ge(hn::Abs(value), limit), hn::CopySignToAbs(splat(0x1p15F), value),
+                       rounded<13>(value, 0x1p-14F));
+    const Vector bit = hn::IfThenZeroElse(hn::Lt(hn::Abs(value), limit), splat(0x400));
+    return hn::BitCast(narrow, hn::Or(hn::BitCast(bits, hn::DemoteTo(narrow, capped)),
+                                      hn::DemoteTo(bits, hn::NearestInt(bit))));
+  }
+}
+#else
+template <class Narrow>
+HWY_INLINE auto demote(Vector value) {
   return hn::DemoteTo(hn::Rebind<Narrow, Floats>{}, value);
 }
+#endif
 
 template <class Narrow>
 void widen(const std::byte* bytes, std::int64_t count, float* to) {
