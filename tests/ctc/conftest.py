@@ -8,10 +8,13 @@ from runs import ROOT
 
 @pytest.fixture(scope="session")
 def pip_install(with_toolchain):
-    def run(target, *variables, succeeds=True):
+    # The CPU variant has no nvcc, and without conda its torch is a CUDA wheel all the same.
+    cuda = "-DCRNN_CUDA=OFF" if (ROOT / "build/variant").read_text().strip() == "cpu" else ""
+
+    def run(target, cmake_option="", succeeds=True):
         options = ["--no-build-isolation", "--no-deps", "--no-index", "--target", target]
         pip = [sys.executable, "-m", "pip", "install", *options, ROOT / "ctc"]
-        return with_toolchain("env", *variables, *pip, succeeds=succeeds)
+        return with_toolchain("env", f"CMAKE_ARGS={cuda} {cmake_option}", *pip, succeeds=succeeds)
 
     return run
 

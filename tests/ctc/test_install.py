@@ -24,5 +24,5 @@ def test_an_outside_project_finds_and_runs_the_installed_core(with_toolchain, tm
 def test_pip_says_how_to_get_highway(pip_install, tmp_path):
     damaged = tmp_path / "highway.tar.gz"
     damaged.write_text("not an archive")
-    output = pip_install(tmp_path, f"CMAKE_ARGS=-DCRNN_HIGHWAY_ARCHIVE={damaged}", succeeds=False)
+    output = pip_install(tmp_path, f"-DCRNN_HIGHWAY_ARCHIVE={damaged}", succeeds=False)
     assert "-DCRNN_HIGHWAY_ARCHIVE=/its/path, or install Highway" in output
