@@ -1,6 +1,8 @@
 #include "data/synth/render.h"
 
+#include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <map>
 #include <span>
 #include <vector>
@@ -90,6 +92,19 @@ TypesetLine in_label_order(TypesetLine line) {
   return line;
 }
 
+/// A stroke that is thinner than a pixel comes out pale, and paper and scaling would then hide it.
+void darken_hairlines(cv::Mat& ink) {
+  constexpr int kPale = 200;
+  std::vector<uchar> inked;
+  std::copy_if(ink.begin<uchar>(), ink.end<uchar>(), std::back_inserter(inked),
+               [](uchar coverage) { return coverage > 0; });
+  if (inked.empty()) return;
+  // Not the very darkest, which is where strokes cross.
+  const auto stroke = inked.begin() + std::ssize(inked) * 4 / 5;
+  std::ranges::nth_element(inked, stroke);
+  if (*stroke < kPale) ink *= 255.0 / *stroke;
+}
+
 }  // namespace
 
 std::optional<cv::Mat> render_ink(const TypesetLine& line, int em) {
@@ -104,6 +119,7 @@ std::optional<cv::Mat> render_ink(const TypesetLine& line, int em) {
     // Added and not the larger of the two, or letters that join would show a seam.
     region += glyph.coverage;
   }
+  darken_hairlines(ink);
   return ink;
 }
 
