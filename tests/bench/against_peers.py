@@ -93,7 +93,8 @@ class Bench:
 
 
 def print_table(rounds, precision, file_width, peak_rate):
-    print(f"| In {precision} | Ours, lines/s | Peer | Ratio | Ours, MB | Peer | Share of matrix rate |")
+    print(f"In {precision}:\n")
+    print("| Job | Ours, lines/s | Peer | Ratio | Ours, MB | Peer | Share of matrix rate |")
     print("|---|---|---|---|---|---|---|")
     for title, job, peer, work in [
         ("Training, lines of 64x600", "lines", "trainer", 3 * 600),
