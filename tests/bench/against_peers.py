@@ -7,7 +7,6 @@ import argparse
 import os
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -17,19 +16,15 @@ import cv2
 from peers import BATCH, HEIGHT
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
-from runs import BINARY, ROOT, copy_pairs, metrics, peak_memory  # noqa: E402
+from runs import BINARY, ROOT, copy_pairs, metrics, peak_memory, run_crnn  # noqa: E402
 
 # Of a forward pass, for each pixel of width, if every convolution were done directly.
 MULTIPLY_ADDS = 3.72e6
 
 
-def crnn(*arguments):
-    subprocess.run([BINARY, *map(str, arguments)], check=True, capture_output=True)
-
-
 def render(folder, lines, words, width=None):
     """Gives the lines' mean width at the model's height."""
-    crnn(
+    run_crnn(
         *["synth", f"synth.text={ROOT}/configs/demo/russian.txt", "synth.fonts=DejaVu Serif"],
         *[f"synth.lines={lines}", f"synth.max_words={words}", "--out", folder],
     )
@@ -83,7 +78,7 @@ class Bench:
         # The peer pads both sets to one width, so one timing serves for both.
         results["trainer"] = self.peer("train", "lines", self.options.steps)
         for target in ("easyocr", "onnx"):
-            crnn(
+            run_crnn(
                 "export", self.folder / "run/last.safetensors", "--to", target, "--out", self.folder
             )
         results |= {("predict", p): self.predict(p) for p in precisions}

@@ -4,24 +4,19 @@ Usage: decoding.py MODEL TRAIN VAL, where VAL holds images with NAME.gt.txt file
 """
 
 import json
-import subprocess
 import sys
 import tempfile
 import unicodedata
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
-from runs import BINARY, json_lines  # noqa: E402
-
-
-def crnn(*arguments):
-    return subprocess.run([BINARY, *arguments], check=True, capture_output=True, text=True).stdout
+from runs import json_lines, run_crnn  # noqa: E402
 
 
 def confidence_auc(model, val):
     """The chance that a right line has a higher confidence than a wrong one."""
     right, wrong = [], []
-    for row in json_lines(crnn("predict", model, val, "--format", "jsonl")):
+    for row in json_lines(run_crnn("predict", model, val, "--format", "jsonl")):
         label = Path(row["path"]).with_suffix(".gt.txt").read_text().strip()
         if label:
             is_right = row["text"] == unicodedata.normalize("NFC", label)
@@ -32,9 +27,9 @@ def confidence_auc(model, val):
 
 def main(model, train, val):
     with tempfile.TemporaryDirectory() as folder:
-        crnn("lm", model, train, "--out", f"{folder}/text.arpa")
+        run_crnn("lm", model, train, "--out", f"{folder}/text.arpa")
         greedy, with_lm = (
-            json.loads(crnn("eval", model, val, "--json", *options))["cer"]
+            json.loads(run_crnn("eval", model, val, "--json", *options))["cer"]
             for options in ([], ["--lm", f"{folder}/text.arpa"])
         )
     print(f"CER {greedy:.2%}, and {with_lm:.2%} with the n-gram model: {with_lm / greedy - 1:+.0%}")

@@ -42,9 +42,8 @@ def test_a_mark_without_a_base_is_never_drawn_on_a_dotted_circle(render):
 def test_a_hairline_style_leaves_ink_too(render):
     options = ["synth.fonts=Lato", "synth.max_words=1", "synth.damage=0", *PLAIN]
     lines = labels(render("шиш", 60, 1, *options))
-    assert (
-        min(sum(ink(path).getprojection()[0]) for path in lines) >= 8
-    )  # One column for each stem.
+    # One column for each stem.
+    assert min(sum(ink(path).getprojection()[0]) for path in lines) >= 8
 
 
 def test_boost_shows_rare_characters(render):

@@ -22,6 +22,12 @@ def tool(*names):
     return next(filter(None, (shutil.which(n, path=f"{folder}:/usr/bin") for n in names)))
 
 
+def run_crnn(*arguments):
+    """For the benchmarks, which run outside pytest. Gives the standard output."""
+    command = [BINARY, *map(str, arguments)]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
 def json_lines(text):
     return [json.loads(line) for line in text.split("\n") if line]
 
