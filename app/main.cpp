@@ -1,17 +1,17 @@
 #include <csignal>
 #include <iostream>
 
-#include <c10/util/Exception.h>
 #include <opencv2/core/utility.hpp>
 #include <opencv2/core/utils/logger.hpp>
 #include <spdlog/spdlog.h>
 
-#include "app/command_line.h"
+#include "app/commands/command_line.h"
+#include "app/runtime/compute.h"
 #include "app/runtime/installation.h"
 #include "app/runtime/log.h"
-#include "data/io/input_error.h"
+#include "data/base/input_error.h"
 
-namespace crnn {
+namespace crnn::app {
 namespace {
 
 constexpr int kFailed = 1;
@@ -37,21 +37,19 @@ int run_program(int argc, const char* const* argv) {
 }
 
 }  // namespace
-}  // namespace crnn
+}  // namespace crnn::app
 
 int main(int argc, char** argv) {
   try {
-    crnn::start_logging();
-    return crnn::run_program(argc, argv);
+    crnn::app::start_logging();
+    return crnn::app::run_program(argc, argv);
   } catch (const crnn::InputError& error) {
     spdlog::error("{}", error.what());
-    return crnn::kRefused;
+    return crnn::app::kRefused;
   } catch (const std::bad_alloc&) {
-    spdlog::error("out of memory\n  {}", crnn::kMemoryRemedy);
-  } catch (const c10::Error& error) {
-    spdlog::error("LibTorch: {}", error.what_without_backtrace());
+    spdlog::error("out of memory\n  {}", crnn::app::kMemoryRemedy);
   } catch (const std::exception& error) {
-    spdlog::error("{}", error.what());
+    spdlog::error("{}", crnn::app::message_of(error));
   }
-  return crnn::kFailed;
+  return crnn::app::kFailed;
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace crnn {
+namespace crnn::model {
 namespace {
 
 constexpr float kNewCharacterPenalty = 1;
@@ -28,10 +28,10 @@ Array gather_rows(const Array& array, const std::vector<std::optional<int>>& sou
 
 }  // namespace
 
-HeadChange resize_head(Model& model, const Charset& charset) {
-  const Charset& base = model.spec.charset;
+HeadChange resize_head(Model& model, const data::Charset& charset) {
+  const data::Charset& base = model.spec.charset;
   HeadChange change;
-  std::vector<std::optional<int>> sources = {Charset::kBlank};
+  std::vector<std::optional<int>> sources = {data::Charset::kBlank};
   bool unchanged_so_far = true;
   for (const char32_t c : charset.characters()) {
     // While the two lists agree, rows stay where they are, the untrained copies of duplicates too.
@@ -42,12 +42,13 @@ HeadChange resize_head(Model& model, const Charset& charset) {
     sources.push_back(unchanged_so_far && shadowed ? index : base.class_of(c));
     if (!shadowed) (base.contains(c) ? change.kept : change.added) += c;
   }
-  for (const char32_t c : merge_characters({}, base.characters())) {
+  for (const char32_t c : data::merge_characters({}, base.characters())) {
     if (!charset.contains(c)) change.dropped += c;
   }
 
-  Array& weight = model.weights.at("Prediction.weight");
-  Array& bias = model.weights.at("Prediction.bias");
+  const Linear head = network_of(model.spec.architecture).head;
+  Array& weight = model.weights.at(head.weight());
+  Array& bias = model.weights.at(head.bias());
   weight = gather_rows(weight, sources, 0);
   bias = gather_rows(bias, sources, -kNewCharacterPenalty);
   model.spec.charset = charset;
@@ -58,8 +59,9 @@ HeadChange resize_head(Model& model, const Charset& charset) {
 void start_row_from(Model& model, int row, std::span<const int> others) {
   std::vector<std::optional<int>> sources(others.begin(), others.end());
   sources.emplace_back();
-  for (const auto& [name, shift] : {std::pair("Prediction.weight", 0.0F),
-                                    std::pair("Prediction.bias", -kNewCharacterPenalty)}) {
+  const Linear head = network_of(model.spec.architecture).head;
+  for (const auto& [name, shift] :
+       {std::pair(head.weight(), 0.0F), std::pair(head.bias(), -kNewCharacterPenalty)}) {
     Array& array = model.weights.at(name);
     const std::size_t width = array.values.size() / array.shape.front();
     std::ranges::copy(std::span<const float>(gather_rows(array, sources, shift).values).last(width),
@@ -67,4 +69,4 @@ void start_row_from(Model& model, int row, std::span<const int> others) {
   }
 }
 
-}  // namespace crnn
+}  // namespace crnn::model

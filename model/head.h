@@ -2,7 +2,7 @@
 
 #include "model/model.h"
 
-namespace crnn {
+namespace crnn::model {
 
 struct HeadChange {
   Text kept;
@@ -15,10 +15,10 @@ struct HeadChange {
 /// The blank and shared characters keep their rows bit for bit. A new character gets the mean of
 /// those rows with a lower bias. Its logit is then below the best kept one on every frame, so
 /// adding characters changes no prediction until they are trained.
-HeadChange resize_head(Model& model, const Charset& charset);
+HeadChange resize_head(Model& model, const data::Charset& charset);
 
 /// Makes a row of the head the mean of `others`, with a lower bias, so that one of them always
 /// wins.
 void start_row_from(Model& model, int row, std::span<const int> others);
 
-}  // namespace crnn
+}  // namespace crnn::model

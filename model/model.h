@@ -3,17 +3,17 @@
 #include "data/image/preprocessing.h"
 #include "data/text/charset.h"
 #include "data/text/text_settings.h"
-#include "model/architecture.h"
+#include "model/families/table.h"
 #include "model/weights.h"
 
-namespace crnn {
+namespace crnn::model {
 
 /// Everything about a model but its weights.
 struct ModelSpec {
   Architecture architecture;
-  Charset charset;
-  TextSettings text;
-  Preprocessing preprocessing;
+  data::Charset charset;
+  data::TextSettings text;
+  data::Preprocessing preprocessing;
 
   bool operator==(const ModelSpec&) const = default;
 };
@@ -26,4 +26,4 @@ struct Model {
   bool operator==(const Model&) const = default;
 };
 
-}  // namespace crnn
+}  // namespace crnn::model

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace crnn {
+namespace crnn::model {
 
 using Shape = std::vector<std::int64_t>;
 
@@ -23,7 +23,7 @@ inline Array filled(const Shape& shape, float value) {
   return {shape, std::vector<float>(count, value)};
 }
 
-/// Parameters and batch-norm statistics under EasyOCR's names, without the `module.` prefix.
+/// Parameters and batch-norm statistics by name.
 using Weights = std::map<std::string, Array>;
 
-}  // namespace crnn
+}  // namespace crnn::model

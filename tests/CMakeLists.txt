@@ -1,31 +1,28 @@
 find_package(hwy CONFIG REQUIRED)
 
+function(crnn_add_test name)
+  add_executable(${name} ${ARGN})
+  # They only call optimised code, and compile several times faster this way.
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE GTest::gtest_main rapidcheck crnn_warnings)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
 add_subdirectory(bench/ctc)
 add_subdirectory(ctc)
 add_subdirectory(model/pth)
+add_subdirectory(stand_in)
+add_subdirectory(toy_family)
 
 # Tests that need no LibTorch start in milliseconds, so they get a program of their own.
-add_executable(unit_test
-  ctc/decode/beam_test.cpp
-  ctc/decode/greedy_test.cpp
-  data/batching_test.cpp
-  model/model_test.cpp)
-target_link_libraries(unit_test PRIVATE crnn_data crnn_decode crnn_model)
-add_subdirectory(data)
+file(GLOB sources CONFIGURE_DEPENDS ctc/decode/*_test.cpp data/*_test.cpp)
+crnn_add_test(unit_test ${sources} model/model_test.cpp)
+target_link_libraries(unit_test PRIVATE crnn_data crnn_model)
 
-add_executable(training_test
-  app/config_test.cpp
-  app/doctor_test.cpp
-  app/learner_test.cpp
-  app/schedule_test.cpp
-  model/cpu_kernels_test.cpp
-  model/network_test.cpp)
-target_link_libraries(training_test PRIVATE crnn_app crnn_network hwy::hwy torch_cuda_kernels)
+file(GLOB sources CONFIGURE_DEPENDS app/*_test.cpp)
+crnn_add_test(training_test ${sources} model/backends_test.cpp model/cpu_kernels_test.cpp)
+target_link_libraries(training_test PRIVATE crnn_app crnn_torch_backend hwy::hwy torch_cuda_kernels)
 
-foreach(program unit_test training_test)
-  # They only call optimised code, and compile several times faster this way.
-  target_compile_options(${program} PRIVATE -O0)
-  target_link_libraries(${program} PRIVATE GTest::gtest_main rapidcheck crnn_warnings)
-  add_test(NAME ${program} COMMAND ${program})
-  set_tests_properties(${program} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
-endforeach()
+add_executable(read_line model/read_line.cpp)
+target_link_libraries(read_line PRIVATE crnn_model crnn_warnings)

@@ -11,9 +11,9 @@ def crnn(tmp_path_factory):
     """Runs the binary on the CPU with no environment activated, and checks its exit code."""
     home = tmp_path_factory.mktemp("home")
 
-    def run(*args, stdin=None, cwd=None, env=None, code=0):
+    def run(*args, stdin=None, cwd=None, env=None, code=0, binary=BINARY):
         result = subprocess.run(
-            [BINARY, *map(str, args)],
+            [binary, *map(str, args)],
             input=stdin or "",
             cwd=cwd or home,
             env={"HOME": str(home), "PATH": os.defpath, "CUDA_VISIBLE_DEVICES": ""} | (env or {}),

@@ -4,25 +4,26 @@
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 
-#include "app/check/batch_picture.h"
-#include "app/check/report.h"
 #include "app/commands/commands.h"
-#include "app/config/easyocr_options.h"
 #include "app/config/load.h"
-#include "app/train/model_choice.h"
-#include "data/io/file.h"
-#include "data/io/input_error.h"
+#include "app/eval/batch_picture.h"
+#include "app/eval/check_report.h"
+#include "app/library_log.h"
+#include "app/train/plan/run_data.h"
+#include "data/base/file.h"
+#include "data/base/input_error.h"
 #include "data/sources/rejections.h"
 #include "data/text/text_file.h"
+#include "model/easyocr/options.h"
 
-namespace crnn {
+namespace crnn::app {
 namespace {
 
 Config config_for(const std::vector<std::string>& input) {
   ConfigArguments arguments = split_config_arguments(input);
   const std::string first = arguments.file;
-  if (first.empty() || has_extension(first, {".yaml", ".yml"}) ||
-      is_easyocr_config(peek_text(first))) {
+  if (first.empty() || data::has_extension(first, {".yaml", ".yml"}) ||
+      model::is_easyocr_config(data::peek_text(first))) {
     return load_config(arguments);
   }
   arguments.file.clear();
@@ -35,9 +36,9 @@ Config config_for(const std::vector<std::string>& input) {
 void check_picture_path(const std::string& picture, const CheckedData& data) {
   std::error_code error;
   if (!std::filesystem::exists(picture, error)) return;
-  for (const DataEntries* entries : {&data.train, &data.val}) {
-    for (const DataEntry& entry : *entries) {
-      for (const Sample& sample : entry.listing.samples) {
+  for (const data::DataEntries* entries : {&data.train, &data.val}) {
+    for (const data::DataEntry& entry : *entries) {
+      for (const data::Sample& sample : entry.listing.samples) {
         if (!std::filesystem::equivalent(picture, sample.image_file(), error)) continue;
         throw InputError(picture + ": the picture would replace one of the images",
                          "give it another name");
@@ -50,29 +51,30 @@ void check_picture_path(const std::string& picture, const CheckedData& data) {
 
 int run(const CheckCommand& command) {
   constexpr int kCacheMegabytes = 16;  // Nothing is read twice, except copies.
-  if (!command.picture.empty() && !has_extension(command.picture, {".png"})) {
+  if (!command.picture.empty() && !data::has_extension(command.picture, {".png"})) {
     throw InputError(command.picture + ": the picture is a PNG", "end its name in .png");
   }
   Config config = config_for(command.input);
   config.data.cache_mb = std::min(config.data.cache_mb, kCacheMegabytes);
-  std::optional<ModelSpec> opened;
+  std::optional<model::ModelSpec> opened;
   if (!config.init.from.empty())
-    opened = open_model({config.init.from, config.init.charset, {}}).model.spec;
-  const ModelSpec* base = opened ? &*opened : nullptr;
-  CheckedData data = check_data(config, choose_spec(config, base), base,
-                                config.compute.threads.value_or(available_threads()));
+    opened =
+        model::open_model({config.init.from, config.init.charset, {}}, library_log()).model.spec;
+  const model::ModelSpec* base = opened ? &*opened : nullptr;
+  CheckedData data = check_data(config, base, config.compute.threads.value_or(available_threads()));
   check_picture_path(command.picture, data);
 
-  const std::optional<std::string> refusal = find_refusal(data, config.data.max_rejected);
+  const std::optional<std::string> refusal = data::find_refusal(data, config.data.max_rejected);
   if (command.list) {
     write_sample_list(std::cout, data, isatty(STDOUT_FILENO) != 0);
     if (!refusal)
-      log_rejections("data.train", rejections_of(data.train), count_samples(data.train));
-    log_rejections("data.val", rejections_of(data.val), count_samples(data.val));
+      data::log_rejections("data.train", data::rejections_of(data.train),
+                           data::count_samples(data.train));
+    data::log_rejections("data.val", data::rejections_of(data.val), data::count_samples(data.val));
   } else {
     (command.json ? write_json_report : write_report)(std::cout, data, examine(data), !refusal);
   }
-  const auto is_void = [](const DataEntry& entry) {
+  const auto is_void = [](const data::DataEntry& entry) {
     return !entry.corpus && entry.listing.samples.empty();
   };
   if (std::ranges::any_of(data.train, is_void) || std::ranges::any_of(data.val, is_void)) {
@@ -81,13 +83,14 @@ int run(const CheckCommand& command) {
   if (refusal) spdlog::warn("training would be refused: {}", *refusal);
 
   // Opening the sources tries the fonts of rendered ones.
-  open_validation_sources(data, config.seed);
-  std::vector<WeightedSource> sources = open_training_sources(data, config.seed);
+  data::open_validation_sources(data, data.render_options(config.seed));
+  std::vector<data::WeightedSource> sources =
+      data::open_training_sources(data, data.render_options(config.seed));
   if (!command.picture.empty()) {
-    write_file_atomically(command.picture, draw_batch(std::move(sources), data.spec, config));
+    data::write_file_atomically(command.picture, draw_batch(std::move(sources), data.spec, config));
     spdlog::info("wrote {}", command.picture);
   }
   return 0;
 }
 
-}  // namespace crnn
+}  // namespace crnn::app

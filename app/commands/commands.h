@@ -4,14 +4,14 @@
 #include <vector>
 
 #include "app/config/config.h"
-#include "app/predict/open_model.h"
-#include "app/predict/recognizer.h"
-#include "app/predict/records.h"
+#include "app/output/records.h"
+#include "model/read/open_model.h"
+#include "model/read/reader.h"
 
 // Each subcommand is its arguments and a function that gives the exit code. They throw InputError
 // for input that is refused before work begins.
 
-namespace crnn {
+namespace crnn::app {
 
 struct TrainCommand {
   std::vector<std::string> config;  ///< [CONFIG] [KEY=VALUE ...]
@@ -20,32 +20,32 @@ struct TrainCommand {
 };
 
 struct PredictCommand {
-  ModelRequest model;
+  model::ModelRequest model;
   ComputeConfig compute;
   std::vector<std::string> inputs;
   OutputFormat format = OutputFormat::tsv;
   std::string output;
-  int batch_size = Recognizer::kDefaultBatchSize;
-  DecodeOptions decode;
+  int batch_size = model::ReadOptions().batch_size;
+  model::DecodeOptions decode;
   bool logits = false;
   bool resume = false;
 };
 
 struct EvalCommand {
-  ModelRequest model;
+  model::ModelRequest model;
   ComputeConfig compute;
   std::string data;
   std::string layout = "auto";
   std::string encoding = "auto";
   std::optional<bool> csv_quoting;
-  int batch_size = Recognizer::kDefaultBatchSize;
-  DecodeOptions decode;
+  int batch_size = model::ReadOptions().batch_size;
+  model::DecodeOptions decode;
   bool json = false;
   std::string report;
 };
 
 struct LmCommand {
-  ModelRequest model;
+  model::ModelRequest model;
   std::vector<std::string> inputs;
   std::string encoding = "auto";
   int order = 6;
@@ -57,12 +57,12 @@ struct DoctorCommand {
 };
 
 struct InfoCommand {
-  ModelRequest model;
+  model::ModelRequest model;
   bool json = false;
 };
 
 struct ExportCommand {
-  ModelRequest model;
+  model::ModelRequest model;
   std::string to;
   std::string out;
   std::string name = "crnn_model";
@@ -90,4 +90,4 @@ int run(const InfoCommand& command);
 int run(const ExportCommand& command);
 int run(const SynthCommand& command);
 
-}  // namespace crnn
+}  // namespace crnn::app

@@ -4,10 +4,11 @@
 #include <nlohmann/json.hpp>
 
 #include "app/commands/commands.h"
-#include "app/doctor/diagnosis.h"
-#include "app/doctor/self_test.h"
+#include "app/runtime/compute.h"
+#include "app/runtime/doctor/diagnosis.h"
+#include "app/runtime/doctor/self_test.h"
 
-namespace crnn {
+namespace crnn::app {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -96,4 +97,4 @@ int run(const DoctorCommand& command) {
   return examination.healthy() ? 0 : 1;
 }
 
-}  // namespace crnn
+}  // namespace crnn::app

@@ -5,51 +5,57 @@
 #include <nlohmann/json.hpp>
 
 #include "app/commands/commands.h"
-#include "app/predict/evaluate.h"
-#include "app/report/report.h"
-#include "data/io/input_error.h"
-#include "data/sources/checks.h"
+#include "app/eval/evaluate.h"
+#include "app/eval/html_report.h"
+#include "app/library_log.h"
+#include "app/runtime/open_reader.h"
+#include "data/base/input_error.h"
+#include "data/dataset/alphabet.h"
+#include "data/dataset/file_source.h"
 #include "data/sources/discover.h"
-#include "data/sources/file_source.h"
 #include "data/sources/rejections.h"
 #include "data/text/text_file.h"
 
-namespace crnn {
+namespace crnn::app {
 
 int run(const EvalCommand& command) {
   constexpr std::size_t kCacheBytes = std::size_t{1} << 30;
   const std::shared_ptr<Ranks> ranks = join_ranks();
-  if (!command.report.empty() && !ascii_lower(command.report).ends_with(".html")) {
+  if (!command.report.empty() && !data::ascii_lower(command.report).ends_with(".html")) {
     throw InputError(command.report + ": the report is a web page", "end its name in .html");
   }
-  check_encoding(command.encoding);
-  const Model model = open_readable_model(command.model);
-  const Compute compute =
-      start_compute(command.compute, ranks).for_reading(command.compute.precision);
-  const Recognizer recognizer(model, compute, command.batch_size,
-                              open_decoding(command.decode, model.spec));
+  data::check_encoding(command.encoding);
+  const model::Model model = model::open_readable_model(command.model, library_log());
+  const Compute compute = start_compute(command.compute, ranks);
+  const model::Reader reader =
+      open_reader(model, compute,
+                  {.batch_size = command.batch_size,
+                   .decoding = model::open_decoding(command.decode, model.spec, library_log())},
+                  command.compute.precision);
 
-  Listing listing =
-      list_samples(command.data, {command.encoding, command.csv_quoting, {}, command.layout});
-  canonicalize_labels(listing, model.spec.text);
-  const auto cache = std::make_shared<ImageCache>(kCacheBytes);
-  inspect_images(listing, model.spec.preprocessing, *cache, compute.threads);
+  data::Listing listing =
+      data::list_samples(command.data, {command.encoding, command.csv_quoting, {}, command.layout});
+  data::canonicalize_labels(listing, model.spec.text);
+  const auto cache = std::make_shared<data::ImageCache>(kCacheBytes);
+  data::inspect_images(listing, model.spec.preprocessing, *cache, compute.threads);
   if (listing.samples.empty()) {
     throw InputError(fmt::format("{}: none of the {} samples can be used:{}", command.data,
-                                 listing.rejected.size(), summarize_rejections(listing.rejected)));
+                                 listing.rejected.size(),
+                                 data::summarize_rejections(listing.rejected)));
   }
-  log_rejections(command.data, listing.rejected, listing.samples.size());
-  warn_of_unspellable_labels(listing, model.spec.charset);
+  data::log_rejections(command.data, listing.rejected, listing.samples.size());
+  data::warn_of_unspellable_labels(listing, model.spec.charset);
 
-  const Sources sources = {std::make_shared<FileSource>(std::move(listing.samples), cache)};
-  const Evaluation evaluation = merge_shares(read_share(recognizer, sources, compute), *ranks);
+  const data::Sources sources = {
+      std::make_shared<data::FileSource>(std::move(listing.samples), cache)};
+  const Evaluation evaluation = merge_shares(read_share(reader, sources, compute), *ranks);
   if (!ranks->leads()) return 0;
   if (!command.report.empty()) {
     const auto metrics =
         std::filesystem::path(command.model.name).replace_filename("metrics.jsonl");
     write_report(command.report, {command.model.name, evaluation, sources, model.spec, metrics});
   }
-  const Scores& scores = evaluation.scores;
+  const data::Scores& scores = evaluation.scores;
   const nlohmann::ordered_json record = {
       {"samples", scores.samples()}, {"cer", scores.cer()},
       {"wer", scores.wer()},         {"accuracy", scores.accuracy()},
@@ -57,11 +63,14 @@ int run(const EvalCommand& command) {
   std::cout << (command.json ? record.dump() : describe(scores)) << '\n';
 
   // A labelled line that could not be read is missing from the score, which a script must notice.
-  const bool incomplete = std::ranges::any_of(listing.rejected, [](const Rejection& rejection) {
-    return rejection.fault == Fault::missing_image || rejection.fault == Fault::unreadable_image ||
-           rejection.fault == Fault::unreadable_label || rejection.fault == Fault::malformed_row;
-  });
+  const bool incomplete =
+      std::ranges::any_of(listing.rejected, [](const data::Rejection& rejection) {
+        return rejection.fault == data::Fault::missing_image ||
+               rejection.fault == data::Fault::unreadable_image ||
+               rejection.fault == data::Fault::unreadable_label ||
+               rejection.fault == data::Fault::malformed_row;
+      });
   return incomplete ? 1 : 0;
 }
 
-}  // namespace crnn
+}  // namespace crnn::app

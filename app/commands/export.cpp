@@ -1,23 +1,25 @@
+#include "model/easyocr/export.h"
+
 #include <iostream>
 
 #include "app/commands/commands.h"
-#include "data/io/file.h"
-#include "data/io/input_error.h"
-#include "model/export/easyocr.h"
+#include "app/library_log.h"
+#include "data/base/file.h"
+#include "data/base/input_error.h"
 #include "model/export/onnx.h"
 
-namespace crnn {
+namespace crnn::app {
 namespace fs = std::filesystem;
 
 int run(const ExportCommand& command) {
-  const Model model = open_readable_model(command.model);
+  const model::Model model = model::open_readable_model(command.model, library_log());
   if (command.name.empty() || command.name.find('/') != std::string::npos) {
     throw InputError("--name is '" + command.name + "'", "give a file name; --out sets the folder");
   }
   const fs::path stem = fs::path(command.out) / command.name;
   if (command.to == "onnx") {
-    create_folder(command.out);
-    write_file_atomically(stem.string() + ".onnx", encode_onnx(model));
+    data::create_folder(command.out);
+    data::write_file_atomically(stem.string() + ".onnx", model::encode_onnx(model));
     std::cout << stem.string() << ".onnx\n";
     return 0;
   }
@@ -25,8 +27,8 @@ int run(const ExportCommand& command) {
     throw InputError(command.model.name + ": the export would replace the model itself",
                      "choose another --out or --name");
   }
-  std::cout << export_easyocr(model, command.out, command.name);
+  std::cout << model::export_easyocr(model, command.out, command.name);
   return 0;
 }
 
-}  // namespace crnn
+}  // namespace crnn::app

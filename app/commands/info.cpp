@@ -4,20 +4,21 @@
 #include <nlohmann/json.hpp>
 
 #include "app/commands/commands.h"
+#include "app/library_log.h"
 #include "model/io/metadata.h"
 
-namespace crnn {
+namespace crnn::app {
 
 int run(const InfoCommand& command) {
   using Json = nlohmann::ordered_json;
-  const auto [model, imported, charset_known] = open_model(command.model);
+  const auto [model, imported, charset_known] = model::open_model(command.model, library_log());
   std::size_t parameters = 0;
-  for (const auto& [name, array] : model.weights) {
-    if (name.find(".running_") == std::string::npos) parameters += array.values.size();
+  for (const auto& [name, info] : model::list_tensors(model::network_of(model.spec.architecture))) {
+    if (!info.is_statistic()) parameters += model.weights.at(name).values.size();
   }
-  const Metadata metadata = to_metadata(model.spec);
+  const model::Metadata metadata = model::to_metadata(model.spec);
   Json record = {{"format", imported ? "pth" : "crnn"},
-                 {"format_version", imported ? Json() : Json(kFormatVersion)},
+                 {"format_version", imported ? Json() : Json(model::kFormatVersion)},
                  {"classes", model.spec.architecture.classes},
                  {"parameters", parameters}};
   for (const char* key : {"architecture", "preprocessing", "text", "charset"}) {
@@ -30,7 +31,7 @@ int run(const InfoCommand& command) {
   }
 
   record["charset"] =
-      charset_known ? to_utf8(model.spec.charset.characters()) : "unknown: give --charset";
+      charset_known ? data::to_utf8(model.spec.charset.characters()) : "unknown: give --charset";
   const auto plain = [](const Json& value) {
     return value.is_string() ? value.get<std::string>() : value.dump();
   };
@@ -46,4 +47,4 @@ int run(const InfoCommand& command) {
   return 0;
 }
 
-}  // namespace crnn
+}  // namespace crnn::app

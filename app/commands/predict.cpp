@@ -6,47 +6,48 @@
 #include <spdlog/spdlog.h>
 
 #include "app/commands/commands.h"
-#include "app/predict/input_paths.h"
+#include "app/commands/input_paths.h"
+#include "app/library_log.h"
+#include "app/runtime/gather.h"
+#include "app/runtime/open_reader.h"
+#include "data/base/file.h"
+#include "data/base/input_error.h"
+#include "data/base/prefetcher.h"
 #include "data/image/decode.h"
-#include "data/io/file.h"
-#include "data/io/input_error.h"
-#include "data/prefetcher.h"
 
-namespace crnn {
+namespace crnn::app {
 namespace fs = std::filesystem;
 namespace {
 
 using Strings = std::vector<std::string>;
 
 /// A record for each of `paths`.
-Strings read_files(const Strings& paths, const Recognizer& recognizer,
-                   const PredictCommand& command, int threads) {
+Strings read_files(const Strings& paths, const model::Reader& reader, const PredictCommand& command,
+                   int threads) {
   struct Loaded {
-    ScaledImage image;
-    int width = 0;
+    data::ScaledImage image;
     std::string error;
   };
-  const Preprocessing& preprocessing = recognizer.spec().preprocessing;
-  const auto loaded = parallel_map(paths.size(), threads, [&](std::size_t i) -> Loaded {
+  const auto loaded = data::parallel_map(paths.size(), threads, [&](std::size_t i) -> Loaded {
     try {
-      const cv::Mat image = decode_image(read_file(paths[i]), preprocessing.channels, paths[i]);
-      return {scale_image(image, preprocessing, paths[i]), image.cols, {}};
+      return {reader.prepare(data::read_file(paths[i]), paths[i]), {}};
     } catch (const InputError& error) {
       spdlog::error("{}", error.what());
-      return {{}, 0, error.what()};
+      return {{}, error.what()};
     }
   });
-  std::vector<ScaledImage> images;
+  std::vector<data::ScaledImage> images;
   for (const Loaded& input : loaded) {
     if (input.error.empty()) images.push_back(input.image);
   }
-  const std::vector<Reading> readings = recognizer.read(images, command.logits);
+  const std::vector<model::Reading> readings = reader.read(images);
   auto reading = readings.begin();
   Strings records;
   for (std::size_t i = 0; i < paths.size(); ++i) {
-    records.push_back(loaded[i].error.empty()
-                          ? reading_record(command.format, paths[i], *reading++, loaded[i].width)
-                          : error_record(command.format, paths[i], loaded[i].error));
+    records.push_back(
+        loaded[i].error.empty()
+            ? reading_record(command.format, paths[i], *reading++, loaded[i].image.original.width)
+            : error_record(command.format, paths[i], loaded[i].error));
   }
   return records;
 }
@@ -95,8 +96,8 @@ class Job {
     const auto is_output = [&](const std::string& file) {
       return fs::equivalent(name, file, error);
     };
-    if (is_image_name(name) || is_output(command.model.name) || is_output(command.decode.lm) ||
-        is_output(command.decode.words)) {
+    if (data::is_image_name(name) || is_output(command.model.name) ||
+        is_output(command.decode.lm) || is_output(command.decode.words)) {
       throw InputError(name + ": the output would replace an image or a model",
                        "give -o the name of a text file");
     }
@@ -120,7 +121,7 @@ class Job {
       const std::optional<std::string> path = inputs_.next();
       if (!path || !is_record_of(format_, *record, *path)) {
         throw InputError(fmt::format("{}: record {} is not the {} record of {}", name, finished + 1,
-                                     name_of(format_), path.value_or("any input")),
+                                     data::name_of(format_), path.value_or("any input")),
                          "resume with the same inputs and --format, or give -o a new file");
       }
       failures_ += is_error_record_of(format_, *record, *path) ? 1 : 0;
@@ -144,27 +145,29 @@ int run(const PredictCommand& command) {
     throw InputError(
         fmt::format("{} needs --format jsonl", command.logits ? "--logits" : "--n-best"));
   }
-  const Model model = open_readable_model(command.model);
-  const Compute compute =
-      start_compute(command.compute, ranks).for_reading(command.compute.precision);
-  const Recognizer recognizer(model, compute, command.batch_size,
-                              open_decoding(command.decode, model.spec));
+  const model::Model model = model::open_readable_model(command.model, library_log());
+  const Compute compute = start_compute(command.compute, ranks);
+  const model::Reader reader =
+      open_reader(model, compute,
+                  {.batch_size = command.batch_size,
+                   .decoding = model::open_decoding(command.decode, model.spec, library_log()),
+                   .keep_logits = command.logits},
+                  command.compute.precision);
   std::optional<Job> job;
   if (ranks->leads()) job.emplace(command);
 
   // A window at a time keeps memory flat. The first are small, so that results appear at once.
-  const std::size_t full_window = std::max<std::size_t>(Recognizer::kWindow, command.batch_size);
+  const std::size_t full_window = std::max<std::size_t>(model::Reader::kWindow, command.batch_size);
   for (std::size_t window = 1;; window = std::min(8 * window, full_window)) {
     const Strings paths =
-        ranks->gather_lists(job ? job->next_paths(window * ranks->size()) : Strings()).front();
+        gather(*ranks, job ? job->next_paths(window * ranks->size()) : Strings()).front();
     if (paths.empty()) return job ? job->exit_code() : 0;
     Strings share;
     for (std::size_t i = ranks->rank(); i < paths.size(); i += ranks->size())
       share.push_back(paths[i]);
-    const auto records =
-        ranks->gather_lists(read_files(share, recognizer, command, compute.threads));
+    const auto records = gather(*ranks, read_files(share, reader, command, compute.threads));
     if (job) job->write(paths, records);
   }
 }
 
-}  // namespace crnn
+}  // namespace crnn::app

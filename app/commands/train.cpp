@@ -1,13 +1,14 @@
+#include "app/train/run/train.h"
+
 #include <iostream>
 
 #include "app/commands/commands.h"
 #include "app/config/load.h"
 #include "app/config/native.h"
 #include "app/runtime/log.h"
-#include "app/train/run.h"
-#include "app/train/run_folder.h"
+#include "app/train/run/run_folder.h"
 
-namespace crnn {
+namespace crnn::app {
 
 int run(const TrainCommand& command) {
   const std::shared_ptr<Ranks> ranks = join_ranks();
@@ -23,4 +24,4 @@ int run(const TrainCommand& command) {
   return 0;
 }
 
-}  // namespace crnn
+}  // namespace crnn::app

@@ -5,84 +5,58 @@
 #include <string>
 #include <vector>
 
+#include "data/dataset/dataset_options.h"
 #include "data/image/preprocessing.h"
-#include "data/synth/synth_settings.h"
-#include "model/architecture.h"
+#include "model/backends/backend.h"
+#include "model/families/table.h"
 
 // Every setting of a run, whichever dialect it was written in. An unset optional is `auto`.
 // docs/config.md explains each key, and fields.h ties the keys to these members.
 
-namespace crnn {
+namespace crnn::app {
 
-enum class Precision { fp32, bf16, fp16 };
 enum class Preset { small, easyocr_g2, easyocr_g1 };
 enum class HeadMode { config, merge, reset };
-enum class Part { features, sequence };
 enum class OptimizerKind { muon, adam, adadelta };
 
-constexpr auto enum_names(Precision) {
-  return names("fp32", "bf16", "fp16");
-}
 constexpr auto enum_names(Preset) {
-  return names("small", "easyocr-g2", "easyocr-g1");
+  return data::names("small", "easyocr-g2", "easyocr-g1");
 }
 constexpr auto enum_names(HeadMode) {
-  return names("config", "union", "reset");
-}
-constexpr auto enum_names(Part) {
-  return names("features", "sequence");
+  return data::names("config", "union", "reset");
 }
 constexpr auto enum_names(OptimizerKind) {
-  return names("muon", "adam", "adadelta");
+  return data::names("muon", "adam", "adadelta");
 }
 
 struct ComputeConfig {
   std::string device = "auto";
-  std::optional<Precision> precision;
+  std::optional<model::Precision> precision;
   std::optional<int> threads;
 };
 
-/// Either `path` or `synth` is set.
-struct SourceConfig {
-  std::string path;
-  std::string layout = "auto";
-  std::string select;
-  double fraction = 1;
-  std::optional<SynthSettings> synth;
-  std::optional<double> weight;
-};
-
-struct DataConfig {
-  std::vector<SourceConfig> train;
-  std::vector<SourceConfig> val;
-  double val_fraction = 0.1;
-  double max_rejected = 0.1;
-  int max_label_length = 10'000;
-  std::string layout = "auto";
-  std::string encoding = "auto";
-  std::optional<bool> csv_quoting;
+struct DataConfig : data::DatasetOptions {
   double augment = 1;
   std::optional<int> workers;
-  int cache_mb = 2048;
 };
 
 struct TextConfig {
   std::optional<Text> charset;
-  std::optional<Normalization> normalize;
-  std::optional<Direction> direction;
+  std::optional<data::Normalization> normalize;
+  std::optional<data::Direction> direction;
   std::optional<bool> lowercase;
 };
 
 struct ModelConfig {
   std::optional<Preset> preset;
-  std::optional<Backbone> backbone;
+  std::optional<model::FamilyId> backbone;
   std::optional<int> height;
   std::optional<int> channels;
   std::optional<int> hidden;
   std::optional<bool> color;
-  std::optional<ResizeFilter> resize;
+  std::optional<data::ResizeFilter> resize;
   std::optional<int> max_width;
-  std::optional<Padding> padding;
+  std::optional<data::Padding> padding;
   std::optional<double> contrast;
 };
 
@@ -90,7 +64,7 @@ struct InitConfig {
   std::string from;
   std::string charset;
   std::optional<HeadMode> head;
-  std::vector<Part> freeze;
+  std::vector<model::Part> freeze;
 };
 
 /// The run ends when the first of these is spent.
@@ -135,7 +109,7 @@ struct Config {
   ModelConfig model;
   InitConfig init;
   TrainConfig train;
-  SynthSettings synth;  ///< For `crnn synth`.
+  data::SynthSettings synth;  ///< For `crnn synth`.
 };
 
-}  // namespace crnn
+}  // namespace crnn::app

@@ -7,10 +7,12 @@
 #include <spdlog/spdlog.h>
 
 #include "app/config/native.h"
-#include "data/io/input_error.h"
+#include "app/library_log.h"
+#include "data/base/input_error.h"
 #include "data/text/text_file.h"
+#include "model/easyocr/layer_names.h"
 
-namespace crnn {
+namespace crnn::app {
 namespace {
 
 /// Keys with a native twin, and what the stock config says when one is absent.
@@ -38,7 +40,7 @@ constexpr struct {
 /// Takes options out one by one, so that what is left can be reported.
 class Translator {
  public:
-  Translator(EasyOcrOptions options, std::string source)
+  Translator(model::EasyOcrOptions options, std::string source)
       : options_(std::move(options)), source_(std::move(source)) {}
 
   Config translate() {
@@ -65,28 +67,28 @@ class Translator {
   }
 
  private:
-  EasyOcrOption take(const std::string& key, const std::string& fallback) {
+  model::EasyOcrOption take(const std::string& key, const std::string& fallback) {
     auto node = options_.extract(key);
     if (node && !node.mapped().value.empty()) return node.mapped();
     return {fallback, {fallback}, source_};
   }
 
   void copy(const char* key, const char* native, const char* fallback) {
-    const EasyOcrOption option = take(key, fallback);
+    const model::EasyOcrOption option = take(key, fallback);
     apply_setting(config_, native, option.value, fmt::format("{}: {}", option.place, key));
   }
 
-  bool flag(const char* key, bool fallback) {
-    const EasyOcrOption option = take(key, fallback ? "true" : "false");
-    const std::string value = ascii_lower(option.value);
+  bool flag(const std::string& key, bool fallback) {
+    const model::EasyOcrOption option = take(key, fallback ? "true" : "false");
+    const std::string value = data::ascii_lower(option.value);
     if (value == "true" || value == "yes" || value == "1") return true;
     if (value == "false" || value == "no" || value == "0") return false;
     throw InputError(fmt::format("{}: {} is '{}'", option.place, key, option.value),
                      "it must be True or False");
   }
 
-  std::string stage(const char* key, const char* usual, const char* other = nullptr) {
-    const EasyOcrOption option = take(key, usual);
+  std::string stage(const std::string& key, const char* usual, const char* other = nullptr) {
+    const model::EasyOcrOption option = take(key, usual);
     if (option.value == usual || (other != nullptr && option.value == other)) return option.value;
     throw InputError(
         fmt::format("{}: {}: {} is not supported", option.place, key, option.value),
@@ -95,30 +97,31 @@ class Translator {
   }
 
   void read_charset() {
-    const Text charset = configured_charset(options_);
+    const Text charset = model::configured_charset(options_, library_log());
     for (const char* key : {"number", "symbol", "lang_char", "character"}) take(key, "");
     if (!charset.empty()) config_.text.charset = charset;
-    config_.text.normalize = charset.empty() ? Normalization::none : normalization_for(charset);
-    config_.text.direction = Direction::ltr;
+    config_.text.normalize =
+        charset.empty() ? data::Normalization::none : data::normalization_for(charset);
+    config_.text.direction = data::Direction::ltr;
     config_.text.lowercase = !flag("sensitive", true);
   }
 
   void read_network() {
     stage("Transformation", "None");
-    stage("Prediction", "CTC");
-    const bool vgg = stage("FeatureExtraction", "VGG", "ResNet") == "VGG";
-    config_.model.backbone = vgg ? Backbone::vgg : Backbone::resnet;
-    if (stage("SequenceModeling", "BiLSTM", "None") == "None") config_.model.hidden = 0;
+    stage(model::kEasyOcrHead, "CTC");
+    const bool vgg = stage(model::kEasyOcrFeatures, "VGG", "ResNet") == "VGG";
+    config_.model.backbone = model::family_named(vgg ? "vgg" : "resnet");
+    if (stage(model::kEasyOcrSequence, "BiLSTM", "None") == "None") config_.model.hidden = 0;
   }
 
   void read_preprocessing() {
     const bool three_channels = take("input_channel", "1").value == "3";
     config_.model.color = flag("rgb", false) || three_channels;
-    config_.model.resize = ResizeFilter::bicubic;
+    config_.model.resize = data::ResizeFilter::bicubic;
     const bool pad = flag("PAD", true);
-    config_.model.padding = pad ? Padding::max_width : Padding::stretch;
-    const EasyOcrOption contrast = take("contrast_adjust", "0");
-    const std::string value = ascii_lower(contrast.value);
+    config_.model.padding = pad ? data::Padding::max_width : data::Padding::stretch;
+    const model::EasyOcrOption contrast = take("contrast_adjust", "0");
+    const std::string value = data::ascii_lower(contrast.value);
     apply_setting(config_, "model.contrast",
                   value == "false"  ? "0"
                   : value == "true" ? "1"
@@ -133,9 +136,9 @@ class Translator {
 
   void read_data() {
     const std::string root = take("train_data", "").value;
-    const EasyOcrOption selected = take("select_data", "/");
-    const EasyOcrOption ratios = take("batch_ratio", "1");
-    const EasyOcrOption usage = take("total_data_usage_ratio", "1");
+    const model::EasyOcrOption selected = take("select_data", "/");
+    const model::EasyOcrOption ratios = take("batch_ratio", "1");
+    const model::EasyOcrOption usage = take("total_data_usage_ratio", "1");
     if (selected.items.size() != ratios.items.size()) {
       throw InputError(fmt::format("{}: select_data has {} names, but batch_ratio has {} shares",
                                    selected.place, selected.items.size(), ratios.items.size()),
@@ -147,7 +150,7 @@ class Translator {
           checked, "data.train",
           fmt::format("{{path: x, weight: '{}', fraction: '{}'}}", ratios.items[i], usage.value),
           ratios.place + ": batch_ratio or total_data_usage_ratio");
-      SourceConfig& source = config_.data.train.emplace_back(checked.data.train.at(0));
+      data::SourceOptions& source = config_.data.train.emplace_back(checked.data.train.at(0));
       source.path = root;
       source.select = selected.items[i];
     }
@@ -157,7 +160,7 @@ class Translator {
     if (flag("data_filtering_off", false))
       config_.data.max_label_length = DataConfig().max_label_length;
     config_.data.max_rejected = 1;
-    const EasyOcrOption workers = take("workers", "0");
+    const model::EasyOcrOption workers = take("workers", "0");
     if (workers.value != "0") apply_setting(config_, "data.workers", workers.value, workers.place);
   }
 
@@ -183,8 +186,10 @@ class Translator {
   }
 
   void read_fine_tuning() {
-    if (flag("freeze_FeatureFxtraction", false)) config_.init.freeze.push_back(Part::features);
-    if (flag("freeze_SequenceModeling", false)) config_.init.freeze.push_back(Part::sequence);
+    if (flag("freeze_FeatureFxtraction", false))
+      config_.init.freeze.push_back(model::Part::features);
+    if (flag("freeze_" + model::kEasyOcrSequence, false))
+      config_.init.freeze.push_back(model::Part::sequence);
     const bool loose = flag("FT", false);
     const bool new_head = flag("new_prediction", false);
     if (config_.init.from.empty()) return;
@@ -198,14 +203,14 @@ class Translator {
     spdlog::info("num_iter counts from the start of this run, not from the checkpoint's name");
   }
 
-  EasyOcrOptions options_;
+  model::EasyOcrOptions options_;
   std::string source_;
   Config config_;
 };
 
 }  // namespace
 
-Config config_from_easyocr(EasyOcrOptions options, const std::string& source) {
+Config config_from_easyocr(model::EasyOcrOptions options, const std::string& source) {
   spdlog::info("{} is an EasyOCR config; --print-config shows it in native keys", source);
   Config config = Translator(std::move(options), source).translate();
   spdlog::info(
@@ -222,4 +227,4 @@ Config config_from_easyocr(EasyOcrOptions options, const std::string& source) {
   return config;
 }
 
-}  // namespace crnn
+}  // namespace crnn::app

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "app/config/config.h"
-#include "app/config/easyocr_options.h"
+#include "model/easyocr/options.h"
 
-namespace crnn {
+namespace crnn::app {
 
 /// The run that EasyOCR's trainer would make of these options, less its faults. Logs each key that
 /// is not honoured and each deliberate difference. Throws InputError for another kind of network.
-Config config_from_easyocr(EasyOcrOptions options, const std::string& source);
+Config config_from_easyocr(model::EasyOcrOptions options, const std::string& source);
 
-}  // namespace crnn
+}  // namespace crnn::app

@@ -8,7 +8,7 @@
 // The one list of native keys. Reading, printing and the suggestions for unknown keys all walk it,
 // with `visit(key, member)` or, for a number, `visit(key, member, range)`.
 
-namespace crnn {
+namespace crnn::app {
 
 struct Range {
   double least = 0;
@@ -18,10 +18,11 @@ struct Range {
 template <typename T, typename Struct>
 concept MaybeConst = std::same_as<std::remove_const_t<T>, Struct>;
 
-void visit_fields(MaybeConst<SynthSettings> auto& synth, auto&& visit) {
+void visit_fields(MaybeConst<data::SynthSettings> auto& synth, auto&& visit) {
   visit("text", synth.text);
   visit("fonts", synth.fonts);
   visit("lines", synth.lines, Range{1, 1e9});
+  visit("reuse", synth.reuse, Range{1, 1024});
   visit("min_words", synth.min_words, Range{1, 100});
   visit("max_words", synth.max_words, Range{1, 100});
   visit("invented", synth.invented, Range{0, 1});
@@ -29,7 +30,7 @@ void visit_fields(MaybeConst<SynthSettings> auto& synth, auto&& visit) {
   visit("damage", synth.damage, Range{0, 4});
 }
 
-void visit_fields(MaybeConst<SourceConfig> auto& source, auto&& visit) {
+void visit_fields(MaybeConst<data::SourceOptions> auto& source, auto&& visit) {
   visit("path", source.path);
   visit("layout", source.layout);
   visit("select", source.select);
@@ -62,12 +63,12 @@ void visit_fields(MaybeConst<TextConfig> auto& text, auto&& visit) {
 void visit_fields(MaybeConst<ModelConfig> auto& model, auto&& visit) {
   visit("preset", model.preset);
   visit("backbone", model.backbone);
-  visit("height", model.height, Range{1, kMaxHeight});
+  visit("height", model.height, Range{1, data::kMaxHeight});
   visit("channels", model.channels, Range{8, 4096});
   visit("hidden", model.hidden, Range{0, 4096});
   visit("color", model.color);
   visit("resize", model.resize);
-  visit("max_width", model.max_width, Range{0, kMaxWidth});
+  visit("max_width", model.max_width, Range{0, data::kMaxWidth});
   visit("padding", model.padding);
   visit("contrast", model.contrast, Range{0, 1});
 }
@@ -119,6 +120,8 @@ void visit_fields(MaybeConst<Config> auto& config, auto&& visit) {
 
 /// A struct that is written as a map of its fields.
 template <typename T>
-concept Section = requires(T& section) { visit_fields(section, [](auto&&...) {}); };
+concept Section = requires(T& section) {
+  visit_fields(section, [](auto&&...) {});
+};
 
-}  // namespace crnn
+}  // namespace crnn::app

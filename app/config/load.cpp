@@ -8,19 +8,21 @@
 
 #include "app/config/easyocr_config.h"
 #include "app/config/native.h"
-#include "data/io/input_error.h"
+#include "app/library_log.h"
+#include "data/base/input_error.h"
 #include "data/text/text_file.h"
 
-namespace crnn {
+namespace crnn::app {
 namespace {
 
 Config read_config_file(const std::string& file) {
   if (std::error_code error; std::filesystem::is_directory(file, error)) {
     throw InputError(file + ": a folder is not a config", "for data, write data.train=" + file);
   }
-  const std::string text = read_text_file(file);
-  if (is_easyocr_config(text))
-    return config_from_easyocr(parse_easyocr_options(text, file).back(), file);
+  const std::string text = data::read_text_file(file);
+  if (model::is_easyocr_config(text))
+    return config_from_easyocr(model::parse_easyocr_options(text, file, library_log()).back(),
+                               file);
   Config config;
   apply_yaml(config, text, file);
   return config;
@@ -31,7 +33,7 @@ void reset_related_settings(Config& config, const std::string& key, const std::s
   if (key == "train.epochs" || key == "train.steps" || key == "train.minutes") {
     config.train.budget = {};
   }
-  if (key == "train.optimizer" && value != name_of(config.train.optimizer.kind)) {
+  if (key == "train.optimizer" && value != data::name_of(config.train.optimizer.kind)) {
     if (config.train.optimizer.lr)
       spdlog::info("the file's rate is not used with {}={}", key, value);
     const TrainConfig defaults;
@@ -41,7 +43,7 @@ void reset_related_settings(Config& config, const std::string& key, const std::s
   }
 }
 
-void check_synth(const SynthSettings& synth) {
+void check_synth(const data::SynthSettings& synth) {
   if (synth.min_words <= synth.max_words) return;
   throw InputError(fmt::format("synth.min_words is {}, above synth.max_words, {}", synth.min_words,
                                synth.max_words));
@@ -74,12 +76,13 @@ Config load_config(const ConfigArguments& arguments) {
     apply_setting(config, key, value, "command line");
   }
 
-  check_encoding(config.data.encoding);
+  data::check_encoding(config.data.encoding);
   check_synth(config.synth);
   for (const auto* sources : {&config.data.train, &config.data.val}) {
-    for (const SourceConfig& source : *sources) check_synth(source.synth.value_or(SynthSettings()));
+    for (const data::SourceOptions& source : *sources)
+      check_synth(source.synth.value_or(data::SynthSettings()));
   }
   return config;
 }
 
-}  // namespace crnn
+}  // namespace crnn::app

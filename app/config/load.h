@@ -4,7 +4,7 @@
 
 #include "app/config/config.h"
 
-namespace crnn {
+namespace crnn::app {
 
 /// A command's `[CONFIG] [KEY=VALUE ...]`.
 struct ConfigArguments {
@@ -17,4 +17,4 @@ ConfigArguments split_config_arguments(std::span<const std::string> arguments);
 /// The defaults, then the file in either dialect, then the overrides. Throws InputError.
 Config load_config(const ConfigArguments& arguments);
 
-}  // namespace crnn
+}  // namespace crnn::app

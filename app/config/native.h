@@ -4,7 +4,7 @@
 
 #include "app/config/config.h"
 
-namespace crnn {
+namespace crnn::app {
 
 /// Sets the keys that a native YAML text holds. Throws InputError with `source` and the line.
 void apply_yaml(Config& config, const std::string& yaml, const std::string& source);
@@ -23,4 +23,4 @@ std::string to_yaml(const Config& config);
 /// `train.steps: 100 -> 200`, for each key that differs.
 std::vector<std::string> describe_changes(const Config& before, const Config& after);
 
-}  // namespace crnn
+}  // namespace crnn::app

@@ -8,14 +8,14 @@
 
 #include "app/config/fields.h"
 #include "app/config/native.h"
-#include "app/config/yaml_text.h"
-#include "data/io/input_error.h"
+#include "data/base/input_error.h"
 #include "data/sources/discover.h"
 #include "data/text/charset.h"
 #include "data/text/presets.h"
 #include "data/text/text_file.h"
+#include "data/text/yaml_text.h"
 
-namespace crnn {
+namespace crnn::app {
 namespace {
 
 /// A YAML value, and what an error about it needs to say.
@@ -54,7 +54,7 @@ struct Value {
   /// The same value, parsed if it came from the command line written as a list or a map.
   Value structured() const {
     if (from_file || !node.IsScalar() || node.Scalar().find_first_of("[{") != 0) return *this;
-    return child(parse_yaml(node.Scalar(), source), "");
+    return child(data::parse_yaml(node.Scalar(), source), "");
   }
 };
 
@@ -67,7 +67,7 @@ std::string one_of(const Names& choices) {
 }
 
 void read(const Value& value, Section auto& section, Range = {});
-void read(const Value& value, SourceConfig& source, Range = {});
+void read(const Value& value, data::SourceOptions& source, Range = {});
 
 void read(const Value& value, std::string& text, Range = {}) {
   text = value.node.IsNull() ? "" : value.text("text");
@@ -81,12 +81,12 @@ void read(const Value& value, bool& flag, Range = {}) {
 }
 
 template <typename Number>
-  requires std::is_arithmetic_v<Number>
+requires std::is_arithmetic_v<Number>
 void read(const Value& value, Number& number, Range range = {}) {
   const std::string what =
       fmt::format("a {}number from {:g} to {:g}", std::is_integral_v<Number> ? "whole " : "",
                   range.least, range.most);
-  std::string text(strip(value.text(what)));
+  std::string text(data::strip(value.text(what)));
   std::erase(text, '_');
   double parsed = NAN;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), parsed);
@@ -99,10 +99,10 @@ void read(const Value& value, Number& number, Range range = {}) {
 }
 
 template <typename Enum>
-  requires std::is_enum_v<Enum>
+requires std::is_enum_v<Enum>
 void read(const Value& value, Enum& choice, Range = {}) {
   const std::string what = one_of(enum_names(choice));
-  const auto named = enum_named<Enum>(ascii_lower(value.text(what)));
+  const auto named = data::enum_named<Enum>(data::ascii_lower(value.text(what)));
   if (!named) value.expected(what);
   choice = *named;
 }
@@ -125,22 +125,23 @@ Text read_charset_parts(const Value& value) {
     const Value part = value.child(entry.second, name);
     std::vector<std::string> items;
     if (name == "chars") {
-      characters = merge_characters(characters, from_utf8(part.text("characters, in quotes")));
+      characters =
+          data::merge_characters(characters, data::from_utf8(part.text("characters, in quotes")));
     } else if (name == "file" || name == "presets") {
       read(part, items);
     } else {
       part.refuse("unknown key " + part.key, "a charset has presets, chars and file");
     }
     for (const std::string& item : items) {
-      const auto presets = charset_presets();
-      const auto preset = std::ranges::find(presets, item, &CharsetPreset::name);
+      const auto presets = data::charset_presets();
+      const auto preset = std::ranges::find(presets, item, &data::CharsetPreset::name);
       if (name == "presets" && preset == presets.end()) {
         std::vector<std::string_view> known;
-        for (const CharsetPreset& each : presets) known.push_back(each.name);
+        for (const data::CharsetPreset& each : presets) known.push_back(each.name);
         part.refuse(fmt::format("there is no charset preset '{}'", item), "use " + one_of(known));
       }
-      characters = merge_characters(
-          characters, name == "file" ? read_charset_file(item) : Text(preset->characters));
+      characters = data::merge_characters(
+          characters, name == "file" ? data::read_charset_file(item) : Text(preset->characters));
     }
   }
   return characters;
@@ -150,12 +151,12 @@ void read(const Value& value, Text& charset, Range = {}) {
   // On the command line "{}[]" are characters like any other, so only a named part makes a map.
   const std::string literal = value.node.IsScalar() ? value.node.Scalar() : "";
   const bool names_a_part =
-      std::ranges::any_of(names("presets:", "chars:", "file:"), [&](auto part) {
+      std::ranges::any_of(data::names("presets:", "chars:", "file:"), [&](auto part) {
         return literal.starts_with('{') && literal.find(part) != std::string::npos;
       });
   const Value parts = names_a_part ? value.structured() : value;
   const std::string what = "auto, the characters in single quotes, or {presets, chars, file}";
-  charset = parts.node.IsMap() ? read_charset_parts(parts) : from_utf8(value.text(what));
+  charset = parts.node.IsMap() ? read_charset_parts(parts) : data::from_utf8(value.text(what));
   if (charset.empty()) value.expected(what);
 }
 
@@ -194,7 +195,7 @@ bool read_path(const Value& value, Section auto& section, std::string_view path)
 }
 
 void check_layout(const Value& value) {
-  const std::vector<std::string> known = layout_names();
+  const std::vector<std::string> known = data::layout_names();
   if (std::ranges::count(known, value.text(one_of(known))) == 0) value.expected(one_of(known));
 }
 
@@ -206,7 +207,7 @@ void read_member(const Value& value, const Value& name, Section auto& section) {
   collect_keys(section, value.key.substr(0, value.key.size() - path.size()), keys);
   if (value.key.find('.') == value.key.rfind('.')) collect_keys(Config(), "", keys);
   name.refuse("unknown key " + value.key,
-              fmt::format("did you mean {}?", nearest(value.key, keys)));
+              fmt::format("did you mean {}?", data::nearest(value.key, keys)));
 }
 
 void read_members(const Value& written, Section auto& section) {
@@ -225,7 +226,7 @@ void read(const Value& value, Section auto& section, Range) {
   read_members(value, section);
 }
 
-void read(const Value& value, SourceConfig& source, Range) {
+void read(const Value& value, data::SourceOptions& source, Range) {
   if (value.node.IsScalar()) {
     read(value, source.path);
   } else {
@@ -245,7 +246,7 @@ std::vector<std::string> config_keys() {
 }
 
 void apply_yaml(Config& config, const std::string& yaml, const std::string& source) {
-  read({parse_yaml(yaml, source), "", source}, config);
+  read({data::parse_yaml(yaml, source), "", source}, config);
 }
 
 void apply_setting(Config& config, const std::string& key, const std::string& value,
@@ -253,4 +254,4 @@ void apply_setting(Config& config, const std::string& key, const std::string& va
   read_member({YAML::Node(value), key, place, false}, {YAML::Node(key), key, place, false}, config);
 }
 
-}  // namespace crnn
+}  // namespace crnn::app

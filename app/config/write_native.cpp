@@ -4,7 +4,7 @@
 #include "app/config/fields.h"
 #include "app/config/native.h"
 
-namespace crnn {
+namespace crnn::app {
 namespace {
 
 void write(YAML::Emitter& out, const Section auto& section);
@@ -20,9 +20,10 @@ void write(YAML::Emitter& out, const std::string& text) {
 
 void write(YAML::Emitter& out, const Text& charset) {
   if (charset == U"auto") {
-    out << YAML::Flow << YAML::BeginMap << "chars" << "auto" << YAML::EndMap;
+    out << YAML::Flow << YAML::BeginMap << "chars"
+        << "auto" << YAML::EndMap;
   } else {
-    write(out, to_utf8(charset));
+    write(out, data::to_utf8(charset));
   }
 }
 
@@ -40,9 +41,9 @@ void write(YAML::Emitter& out, double number) {
 }
 
 template <typename Enum>
-  requires std::is_enum_v<Enum>
+requires std::is_enum_v<Enum>
 void write(YAML::Emitter& out, Enum choice) {
-  out << name_of(choice);
+  out << data::name_of(choice);
 }
 
 template <typename Item>
@@ -65,12 +66,12 @@ void write(YAML::Emitter& out, const Section auto& section) {
   out << YAML::BeginMap;
   visit_fields(section, [&]<typename T>(const char* key, const T& member, Range = {}) {
     // These only say something where they are in use.
-    if constexpr (std::is_same_v<T, std::optional<SynthSettings>>) {
+    if constexpr (std::is_same_v<T, std::optional<data::SynthSettings>>) {
       if (!member) return;
-    } else if constexpr (std::is_same_v<T, SynthSettings>) {
+    } else if constexpr (std::is_same_v<T, data::SynthSettings>) {
       if (member.text.empty()) return;
     } else if constexpr (std::is_same_v<T, std::string>) {
-      if (member.empty() && std::is_same_v<decltype(section), const SourceConfig&>) return;
+      if (member.empty() && std::is_same_v<decltype(section), const data::SourceOptions&>) return;
     }
     out << key;
     write(out, member);
@@ -110,4 +111,4 @@ std::string to_yaml(const Config& config) {
   return std::string(out.c_str()) + "\n";
 }
 
-}  // namespace crnn
+}  // namespace crnn::app

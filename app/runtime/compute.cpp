@@ -1,37 +1,20 @@
 #include "app/runtime/compute.h"
 
 #include <algorithm>
-#include <charconv>
 #include <thread>
 #include <unordered_set>
 
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
-#include <fmt/format.h>
 #include <malloc.h>
 #include <sched.h>
 #include <spdlog/spdlog.h>
 
-#include "app/doctor/diagnosis.h"
-#include "app/doctor/self_test.h"
-#include "data/io/input_error.h"
+#include "app/runtime/card.h"
+#include "app/runtime/doctor/facts.h"
 
-namespace crnn {
+namespace crnn::app {
 namespace {
-
-/// `auto` and `cuda` give each rank of a machine a card of its own.
-std::size_t card_asked_for(const std::string& device, const Facts& facts, const Ranks& ranks) {
-  // A scheduler may show each rank its own card alone.
-  if (device == "auto" || device == "cuda") return facts.cards.size() > 1 ? ranks.local_rank() : 0;
-  std::size_t index = 0;
-  const char* end = device.data() + device.size();
-  if (device.starts_with("cuda:")) {
-    const auto parsed = std::from_chars(device.data() + 5, end, index);
-    if (parsed.ec == std::errc() && parsed.ptr == end) return index;
-  }
-  throw InputError(fmt::format("the device is '{}'", device),
-                   "it must be auto, cpu, cuda or cuda:N");
-}
 
 /// LibTorch's warnings come with C++ source locations and are not for the user to act on.
 class WarningsToLog final : public c10::WarningHandler {
@@ -55,37 +38,13 @@ void tune_process(int threads) {
   c10::WarningUtils::set_warning_handler(&handler);
 }
 
-std::optional<Finding> try_card(const Facts& facts, std::size_t index, const std::string& device) {
-  if (auto finding = diagnose(facts, index)) return finding;
-  for (const SelfTest& test : run_self_tests(device)) {
-    if (!test.failure.empty()) return failed_self_test(device, test.name, test.failure);
-  }
-  return std::nullopt;
-}
-
-void move_to_card(Compute& compute, const std::string& asked) {
-  const Facts facts = gather_facts();
-  const std::size_t index = card_asked_for(asked, facts, *compute.ranks);
-  const std::string device = fmt::format("cuda:{}", index);
-  const std::optional<Finding> finding = try_card(facts, index, device);
-  if (!finding) {
-    const Card& card = facts.cards[index];
-    compute.device = device;
-    compute.precision = card.architecture >= 80   ? Precision::bf16
-                        : card.architecture >= 70 ? Precision::fp16
-                                                  : Precision::fp32;
-    spdlog::info("using {}, {}, which passed its self-test", device, card.name);
-  } else if (asked != "auto") {
-    throw InputError(fmt::format("the device is {}, but {}", asked, finding->cause),
-                     finding->remedy);
-  } else if (finding->is_by_design()) {
-    spdlog::info("using the CPU, since {}", finding->cause);
-  } else {
-    spdlog::warn("using the CPU, since {}\n  {}", finding->cause, finding->remedy);
-  }
-}
-
 }  // namespace
+
+std::string message_of(const std::exception& error) {
+  const auto* from_libtorch = dynamic_cast<const c10::Error*>(&error);
+  if (from_libtorch == nullptr) return error.what();
+  return std::string("LibTorch: ") + from_libtorch->what_without_backtrace();
+}
 
 int available_threads() {
   cpu_set_t allowed;
@@ -100,10 +59,15 @@ Compute start_compute(const ComputeConfig& config, std::shared_ptr<Ranks> ranks)
   const int threads = config.threads.value_or(std::clamp(
       std::min({at::get_num_threads(), available_threads(), share}), 1, kMaxUsefulThreads));
   tune_process(threads);
-  Compute compute{"cpu", Precision::fp32, threads, std::move(ranks)};
-  if (config.device != "cpu") move_to_card(compute, config.device);
+  Compute compute{"cpu", model::Precision::fp32, threads, std::move(ranks)};
+  if (config.device != "cpu") {
+    if (const auto card = choose_card(config.device, *compute.ranks)) {
+      compute.device = card->device;
+      compute.precision = card->precision;
+    }
+  }
   compute.precision = config.precision.value_or(compute.precision);
   return compute;
 }
 
-}  // namespace crnn
+}  // namespace crnn::app

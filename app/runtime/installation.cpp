@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-namespace crnn {
+namespace crnn::app {
 
 std::filesystem::path installation_folder() {
   std::error_code error;
@@ -16,4 +16,4 @@ void use_installed_fonts() {
   }
 }
 
-}  // namespace crnn
+}  // namespace crnn::app

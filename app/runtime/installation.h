@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-namespace crnn {
+namespace crnn::app {
 
 /// The folder above the program's own: the build folder, or the prefix that it was installed under.
 std::filesystem::path installation_folder();
@@ -11,4 +11,4 @@ std::filesystem::path installation_folder();
 /// the environment, so it must come before any thread starts.
 void use_installed_fonts();
 
-}  // namespace crnn
+}  // namespace crnn::app

@@ -10,7 +10,7 @@
 
 #include "data/text/unicode.h"
 
-namespace crnn {
+namespace crnn::app {
 namespace {
 
 class ConsoleSink final : public spdlog::sinks::base_sink<std::mutex> {
@@ -24,7 +24,7 @@ class ConsoleSink final : public spdlog::sinks::base_sink<std::mutex> {
     if (message.level >= spdlog::level::err) line += "error: ";
     line += prefix_;
     // Labels and file names are users' text, and must not drive the terminal.
-    line += printable({message.payload.data(), message.payload.size()});
+    line += data::printable({message.payload.data(), message.payload.size()});
     line += '\n';
     std::fwrite(line.data(), 1, line.size(), stderr);
   }
@@ -87,4 +87,4 @@ bool stderr_is_terminal() {
   return isatty(STDERR_FILENO) != 0;
 }
 
-}  // namespace crnn
+}  // namespace crnn::app

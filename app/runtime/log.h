@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-namespace crnn {
+namespace crnn::app {
 
 /// Sends spdlog's default logger to standard error.
 void start_logging();
@@ -20,4 +20,4 @@ void write_log_to(const std::filesystem::path& file);
 
 bool stderr_is_terminal();
 
-}  // namespace crnn
+}  // namespace crnn::app

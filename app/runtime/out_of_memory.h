@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace crnn {
+namespace crnn::app {
 
 /// Runs `work`. If the machine's or the card's memory runs out, throws with `remedy()` instead.
 auto explaining_out_of_memory(auto work, auto remedy) {
@@ -22,4 +22,4 @@ auto explaining_out_of_memory(auto work, auto remedy) {
   }
 }
 
-}  // namespace crnn
+}  // namespace crnn::app

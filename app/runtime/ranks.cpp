@@ -9,9 +9,9 @@
 
 #include "app/runtime/installation.h"
 #include "app/runtime/log.h"
-#include "data/io/input_error.h"
+#include "data/base/input_error.h"
 
-namespace crnn {
+namespace crnn::app {
 namespace {
 
 /// How many processes the launcher says that it started: MPICH's, Open MPI's or Slurm's.
@@ -38,21 +38,6 @@ Ranks* open_mpi_module() {
 
 }  // namespace
 
-std::vector<std::vector<std::string>> Ranks::gather_lists(const std::vector<std::string>& own) {
-  std::string joined;
-  for (const std::string& item : own) joined += fmt::format("{}:{}", item.size(), item);
-  std::vector<std::vector<std::string>> lists;
-  for (const std::string& part : gather(joined)) {
-    std::vector<std::string>& items = lists.emplace_back();
-    for (std::size_t at = 0; at < part.size(); at += items.back().size()) {
-      const std::size_t colon = part.find(':', at);
-      items.push_back(part.substr(colon + 1, std::stoul(part.substr(at, colon - at))));
-      at = colon + 1;
-    }
-  }
-  return lists;
-}
-
 std::shared_ptr<Ranks> join_ranks() {
   const long launched = launched_processes();
   if (launched <= 1) return std::make_shared<Ranks>();
@@ -66,4 +51,4 @@ std::shared_ptr<Ranks> join_ranks() {
   return ranks;
 }
 
-}  // namespace crnn
+}  // namespace crnn::app

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-namespace crnn {
+namespace crnn::app {
 
 /// The processes that share a job. This class is one process alone; MPI's overrides it.
-/// Every rank must make the same calls to `gather` and the sums, in the same order.
+/// Every rank must make the same calls to `gather_bytes` and the sums, in the same order.
 class Ranks {
  public:
   virtual ~Ranks() = default;
@@ -21,22 +21,9 @@ class Ranks {
   /// The leader alone writes files and logs.
   bool leads() const { return rank_ == 0; }
 
-  /// Every rank's `bytes`, on every rank. No rank returns before all have called it.
-  virtual std::vector<std::string> gather(const std::string& bytes) { return {bytes}; }
-
-  /// The same for a list of strings from each rank.
-  std::vector<std::vector<std::string>> gather_lists(const std::vector<std::string>& own);
-
-  template <typename Value>
-    requires std::is_trivially_copyable_v<Value>
-  std::vector<Value> gather_value(const Value& value) {
-    std::vector<Value> values;
-    for (const std::string& bytes :
-         gather({reinterpret_cast<const char*>(&value), sizeof(value)})) {
-      bytes.copy(reinterpret_cast<char*>(&values.emplace_back()), sizeof(value));
-    }
-    return values;
-  }
+  /// Every rank's `bytes`, on every rank. No rank returns before all have called it. gather.h sends
+  /// any value through this.
+  virtual std::vector<std::string> gather_bytes(const std::string& bytes) { return {bytes}; }
 
   /// Replaces each value by its sum over the ranks.
   virtual void sum(std::span<float> /*values*/) {}
@@ -55,4 +42,4 @@ class Ranks {
 /// the leader. Throws InputError if the ranks cannot find each other.
 std::shared_ptr<Ranks> join_ranks();
 
-}  // namespace crnn
+}  // namespace crnn::app

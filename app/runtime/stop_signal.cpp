@@ -3,7 +3,7 @@
 #include <atomic>
 #include <csignal>
 
-namespace crnn {
+namespace crnn::app {
 namespace {
 
 // A handler can reach nothing but a global.
@@ -16,7 +16,7 @@ extern "C" void remember(int signal) {
 }  // namespace
 
 void catch_stop_signals() {
-  struct sigaction action{};
+  struct sigaction action {};
   action.sa_handler = remember;
   action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
   sigaction(SIGINT, &action, nullptr);
@@ -27,4 +27,4 @@ int stop_signal() {
   return caught;
 }
 
-}  // namespace crnn
+}  // namespace crnn::app

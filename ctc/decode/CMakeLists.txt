@@ -1,3 +1,3 @@
-add_library(crnn_decode STATIC align.cpp beam.cpp ngram.cpp)
+add_library(crnn_decode STATIC align.cpp beam.cpp ngram.cpp probability.cpp)
 target_include_directories(crnn_decode PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(crnn_decode PRIVATE crnn_warnings)

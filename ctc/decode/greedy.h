@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <span>
+#include <cmath>
 #include <vector>
+
+#include "ctc/decode/frames.h"
 
 namespace crnn::ctc {
 
@@ -15,7 +17,7 @@ struct Emission {
 };
 
 /// Collapses a path: merges repeats, then drops the blank, class 0. The inputs hold each frame's
-/// class and its probability. For greedy decoding only those need leave the device.
+/// class and its probability.
 inline std::vector<Emission> collapse(std::span<const int> classes,
                                       std::span<const float> probabilities) {
   std::vector<Emission> emissions;
@@ -27,6 +29,19 @@ inline std::vector<Emission> collapse(std::span<const int> classes,
     emissions.back().last_frame = t;
   }
   return emissions;
+}
+
+/// Takes each frame's likeliest class.
+inline std::vector<Emission> greedy_search(const Frames& frames) {
+  std::vector<int> classes(frames.size());
+  std::vector<float> probabilities(frames.size());
+  for (int t = 0; t < frames.size(); ++t) {
+    const std::span<const float> frame = frames[t];
+    const auto best = std::ranges::max_element(frame);
+    classes[t] = static_cast<int>(best - frame.begin());
+    probabilities[t] = std::exp(*best);
+  }
+  return collapse(classes, probabilities);
 }
 
 }  // namespace crnn::ctc

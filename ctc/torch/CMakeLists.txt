@@ -1,5 +1,5 @@
 # Needs a target named torch.
-add_library(crnn_ctc_torch STATIC loss.cpp)
+add_library(crnn_ctc_torch STATIC device.cpp loss.cpp)
 add_library(crnn::ctc_torch ALIAS crnn_ctc_torch)
 crnn_ctc_configure(crnn_ctc_torch)
 

@@ -11,12 +11,7 @@
 #include <torch/csrc/autograd/custom_function.h>
 
 #include "ctc/cpu/loss.h"
-
-#ifdef CRNN_CTC_CUDA
-#include <c10/cuda/CUDAStream.h>
-
-#include "ctc/cuda/loss.h"
-#endif
+#include "ctc/torch/device.h"
 
 namespace crnn::ctc {
 namespace {
@@ -45,7 +40,7 @@ struct Labels {
   Labels to(at::Device device) const {
     const auto move = [&](const at::Tensor& tensor) {
       // An upload is ordered by the stream, whereas a download must end before it is read.
-      return tensor.to(device, tensor.scalar_type(), /*non_blocking=*/device.is_cuda());
+      return tensor.to(device, tensor.scalar_type(), /*non_blocking=*/!device.is_cpu());
     };
     return {move(targets), move(input_lengths), move(target_lengths)};
   }
@@ -72,13 +67,7 @@ void check_arguments(const at::Tensor& logits, const Labels& labels, bool batch_
           "  convert them with .float(), or use PyTorch's ctc_loss where fp64 matters");
   require(type == at::kFloat || type == at::kBFloat16 || type == at::kHalf,
           "logits must be fp32, bf16 or fp16, not ", type);
-#ifdef CRNN_CTC_CUDA
-  require(logits.is_cpu() || logits.is_cuda(), "logits are on ", logits.device(),
-          ", but there are kernels only for the CPU and CUDA");
-#else
-  require(logits.is_cpu(), "logits are on ", logits.device(),
-          ", but this build has only the CPU kernels (CRNN_CUDA is OFF)");
-#endif
+  if (!logits.is_cpu()) device::require_kernels(logits.device());
   const std::int64_t batch = logits.size(batch_first ? 0 : 1);
   check_lengths("input_lengths", labels.input_lengths, batch);
   check_lengths("target_lengths", labels.target_lengths, batch);
@@ -152,26 +141,18 @@ at::Tensor run_forward(const Problem& problem, const Outputs& outputs, at::Devic
   const auto allocate = [&](std::size_t bytes) {
     return at::empty({static_cast<std::int64_t>(bytes)}, at::device(device).dtype(at::kByte));
   };
-#ifdef CRNN_CTC_CUDA
-  if (device.is_cuda()) {
-    at::Tensor workspace = allocate(cuda::workspace_bytes(problem));
-    cuda::forward(problem, outputs, workspace.data_ptr(), c10::cuda::getCurrentCUDAStream());
+  if (!device.is_cpu()) {
+    at::Tensor workspace = allocate(device::workspace_bytes(problem));
+    device::forward(problem, outputs, workspace.data_ptr());
     return workspace;
   }
-#endif
   at::Tensor workspace = allocate(cpu::workspace_bytes(problem));
   cpu::forward(problem, outputs, workspace.data_ptr(), on_torch_threads());
   return workspace;
 }
 
 void run_backward(const Problem& problem, const Gradients& gradients, const at::Tensor& workspace) {
-#ifdef CRNN_CTC_CUDA
-  if (workspace.is_cuda()) {
-    cuda::backward(problem, gradients, workspace.const_data_ptr(),
-                   c10::cuda::getCurrentCUDAStream());
-    return;
-  }
-#endif
+  if (!workspace.is_cpu()) return device::backward(problem, gradients, workspace.const_data_ptr());
   cpu::backward(problem, gradients, workspace.const_data_ptr(), on_torch_threads());
 }
 
@@ -256,7 +237,7 @@ Loss loss(const at::Tensor& logits, const at::Tensor& targets, const at::Tensor&
   if (options.batch_first) time_major = time_major.transpose(0, 1);
   labels = labels.contiguous();
   Problem problem = describe(time_major, labels, options);
-  if (logits.is_cuda() && labels.on_host()) check_labels(problem);
+  if (!logits.is_cpu() && labels.on_host()) check_labels(problem);
   labels = labels.to(logits.device());
   point_at(problem, labels);
 

@@ -2,18 +2,18 @@
 
 #include <algorithm>
 
-#include "data/random.h"
+#include "data/base/random.h"
 
-namespace crnn {
+namespace crnn::data {
 
 Sampler::Sampler(std::vector<WeightedSource> sources, int batch_size, std::uint64_t seed)
     : sources_(std::move(sources)), batch_size_(batch_size), seed_(seed) {
-  constexpr std::uint64_t kMaxBatchesPerPool = 64;
+  constexpr std::uint64_t kMaxBatchesPerGroup = 64;
   for (const WeightedSource& entry : sources_) epoch_size_ += entry.source->size().value_or(0);
-  // A pool longer than an epoch would hold a line twice, and sorting would put both in one batch.
-  batches_per_pool_ = epoch_size_ == 0 ? kMaxBatchesPerPool
-                                       : std::clamp<std::uint64_t>(epoch_size_ / batch_size_, 1,
-                                                                   kMaxBatchesPerPool);
+  // A group longer than an epoch would hold a line twice, and sorting would put both in one batch.
+  batches_per_group_ = epoch_size_ == 0 ? kMaxBatchesPerGroup
+                                        : std::clamp<std::uint64_t>(epoch_size_ / batch_size_, 1,
+                                                                    kMaxBatchesPerGroup);
 }
 
 Draw Sampler::draw(std::uint64_t position) const {
@@ -45,11 +45,11 @@ Draw Sampler::draw(std::uint64_t position) const {
   return {&source, position, augmentation_seed};
 }
 
-std::vector<Draw> Sampler::sorted_pool(std::uint64_t pool) const {
-  const std::uint64_t size = batches_per_pool_ * batch_size_;
+std::vector<Draw> Sampler::sorted_group(std::uint64_t group) const {
+  const std::uint64_t size = batches_per_group_ * batch_size_;
   std::vector<std::pair<int, Draw>> by_width;
   for (std::uint64_t i = 0; i < size; ++i) {
-    const Draw next = draw(pool * size + i);
+    const Draw next = draw(group * size + i);
     by_width.emplace_back(next.source->expected_width(next.index), next);
   }
   // Stable, so that where all widths are equal every batch has each source's share.
@@ -67,16 +67,16 @@ std::vector<Draw> Sampler::survey(std::uint64_t count) const {
 }
 
 std::vector<Draw> Sampler::batch(std::uint64_t number) const {
-  const std::uint64_t pool = number / batches_per_pool_;
-  const std::uint64_t slot = shuffled(number % batches_per_pool_, batches_per_pool_,
-                                      Random{seed_, fingerprint("pool"), pool}.next());
+  const std::uint64_t group = number / batches_per_group_;
+  const std::uint64_t slot = shuffled(number % batches_per_group_, batches_per_group_,
+                                      Random{seed_, fingerprint("pool"), group}.next());
   const std::lock_guard lock(mutex_);
-  if (cached_number_ != pool) {
-    cached_pool_ = sorted_pool(pool);
-    cached_number_ = pool;
+  if (cached_number_ != group) {
+    cached_group_ = sorted_group(group);
+    cached_number_ = group;
   }
-  const auto first = cached_pool_.begin() + slot * batch_size_;
+  const auto first = cached_group_.begin() + slot * batch_size_;
   return {first, first + batch_size_};
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -6,7 +6,7 @@
 
 #include "data/sources/source.h"
 
-namespace crnn {
+namespace crnn::data {
 
 struct WeightedSource {
   std::shared_ptr<const Source> source;
@@ -24,8 +24,8 @@ struct Draw {
 /// number.
 ///
 /// The sources are interleaved by weight into one endless stream, and each is shuffled anew on
-/// every pass. The stream is cut into pools. A pool is sorted by width and cut into batches, which
-/// are taken in random order.
+/// every pass. The stream is cut into groups. A group is sorted by width and cut into batches,
+/// which are taken in random order.
 class Sampler {
  public:
   Sampler(std::vector<WeightedSource> sources, int batch_size, std::uint64_t seed);
@@ -38,17 +38,17 @@ class Sampler {
 
  private:
   Draw draw(std::uint64_t position) const;
-  std::vector<Draw> sorted_pool(std::uint64_t pool) const;
+  std::vector<Draw> sorted_group(std::uint64_t group) const;
 
   std::vector<WeightedSource> sources_;
   std::uint64_t batch_size_;
   std::uint64_t seed_;
   std::uint64_t epoch_size_ = 0;
-  std::uint64_t batches_per_pool_;
+  std::uint64_t batches_per_group_;
 
   mutable std::mutex mutex_;
   mutable std::optional<std::uint64_t> cached_number_;
-  mutable std::vector<Draw> cached_pool_;
+  mutable std::vector<Draw> cached_group_;
 };
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -7,7 +7,7 @@
 #include "data/image/augment.h"
 #include "data/text/bidi.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 /// `easyocr.Reader` shrinks without averaging. A model that has seen some lines scaled its way
@@ -73,4 +73,4 @@ TrainingBatch make_training_batch(std::span<const Draw> draws, const BatchSettin
   return batch;
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

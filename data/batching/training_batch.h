@@ -1,10 +1,10 @@
 #pragma once
 
-#include "data/batching/image_batch.h"
 #include "data/batching/sampler.h"
-#include "data/sources/checks.h"
+#include "data/dataset/checks.h"
+#include "data/image/image_batch.h"
 
-namespace crnn {
+namespace crnn::data {
 
 struct TrainingBatch {
   /// All padding counts as part of the lines. The network thus learns to ignore any amount of it,
@@ -35,4 +35,4 @@ struct Share {
 TrainingBatch make_training_batch(std::span<const Draw> draws, const BatchSettings& settings,
                                   Share share = {});
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -5,7 +5,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 /// Slant, tilt, and a change of the letters' height and baseline. Lengths are shares of the height.
@@ -66,4 +66,4 @@ cv::Mat augment(const cv::Mat& line, int width, double strength, Random& random)
   return result;
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

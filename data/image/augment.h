@@ -2,12 +2,12 @@
 
 #include <opencv2/core/mat.hpp>
 
-#include "data/random.h"
+#include "data/base/random.h"
 
-namespace crnn {
+namespace crnn::data {
 
 /// A randomly distorted copy of a scaled line, `width` pixels wide and as high as before.
 /// `strength` scales every distortion; at 0 the line is only resized.
 cv::Mat augment(const cv::Mat& line, int width, double strength, Random& random);
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -7,7 +7,7 @@
 
 #include <opencv2/core.hpp>
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 constexpr int kFractionBits = 22;
@@ -53,4 +53,4 @@ cv::Mat resize_like_pillow(const cv::Mat& image, cv::Size size) {
   return resize_rows(resize_rows(image.t(), size.width).t(), size.height);
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -7,7 +7,7 @@
 
 #include "data/image/decode.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 /// The unit vector along the line.
@@ -62,4 +62,4 @@ cv::Mat cut_line(const cv::Mat& page, const LineShape& shape) {
   return line;
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -4,7 +4,7 @@
 
 #include <opencv2/core/mat.hpp>
 
-namespace crnn {
+namespace crnn::data {
 
 /// Where a line of text lies on a page.
 struct LineShape {
@@ -16,4 +16,4 @@ struct LineShape {
 /// outside its outline. Empty if the outline encloses nothing of the page.
 cv::Mat cut_line(const cv::Mat& page, const LineShape& shape);
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -9,9 +9,9 @@
 #include <tiffio.h>
 #include <tiffio.hxx>
 
-#include "data/io/input_error.h"
+#include "data/base/input_error.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 cv::Mat turned_upright(cv::Mat image, int orientation) {
@@ -102,4 +102,4 @@ cv::Mat decode_image(std::string_view bytes, int channels, const std::string& so
   return image;
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -8,7 +8,7 @@
 
 #include "data/image/header.h"
 
-namespace crnn {
+namespace crnn::data {
 
 inline constexpr std::int64_t kMaxImagePixels = 100'000'000;
 
@@ -16,4 +16,4 @@ inline constexpr std::int64_t kMaxImagePixels = 100'000'000;
 /// Throws InputError, naming `source`.
 cv::Mat decode_image(std::string_view bytes, int channels, const std::string& source);
 
-}  // namespace crnn
+}  // namespace crnn::data

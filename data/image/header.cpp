@@ -6,7 +6,7 @@
 
 #include "data/text/text_file.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 using namespace std::string_view_literals;
@@ -156,4 +156,4 @@ std::optional<ImageHeader> read_image_header(std::string_view bytes) {
   return std::nullopt;
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

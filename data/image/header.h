@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-namespace crnn {
+namespace crnn::data {
 
 /// Judged by the extension, in any case.
 bool is_image_name(std::string_view name);
@@ -29,4 +29,4 @@ struct ImageHeader {
 /// Nothing unless the bytes start like a PNG, JPEG, TIFF, BMP, GIF, WebP, JPEG 2000 or Netpbm file.
 std::optional<ImageHeader> read_image_header(std::string_view bytes);
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -7,7 +7,7 @@
 
 #include "data/image/scale.h"
 
-namespace crnn {
+namespace crnn::data {
 
 /// Scaled images, up to a number of bytes, for any number of threads.
 ///
@@ -38,4 +38,4 @@ class ImageCache {
   std::unordered_map<std::uint64_t, ScaledImage> images_;
 };
 
-}  // namespace crnn
+}  // namespace crnn::data

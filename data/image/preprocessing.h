@@ -2,7 +2,7 @@
 
 #include "data/text/names.h"
 
-namespace crnn {
+namespace crnn::data {
 
 enum class ResizeFilter {
   area,      ///< Averages when shrinking. Width rounded to nearest.
@@ -51,4 +51,4 @@ inline Preprocessing reader_preprocessing(int height, int channels) {
   return {height, channels, ResizeFilter::bilinear, 0, Padding::height_multiple};
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -7,10 +7,10 @@
 #include <fmt/format.h>
 #include <opencv2/imgproc.hpp>
 
+#include "data/base/input_error.h"
 #include "data/image/bicubic.h"
-#include "data/io/input_error.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 /// EasyOCR's `contrast_adjust`: stretches a line whose 10th and 90th percentiles lie close.
@@ -94,4 +94,4 @@ ScaledImage scale_image(const cv::Mat& image, const Preprocessing& preprocessing
   return {pixels, std::max(width, kMinWidth), image.size()};
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -6,7 +6,7 @@
 
 #include "data/image/preprocessing.h"
 
-namespace crnn {
+namespace crnn::data {
 
 /// A line at the model's height.
 struct ScaledImage {
@@ -19,4 +19,4 @@ struct ScaledImage {
 ScaledImage scale_image(const cv::Mat& image, const Preprocessing& preprocessing,
                         const std::string& source);
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -6,14 +6,14 @@
 #include <spdlog/fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
+#include "data/base/input_error.h"
+#include "data/base/random.h"
 #include "data/image/header.h"
-#include "data/io/input_error.h"
-#include "data/random.h"
 #include "data/sources/layouts/layout.h"
 #include "data/text/names.h"
 #include "data/text/text_file.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -32,7 +32,7 @@ struct Candidate {
     if (layout->evidence != Layout::Evidence::hint) return 1;
     const std::string name = ascii_lower(names.front());
     if (name == "labels.csv") return 0;
-    const auto usual = crnn::names("labels", "label", "metadata", "gt");
+    const auto usual = data::names("labels", "label", "metadata", "gt");
     return std::ranges::count(usual, fs::path(name).stem().string()) > 0 ? 2 : kMostDoubt;
   }
   static constexpr std::size_t kMostDoubt = 3;
@@ -206,4 +206,4 @@ std::vector<std::string> layout_names() {
   return all;
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "data/io/folders.h"
+#include "data/base/folders.h"
 #include "data/sources/listing.h"
 
-namespace crnn {
+namespace crnn::data {
 
 /// The samples of a label file, or of every data set in and below a folder, with their labels as
 /// written. Opens no image. Logs what it takes and what it passes over. Throws InputError if there
@@ -13,4 +13,4 @@ Listing list_samples(const std::filesystem::path& path, const ListingOptions& op
 /// The values of `data.layout`.
 std::vector<std::string> layout_names();
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 using Json = nlohmann::json;
@@ -30,4 +30,4 @@ LabelRow row_from_json(const Json& record, int line) {
           label->is_string() ? label->get<std::string>() : label->dump()};
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -6,7 +6,7 @@
 #include "data/text/names.h"
 #include "data/text/text_file.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 // The likeliest first, without spaces, hyphens and underscores.
@@ -39,4 +39,4 @@ std::optional<std::size_t> find_label_field(const std::vector<std::string>& fiel
   return find_field(fields, kLabelFields);
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace crnn {
+namespace crnn::data {
 
 /// A row of any label file that names its images.
 struct LabelRow {
@@ -21,4 +21,4 @@ using RowSink = std::function<void(LabelRow)>;
 std::optional<std::size_t> find_image_field(const std::vector<std::string>& fields);
 std::optional<std::size_t> find_label_field(const std::vector<std::string>& fields);
 
-}  // namespace crnn
+}  // namespace crnn::data

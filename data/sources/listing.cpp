@@ -1,9 +1,9 @@
 #include "data/sources/listing.h"
 
+#include "data/base/file.h"
 #include "data/image/decode.h"
-#include "data/io/file.h"
 
-namespace crnn {
+namespace crnn::data {
 
 std::optional<std::string> Store::fetch(const Sample& sample) const {
   const std::filesystem::path path = image_file(sample);
@@ -15,4 +15,4 @@ cv::Mat Store::decode(const Sample& sample, std::string_view bytes, int channels
   return decode_image(bytes, channels, image(sample));
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -10,7 +10,7 @@
 
 #include "data/text/unicode.h"
 
-namespace crnn {
+namespace crnn::data {
 
 /// Where a label is written.
 struct Place {
@@ -127,4 +127,4 @@ struct ListingOptions {
   std::string layout = "auto";
 };
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 struct Advice {
@@ -78,4 +78,4 @@ void log_rejections(std::string_view what, const std::deque<Rejection>& rejected
   }
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

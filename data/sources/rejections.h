@@ -2,7 +2,7 @@
 
 #include "data/sources/listing.h"
 
-namespace crnn {
+namespace crnn::data {
 
 /// Such as `missing image`.
 std::string_view fault_name(Fault fault);
@@ -14,4 +14,4 @@ std::string summarize_rejections(const std::deque<Rejection>& rejected, std::siz
 void log_rejections(std::string_view what, const std::deque<Rejection>& rejected,
                     std::size_t usable);
 
-}  // namespace crnn
+}  // namespace crnn::data

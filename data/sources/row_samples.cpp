@@ -6,11 +6,11 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
-#include "data/io/folders.h"
-#include "data/io/input_error.h"
+#include "data/base/folders.h"
+#include "data/base/input_error.h"
 #include "data/text/text_file.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -95,8 +95,8 @@ fs::path settle_root(const fs::path& label_file, std::deque<Sample>& samples) {
 void reject_repeated_images(Listing& rows) {
   std::vector<std::uint32_t> order(rows.samples.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {},
-                           [&](std::uint32_t i) -> const auto& { return rows.samples[i].key; });
+  std::ranges::stable_sort(
+      order, {}, [&](std::uint32_t i) -> const auto& { return rows.samples[i].key; });
   std::vector<int> first_line(order.size());
   for (std::size_t i = 1, first = 0; i < order.size(); ++i) {
     const Sample& earliest = rows.samples[order[first]];
@@ -153,4 +153,4 @@ void add_row_files(const fs::path& folder, std::span<const std::string> names,
   }
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -6,7 +6,7 @@
 #include "data/sources/label_row.h"
 #include "data/sources/listing.h"
 
-namespace crnn {
+namespace crnn::data {
 
 /// Adds as samples the rows of `label_file` that `read` gives to its sink, and rejects those that
 /// are malformed or repeat an image.
@@ -25,4 +25,4 @@ using RowParser =
 void add_row_files(const std::filesystem::path& folder, std::span<const std::string> names,
                    const std::string& encoding, Listing& listing, const RowParser& parse);
 
-}  // namespace crnn
+}  // namespace crnn::data

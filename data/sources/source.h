@@ -1,13 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "data/image/scale.h"
 #include "data/text/unicode.h"
 
-namespace crnn {
+namespace crnn::data {
 
 struct Line {
   ScaledImage image;
@@ -29,4 +31,6 @@ class Source {
   virtual std::string name(std::uint64_t index) const { return "line " + std::to_string(index); }
 };
 
-}  // namespace crnn
+using Sources = std::vector<std::shared_ptr<const Source>>;
+
+}  // namespace crnn::data

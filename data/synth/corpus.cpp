@@ -7,11 +7,11 @@
 #include <spdlog/spdlog.h>
 #include <unicode/uchar.h>
 
-#include "data/io/input_error.h"
+#include "data/base/input_error.h"
 #include "data/sources/discover.h"
 #include "data/text/text_file.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 constexpr std::size_t kMaxWordLength = 40;
@@ -67,8 +67,9 @@ void Corpus::keep_words(const std::function<bool(TextView)>& usable, const std::
                         const std::string& remedy) {
   const auto first = std::ranges::find_if_not(words_, usable);
   if (first == words_.end()) return;
-  const auto culprit =
-      std::ranges::find_if_not(*first, [&](char32_t c) { return usable({&c, 1}); });
+  const auto culprit = std::ranges::find_if_not(*first, [&](char32_t c) {
+    return usable({&c, 1});
+  });
   const std::string cause = fmt::format(
       "{} {}", culprit == first->end() ? to_utf8(*first) : describe(*culprit), is_wrong);
   const std::size_t total = words_.size();
@@ -109,4 +110,4 @@ void Corpus::index_characters() {
   }
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -4,10 +4,10 @@
 #include <unordered_map>
 #include <vector>
 
-#include "data/random.h"
+#include "data/base/random.h"
 #include "data/text/text_settings.h"
 
-namespace crnn {
+namespace crnn::data {
 
 /// The words that rendered lines are made of.
 class Corpus {
@@ -46,4 +46,4 @@ class Corpus {
   std::vector<std::vector<std::uint32_t>> words_by_character_;
 };
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -8,7 +8,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 constexpr double kClearEdge = 0.07;  // In ems.
@@ -177,4 +177,4 @@ cv::Mat print_and_scan(const cv::Mat& ink, int em, double strength, Random& rand
   return Damage(em, strength, random).apply(ink);
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -2,9 +2,9 @@
 
 #include <opencv2/core/mat.hpp>
 
-#include "data/random.h"
+#include "data/base/random.h"
 
-namespace crnn {
+namespace crnn::data {
 
 /// The most paper that is left on each side of the ink, in ems.
 inline constexpr double kMaxMargin = 0.2;
@@ -14,4 +14,4 @@ inline constexpr double kMaxMargin = 0.2;
 /// the line is black on white. No ink is ever cut off.
 cv::Mat print_and_scan(const cv::Mat& ink, int em, double strength, Random& random);
 
-}  // namespace crnn
+}  // namespace crnn::data

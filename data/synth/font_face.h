@@ -6,9 +6,9 @@
 #include <ft2build.h>
 #include FT_FREETYPE_H
 
-#include "data/io/input_error.h"
+#include "data/base/input_error.h"
 
-namespace crnn {
+namespace crnn::data {
 
 /// An open font with a FreeType library of its own, since neither may be shared between threads.
 class FontFace {
@@ -33,4 +33,4 @@ class FontFace {
   FT_Face face_ = nullptr;
 };
 
-}  // namespace crnn
+}  // namespace crnn::data

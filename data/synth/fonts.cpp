@@ -8,11 +8,11 @@
 #include <fmt/format.h>
 #include <fontconfig/fontconfig.h>
 
-#include "data/io/folders.h"
+#include "data/base/folders.h"
 #include "data/synth/font_face.h"
 #include "data/text/text_file.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -149,4 +149,4 @@ std::vector<const Font*> FontSet::choose(TextView line, Random& random) const {
   return chosen;
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -4,10 +4,10 @@
 #include <unordered_map>
 #include <vector>
 
-#include "data/random.h"
+#include "data/base/random.h"
 #include "data/text/unicode.h"
 
-namespace crnn {
+namespace crnn::data {
 
 struct Font {
   std::string file;
@@ -41,4 +41,4 @@ class FontSet {
   std::vector<Font> fonts_;  // Sorted by family.
 };
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -13,7 +13,7 @@
 #include "data/synth/font_face.h"
 #include "data/text/bidi.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 constexpr double kAscent = 0.78;  // In ems.
@@ -123,4 +123,4 @@ std::optional<cv::Mat> render_ink(const TypesetLine& line, int em) {
   return ink;
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

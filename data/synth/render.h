@@ -6,7 +6,7 @@
 
 #include "data/synth/fonts.h"
 
-namespace crnn {
+namespace crnn::data {
 
 struct TypesetLine {
   Text text;                       ///< In reading order.
@@ -22,4 +22,4 @@ struct TypesetLine {
 /// or the dotted circle that a shaper puts under a mark with no base.
 std::optional<cv::Mat> render_ink(const TypesetLine& line, int em);
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -4,12 +4,13 @@
 #include <string>
 #include <vector>
 
-namespace crnn {
+namespace crnn::data {
 
 struct SynthSettings {
   std::vector<std::string> text;   ///< Files of running text or word lists.
   std::vector<std::string> fonts;  ///< Files, folders or installed families. Empty: all installed.
   std::optional<int> lines;        ///< Unset: endless, where that is possible.
+  std::optional<int> reuse;  ///< How often endless training takes each line. Unset: by device.
   int min_words = 1;
   int max_words = 4;
   double invented = 0.3;  ///< The share of words whose letters and digits are drawn at random.
@@ -17,4 +18,4 @@ struct SynthSettings {
   double damage = 1;      ///< The strength of print and scan damage; 0 is none.
 };
 
-}  // namespace crnn
+}  // namespace crnn::data

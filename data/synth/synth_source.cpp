@@ -6,11 +6,11 @@
 #include <opencv2/imgproc.hpp>
 #include <spdlog/spdlog.h>
 
-#include "data/io/input_error.h"
+#include "data/base/input_error.h"
 #include "data/synth/damage.h"
 #include "data/text/bidi.h"
 
-namespace crnn {
+namespace crnn::data {
 
 SynthSource::SynthSource(SynthSettings settings, Corpus corpus, const TextSettings& text,
                          int height, std::uint64_t seed)
@@ -87,9 +87,13 @@ int SynthSource::expected_width(std::uint64_t index) const {
 }
 
 Line SynthSource::line(std::uint64_t index, const Preprocessing& preprocessing) const {
-  auto [image, label] = render(index);
-  if (preprocessing.channels == 3) cv::cvtColor(image, image, cv::COLOR_GRAY2RGB);
-  return {scale_image(image, preprocessing, "a rendered line"), label};
+  return render(index).scaled(preprocessing);
 }
 
-}  // namespace crnn
+Line SynthSource::Rendered::scaled(const Preprocessing& preprocessing) const {
+  cv::Mat color;
+  if (preprocessing.channels == 3) cv::cvtColor(image, color, cv::COLOR_GRAY2RGB);
+  return {scale_image(color.empty() ? image : color, preprocessing, "a rendered line"), label};
+}
+
+}  // namespace crnn::data

@@ -5,7 +5,7 @@
 #include "data/synth/render.h"
 #include "data/synth/synth_settings.h"
 
-namespace crnn {
+namespace crnn::data {
 
 /// Lines drawn from fonts and text, each a function of the seed and its index.
 class SynthSource final : public Source {
@@ -13,6 +13,8 @@ class SynthSource final : public Source {
   struct Rendered {
     cv::Mat image;  ///< Grey, at a scan's resolution.
     Text label;
+
+    Line scaled(const Preprocessing& preprocessing) const;
   };
 
   /// Words that no font can draw are reported and left out. `height` scales `expected_width`.
@@ -37,4 +39,4 @@ class SynthSource final : public Source {
   FontSet fonts_;
 };
 
-}  // namespace crnn
+}  // namespace crnn::data

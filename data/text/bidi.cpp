@@ -7,7 +7,7 @@
 
 #include "data/text/icu_string.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 bool is_right_to_left(char32_t c) {
@@ -63,4 +63,4 @@ bool survives_display(TextView reading, Direction direction) {
          to_reading_order(to_display_order(reading, direction), direction) == reading;
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

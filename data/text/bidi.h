@@ -2,7 +2,7 @@
 
 #include "data/text/text_settings.h"
 
-namespace crnn {
+namespace crnn::data {
 
 bool has_right_to_left_letter(TextView text);
 
@@ -31,4 +31,4 @@ Text to_reading_order(TextView display, Direction direction);
 /// Whether a perfect reading of the line's image gives this text back.
 bool survives_display(TextView reading, Direction direction);
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <unordered_set>
 
-namespace crnn {
+namespace crnn::data {
 
 Charset::Charset(Text characters) : characters_(std::move(characters)) {
   int next = kBlank + 1;
@@ -40,4 +40,4 @@ Text merge_characters(Text first, TextView second) {
   return first;
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

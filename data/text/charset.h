@@ -7,7 +7,7 @@
 
 #include "data/text/unicode.h"
 
-namespace crnn {
+namespace crnn::data {
 
 /// The characters that a model can read. Class 0 is the CTC blank, and character i is class i + 1.
 ///
@@ -40,4 +40,4 @@ class Charset {
 /// `first` as it is, then once each the characters of `second` that it lacks.
 Text merge_characters(Text first, TextView second);
 
-}  // namespace crnn
+}  // namespace crnn::data

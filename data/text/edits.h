@@ -1,11 +1,39 @@
 #pragma once
 
+#include <algorithm>
+#include <numeric>
 #include <optional>
 #include <vector>
 
 #include "data/text/unicode.h"
 
-namespace crnn {
+// Levenshtein distance, and the edits that make it up.
+
+namespace crnn::data {
+
+/// The distances from `a` to each prefix of `b`. Calls `on_row` with those of each prefix of `a`,
+/// from the empty one on.
+template <typename Sequence>
+std::vector<std::size_t> prefix_distances(const Sequence& a, const Sequence& b, auto on_row) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  on_row(row);
+  for (const auto& item : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 0; j < b.size(); ++j) {
+      const std::size_t best = std::min({diagonal + (item != b[j]), row[j] + 1, row[j + 1] + 1});
+      diagonal = row[j + 1];
+      row[j + 1] = best;
+    }
+    on_row(row);
+  }
+  return row;
+}
+
+template <typename Sequence>
+std::size_t edit_distance(const Sequence& a, const Sequence& b) {
+  return prefix_distances(a, b, [](const auto&) {}).back();
+}
 
 /// One of the fewest changes that turn a label into a prediction, as positions in them. With both
 /// it is a substitution; with one, a character that the other text lacks.
@@ -16,4 +44,4 @@ struct Edit {
 
 std::vector<Edit> find_edits(TextView label, TextView prediction);
 
-}  // namespace crnn
+}  // namespace crnn::data

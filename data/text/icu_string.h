@@ -6,7 +6,7 @@
 
 #include "data/text/unicode.h"
 
-namespace crnn {
+namespace crnn::data {
 
 inline void check_icu(UErrorCode status) {
   if (U_FAILURE(status)) throw std::runtime_error(std::string("ICU: ") + u_errorName(status));
@@ -26,4 +26,4 @@ inline Text from_icu(const icu::UnicodeString& string) {
   return text;
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -8,7 +8,7 @@
 
 #include "data/text/icu_string.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 int script_of(char32_t c) {
@@ -95,4 +95,4 @@ std::vector<StrayLetterFinder::Stray> StrayLetterFinder::find_in_run(TextView le
   return fewest;
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

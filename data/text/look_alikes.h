@@ -5,7 +5,7 @@
 
 #include "data/text/unicode.h"
 
-namespace crnn {
+namespace crnn::data {
 
 /// The groups of two or more of `characters` that Unicode lists as confusable. Groups within ASCII,
 /// such as `l1I`, are no news and are left out.
@@ -31,4 +31,4 @@ class StrayLetterFinder {
   std::map<std::pair<char32_t, int>, char32_t> twins_;  // By letter and the twin's script.
 };
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -1,6 +1,8 @@
 #include "data/text/metrics.h"
 
-namespace crnn {
+#include "data/text/edits.h"
+
+namespace crnn::data {
 
 void Scores::add(TextView label, TextView prediction) {
   const std::size_t distance = edit_distance(label, prediction);
@@ -14,4 +16,4 @@ void Scores::add(TextView label, TextView prediction) {
   similarity_ += 1 - ratio(distance, std::max(label.size(), prediction.size()));
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

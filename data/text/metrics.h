@@ -1,29 +1,10 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
-#include <numeric>
-#include <vector>
 
 #include "data/text/unicode.h"
 
-namespace crnn {
-
-/// Levenshtein distance between two sequences.
-template <typename Sequence>
-std::size_t edit_distance(const Sequence& a, const Sequence& b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const auto& item : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 0; j < b.size(); ++j) {
-      const std::size_t best = std::min({diagonal + (item != b[j]), row[j] + 1, row[j + 1] + 1});
-      diagonal = row[j + 1];
-      row[j + 1] = best;
-    }
-  }
-  return row.back();
-}
+namespace crnn::data {
 
 /// Error rates over a set of lines, as fractions. Labels must not be empty.
 class Scores {
@@ -54,4 +35,4 @@ class Scores {
   double similarity_ = 0;
 };
 
-}  // namespace crnn
+}  // namespace crnn::data

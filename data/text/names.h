@@ -7,7 +7,7 @@
 
 #include "data/text/text_settings.h"
 
-namespace crnn {
+namespace crnn::data {
 
 /// How an enum is spelled in configs and model files: a function `enum_names(Enum)` gives the names
 /// in the order of the values.
@@ -38,4 +38,4 @@ std::optional<Enum> enum_named(std::string_view name) {
   return std::nullopt;
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

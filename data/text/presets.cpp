@@ -1,6 +1,6 @@
 #include "data/text/presets.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 constexpr CharsetPreset kPresets[] = {
@@ -36,4 +36,4 @@ std::span<const CharsetPreset> charset_presets() {
   return kPresets;
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

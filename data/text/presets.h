@@ -5,7 +5,7 @@
 
 #include "data/text/unicode.h"
 
-namespace crnn {
+namespace crnn::data {
 
 struct CharsetPreset {
   std::string_view name;
@@ -15,4 +15,4 @@ struct CharsetPreset {
 /// Saved configs name these, so a preset's characters and their order never change.
 std::span<const CharsetPreset> charset_presets();
 
-}  // namespace crnn
+}  // namespace crnn::data

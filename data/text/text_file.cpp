@@ -6,11 +6,11 @@
 #include <fmt/format.h>
 #include <unicode/ucnv.h>
 
-#include "data/io/file.h"
-#include "data/io/input_error.h"
+#include "data/base/file.h"
+#include "data/base/input_error.h"
 #include "data/text/icu_string.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
@@ -126,6 +126,11 @@ std::string csv_quoted(std::string_view cell) {
   return text + '"';
 }
 
+std::string tsv_cell(const std::string& cell) {
+  const bool plain = cell.find_first_of("\t\r\n") == std::string::npos && !cell.starts_with('"');
+  return plain ? cell : csv_quoted(cell);
+}
+
 std::string ascii_lower(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) {
@@ -150,4 +155,4 @@ Text read_charset_file(const std::filesystem::path& path) {
   return characters;
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -7,7 +7,7 @@
 
 #include "data/text/unicode.h"
 
-namespace crnn {
+namespace crnn::data {
 
 /// A text file as valid UTF-8, with no byte-order mark and with `\n` line ends.
 ///
@@ -37,6 +37,9 @@ std::string_view strip(std::string_view text);
 /// In double quotes, with its own doubled.
 std::string csv_quoted(std::string_view cell);
 
+/// Quoted like that only if it would otherwise break its row.
+std::string tsv_cell(const std::string& cell);
+
 std::string ascii_lower(std::string_view text);
 
 /// Whether `name` ends in one of the lower-case `extensions`, in any case.
@@ -45,4 +48,4 @@ bool has_extension(std::string_view name, std::initializer_list<std::string_view
 /// A charset file's characters, in order. Line breaks are not characters; spaces are.
 Text read_charset_file(const std::filesystem::path& path);
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace crnn {
+namespace crnn::data {
 
 Text canonical_label(TextView label, const TextSettings& settings) {
   label = trim(label);
@@ -16,4 +16,4 @@ Normalization normalization_for(TextView characters) {
   return stable ? Normalization::nfc : Normalization::none;
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -2,7 +2,7 @@
 
 #include "data/text/unicode.h"
 
-namespace crnn {
+namespace crnn::data {
 
 /// The order of a model's output. A network reads from left to right, so for `rtl` it is trained on
 /// display order, and its output is put back in reading order.
@@ -23,4 +23,4 @@ Text canonical_label(TextView label, const TextSettings& settings);
 /// The form for a charset that came without one: NFC, unless that could take a label outside it.
 Normalization normalization_for(TextView characters);
 
-}  // namespace crnn
+}  // namespace crnn::data

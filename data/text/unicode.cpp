@@ -9,10 +9,10 @@
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
-#include "data/io/input_error.h"
+#include "data/base/input_error.h"
 #include "data/text/icu_string.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 /// The code point at `position`, which moves past it. Negative if the bytes are malformed.
@@ -125,4 +125,4 @@ std::string printable(std::string_view utf8) {
   return safe;
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace crnn {
+namespace crnn::data {
 
 /// Text is a sequence of code points everywhere inside the program, and UTF-8 at its edges.
 using Text = std::u32string;
@@ -45,4 +45,10 @@ std::string describe(char32_t c);
 /// terminal.
 std::string printable(std::string_view utf8);
 
+}  // namespace crnn::data
+
+namespace crnn {
+// Every layer handles text.
+using data::Text;
+using data::TextView;
 }  // namespace crnn

@@ -3,7 +3,7 @@
 #include "model/export/onnx_graph.h"
 #include "model/io/metadata.h"
 
-namespace crnn {
+namespace crnn::model {
 namespace {
 
 static_assert(kBatchNormEpsilon == 1e-5, "BatchNormalization nodes rely on ONNX's default");
@@ -43,45 +43,46 @@ struct Layers {
 
   std::string weight(const std::string& name) { return graph.constant(name, weights.at(name)); }
 
-  std::string conv_unit(const ConvUnit& unit, std::string x) {
-    std::vector<std::string> inputs = {x, weight(unit.conv + ".weight")};
-    if (unit.norm.empty()) inputs.push_back(weight(unit.conv + ".bias"));
-    x = graph.node("Conv", inputs, window_attributes(unit.window));
-    if (!unit.norm.empty()) {
+  std::string conv_layer(const ConvLayer& layer, std::string x) {
+    std::vector<std::string> inputs = {x, weight(layer.name + ".weight")};
+    if (layer.norm.empty()) inputs.push_back(weight(layer.name + ".bias"));
+    x = graph.node("Conv", inputs, window_attributes(layer.window));
+    if (!layer.norm.empty()) {
       x = graph.node("BatchNormalization",
-                     {x, weight(unit.norm + ".weight"), weight(unit.norm + ".bias"),
-                      weight(unit.norm + ".running_mean"), weight(unit.norm + ".running_var")});
+                     {x, weight(layer.norm + ".weight"), weight(layer.norm + ".bias"),
+                      weight(layer.norm + ".running_mean"), weight(layer.norm + ".running_var")});
     }
-    if (unit.relu) x = graph.node("Relu", {x});
-    if (unit.pool) x = graph.node("MaxPool", {x}, window_attributes(*unit.pool));
+    if (layer.relu) x = graph.node("Relu", {x});
+    if (layer.pool) x = graph.node("MaxPool", {x}, window_attributes(*layer.pool));
     return x;
   }
 
-  std::string conv_block(const Block& block, const std::string& input) {
+  std::string conv_block(const ConvBlock& block, const std::string& input) {
     std::string x = input;
-    for (const ConvUnit& unit : block.units) x = conv_unit(unit, x);
+    for (const ConvLayer& layer : block.layers) x = conv_layer(layer, x);
     if (!block.residual) return x;
-    const std::string shortcut = block.shortcut ? conv_unit(*block.shortcut, input) : input;
+    const std::string shortcut = block.shortcut ? conv_layer(*block.shortcut, input) : input;
     return graph.node("Relu", {graph.node("Add", {x, shortcut})});
   }
 
-  std::string linear(const std::string& name, const std::string& x) {
+  std::string linear(const Linear& layer, const std::string& x) {
     const std::string matrix =
-        graph.constant(name + ".weight_transposed", transposed(weights.at(name + ".weight")));
-    return graph.node("Add", {graph.node("MatMul", {x, matrix}), weight(name + ".bias")});
+        graph.constant(layer.weight() + "_transposed", transposed(weights.at(layer.weight())));
+    return graph.node("Add", {graph.node("MatMul", {x, matrix}), weight(layer.bias())});
   }
 
   /// [frames, batch, features] to [frames, batch, 2 * hidden].
-  std::string bidirectional_lstm(const std::string& name, std::string x, std::int64_t hidden) {
-    const std::int64_t features = weights.at(name + ".weight_ih_l0").shape[1];
-    Array input{{2, 4 * hidden, features}, {}};
+  std::string bidirectional_lstm(const BiLstm& lstm, std::string x) {
+    const std::string& name = lstm.name;
+    const std::int64_t hidden = lstm.hidden;
+    Array input{{2, 4 * hidden, lstm.inputs}, {}};
     Array recurrent{{2, 4 * hidden, hidden}, {}};
     Array bias{{2, 8 * hidden}, {}};
-    for (const char* direction : {"_l0", "_l0_reverse"}) {
-      append_gates(input.values, weights.at(name + ".weight_ih" + direction));
-      append_gates(recurrent.values, weights.at(name + ".weight_hh" + direction));
-      append_gates(bias.values, weights.at(name + ".bias_ih" + direction));
-      append_gates(bias.values, weights.at(name + ".bias_hh" + direction));
+    for (const BiLstm::Direction& names : {lstm.direction(0), lstm.direction(1)}) {
+      append_gates(input.values, weights.at(names.input_weight));
+      append_gates(recurrent.values, weights.at(names.recurrent_weight));
+      append_gates(bias.values, weights.at(names.input_bias));
+      append_gates(bias.values, weights.at(names.recurrent_bias));
     }
     x = graph.node("LSTM",  // [frames, 2, batch, hidden]
                    {x, graph.constant(name + ".W", input), graph.constant(name + ".R", recurrent),
@@ -96,23 +97,22 @@ struct Layers {
 
 std::string encode_onnx(const Model& model) {
   const Architecture& architecture = model.spec.architecture;
+  const Network network = network_of(architecture);
   OnnxGraph graph;
   Layers layers{graph, model.weights};
 
   std::string x = graph.input(
       "image", {"batch", architecture.input_channels, model.spec.preprocessing.height, "width"});
-  for (const Block& block : feature_blocks(architecture)) x = layers.conv_block(block, x);
+  for (const ConvBlock& block : network.features) x = layers.conv_block(block, x);
   x = graph.node("ReduceMean", {x}, {{"axes", Shape{2}}, {"keepdims", 0}});
   // ONNX Runtime's LSTM takes only [frames, batch, features].
   x = graph.node("Transpose", {x}, {{"perm", Shape{2, 0, 1}}});
-  for (int layer = 0; architecture.hidden > 0 && layer < kSequenceLayers; ++layer) {
-    const std::string name = sequence_layer_name(layer);
-    x = layers.bidirectional_lstm(name + ".rnn", x, architecture.hidden);
-    x = layers.linear(name + ".linear", x);
+  for (const auto& [lstm, projection] : network.sequence) {
+    x = layers.linear(projection, layers.bidirectional_lstm(lstm, x));
   }
   x = graph.node("Transpose", {x}, {{"perm", Shape{1, 0, 2}}});
-  graph.output(layers.linear("Prediction", x), "logits", {"batch", "frames", architecture.classes});
+  graph.output(layers.linear(network.head, x), "logits", {"batch", "frames", architecture.classes});
   return graph.encode(to_metadata(model.spec));
 }
 
-}  // namespace crnn
+}  // namespace crnn::model

@@ -3,9 +3,9 @@
 #include <bit>
 #include <limits>
 
-#include "data/io/input_error.h"
+#include "data/base/input_error.h"
 
-namespace crnn {
+namespace crnn::model {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "ONNX's raw data is little-endian");
@@ -142,4 +142,4 @@ void OnnxGraph::add_node(const std::string& op, const std::vector<std::string>& 
   graph_.add(GraphField::node, message);
 }
 
-}  // namespace crnn
+}  // namespace crnn::model

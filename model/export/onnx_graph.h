@@ -9,7 +9,7 @@
 #include "model/export/protobuf.h"
 #include "model/weights.h"
 
-namespace crnn {
+namespace crnn::model {
 
 /// Builds an ONNX file in opset 17. Values are known by name, and nodes must come in running order.
 class OnnxGraph {
@@ -41,4 +41,4 @@ class OnnxGraph {
   int names_made_ = 0;
 };
 
-}  // namespace crnn
+}  // namespace crnn::model

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace crnn {
+namespace crnn::model {
 
 /// A Protocol Buffers message being written, with the two wire types that our ONNX files use.
 /// A field is repeated by adding it again.
@@ -39,4 +39,4 @@ class ProtoMessage {
   std::string bytes_;
 };
 
-}  // namespace crnn
+}  // namespace crnn::model

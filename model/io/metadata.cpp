@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "data/io/input_error.h"
+#include "data/base/input_error.h"
 
-namespace crnn {
+namespace crnn::model {
 namespace {
 
 using nlohmann::json;
@@ -34,7 +34,7 @@ class Section {
   Enum choice(const char* key) const {
     const json& value = field(key);
     const auto named =
-        value.is_string() ? enum_named<Enum>(value.get<std::string>()) : std::nullopt;
+        value.is_string() ? data::enum_named<Enum>(value.get<std::string>()) : std::nullopt;
     if (!named) refuse(key);
     return *named;
   }
@@ -48,7 +48,7 @@ class Section {
     if (!value_.is_array()) refuse("list");
     Text text;
     for (const json& item : value_) {
-      const Text character = item.is_string() ? from_utf8(item.get<std::string>()) : Text();
+      const Text character = item.is_string() ? data::from_utf8(item.get<std::string>()) : Text();
       if (character.size() != 1) refuse("character");
       text += character;
     }
@@ -91,25 +91,25 @@ void check_version(const Metadata& metadata, const std::string& source) {
 Metadata to_metadata(const ModelSpec& spec) {
   const auto& [architecture, charset, text, preprocessing] = spec;
   json characters = json::array();
-  for (const char32_t c : charset.characters()) characters.push_back(to_utf8(Text(1, c)));
+  for (const char32_t c : charset.characters()) characters.push_back(data::to_utf8(Text(1, c)));
   return {
       {"format", "crnn"},
       {"format_version", std::to_string(kFormatVersion)},
-      {"architecture", json{{"backbone", name_of(architecture.backbone)},
+      {"architecture", json{{"backbone", data::name_of(architecture.family)},
                             {"input_channels", architecture.input_channels},
                             {"channels", architecture.channels},
                             {"hidden", architecture.hidden}}
                            .dump()},
       {"charset", characters.dump()},
-      {"text", json{{"normalize", name_of(text.normalize)},
-                    {"direction", name_of(text.direction)},
+      {"text", json{{"normalize", data::name_of(text.normalize)},
+                    {"direction", data::name_of(text.direction)},
                     {"lowercase", text.lowercase}}
                    .dump()},
       {"preprocessing", json{{"height", preprocessing.height},
                              {"channels", preprocessing.channels},
-                             {"resize", name_of(preprocessing.filter)},
+                             {"resize", data::name_of(preprocessing.filter)},
                              {"max_width", preprocessing.max_width},
-                             {"padding", name_of(preprocessing.padding)},
+                             {"padding", data::name_of(preprocessing.padding)},
                              {"contrast", preprocessing.contrast}}
                             .dump()},
   };
@@ -118,26 +118,26 @@ Metadata to_metadata(const ModelSpec& spec) {
 ModelSpec spec_from_metadata(const Metadata& metadata, const std::string& source) {
   check_version(metadata, source);
   ModelSpec spec;
-  spec.charset = Charset(Section(metadata, "charset", source).characters());
+  spec.charset = data::Charset(Section(metadata, "charset", source).characters());
 
   const Section network(metadata, "architecture", source);
-  spec.architecture = {network.choice<Backbone>("backbone"), network.number("input_channels", 1, 3),
+  spec.architecture = {network.choice<FamilyId>("backbone"), network.number("input_channels", 1, 3),
                        network.number("channels", 8, kMaxLayerSize),
                        network.number("hidden", 0, kMaxLayerSize), spec.charset.classes()};
   if (spec.architecture.input_channels == 2) network.refuse("input_channels");
 
   const Section text(metadata, "text", source);
-  spec.text = {text.choice<Normalization>("normalize"), text.choice<Direction>("direction"),
-               text.flag("lowercase")};
+  spec.text = {text.choice<data::Normalization>("normalize"),
+               text.choice<data::Direction>("direction"), text.flag("lowercase")};
 
   const Section image(metadata, "preprocessing", source);
-  const Extent smallest = smallest_image(spec.architecture);
+  const Extent smallest = smallest_image(network_of(spec.architecture));
   const int channels = spec.architecture.input_channels;
-  spec.preprocessing = {image.number("height", smallest.height, kMaxHeight),
+  spec.preprocessing = {image.number("height", smallest.height, data::kMaxHeight),
                         image.number("channels", channels, channels),
-                        image.choice<ResizeFilter>("resize"),
-                        image.number("max_width", 0, kMaxWidth),
-                        image.choice<Padding>("padding"),
+                        image.choice<data::ResizeFilter>("resize"),
+                        image.number("max_width", 0, data::kMaxWidth),
+                        image.choice<data::Padding>("padding"),
                         image.number("contrast", 0.0, 1.0)};
   if (spec.preprocessing.has_fixed_width() && spec.preprocessing.max_width < smallest.width) {
     image.refuse("max_width");
@@ -145,4 +145,4 @@ ModelSpec spec_from_metadata(const Metadata& metadata, const std::string& source
   return spec;
 }
 
-}  // namespace crnn
+}  // namespace crnn::model

@@ -5,7 +5,7 @@
 
 #include "model/model.h"
 
-namespace crnn {
+namespace crnn::model {
 
 /// The version of the model format that this program writes. It reads every earlier one too.
 inline constexpr int kFormatVersion = 1;
@@ -18,4 +18,4 @@ Metadata to_metadata(const ModelSpec& spec);
 /// Throws InputError, naming `source`, if a key is missing or out of range.
 ModelSpec spec_from_metadata(const Metadata& metadata, const std::string& source);
 
-}  // namespace crnn
+}  // namespace crnn::model

@@ -7,9 +7,9 @@
 #include <nlohmann/json.hpp>
 #include <zlib.h>
 
-#include "data/io/input_error.h"
+#include "data/base/input_error.h"
 
-namespace crnn {
+namespace crnn::model {
 namespace {
 
 using nlohmann::json;
@@ -133,10 +133,10 @@ std::string encode_model(const Model& model) {
 Model parse_model(std::string_view bytes, const std::string& source) {
   TensorFile file = parse_safetensors(bytes, source);
   const ModelSpec spec = spec_from_metadata(file.metadata, source);
-  check_weights(file.tensors, spec.architecture, source);
+  check_weights(file.tensors, network_of(spec.architecture), source);
   verify_checksum(file, source);
   Model model{spec, std::move(file.tensors)};
   return model;
 }
 
-}  // namespace crnn
+}  // namespace crnn::model

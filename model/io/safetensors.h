@@ -5,7 +5,7 @@
 #include "model/io/metadata.h"
 #include "model/weights.h"
 
-namespace crnn {
+namespace crnn::model {
 
 /// The content of a safetensors file of fp32 tensors.
 struct TensorFile {
@@ -27,4 +27,4 @@ std::string encode_model(const Model& model);
 /// Throws InputError, naming `source`, unless the file is a whole model.
 Model parse_model(std::string_view bytes, const std::string& source);
 
-}  // namespace crnn
+}  // namespace crnn::model

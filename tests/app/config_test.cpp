@@ -4,7 +4,7 @@
 #include "app/config/native.h"
 #include "tests/support/expect.h"
 
-namespace crnn {
+namespace crnn::app {
 namespace {
 
 Config from_yaml(const std::string& yaml) {
@@ -76,4 +76,4 @@ TEST(Config, WhatIsPrintedReadsBack) {
 }
 
 }  // namespace
-}  // namespace crnn
+}  // namespace crnn::app

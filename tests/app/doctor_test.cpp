@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "app/doctor/diagnosis.h"
+#include "app/runtime/doctor/diagnosis.h"
 
-namespace crnn {
+namespace crnn::app {
 namespace {
 
 Facts healthy() {
@@ -66,8 +66,11 @@ TEST(Diagnosis, NamesWhatWasNotCompiledForTheCard) {
                  "LibTorch is compiled for sm_75");
   expect_finding([](Facts& f) { f.kernels = {{80}, {}}; }, code, "ARCHITECTURES=90");
   // A driver cannot compile PTX from a newer toolkit.
-  expect_finding([](Facts& f) { f.kernels = {{80}, {80}}, f.toolkit = 13'020; }, code,
-                 "sm_80 compute_80");
+  expect_finding(
+      [](Facts& f) {
+        f.kernels = {{80}, {80}}, f.toolkit = 13'020;
+      },
+      code, "sm_80 compute_80");
 }
 
 TEST(Diagnosis, FindsMismatchedLibraries) {
@@ -89,4 +92,4 @@ TEST(Architectures, AreReadAsCMakeAndNvccWriteThem) {
 }
 
 }  // namespace
-}  // namespace crnn
+}  // namespace crnn::app

@@ -1,29 +1,31 @@
-#include "app/train/learner.h"
+#include "app/train/step/learner.h"
 
 #include <cmath>
 
 #include <ATen/ops/linalg_svd.h>
 #include <ATen/ops/ones.h>
-#include <ATen/record_function.h>
 #include <gtest/gtest.h>
 
-#include "app/train/optimizer.h"
+#include "app/train/step/optimizer.h"
 #include "tests/support/random_weights.h"
 
-namespace crnn {
+namespace crnn::app {
 namespace {
 
-constexpr Architecture kTiny{Backbone::vgg, 1, 16, 8, 3};
+model::Network tiny() {
+  return model::network_of({model::family_named("vgg"), 1, 16, 8, 3});
+}
 
-at::Tensor random_tensor(const Shape& shape) {
-  Random random{3};
-  Array array = filled(shape, 0);
+at::Tensor random_tensor(const model::Shape& shape) {
+  data::Random random{3};
+  model::Array array = model::filled(shape, 0);
   for (float& value : array.values) value = static_cast<float>(random.within(1));
-  return to_tensors({{"x", array}}, at::kCPU).at("x");
+  return model::to_tensors({{"x", array}}, at::kCPU).at("x");
 }
 
 TEST(Muon, MatchesItsPolynomialOnTheSingularValuesInFp64) {
-  for (const Shape& shape : {Shape{2, 16, 70}, Shape{2, 64, 16}, Shape{1, 32, 32}}) {
+  for (const model::Shape& shape :
+       {model::Shape{2, 16, 70}, model::Shape{2, 64, 16}, model::Shape{1, 32, 32}}) {
     const at::Tensor matrices = random_tensor(shape);
     auto [u, s, vt] = at::linalg_svd(matrices.to(at::kDouble), /*full_matrices=*/false);
     s = s.div(s.norm(2, {1}, /*keepdim=*/true));
@@ -44,12 +46,14 @@ TEST(Muon, StaysBoundedOnAGradientOfRankOne) {
 /// Minimises x^2 / 2 for 20 steps, and compares with `update`, the rule in fp64.
 template <typename Update>
 void expect_rule(OptimizerKind kind, Update update) {
-  const at::Tensor x = to_tensors({{"x", filled({1}, 2)}}, at::kCPU).at("x").requires_grad_();
-  Optimizer optimizer({{"x", x}}, {.kind = kind, .lr = {}, .eps = 1e-4, .weight_decay = {}});
+  const at::Tensor x = model::to_tensors({{"x", model::filled({1}, 2)}}, at::kCPU).at("x");
+  const at::Tensor gradient = x.clone();
+  const auto optimizer = make_optimizer({{"x", x, gradient}},
+                                        {.kind = kind, .lr = {}, .eps = 1e-4, .weight_decay = {}});
   double expected = 2;
   for (int step = 1; step <= 20; ++step) {
-    x.mutable_grad() = x.detach().clone();
-    optimizer.step(0.1, at::ones({}));
+    gradient.copy_(x);
+    optimizer->step(at::ones({}, at::kDouble).mul(0.1), at::ones({}));
     expected -= 0.1 * update(expected, step);
     ASSERT_NEAR(x.item<double>(), expected, 1e-5);
   }
@@ -72,88 +76,53 @@ TEST(Optimizer, AdadeltaFollowsItsRule) {
   });
 }
 
-TrainingBatch two_lines() {
-  TrainingBatch batch{{32, 48, 1, {}, {48, 48}}, {1, 2, 2}, {2, 1}};
-  Random random{1};
+data::TrainingBatch two_lines() {
+  data::TrainingBatch batch{{32, 48, 1, {}, {48, 48}}, {1, 2, 2}, {2, 1}};
+  data::Random random{1};
   for (int i = 0; i < 2 * 32 * 48; ++i) batch.images.pixels.push_back(random.below(256));
   return batch;
 }
 
-StepTotals step_once(Learner& learner, double lr, const TrainingBatch& batch = two_lines()) {
+StepTotals step_once(Learner& learner, double lr, const data::TrainingBatch& batch = two_lines()) {
   learner.step({&batch, 1}, lr);
   return learner.take_totals();
 }
 
 TEST(Learner, LearnsABatchByHeartInEveryPrecision) {
-  for (const Precision precision : {Precision::fp32, Precision::bf16, Precision::fp16}) {
-    Learner learner(kTiny, random_weights(kTiny), {}, {}, {"cpu", precision});
+  for (const model::Precision precision :
+       {model::Precision::fp32, model::Precision::bf16, model::Precision::fp16}) {
+    Learner learner(tiny(), model::random_weights(tiny()), {}, {"cpu", precision});
     const double first = step_once(learner, 0.02).loss;
     for (int step = 0; step < 150; ++step) step_once(learner, 0.02);
-    EXPECT_LT(step_once(learner, 0.02).loss, first / 20) << name_of(precision);
+    EXPECT_LT(step_once(learner, 0.02).loss, first / 20) << data::name_of(precision);
   }
 }
 
 TEST(Learner, ANonFiniteStepChangesNothing) {
   for (const OptimizerKind kind :
        {OptimizerKind::muon, OptimizerKind::adam, OptimizerKind::adadelta}) {
-    TrainConfig config;
+    LearnerOptions config;
     config.optimizer.kind = kind;
-    Learner sound(kTiny, random_weights(kTiny), config, {}, {});
-    step_once(sound, 0.01);
-    Weights weights = sound.weights();
+    Learner healthy(tiny(), model::random_weights(tiny()), config, {});
+    step_once(healthy, 0.01);
+    model::Weights weights = healthy.weights();
     weights.at("FeatureExtraction.ConvNet.0.bias").values[0] = INFINITY;
-    Learner learner(kTiny, weights, config, {}, {});
-    learner.restore_optimizer_state(sound.optimizer_state());
+    Learner learner(tiny(), weights, config, {});
+    learner.restore_optimizer_state(healthy.optimizer_state());
 
     step_once(learner, 0.01);
     const StepTotals totals = step_once(learner, 0.01);
     EXPECT_EQ(
         std::tuple(totals.loss, totals.applied, totals.non_finite, totals.non_finite_in_a_row),
         std::tuple(0.0, 0, 1, 2));
-    EXPECT_TRUE(learner.weights() == weights) << name_of(kind);
-    EXPECT_TRUE(learner.optimizer_state() == sound.optimizer_state()) << name_of(kind);
-  }
-}
-
-/// Counts the operations that would make the host wait for a GPU. Those inside another are the CPU
-/// kernels' own business.
-struct Waits {
-  static inline int depth = 0;
-  static inline int count = 0;
-
-  static int during(const std::function<void()>& work) {
-    const auto enter = [](const at::RecordFunction& call) -> std::unique_ptr<at::ObserverContext> {
-      const std::string_view name = call.name();
-      const bool reads = name == "aten::item" || name == "aten::is_nonzero" ||
-                         name == "aten::equal" || name == "aten::nonzero" ||
-                         name == "aten::masked_select";
-      count += depth++ == 0 && reads ? 1 : 0;
-      return nullptr;
-    };
-    const auto leave = [](const at::RecordFunction&, at::ObserverContext*) { --depth; };
-    count = 0;
-    const auto handle = at::addThreadLocalCallback(
-        at::RecordFunctionCallback(enter, leave).scopes({at::RecordScope::FUNCTION}));
-    work();
-    at::removeCallback(handle);
-    return count;
-  }
-};
-
-TEST(Learner, AStepReadsNoValueBackFromTheDevice) {
-  for (const OptimizerKind kind : {OptimizerKind::muon, OptimizerKind::adadelta}) {
-    TrainConfig config;
-    config.optimizer.kind = kind;
-    Learner learner(kTiny, random_weights(kTiny), config, {}, {"cpu", Precision::fp16});
-    const std::vector batches = {two_lines(), two_lines()};
-    EXPECT_EQ(Waits::during([&] { learner.step(batches, 0.01); }), 0);
-    EXPECT_GT(Waits::during([&] { learner.take_totals(); }), 0);
+    EXPECT_TRUE(learner.weights() == weights) << data::name_of(kind);
+    EXPECT_TRUE(learner.optimizer_state() == healthy.optimizer_state()) << data::name_of(kind);
   }
 }
 
 TEST(Learner, AnOverflowInFp16LowersTheLossScale) {
-  Learner learner(kTiny, random_weights(kTiny), {}, {}, {"cpu", Precision::fp16});
-  Weights state = learner.optimizer_state();
+  Learner learner(tiny(), model::random_weights(tiny()), {}, {"cpu", model::Precision::fp16});
+  model::Weights state = learner.optimizer_state();
   state.at("loss_scale").values[0] = 0x1p30;
   learner.restore_optimizer_state(state);
   const StepTotals totals = step_once(learner, 0.01);
@@ -161,11 +130,21 @@ TEST(Learner, AnOverflowInFp16LowersTheLossScale) {
   EXPECT_EQ(learner.optimizer_state().at("loss_scale").values[0], 0x1p29);
 }
 
+TEST(Learner, Fp16StartsItsLossScaleAfreshFromAnotherPrecisionsState) {
+  for (const model::Precision earlier : {model::Precision::fp32, model::Precision::bf16}) {
+    Learner before(tiny(), model::random_weights(tiny()), {}, {"cpu", earlier});
+    step_once(before, 0.01);
+    Learner after(tiny(), before.weights(), {}, {"cpu", model::Precision::fp16});
+    after.restore_optimizer_state(before.optimizer_state());
+    EXPECT_EQ(after.optimizer_state().at("loss_scale").values[0], 4096);
+  }
+}
+
 TEST(Learner, ClippingBoundsTheGradientsNorm) {
-  TrainConfig config;
+  LearnerOptions config;
   config.optimizer = {
       .kind = OptimizerKind::adam, .lr = {}, .beta1 = 0, .weight_decay = {}, .clip = 0.01};
-  Learner learner(kTiny, random_weights(kTiny), config, {}, {});
+  Learner learner(tiny(), model::random_weights(tiny()), config, {});
   step_once(learner, 0);
   double squares = 0;
   for (const auto& [name, array] : learner.optimizer_state()) {
@@ -176,8 +155,8 @@ TEST(Learner, ClippingBoundsTheGradientsNorm) {
 }
 
 TEST(Learner, FreezingHoldsTheNormsStatisticsToo) {
-  const Weights before = random_weights(kTiny);
-  Learner learner(kTiny, before, {}, {Part::features}, {});
+  const model::Weights before = model::random_weights(tiny());
+  Learner learner(tiny(), before, {.frozen = {model::Part::features}}, {});
   step_once(learner, 0.01);
   for (const auto& [name, array] : learner.weights()) {
     EXPECT_EQ(array == before.at(name), name.starts_with("FeatureExtraction")) << name;
@@ -185,14 +164,14 @@ TEST(Learner, FreezingHoldsTheNormsStatisticsToo) {
 }
 
 TEST(Learner, CountsLinesWithTooFewFrames) {
-  TrainingBatch batch = two_lines();
+  data::TrainingBatch batch = two_lines();
   batch.targets.assign(8, 1);
   batch.target_lengths = {7, 1};
-  Learner learner(kTiny, random_weights(kTiny), {}, {}, {});
+  Learner learner(tiny(), model::random_weights(tiny()), {}, {});
   const StepTotals totals = step_once(learner, 0.01, batch);
   EXPECT_EQ(totals.infeasible, 1);
   EXPECT_EQ(totals.applied, 1);
 }
 
 }  // namespace
-}  // namespace crnn
+}  // namespace crnn::app

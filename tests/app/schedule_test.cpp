@@ -1,10 +1,10 @@
-#include "app/train/schedule.h"
+#include "app/train/plan/schedule.h"
 
-#include "app/train/recipe.h"
-#include "app/train/stall_watch.h"
+#include "app/train/plan/recipe.h"
+#include "app/train/run/stall_watch.h"
 #include "tests/support/expect.h"
 
-namespace crnn {
+namespace crnn::app {
 namespace {
 
 Schedule schedule(BudgetConfig budget, std::uint64_t epoch_size = 1000) {
@@ -55,12 +55,12 @@ TEST(StallWatch, WarnsOfAHighFlatLossAndOfNoOther) {
 }
 
 TEST(Recipe, AProcessorTrainsInBf16OnlyWhereThatIsFaster) {
-  const Architecture small{.channels = 128};
-  const Architecture large{.channels = 256};
-  EXPECT_EQ(choose_cpu_precision(large, Bf16Support::none), Precision::fp32);
-  EXPECT_EQ(choose_cpu_precision(small, Bf16Support::vectors), Precision::fp32);
-  EXPECT_EQ(choose_cpu_precision(large, Bf16Support::vectors), Precision::bf16);
-  EXPECT_EQ(choose_cpu_precision(small, Bf16Support::tiles), Precision::bf16);
+  const model::Architecture small{.channels = 128};
+  const model::Architecture large{.channels = 256};
+  EXPECT_EQ(choose_cpu_precision(large, Bf16Support::none), model::Precision::fp32);
+  EXPECT_EQ(choose_cpu_precision(small, Bf16Support::vectors), model::Precision::fp32);
+  EXPECT_EQ(choose_cpu_precision(large, Bf16Support::vectors), model::Precision::bf16);
+  EXPECT_EQ(choose_cpu_precision(small, Bf16Support::tiles), model::Precision::bf16);
 }
 
 TEST(Recipe, WeightDecayGrowsAsTheDataShrinksButNotInAFineTune) {
@@ -77,4 +77,4 @@ TEST(Recipe, WeightDecayGrowsAsTheDataShrinksButNotInAFineTune) {
 }
 
 }  // namespace
-}  // namespace crnn
+}  // namespace crnn::app

@@ -3,11 +3,11 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include "data/base/prefetcher.h"
+#include "data/base/random.h"
 #include "data/batching/training_batch.h"
-#include "data/prefetcher.h"
-#include "data/random.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 /// Line i is `narrowest` + i x `growth` wide, and its label needs every frame that it has.
@@ -135,4 +135,4 @@ TEST(Prefetcher, KeepsOrderAndHandsErrorsToTheirOwnIndex) {
 }
 
 }  // namespace
-}  // namespace crnn
+}  // namespace crnn::data

@@ -6,7 +6,7 @@
 #include "data/image/image_cache.h"
 #include "tests/support/expect.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 std::string encoded(const char* extension, const cv::Mat& image) {
@@ -90,4 +90,4 @@ TEST(ImageCache, KeepsWhatFits) {
 }
 
 }  // namespace
-}  // namespace crnn
+}  // namespace crnn::data

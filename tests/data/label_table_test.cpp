@@ -5,7 +5,7 @@
 
 #include "tests/support/expect.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 using Rows = std::vector<std::pair<std::string, std::string>>;
@@ -101,4 +101,4 @@ TEST(LabelTable, WhatEitherKindOfWriterWritesReadsBack) {
 }
 
 }  // namespace
-}  // namespace crnn
+}  // namespace crnn::data

@@ -4,14 +4,14 @@
 #include <opencv2/imgcodecs.hpp>
 #include <rapidcheck.h>
 
+#include "data/base/folders.h"
 #include "data/image/cut_line.h"
 #include "data/image/header.h"
-#include "data/io/folders.h"
 #include "data/text/bidi.h"
 #include "data/text/look_alikes.h"
 #include "tests/support/expect.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 TEST(ImageHeader, GivesTheSizeThatTheEncoderWasGiven) {
@@ -75,4 +75,4 @@ TEST(Bidi, ArabicWordsNumbersAndBracketsComeBackInReadingOrder) {
 }
 
 }  // namespace
-}  // namespace crnn
+}  // namespace crnn::data

@@ -2,15 +2,16 @@
 
 #include <rapidcheck.h>
 
-#include "data/io/file.h"
+#include "data/base/file.h"
 #include "data/text/bidi.h"
 #include "data/text/charset.h"
+#include "data/text/edits.h"
 #include "data/text/metrics.h"
 #include "data/text/presets.h"
 #include "data/text/text_file.h"
 #include "tests/support/expect.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 using namespace std::string_literals;
@@ -111,4 +112,4 @@ TEST(TextFile, ALegacyEncodingIsNeverGuessed) {
 }
 
 }  // namespace
-}  // namespace crnn
+}  // namespace crnn::data

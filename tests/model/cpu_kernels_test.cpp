@@ -1,5 +1,7 @@
 // Each of our CPU kernels against LibTorch in fp64, with its gradients.
 
+#include "model/backends/torch/cpu_kernels.h"
+
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <ATen/ops/cat.h>
@@ -12,11 +14,7 @@
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 
-#include "model/network/cpu/first_layer.h"
-#include "model/network/cpu/lstm.h"
-#include "model/network/cpu/winograd.h"
-
-namespace crnn {
+namespace crnn::model {
 namespace {
 
 using Arguments = std::vector<at::Tensor>;
@@ -62,10 +60,8 @@ TEST(CpuKernels, WinogradIsTheDirectConvolution) {
                                                 {1, 16, 32, 9, 2},
                                                 {2, 128, 80, 6, 201}}) {
     const Arguments arguments = {at::randn({n, in, h, w}), at::randn({out, in, 3, 3})};
-    expect_same([](const Arguments& a) { return winograd::convolve(a[0], a[1]); },
+    expect_same([](const Arguments& a) { return cpu_winograd(a[0], a[1]); },
                 [](const Arguments& a) { return at::conv2d(a[0], a[1], {}, 1, 1); }, arguments);
-    EXPECT_TRUE(winograd::convolve_prepared(arguments[0], winograd::prepare(arguments[1]))
-                    .equal(winograd::convolve(arguments[0], arguments[1])));
   }
 }
 
@@ -76,7 +72,7 @@ TEST(CpuKernels, TheFirstLayerIsAConvolutionAndAPool) {
     // Flat paper ties the four corners of the pool, and the gradient must still count once.
     const at::Tensor images = at::randn({n, 1, h, w});
     images.slice(3, w / 2 + 1).fill_(1);
-    expect_same([&](const Arguments& a) { return cpu::convolve_and_pool(images, a[0]); },
+    expect_same([&](const Arguments& a) { return cpu_first_layer(images, a[0]); },
                 [&](const Arguments& a) {
                   return at::max_pool2d(at::conv2d(images.to(at::kDouble), a[0], {}, 1, 1), 2);
                 },
@@ -111,11 +107,8 @@ TEST(CpuKernels, TheLstmGivesEachLineWhatLibTorchGivesItAlone) {
       }
       return at::cat(lines, 1);
     };
-    expect_same(
-        [&](const Arguments& a) {
-          return cpu::bidirectional_lstm(a[0], std::span(a).subspan(1), frames);
-        },
-        line_by_line, lstm_arguments(longest, std::ssize(frames), hidden));
+    expect_same([&](const Arguments& a) { return cpu_lstm(a[0], std::span(a).subspan(1), frames); },
+                line_by_line, lstm_arguments(longest, std::ssize(frames), hidden));
   }
 }
 
@@ -123,10 +116,10 @@ TEST(CpuKernels, TheLstmSaturatesOnHugeInputsAndKeepsANaN) {
   at::manual_seed(1);
   const Arguments a = lstm_arguments(3, 2, 16);
   a[0].mul_(1e6)[0][0].fill_(NAN);
-  const at::Tensor y = cpu::bidirectional_lstm(a[0], std::span(a).subspan(1), {3, 3});
+  const at::Tensor y = cpu_lstm(a[0], std::span(a).subspan(1), {3, 3});
   EXPECT_TRUE(y[0][0].isnan().all().item<bool>());
   EXPECT_TRUE(y.select(1, 1).abs().le(1).all().item<bool>());
 }
 
 }  // namespace
-}  // namespace crnn
+}  // namespace crnn::model

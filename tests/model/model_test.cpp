@@ -7,16 +7,16 @@
 #include "tests/support/expect.h"
 #include "tests/support/random_weights.h"
 
-namespace crnn {
+namespace crnn::model {
 namespace {
 
 Model tiny_model(const Text& characters) {
-  Model model{{{Backbone::vgg, 1, 8, 2, static_cast<int>(characters.size()) + 1},
-               Charset(characters),
-               {Normalization::nfd, Direction::rtl, true},
-               {48, 1, ResizeFilter::bicubic, 300, Padding::max_width, 0.25}},
+  Model model{{{family_named("vgg"), 1, 8, 2, static_cast<int>(characters.size()) + 1},
+               data::Charset(characters),
+               {data::Normalization::nfd, data::Direction::rtl, true},
+               {48, 1, data::ResizeFilter::bicubic, 300, data::Padding::max_width, 0.25}},
               {}};
-  model.weights = random_weights(model.spec.architecture);
+  model.weights = random_weights(network_of(model.spec.architecture));
   return model;
 }
 
@@ -28,18 +28,20 @@ std::vector<float> head_row(const Model& model, int index) {
 
 TEST(Architecture, HasEasyOcrsParameterCount) {
   std::size_t count = 0;
-  for (const auto& [name, shape] : tensor_shapes({Backbone::vgg, 1, 256, 256, 97})) {
-    if (name.find("running_") == std::string::npos) count += filled(shape, 0).values.size();
+  for (const auto& [name, info] :
+       list_tensors(network_of({family_named("vgg"), 1, 256, 256, 97}))) {
+    if (name.find("running_") == std::string::npos) count += filled(info.shape, 0).values.size();
   }
   EXPECT_EQ(count, 3'756'416 + 257 * 97);
 }
 
 TEST(Architecture, WidthForFramesIsTheNarrowestThatGivesThem) {
-  for (const Backbone backbone : {Backbone::vgg, Backbone::resnet}) {
+  for (const Family& family : families()) {
+    const Network network = family.describe({});
     for (int frames = 1; frames < 50; ++frames) {
-      const int width = width_for_frames(backbone, frames);
-      EXPECT_GE(feature_extent({backbone}, {32, width}).width, frames);
-      EXPECT_LT(feature_extent({backbone}, {32, width - 1}).width, frames);
+      const int width = width_for_frames(network, frames);
+      EXPECT_GE(feature_extent(network, {32, width}).width, frames);
+      EXPECT_LT(feature_extent(network, {32, width - 1}).width, frames);
     }
   }
 }
@@ -51,7 +53,7 @@ TEST(ModelFile, RoundTripsEverySetting) {
 
 TEST(ModelFile, NoCutOrChangedHeaderGetsPastOrCrashes) {
   const std::string whole = encode_model(tiny_model(U"ab"));
-  Random random{1};
+  data::Random random{1};
   for (int i = 0; i < 300; ++i) {
     const std::string cut = whole.substr(0, random.below(whole.size()));
     EXPECT_TRUE(refuses([&] { parse_model(cut, "m"); }, "m: "));
@@ -82,26 +84,26 @@ TEST(ModelFile, NothingLoadsInPart) {
 TEST(Head, RowsFollowTheirCharacters) {
   const Model base = tiny_model(U"abcb");
   Model model = base;
-  const HeadChange change = resize_head(model, Charset(U"xba"));
+  const HeadChange change = resize_head(model, data::Charset(U"xba"));
   EXPECT_EQ(change.kept, U"ba");
   EXPECT_EQ(change.added, U"x");
   EXPECT_EQ(change.dropped, U"c");
   EXPECT_EQ(head_row(model, 0), head_row(base, 0));
   EXPECT_EQ(head_row(model, 2), head_row(base, 4));
   EXPECT_EQ(head_row(model, 3), head_row(base, 1));
-  EXPECT_NO_THROW(check_weights(model.weights, model.spec.architecture, "m"));
+  EXPECT_NO_THROW(check_weights(model.weights, network_of(model.spec.architecture), "m"));
 }
 
 TEST(Head, TheSameCharsetChangesNothing) {
   Model model = tiny_model(U"abcb");
-  resize_head(model, Charset(U"abcb"));
+  resize_head(model, data::Charset(U"abcb"));
   EXPECT_TRUE(model == tiny_model(U"abcb"));
 }
 
 TEST(Head, ANewCharacterNeverWinsUntilTrained) {
   Model model = tiny_model(U"ab");
-  resize_head(model, Charset(U"abx"));
-  Random random{1};
+  resize_head(model, data::Charset(U"abx"));
+  data::Random random{1};
   for (int i = 0; i < 1000; ++i) {
     const std::vector<double> input = {random.within(100), random.within(100), 1};
     const auto logit = [&](int index) {
@@ -112,4 +114,4 @@ TEST(Head, ANewCharacterNeverWinsUntilTrained) {
 }
 
 }  // namespace
-}  // namespace crnn
+}  // namespace crnn::model

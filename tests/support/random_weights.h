@@ -1,13 +1,14 @@
 #pragma once
 
-#include "data/random.h"
+#include "data/base/random.h"
+#include "model/families/table.h"
 #include "model/initialize.h"
 
-namespace crnn {
+namespace crnn::model {
 
 /// Moves the biases and the norms' tensors off their neutral values, which would hide mistakes.
 inline Weights with_random_vectors(Weights weights) {
-  Random random{7};
+  data::Random random{7};
   for (auto& [name, array] : weights) {
     if (array.shape.size() > 1) continue;
     for (float& value : array.values) value += static_cast<float>(random.within(0.3));
@@ -15,9 +16,9 @@ inline Weights with_random_vectors(Weights weights) {
   return weights;
 }
 
-inline Weights random_weights(const Architecture& architecture) {
+inline Weights random_weights(const Network& network) {
   return with_random_vectors(
-      initial_weights(architecture, std::vector<double>(architecture.classes), 1));
+      initial_weights(network, std::vector<double>(network.head.outputs), 1));
 }
 
-}  // namespace crnn
+}  // namespace crnn::model

@@ -11,7 +11,7 @@
 
 #include "app/runtime/ranks.h"
 
-namespace crnn {
+namespace crnn::app {
 namespace {
 
 class MpiRanks final : public Ranks {
@@ -37,7 +37,7 @@ class MpiRanks final : public Ranks {
     MPI_Finalize();
   }
 
-  std::vector<std::string> gather(const std::string& bytes) override {
+  std::vector<std::string> gather_bytes(const std::string& bytes) override {
     const int length = static_cast<int>(bytes.size());
     std::vector<int> lengths(size_);
     MPI_Allgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, MPI_COMM_WORLD);
@@ -81,8 +81,8 @@ class MpiRanks final : public Ranks {
 };
 
 }  // namespace
-}  // namespace crnn
+}  // namespace crnn::app
 
-extern "C" crnn::Ranks* crnn_start_mpi() {
-  return new crnn::MpiRanks();
+extern "C" crnn::app::Ranks* crnn_start_mpi() {
+  return new crnn::app::MpiRanks();
 }

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "data/io/input_error.h"
+#include "data/base/input_error.h"
+#include "data/page/page_samples.h"
 #include "data/sources/layouts/layout.h"
-#include "data/sources/pages/page_samples.h"
 #include "data/text/text_file.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 /// Where a line marks its spaces, it has no others. Where it marks none, they lie between words.
@@ -71,4 +71,4 @@ void list(const FolderIndex& folder, std::span<const std::string> names,
 
 const Layout kAlto{"alto", Layout::Evidence::proof, recognizes, list};
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -4,7 +4,7 @@
 #include "data/image/header.h"
 #include "data/sources/layouts/layout.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -67,4 +67,4 @@ const Layout kFileNameTextId{"filename-text-id", Layout::Evidence::on_request, r
 const Layout kFileNameIdText{"filename-id-text", Layout::Evidence::on_request, recognizes,
                              list<Id::first>};
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -6,14 +6,14 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "data/base/input_error.h"
 #include "data/image/header.h"
-#include "data/io/input_error.h"
 #include "data/sources/json_row.h"
 #include "data/sources/layouts/layout.h"
 #include "data/sources/row_samples.h"
 #include "data/text/text_file.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 using Json = nlohmann::json;
@@ -97,4 +97,4 @@ void list(const FolderIndex& folder, std::span<const std::string> names,
 
 const Layout kJson{"json", Layout::Evidence::hint, recognizes, list};
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -2,10 +2,10 @@
 
 #include <span>
 
-#include "data/io/folders.h"
+#include "data/base/folders.h"
 #include "data/sources/listing.h"
 
-namespace crnn {
+namespace crnn::data {
 
 /// One way of keeping labelled images. To add one, define it in a file of its own, and name it
 /// below and in `layouts()`.
@@ -47,4 +47,4 @@ inline std::span<const Layout* const> layouts() {
   return kAll;
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

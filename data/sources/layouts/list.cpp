@@ -8,7 +8,7 @@
 #include "data/sources/row_samples.h"
 #include "data/text/text_file.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 std::optional<std::string_view> image_of(std::string_view line) {
@@ -54,4 +54,4 @@ void list(const FolderIndex& folder, std::span<const std::string> names,
 
 const Layout kList{"list", Layout::Evidence::hint, recognizes, list};
 
-}  // namespace crnn
+}  // namespace crnn::data

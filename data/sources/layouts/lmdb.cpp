@@ -11,12 +11,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "data/io/input_error.h"
+#include "data/base/input_error.h"
 #include "data/sources/json_row.h"
 #include "data/sources/layouts/layout.h"
 #include "data/sources/row_samples.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -184,4 +184,4 @@ void list(const FolderIndex& folder, std::span<const std::string> names,
 
 const Layout kLmdb{"lmdb", Layout::Evidence::proof, recognizes, list};
 
-}  // namespace crnn
+}  // namespace crnn::data

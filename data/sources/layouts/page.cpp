@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "data/page/page_samples.h"
 #include "data/sources/layouts/layout.h"
-#include "data/sources/pages/page_samples.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 /// Of several readings, the one with the lowest index is the ground truth.
@@ -65,4 +65,4 @@ void list(const FolderIndex& folder, std::span<const std::string> names,
 
 const Layout kPage{"page", Layout::Evidence::proof, recognizes, list};
 
-}  // namespace crnn
+}  // namespace crnn::data

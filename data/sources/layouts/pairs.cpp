@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <map>
 
+#include "data/base/input_error.h"
 #include "data/image/header.h"
-#include "data/io/input_error.h"
 #include "data/sources/layouts/layout.h"
 #include "data/text/text_file.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -97,4 +97,4 @@ const Layout kPairs{"pairs", Layout::Evidence::proof, recognizes<kGroundTruth>, 
 const Layout kTextPairs{"txt-pairs", Layout::Evidence::on_request, recognizes<kPlain>,
                         list<kPlain>};
 
-}  // namespace crnn
+}  // namespace crnn::data

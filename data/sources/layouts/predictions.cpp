@@ -7,7 +7,7 @@
 #include "data/sources/table/csv_record.h"
 #include "data/text/text_file.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 constexpr std::string_view kHeader = "path,text,confidence,error";
@@ -62,4 +62,4 @@ void list(const FolderIndex& folder, std::span<const std::string> names,
 
 const Layout kPredictions{"predictions", Layout::Evidence::hint, recognizes, list};
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -9,7 +9,7 @@
 #include "data/sources/table/label_table.h"
 #include "data/text/text_file.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 /// A list of images alone, such as a kraken manifest, is not a table.
@@ -42,4 +42,4 @@ void list(const FolderIndex& folder, std::span<const std::string> names,
 
 const Layout kTable{"table", Layout::Evidence::hint, recognizes, list};
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -7,13 +7,13 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
+#include "data/base/input_error.h"
 #include "data/image/header.h"
-#include "data/io/input_error.h"
 #include "data/sources/label_row.h"
 #include "data/sources/table/csv_record.h"
 #include "data/text/text_file.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 constexpr int kLinesToSearch = 20;
@@ -97,4 +97,4 @@ TableColumns find_columns(std::string_view text, const std::string& source) {
   throw InputError(source + ": found no row with an image name and a label", kRemedy);
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace crnn {
+namespace crnn::data {
 
 struct TableColumns {
   char separator = ',';
@@ -19,4 +19,4 @@ struct TableColumns {
 /// image. Logs each line that it passes over. Throws InputError, naming `source`.
 TableColumns find_columns(std::string_view text, const std::string& source);
 
-}  // namespace crnn
+}  // namespace crnn::data

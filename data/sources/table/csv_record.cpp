@@ -4,7 +4,7 @@
 
 #include "data/text/text_file.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 std::optional<CsvField> take_field(std::string_view& text, char separator) {
@@ -48,4 +48,4 @@ std::optional<std::vector<CsvField>> take_csv_record(std::string_view& text, cha
   return std::nullopt;
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

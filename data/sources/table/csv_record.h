@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace crnn {
+namespace crnn::data {
 
 struct CsvField {
   std::string text;
@@ -16,4 +16,4 @@ struct CsvField {
 /// field is text. If a quoted field is malformed, takes one line and gives nothing.
 std::optional<std::vector<CsvField>> take_csv_record(std::string_view& text, char separator);
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -9,7 +9,7 @@
 #include "data/sources/table/csv_record.h"
 #include "data/text/text_file.h"
 
-namespace crnn {
+namespace crnn::data {
 namespace {
 
 bool is_blank(std::string_view line, char separator) {
@@ -139,4 +139,4 @@ void parse_label_table(std::string_view text, const std::string& source,
   read_verbatim(table, source, sink);
 }
 
-}  // namespace crnn
+}  // namespace crnn::data

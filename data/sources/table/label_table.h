@@ -6,7 +6,7 @@
 
 #include "data/sources/label_row.h"
 
-namespace crnn {
+namespace crnn::data {
 
 /// Reads a table of image names and labels, working out its separator, header and columns.
 ///
@@ -16,4 +16,4 @@ namespace crnn {
 void parse_label_table(std::string_view text, const std::string& source,
                        std::optional<bool> quoting, const RowSink& sink);
 
-}  // namespace crnn
+}  // namespace crnn::data

@@ -5,7 +5,7 @@
 
 #include "model/io/pth/faults.h"
 
-namespace crnn::pth {
+namespace crnn::model::pth {
 
 /// Ties the memory taken by unpacked records and tensors to the size of the file, which stops zip
 /// bombs, stride-0 views and many views of one storage. A real fp16 checkpoint needs 3 times it.
@@ -30,4 +30,4 @@ class Budget {
   std::uint64_t left_;
 };
 
-}  // namespace crnn::pth
+}  // namespace crnn::model::pth

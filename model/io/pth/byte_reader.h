@@ -7,7 +7,7 @@
 
 #include "model/io/pth/faults.h"
 
-namespace crnn::pth {
+namespace crnn::model::pth {
 
 static_assert(std::endian::native == std::endian::little, "numbers are copied as they are stored");
 
@@ -49,4 +49,4 @@ class ByteReader {
   std::string_view rest_;
 };
 
-}  // namespace crnn::pth
+}  // namespace crnn::model::pth

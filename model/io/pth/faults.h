@@ -3,9 +3,9 @@
 #include <string>
 #include <string_view>
 
-#include "data/io/input_error.h"
+#include "data/base/input_error.h"
 
-namespace crnn::pth {
+namespace crnn::model::pth {
 
 /// The remedy for a file that is sound, but holds more than we read.
 inline constexpr const char* kSaveStateDict =
@@ -18,11 +18,11 @@ inline constexpr const char* kSaveStateDict =
 }
 
 /// A name from the file, quoted for a message, where it must not flood or control a terminal.
-inline std::string shown(std::string_view name) {
+inline std::string quote(std::string_view name) {
   constexpr std::size_t kLongest = 120;
   std::string text = "'";
   for (const char c : name.substr(0, kLongest)) text += c >= ' ' && c <= '~' ? c : '?';
   return text + (name.size() > kLongest ? "...'" : "'");
 }
 
-}  // namespace crnn::pth
+}  // namespace crnn::model::pth

@@ -10,7 +10,7 @@
 
 #include "model/io/pth/faults.h"
 
-namespace crnn::pth {
+namespace crnn::model::pth {
 namespace {
 
 template <typename Number>
@@ -77,12 +77,12 @@ std::string_view allowed_global(std::string_view python_module, std::string_view
   }
   if (std::ranges::find(kQuantisedParts, full) != kQuantisedParts.end()) {
     throw InputError(
-        "it is a quantised model (" + shown(full) + ")",
+        "it is a quantised model (" + quote(full) + ")",
         "use the original .pth; easyocr.Reader quantises its copy unless given quantize=False");
   }
-  throw InputError("it refers to the Python object " + shown(full) +
+  throw InputError("it refers to the Python object " + quote(full) +
                        ", but only tensors and plain containers are read, not whole pickled models",
                    kSaveStateDict);
 }
 
-}  // namespace crnn::pth
+}  // namespace crnn::model::pth

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace crnn::pth {
+namespace crnn::model::pth {
 
 inline constexpr std::string_view kOrderedDict = "collections.OrderedDict";
 inline constexpr std::string_view kRebuildTensor = "torch._utils._rebuild_tensor_v2";
@@ -23,4 +23,4 @@ const ElementType* element_type(std::string_view name);
 /// lives for ever. Throws InputError, naming it, for any other.
 std::string_view allowed_global(std::string_view python_module, std::string_view name);
 
-}  // namespace crnn::pth
+}  // namespace crnn::model::pth

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace crnn::pth {
+namespace crnn::model::pth {
 
 /// The instructions of pickle protocols 2 to 5 that we read, named as in Python's `pickletools`.
 enum class Op : std::uint8_t {
@@ -50,4 +50,4 @@ enum class Op : std::uint8_t {
   frame = 0x95,
 };
 
-}  // namespace crnn::pth
+}  // namespace crnn::model::pth

@@ -7,7 +7,7 @@
 #include "model/io/pth/globals.h"
 #include "model/io/pth/opcodes.h"
 
-namespace crnn::pth {
+namespace crnn::model::pth {
 namespace {
 
 // A ResNet with its optimiser's state takes about 30,000.
@@ -203,4 +203,4 @@ class Machine {
 
 Pickle::Pickle(ByteReader& bytes) : root_(Machine(bytes, values_).run()) {}
 
-}  // namespace crnn::pth
+}  // namespace crnn::model::pth

@@ -7,7 +7,7 @@
 
 #include "model/io/pth/byte_reader.h"
 
-namespace crnn::pth {
+namespace crnn::model::pth {
 
 enum class Kind {
   none,
@@ -48,4 +48,4 @@ class Pickle {
   const Value* root_;
 };
 
-}  // namespace crnn::pth
+}  // namespace crnn::model::pth

@@ -5,7 +5,7 @@
 #include "model/io/pth/state_dict.h"
 #include "model/io/pth/zip_archive.h"
 
-namespace crnn {
+namespace crnn::model {
 namespace pth {
 namespace {
 
@@ -30,7 +30,7 @@ std::string checkpoint_folder(const ZipReader& archive) {
                      "torch.save(torch.jit.load(PATH).state_dict(), NEW_PATH)");
   }
   if (!archive.contains(folder + "data.pkl")) {
-    throw InputError("it is a zip archive that starts with " + shown(first) + ", not a checkpoint",
+    throw InputError("it is a zip archive that starts with " + quote(first) + ", not a checkpoint",
                      "unzip it, and use the .pth file inside");
   }
   return folder;
@@ -72,7 +72,7 @@ std::map<std::string_view, std::string_view> read_legacy_storages(ByteReader& re
   for (const Value* key : keys.root().items) {
     const auto found = declared.find(key->text);
     if (found == declared.end() || reader.number<std::int64_t>() != found->second.count) {
-      damaged("storage " + shown(key->text) + " does not match its description");
+      damaged("storage " + quote(key->text) + " does not match its description");
     }
     storages.emplace(key->text, reader.take(found->second.bytes()));
   }
@@ -90,7 +90,7 @@ Weights parse_legacy(std::string_view bytes, Budget& budget) {
   const auto storages = read_legacy_storages(reader, object);
   const auto storage_bytes = [&](std::string_view key) {
     const auto found = storages.find(key);
-    if (found == storages.end()) damaged("storage " + shown(key) + " is missing");
+    if (found == storages.end()) damaged("storage " + quote(key) + " is missing");
     return found->second;
   };
   return read_state_dict(object.root(), storage_bytes, budget);
@@ -115,4 +115,4 @@ Weights parse_pth(std::string_view bytes, const std::string& source) {
   }
 }
 
-}  // namespace crnn
+}  // namespace crnn::model

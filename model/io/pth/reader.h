@@ -5,7 +5,7 @@
 
 #include "model/weights.h"
 
-namespace crnn {
+namespace crnn::model {
 
 /// Whether `bytes` start like either container that `torch.save` writes.
 bool looks_like_pth(std::string_view bytes);
@@ -16,4 +16,4 @@ bool looks_like_pth(std::string_view bytes);
 /// naming `source`. docs/checkpoints.md lists what is read and what is refused.
 Weights parse_pth(std::string_view bytes, const std::string& source);
 
-}  // namespace crnn
+}  // namespace crnn::model

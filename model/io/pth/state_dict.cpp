@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-namespace crnn::pth {
+namespace crnn::model::pth {
 namespace {
 
 constexpr int kMaxWrappers = 4;
@@ -48,7 +48,7 @@ std::vector<Located> find_state_dicts(const Value& root) {
       for (std::size_t i = 0; i < items.size(); i += 2) {
         const Value* child = items[i + 1];
         if (is_name(*items[i]) && child->kind == Kind::dict && seen.insert(child).second) {
-          level.push_back({child, place.keys + "[" + shown(items[i]->text) + "]"});
+          level.push_back({child, place.keys + "[" + quote(items[i]->text) + "]"});
         }
       }
     }
@@ -87,20 +87,20 @@ Weights read_state_dict(const Value& root, const StorageBytes& storage_bytes, Bu
     const std::string name(bare_name(items[i]->text));
     const Value& value = *items[i + 1];
     if (!is_tensor(value)) {
-      throw InputError("entry " + shown(name) + " of its state dict is not a tensor",
+      throw InputError("entry " + quote(name) + " of its state dict is not a tensor",
                        kSaveStateDict);
     }
     if (name.ends_with(".num_batches_tracked")) continue;
     // Later messages quote these names as they are.
     if (std::ranges::any_of(name, [](char c) { return c < ' ' || c > '~'; })) {
-      throw InputError("tensor " + shown(name) + " has a name that is not printable ASCII",
+      throw InputError("tensor " + quote(name) + " has a name that is not printable ASCII",
                        "only EasyOCR's own networks can be loaded");
     }
     if (!weights.emplace(name, read_tensor(value, name, storage_bytes, budget)).second) {
-      throw InputError("it holds tensor " + shown(name) + " twice", kSaveStateDict);
+      throw InputError("it holds tensor " + quote(name) + " twice", kSaveStateDict);
     }
   }
   return weights;
 }
 
-}  // namespace crnn::pth
+}  // namespace crnn::model::pth

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-namespace crnn::pth {
+namespace crnn::model::pth {
 namespace {
 
 // With these limits, no sum or product below can overflow.
@@ -109,7 +109,7 @@ bool is_tensor(const Value& value) {
 
 Array read_tensor(const Value& tensor, std::string_view name, const StorageBytes& storage_bytes,
                   Budget& budget) {
-  const std::string what = "tensor " + shown(name);
+  const std::string what = "tensor " + quote(name);
   const View view = as_view(tensor, what);
   if (view.storage.type->to_float == nullptr) {
     throw InputError(what + " holds integers (" + std::string(view.storage.type->name) + ")",
@@ -125,4 +125,4 @@ Array read_tensor(const Value& tensor, std::string_view name, const StorageBytes
   return {view.shape, gather(view, count, bytes)};
 }
 
-}  // namespace crnn::pth
+}  // namespace crnn::model::pth

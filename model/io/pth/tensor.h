@@ -10,7 +10,7 @@
 #include "model/io/pth/pickle.h"
 #include "model/weights.h"
 
-namespace crnn::pth {
+namespace crnn::model::pth {
 
 /// What a pickle says of a storage. Its device is left out, since the bytes are the same on all.
 struct Storage {
@@ -34,4 +34,4 @@ bool is_tensor(const Value& value);
 Array read_tensor(const Value& tensor, std::string_view name, const StorageBytes& storage_bytes,
                   Budget& budget);
 
-}  // namespace crnn::pth
+}  // namespace crnn::model::pth

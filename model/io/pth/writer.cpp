@@ -7,7 +7,7 @@
 #include "model/io/pth/opcodes.h"
 #include "model/io/pth/zip_archive.h"
 
-namespace crnn {
+namespace crnn::model {
 namespace {
 
 using pth::Op;
@@ -130,4 +130,4 @@ std::string encode_pth(const Weights& weights) {
   return writer.finish();
 }
 
-}  // namespace crnn
+}  // namespace crnn::model

@@ -4,7 +4,7 @@
 
 #include <zip.h>
 
-namespace crnn::pth {
+namespace crnn::model::pth {
 namespace {
 
 using Archive = std::unique_ptr<zip_t, DiscardZip>;
@@ -60,7 +60,7 @@ bool ZipReader::contains(const std::string& name) const {
 }
 
 std::string ZipReader::read(const std::string& name, Budget& budget) const {
-  const std::string what = "record " + shown(name);
+  const std::string what = "record " + quote(name);
   zip_stat_t stat;
   if (zip_stat(archive_.get(), name.c_str(), 0, &stat) != 0) damaged(what + " is missing");
   // Other methods, such as xz, let the file choose how much memory the decoder takes.
@@ -98,4 +98,4 @@ std::string encode_zip(const std::vector<ZipRecord>& records) {
   return bytes;
 }
 
-}  // namespace crnn::pth
+}  // namespace crnn::model::pth

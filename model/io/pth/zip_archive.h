@@ -9,7 +9,7 @@
 
 struct zip;
 
-namespace crnn::pth {
+namespace crnn::model::pth {
 
 struct DiscardZip {
   void operator()(zip* archive) const;
@@ -37,4 +37,4 @@ struct ZipRecord {
 /// Uncompressed, and with no clock time in it, so that equal records give equal bytes.
 std::string encode_zip(const std::vector<ZipRecord>& records);
 
-}  // namespace crnn::pth
+}  // namespace crnn::model::pth

@@ -8,7 +8,7 @@
 #include "ctc/decode/align.h"
 #include "ctc/decode/ngram.h"
 #include "ctc/decode/word_list.h"
-#include "data/random.h"
+#include "data/base/random.h"
 
 namespace crnn::ctc {
 namespace {

@@ -1,11 +1,12 @@
+#include "model/easyocr/export.h"
+
 #include <cstdlib>
 
-#include "data/io/file.h"
-#include "model/builtin/builtin_models.h"
-#include "model/export/easyocr.h"
+#include "data/base/file.h"
+#include "model/easyocr/builtin_models.h"
 #include "tests/model/pth/helpers.h"
 
-namespace crnn {
+namespace crnn::model {
 namespace {
 
 bool contains(const std::string& text, std::string_view part) {
@@ -19,7 +20,7 @@ class ExportEasyocr : public testing::Test {
     ASSERT_NE(mkdtemp(pattern.data()), nullptr);
     folder = pattern;
     model.spec.architecture = {.channels = 8, .hidden = 2, .classes = 3};
-    model.spec.charset = Charset(U"ab");
+    model.spec.charset = data::Charset(U"ab");
     model.spec.preprocessing.height = 64;
     model.weights = zero_weights(model.spec.architecture);
   }
@@ -27,7 +28,7 @@ class ExportEasyocr : public testing::Test {
   void TearDown() override { std::filesystem::remove_all(folder); }
 
   std::string usage() const { return export_easyocr(model, folder, "my-model_2"); }
-  std::string yaml() const { return read_file(folder / "my-model_2.yaml"); }
+  std::string yaml() const { return data::read_file(folder / "my-model_2.yaml"); }
 
   std::filesystem::path folder;
   Model model;
@@ -44,8 +45,8 @@ TEST_F(ExportEasyocr, RefusesNamesThatReaderCannotUseAndWritesNothing) {
 TEST_F(ExportEasyocr, GivesOnlyTheCaveatsThatApply) {
   EXPECT_FALSE(contains(usage(), "\n#"));
   EXPECT_FALSE(contains(usage(), "model_lang"));
-  model.spec.text.direction = Direction::rtl;
-  model.spec.preprocessing = {32, 3, ResizeFilter::bicubic, 100, Padding::stretch, 0.5};
+  model.spec.text.direction = data::Direction::rtl;
+  model.spec.preprocessing = {32, 3, data::ResizeFilter::bicubic, 100, data::Padding::stretch, 0.5};
   for (const char* part :
        {"model_lang = \"arabic\"", "sets it to 32", "colour", "100x32", "pale"}) {
     EXPECT_TRUE(contains(usage(), part)) << part;
@@ -54,7 +55,7 @@ TEST_F(ExportEasyocr, GivesOnlyTheCaveatsThatApply) {
 }
 
 TEST_F(ExportEasyocr, KeepsThePaddingOfEasyocrsTrainer) {
-  model.spec.preprocessing.padding = Padding::max_width;
+  model.spec.preprocessing.padding = data::Padding::max_width;
   model.spec.preprocessing.max_width = 600;
   EXPECT_TRUE(contains(usage(), "wider than 600"));
   EXPECT_TRUE(contains(yaml(), "\n  pad_to_width: 600 "));
@@ -65,7 +66,8 @@ TEST_F(ExportEasyocr, SpellsAFolderThatIsNotUtf8AsPythonDoes) {
 }
 
 TEST(BuiltinModels, AreFoundByNameAndOnlyByTheirOwnContent) {
-  EXPECT_EQ(Charset(from_utf8(builtin_by_name("cyrillic_g2")->characters)).classes(), 208);
+  EXPECT_EQ(data::Charset(data::from_utf8(builtin_by_name("cyrillic_g2")->characters)).classes(),
+            208);
   EXPECT_EQ(builtin_by_name("telugu_g2")->filename, "telugu.pth");
   EXPECT_EQ(builtin_by_name("cyrillic"), nullptr);
   EXPECT_EQ(md5_of("abc"), "900150983cd24fb0d6963f7d28e17f72");  // From RFC 1321.
@@ -91,4 +93,4 @@ TEST(BuiltinModels, FolderFollowsReadersVariables) {
 }
 
 }  // namespace
-}  // namespace crnn
+}  // namespace crnn::model

@@ -1,10 +1,10 @@
-#include "model/io/pth/infer_architecture.h"
+#include "model/easyocr/infer_architecture.h"
 
 #include <cmath>
 
 #include "tests/model/pth/helpers.h"
 
-namespace crnn {
+namespace crnn::model {
 namespace {
 
 constexpr Architecture kSmall{.channels = 8, .hidden = 2, .classes = 3};
@@ -20,7 +20,7 @@ Weights small_with(const std::string& name, const Array& array) {
 }
 
 TEST(InferArchitecture, FindsEveryKindOfNetwork) {
-  for (const Backbone backbone : {Backbone::vgg, Backbone::resnet}) {
+  for (const FamilyId backbone : {family_named("vgg"), family_named("resnet")}) {
     for (const int channels : {16, 37}) {
       for (const int hidden : {0, 5}) {
         const Architecture architecture{backbone, hidden == 0 ? 3 : 1, channels, hidden, 7};
@@ -41,7 +41,7 @@ TEST(InferArchitecture, NamesTheTensorAndConfigKeyOfOtherNetworks) {
 }
 
 TEST(InferArchitecture, RefusesAnyMissingTensor) {
-  for (const auto& [name, shape] : tensor_shapes(kSmall)) {
+  for (const auto& [name, info] : list_tensors(network_of(kSmall))) {
     Weights weights = zero_weights(kSmall);
     weights.erase(name);
     EXPECT_TRUE(is_refused(weights, "'" + name + "' is missing"));
@@ -58,4 +58,4 @@ TEST(InferArchitecture, RefusesStrayMisshapenAndNonFiniteTensors) {
 }
 
 }  // namespace
-}  // namespace crnn
+}  // namespace crnn::model

@@ -4,19 +4,19 @@
 
 #include <rapidcheck.h>
 
-#include "data/io/file.h"
+#include "data/base/file.h"
 #include "model/io/pth/globals.h"
 #include "model/io/pth/writer.h"
 #include "model/io/pth/zip_archive.h"
 #include "tests/model/pth/helpers.h"
 
-namespace crnn {
+namespace crnn::model {
 namespace {
 
 using namespace std::string_literals;
 
 std::string seed(const std::string& name) {
-  return read_file(std::filesystem::path(PTH_SEEDS) / name);
+  return data::read_file(std::filesystem::path(PTH_SEEDS) / name);
 }
 
 testing::AssertionResult is_refused(const std::string& bytes, const std::string& part) {
@@ -177,4 +177,4 @@ TEST(Pth, ReadsTheOrderedDictOfPython2) {
 }
 
 }  // namespace
-}  // namespace crnn
+}  // namespace crnn::model

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+
+#include "data/base/folders.h"
+
+namespace crnn::app {
+
+/// The images that `predict`'s arguments stand for, one at a time. A folder gives its images in
+/// order and then its folders'; `-` gives the lines of standard input.
+class InputPaths {
+ public:
+  /// Throws InputError if no argument exists, or a folder has no image.
+  explicit InputPaths(const std::vector<std::string>& arguments);
+
+  std::optional<std::string> next();
+
+ private:
+  std::vector<data::FolderIndex> folders_;  ///< A file or `-` is a name in a folder without a path.
+  std::size_t folder_ = 0;
+  std::size_t name_ = 0;
+};
+
+}  // namespace crnn::app

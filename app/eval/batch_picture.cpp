@@ -1,0 +1,44 @@
+#include "app/eval/batch_picture.h"
+
+#include <algorithm>
+
+#include <opencv2/core.hpp>
+
+#include "data/batching/training_batch.h"
+#include "data/image/png.h"
+
+namespace crnn::app {
+
+std::string draw_batch(std::vector<data::WeightedSource> sources, const model::ModelSpec& spec,
+                       const Config& config) {
+  constexpr int kDefaultLines = 24;
+  constexpr int kGap = 4;
+  const bool endless =
+      std::ranges::any_of(sources, [](auto& entry) { return !entry.source->size(); });
+  const data::Sampler sampler(std::move(sources), 1, config.seed);
+  const std::uint64_t wanted = config.train.batch_size.value_or(kDefaultLines);
+  const std::vector<data::Draw> draws =
+      sampler.survey(endless ? wanted : std::min(wanted, sampler.epoch_size()));
+  const data::BatchSettings settings{
+      spec.charset, spec.text.direction, spec.preprocessing,
+      std::bind_front(model::width_for_frames, model::network_of(spec.architecture)),
+      config.data.augment};
+
+  // Each is padded alone. A real batch holds lines of like width, and so hardly more padding.
+  std::vector<data::ImageBatch> lines;
+  int width = 0;
+  for (const data::Draw& draw : draws) {
+    lines.push_back(data::make_training_batch({&draw, 1}, settings).images);
+    width = std::max(width, lines.back().width);
+  }
+  const int pitch = spec.preprocessing.height + kGap;
+  const int type = CV_8UC(spec.preprocessing.channels);
+  cv::Mat sheet(pitch * static_cast<int>(lines.size()) - kGap, width, type, cv::Scalar::all(128));
+  for (int i = 0; i < std::ssize(lines); ++i) {
+    const cv::Mat line(lines[i].height, lines[i].width, type, lines[i].pixels.data());
+    line.copyTo(sheet(cv::Rect({0, i * pitch}, line.size())));
+  }
+  return data::encode_png(sheet);
+}
+
+}  // namespace crnn::app

@@ -1,0 +1,74 @@
+#include "app/eval/evaluate.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "app/runtime/gather.h"
+#include "data/base/prefetcher.h"
+
+namespace crnn::app {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScoredLine, source, index, label, prediction, confidence)
+
+std::vector<ScoredLine> Evaluation::examples() const {
+  constexpr std::size_t kExamples = 3;
+  const std::size_t spacing = (lines.size() + kExamples - 1) / kExamples;
+  std::vector<ScoredLine> chosen;
+  for (std::size_t i = 0; i < lines.size(); i += spacing) chosen.push_back(lines[i]);
+  return chosen;
+}
+
+bool Evaluation::read_nothing() const {
+  return std::ranges::all_of(lines, [](const ScoredLine& line) { return line.prediction.empty(); });
+}
+
+std::vector<ScoredLine> read_share(const model::Reader& reader, const data::Sources& sources,
+                                   const Compute& compute) {
+  std::vector<ScoredLine> share;
+  for (std::size_t source = 0; source < sources.size(); ++source) {
+    const std::uint64_t size = sources[source]->size().value();
+    for (std::uint64_t i = compute.ranks->rank(); i < size; i += compute.ranks->size()) {
+      share.push_back({source, i, {}, {}});
+    }
+  }
+  const data::Preprocessing& preprocessing = reader.spec().preprocessing;
+  data::Prefetcher<data::Line> lines(
+      [&](std::size_t i) { return sources[share[i].source]->line(share[i].index, preprocessing); },
+      {.workers = compute.threads, .lookahead = model::Reader::kWindow, .end = share.size()});
+  for (std::size_t first = 0; first < share.size(); first += model::Reader::kWindow) {
+    const auto window =
+        std::span(share).subspan(first, std::min(model::Reader::kWindow, share.size() - first));
+    std::vector<data::ScaledImage> images;
+    for (ScoredLine& scored : window) {
+      data::Line line = lines.next();
+      images.push_back(line.image);
+      scored.label = std::move(line.label);
+    }
+    std::vector<model::Reading> readings = reader.read(images);
+    for (std::size_t i = 0; i < window.size(); ++i) {
+      window[i].prediction = std::move(readings[i].text);
+      window[i].confidence = readings[i].confidence;
+    }
+  }
+  return share;
+}
+
+Evaluation merge_shares(const std::vector<ScoredLine>& share, Ranks& ranks) {
+  Evaluation evaluation;
+  for (std::vector<ScoredLine>& part : gather(ranks, share)) {
+    std::ranges::move(part, std::back_inserter(evaluation.lines));
+  }
+  std::ranges::sort(evaluation.lines, {},
+                    [](const ScoredLine& line) { return std::pair(line.source, line.index); });
+  for (const ScoredLine& line : evaluation.lines)
+    evaluation.scores.add(line.label, line.prediction);
+  return evaluation;
+}
+
+std::string describe(const data::Scores& scores) {
+  return fmt::format("CER {:.2f}%, WER {:.2f}%, {:.1f}% of {} lines exact", 100 * scores.cer(),
+                     100 * scores.wer(), 100 * scores.accuracy(), scores.samples());
+}
+
+}  // namespace crnn::app

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+
+#include "app/eval/evaluate.h"
+
+namespace crnn::app {
+
+struct ReportContent {
+  std::string model_name;
+  const Evaluation& evaluation;
+  const data::Sources& sources;  ///< That the evaluation read.
+  const model::ModelSpec& spec;
+  std::filesystem::path metrics;  ///< A run's metrics.jsonl, for the curves; it need not exist.
+};
+
+/// One HTML page that needs no other file and runs no script.
+void write_report(const std::filesystem::path& file, const ReportContent& content);
+
+}  // namespace crnn::app

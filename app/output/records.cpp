@@ -1,0 +1,114 @@
+#include "app/output/records.h"
+
+#include <cmath>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "data/text/text_file.h"
+
+namespace crnn::app {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string dump_line(const Json& record) {
+  // A file's name need not be UTF-8.
+  return record.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string csv_cell(std::string cell) {
+  // A spreadsheet would run the cell as a formula. Cells that only differ from such a one by
+  // leading apostrophes get one more too, so that a reader can always take it off again.
+  const std::size_t start = cell.find_first_not_of('\'');
+  if (start != std::string::npos && cell.find_first_of("=+-@\t\r") == start) cell.insert(0, "'");
+  return cell.find_first_of(",;\"\t\r\n") == std::string::npos ? cell : data::csv_quoted(cell);
+}
+
+std::string table_row(OutputFormat format, std::initializer_list<std::string> cells) {
+  const bool csv = format == OutputFormat::csv;
+  std::string row;
+  for (const std::string& cell : cells)
+    row += csv ? csv_cell(cell) + ',' : data::tsv_cell(cell) + '\t';
+  row.back() = '\n';
+  return row;
+}
+
+/// What every record of `path` starts with.
+std::string record_start(OutputFormat format, const std::string& path) {
+  if (format == OutputFormat::csv) return csv_cell(path) + ',';
+  if (format == OutputFormat::tsv) return data::tsv_cell(path) + '\t';
+  const std::string whole = dump_line({{"path", path}});
+  return whole.substr(0, whole.rfind('}')) + ',';
+}
+
+Json details_of(const model::Reading& reading, int image_width) {
+  Json record = {{"characters", Json::array()}};
+  for (const auto& [character, confidence, position] : reading.characters) {
+    const long x = std::lround(position * static_cast<float>(image_width));
+    record["characters"].push_back({{"char", data::to_utf8({&character, 1})},
+                                    {"confidence", std::round(confidence * 1e4) / 1e4},
+                                    {"x", std::min<long>(x, image_width - 1)}});
+  }
+  for (const auto& [text, confidence, score] : reading.alternatives) {
+    record["alternatives"].push_back(
+        {{"text", data::to_utf8(text)}, {"confidence", confidence}, {"score", score}});
+  }
+  const auto& [shape, values] = reading.logits;
+  for (auto row = values.begin(); row != values.end(); row += shape.back()) {
+    record["logits"].push_back(std::vector<float>(row, row + shape.back()));
+  }
+  return record;
+}
+
+}  // namespace
+
+std::string header_record(OutputFormat format) {
+  return format == OutputFormat::csv ? table_row(format, {"path", "text", "confidence", "error"})
+                                     : "";
+}
+
+std::string reading_record(OutputFormat format, const std::string& path,
+                           const model::Reading& reading, int image_width) {
+  const std::string text = data::to_utf8(reading.text);
+  const std::string confidence = fmt::format("{:.4f}", reading.confidence);
+  if (format == OutputFormat::tsv) return table_row(format, {path, text, confidence});
+  if (format == OutputFormat::csv) return table_row(format, {path, text, confidence, ""});
+  Json record = {{"path", path}, {"text", text}, {"confidence", reading.confidence}};
+  record.update(details_of(reading, image_width));
+  return dump_line(record);
+}
+
+std::string error_record(OutputFormat format, const std::string& path, const std::string& error) {
+  if (format == OutputFormat::jsonl) return dump_line({{"path", path}, {"error", error}});
+  return table_row(format, {path, "", "", error});
+}
+
+std::optional<std::string> read_record(OutputFormat format, std::istream& in) {
+  const char separator = format == OutputFormat::csv ? ',' : '\t';
+  std::string record;
+  bool quoted_cell = false;
+  bool inside_quotes = false;
+  for (char c = 0; in.get(c);) {
+    if (!inside_quotes && (record.empty() || record.back() == separator)) {
+      quoted_cell = c == '"' && format != OutputFormat::jsonl;
+    }
+    if (quoted_cell && c == '"') inside_quotes = !inside_quotes;
+    record += c;
+    if (c == '\n' && !inside_quotes) return record;
+  }
+  return std::nullopt;
+}
+
+bool is_record_of(OutputFormat format, std::string_view record, const std::string& path) {
+  return record.starts_with(record_start(format, path));
+}
+
+bool is_error_record_of(OutputFormat format, std::string_view record, const std::string& path) {
+  const char* no_reading = format == OutputFormat::jsonl ? "\"error\""
+                           : format == OutputFormat::csv ? ",,"
+                                                         : "\t\t";
+  return record.starts_with(record_start(format, path) + no_reading);
+}
+
+}  // namespace crnn::app

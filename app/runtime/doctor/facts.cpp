@@ -1,0 +1,92 @@
+#include "app/runtime/doctor/facts.h"
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include <ATen/detail/CUDAHooksInterface.h>
+#include <dlfcn.h>
+#include <spdlog/spdlog.h>
+#include <torch/version.h>
+#ifdef CRNN_CUDA
+#include <cuda_runtime_api.h>
+#endif
+
+namespace crnn::app {
+namespace fs = std::filesystem;
+namespace {
+
+/// Asks the kernel, which knows of a card even if no driver does.
+bool has_nvidia_hardware() {
+  std::error_code error;
+  if (fs::exists("/dev/nvidiactl", error)) return true;
+  for (const auto& device : fs::directory_iterator("/sys/bus/pci/devices", error)) {
+    std::string vendor;
+    std::string kind;
+    std::ifstream(device.path() / "vendor") >> vendor;
+    std::ifstream(device.path() / "class") >> kind;
+    if (vendor == "0x10de" && kind.starts_with("0x03")) return true;
+  }
+  return false;
+}
+
+#ifdef CRNN_CUDA
+void ask_cuda(Facts& facts) {
+  facts.toolkit = CUDART_VERSION;
+  facts.kernels = parse_architectures(CRNN_CUDA_ARCHITECTURES);
+  cudaDriverGetVersion(&facts.driver);
+  cudaRuntimeGetVersion(&facts.runtime);
+  int count = 0;
+  cudaError_t status = cudaGetDeviceCount(&count);
+  for (int i = 0; status == cudaSuccess && i < count; ++i) {
+    cudaDeviceProp card{};
+    status = cudaGetDeviceProperties(&card, i);
+    if (status != cudaSuccess) break;
+    facts.cards.push_back(
+        {card.name, 10 * card.major + card.minor, static_cast<long>(card.totalGlobalMem >> 20)});
+  }
+  if (status != cudaSuccess) facts.cuda_error = cudaGetErrorString(status);
+}
+
+void ask_libtorch(Facts& facts) {
+  const at::CUDAHooksInterface& hooks = at::detail::getCUDAHooks();
+  if (!hooks.hasCUDART()) return;
+  facts.libtorch_toolkit = static_cast<int>(hooks.versionCUDART());
+  if (hooks.hasCuDNN()) facts.libtorch_cudnn = hooks.versionCuDNN();
+  if (void* version = dlsym(RTLD_DEFAULT, "cudnnGetVersion")) {
+    facts.cudnn = static_cast<long>(reinterpret_cast<std::size_t (*)()>(version)());
+  }
+  if (!facts.cards.empty()) facts.libtorch_kernels = parse_architectures(hooks.showConfig());
+}
+#endif
+
+}  // namespace
+
+void load_cuda_libtorch() {
+#ifdef CRNN_CUDA
+  if (dlopen("libtorch_cuda.so", RTLD_LAZY | RTLD_GLOBAL) != nullptr) return;
+  spdlog::warn("LibTorch's CUDA kernels do not load: {}", dlerror());
+#endif
+}
+
+bool has_cuda_driver() {
+  int version = 0;
+#ifdef CRNN_CUDA
+  cudaDriverGetVersion(&version);
+#endif
+  return version != 0;
+}
+
+Facts gather_facts() {
+  Facts facts;
+  facts.libtorch = TORCH_VERSION;
+  facts.nvidia_hardware = has_nvidia_hardware();
+  if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES")) facts.visible_devices = visible;
+#ifdef CRNN_CUDA
+  ask_cuda(facts);
+  ask_libtorch(facts);
+#endif
+  return facts;
+}
+
+}  // namespace crnn::app

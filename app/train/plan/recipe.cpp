@@ -1,0 +1,79 @@
+#include "app/train/plan/recipe.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace crnn::app {
+
+int choose_cpu_batch_size(std::span<const data::Draw> survey) {
+  // A CPU learns most in a given time from small batches, so they are sized by their frames.
+  constexpr double kColumnsPerCpuBatch = 2000;
+  double columns = 0;
+  for (const data::Draw& draw : survey) columns += draw.source->expected_width(draw.index);
+  const double mean_width = columns / static_cast<double>(survey.size());
+  return std::clamp<int>(std::lround(kColumnsPerCpuBatch / mean_width), 4, 32);
+}
+
+int choose_gpu_batch_size(int cpu_batch_size, std::uint64_t epoch_size) {
+  // A GPU's step waits on the LSTM's frames, one after another, and hardly on the number of lines.
+  // At this size two cores can still load them, and an epoch is still several steps.
+  constexpr int kCpuBatchesInOne = 8;
+  constexpr std::uint64_t kMinStepsPerEpoch = 8;
+  const int largest = kCpuBatchesInOne * cpu_batch_size;
+  if (epoch_size == 0) return largest;
+  return std::clamp<std::uint64_t>(epoch_size / kMinStepsPerEpoch, cpu_batch_size, largest);
+}
+
+int choose_reuse(const Compute& compute) {
+  // A core renders some 500 lines a second: ten times what it can train on, and a tenth of what a
+  // card can.
+  constexpr int kUsesOnGpu = 16;
+  return compute.on_gpu() ? kUsesOnGpu : 1;
+}
+
+Bf16Support processor_bf16_support() {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("amx-bf16")) return Bf16Support::tiles;
+  if (__builtin_cpu_supports("avx512bf16")) return Bf16Support::vectors;
+#endif
+  return Bf16Support::none;
+}
+
+model::Precision choose_cpu_precision(const model::Architecture& architecture,
+                                      Bf16Support support) {
+  // Vectors double the rate of direct convolutions. Winograd's in fp32 need a quarter of the
+  // products, and no kernels made for each width, which on small networks wins by a tenth.
+  constexpr int kLeastChannelsForVectors = 256;
+  const bool pays =
+      support == Bf16Support::tiles ||
+      (support == Bf16Support::vectors && architecture.channels >= kLeastChannelsForVectors);
+  return pays ? model::Precision::bf16 : model::Precision::fp32;
+}
+
+double choose_rate(const Config& config, double batch_ratio) {
+  const OptimizerConfig& optimizer = config.train.optimizer;
+  const bool fine_tuning = !config.init.from.empty();
+  if (optimizer.lr) return *optimizer.lr;
+  if (optimizer.kind == OptimizerKind::muon) {
+    // A larger batch's gradient is less noisy, which allows a longer step, up to a point.
+    constexpr double kMaxGain = 2;
+    return (fine_tuning ? 2e-3 : 9e-3) * std::clamp(std::sqrt(batch_ratio), 1.0, kMaxGain);
+  }
+  return (optimizer.kind == OptimizerKind::adam ? 1e-3 : 1) / (fine_tuning ? 3 : 1);
+}
+
+double choose_weight_decay(const Config& config, double rate, double steps_per_epoch) {
+  const OptimizerConfig& optimizer = config.train.optimizer;
+  if (optimizer.weight_decay) return *optimizer.weight_decay;
+  // A fine-tune must not forget its base.
+  if (optimizer.kind != OptimizerKind::muon || !config.init.from.empty()) return 0.01;
+  // A weight forgets in 1 / (rate x decay) steps. If that is a few epochs, it cannot hold on to
+  // single lines, and on small data sets this helps more than dropout or harsher augmentation.
+  constexpr double kEpochsRemembered = 5;
+  constexpr double kLeast = 0.03;
+  constexpr double kMost = 0.2;
+  const double memory = rate * kEpochsRemembered * steps_per_epoch;
+  return memory > 0 ? std::clamp(1 / memory, kLeast, kMost) : kLeast;
+}
+
+}  // namespace crnn::app

@@ -1,0 +1,62 @@
+#include "app/train/plan/run_data.h"
+
+#include "app/train/plan/model_choice.h"
+#include "app/train/plan/recipe.h"
+#include "data/base/input_error.h"
+#include "data/dataset/alphabet.h"
+#include "data/dataset/split.h"
+#include "data/sources/rejections.h"
+
+namespace crnn::app {
+namespace {
+
+std::size_t report_rejections(const char* key, const data::DataEntries& entries) {
+  const std::deque<data::Rejection> rejected = data::rejections_of(entries);
+  data::log_rejections(key, rejected, data::count_samples(entries));
+  return rejected.size();
+}
+
+}  // namespace
+
+CheckedData check_data(const Config& config, const model::ModelSpec* base, int threads) {
+  model::ModelSpec spec = choose_spec(config, base);
+  if (config.data.train.empty()) {
+    throw InputError("there is no training data",
+                     "set data.train, as in: crnn train data.train=lines/");
+  }
+  const data::LineFormat format{
+      spec.text, spec.preprocessing,
+      std::bind_front(model::width_for_frames, model::network_of(spec.architecture))};
+  data::Dataset dataset = data::load_dataset(config.data, format, config.seed, threads);
+
+  const bool has_base_charset = base != nullptr && !base->charset.characters().empty();
+  spec.charset = choose_charset(config, has_base_charset ? &base->charset : nullptr,
+                                data::characters_used(dataset.train));
+  spec.architecture.classes = spec.charset.classes();
+  data::keep_spellable(dataset.train, spec.charset);
+  data::settle_direction(dataset.train, !config.text.direction, spec.text.direction);
+  return {std::move(dataset), std::move(spec)};
+}
+
+RunData load_run_data(const Config& config, const model::ModelSpec* base, const Compute& compute) {
+  CheckedData checked = check_data(config, base, compute.threads);
+  if (const auto refusal = data::find_refusal(checked, config.data.max_rejected)) {
+    throw InputError(*refusal);
+  }
+  RunData run{checked.spec, {}, {}};
+  run.rejected = report_rejections("data.train", checked.train);
+  run.rejected += report_rejections("data.val", checked.val);
+  for (const data::DataEntry& entry : checked.val) {
+    data::warn_of_unspellable_labels(entry.listing, run.spec.charset);
+  }
+  if (checked.val.empty())
+    data::hold_out_validation(checked, config.data.val_fraction, config.seed);
+  run.overlap = data::count_overlap(checked);
+  run.fingerprint = data::fingerprint_of(checked);
+  const data::RenderOptions rendering = checked.render_options(config.seed, choose_reuse(compute));
+  run.val = data::open_validation_sources(checked, rendering);
+  run.train = data::open_training_sources(checked, rendering);
+  return run;
+}
+
+}  // namespace crnn::app

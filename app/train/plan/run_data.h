@@ -1,0 +1,25 @@
+#pragma once
+
+#include "app/eval/checked_data.h"
+#include "app/runtime/compute.h"
+
+namespace crnn::app {
+
+/// Finds, reads and checks every sample, and settles the model for them. `base` is the model that
+/// the run starts from, if any. Throws InputError if a source cannot be read at all.
+CheckedData check_data(const Config& config, const model::ModelSpec* base, int threads);
+
+struct RunData {
+  model::ModelSpec spec;
+  std::vector<data::WeightedSource> train;
+  data::Sources val;
+  std::size_t rejected = 0;
+  std::size_t overlap = 0;  ///< Validation images that are also trained on.
+  std::uint64_t fingerprint = 0;
+};
+
+/// The checked data, split and ready to give lines. Reports the samples that are left out, and
+/// throws InputError if they are too many.
+RunData load_run_data(const Config& config, const model::ModelSpec* base, const Compute& compute);
+
+}  // namespace crnn::app

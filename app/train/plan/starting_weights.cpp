@@ -1,0 +1,140 @@
+#include "app/train/plan/starting_weights.h"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include "app/runtime/gather.h"
+#include "app/runtime/open_reader.h"
+#include "app/train/plan/model_choice.h"
+#include "data/text/edits.h"
+#include "model/head.h"
+#include "model/initialize.h"
+#include "model/training_layers.h"
+
+namespace crnn::app {
+namespace {
+
+/// How many frames each class takes, at one for each character.
+std::vector<double> count_classes(std::span<const data::Draw> survey,
+                                  const model::ModelSpec& spec) {
+  const model::Network network = model::network_of(spec.architecture);
+  std::vector<double> counts(spec.charset.classes());
+  for (const data::Draw& draw : survey) {
+    const auto [image, label] = draw.source->line(draw.index, spec.preprocessing);
+    const model::Extent size{spec.preprocessing.height, image.width};
+    const int frames = model::feature_extent(network, size).width;
+    counts[data::Charset::kBlank] += std::max<double>(0, frames - std::ssize(label));
+    for (const char32_t c : label)
+      ++counts[spec.charset.class_of(c).value_or(data::Charset::kBlank)];
+  }
+  return counts;
+}
+
+std::string listed(const Text& characters) {
+  constexpr std::size_t kMaxListed = 200;
+  if (characters.empty()) return "0";
+  return fmt::format("{} ({}{})", characters.size(),
+                     data::to_utf8(characters.substr(0, kMaxListed)),
+                     characters.size() > kMaxListed ? "..." : "");
+}
+
+/// Whether the base's head can be used, which it cannot without a charset.
+bool settle_base_charset(model::OpenedModel& base, const Config& config,
+                         const data::Charset& charset) {
+  if (base.charset_known) return true;
+  const int classes = base.model.spec.architecture.classes;
+  const char* remedy =
+      "set init.charset to the base's: a built-in's name such as cyrillic_g2, its opt.txt, its "
+      "model YAML, or a file of its characters";
+  if (classes != charset.classes()) {
+    spdlog::warn(
+        "{} has {} classes and an unknown charset, so a new head is started\n  to keep its "
+        "head, {}",
+        config.init.from, classes, remedy);
+    return false;
+  }
+  spdlog::warn(
+      "the charset of {} is unknown; it has {} classes like this run's, so it is assumed to "
+      "be the same, in the same order\n  if the step-0 score is poor, {}",
+      config.init.from, classes, remedy);
+  base.model.spec.charset = charset;
+  return true;
+}
+
+/// Moves each `added` character's row of the head next to those of the characters that the model
+/// reads in its place, on some of `draws`. It is then a few steps from being learnt, and is still
+/// never predicted.
+void place_new_characters(model::Model& model, TextView added, std::span<const data::Draw> draws,
+                          const Compute& compute) {
+  constexpr int kLinesForEachCharacter = 8;
+  std::map<char32_t, int> wanted;
+  for (const char32_t c : added) wanted[c] = kLinesForEachCharacter;
+  std::vector<data::ScaledImage> images;
+  std::vector<Text> labels;
+  for (const data::Draw& draw : draws) {
+    const data::Line line = draw.source->line(draw.index, model.spec.preprocessing);
+    bool useful = false;
+    for (auto& [c, lines] : wanted) useful |= line.label.find(c) != Text::npos && lines-- > 0;
+    if (!useful) continue;
+    images.push_back(line.image);
+    labels.push_back(line.label);
+  }
+
+  const data::Charset& charset = model.spec.charset;
+  const std::vector<model::Reading> readings = open_reader(model, compute).read(images);
+  std::map<int, std::vector<int>> read_as;
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    for (const auto& [in_label, in_reading] : data::find_edits(labels[i], readings[i].text)) {
+      if (!in_label || !wanted.contains(labels[i][*in_label])) continue;
+      const auto other =
+          in_reading ? charset.class_of(readings[i].text[*in_reading]) : std::nullopt;
+      read_as[*charset.class_of(labels[i][*in_label])].push_back(
+          other.value_or(data::Charset::kBlank));
+    }
+  }
+  // Machines may round differently, and all ranks must start from the same weights.
+  read_as = gather(*compute.ranks, read_as).front();
+  for (const auto& [row, others] : read_as) model::start_row_from(model, row, others);
+}
+
+}  // namespace
+
+model::Weights starting_weights(const TrainingPlan& plan, std::optional<model::OpenedModel> base) {
+  const Config& config = plan.config;
+  const model::ModelSpec& spec = plan.data.spec;
+  const model::Network network = model::network_of(spec.architecture);
+  const auto fresh = [&] {
+    return model::initial_weights(network, count_classes(plan.survey, spec), config.seed);
+  };
+  if (!base) {
+    model::Weights weights = fresh();
+    if (config.train.extra_norms) model::add_training_norms(weights, network);
+    if (config.train.aux_weight > 0 && !network.sequence.empty()) {
+      model::add_auxiliary_head(weights, network);
+    }
+    return weights;
+  }
+
+  model::Model& model = base->model;
+  if (head_mode(config) != HeadMode::reset && settle_base_charset(*base, config, spec.charset)) {
+    const int before = model.spec.architecture.classes;
+    const model::HeadChange change = model::resize_head(model, spec.charset);
+    spdlog::info("head: {} classes to {}: kept the blank and {} characters, added {}, dropped {}",
+                 before, spec.charset.classes(), change.kept.size(), listed(change.added),
+                 listed(change.dropped));
+    model.spec = spec;
+    if (!change.added.empty()) place_new_characters(model, change.added, plan.survey, plan.compute);
+  } else {
+    const model::Weights weights = fresh();
+    for (const std::string& name : {network.head.weight(), network.head.bias()}) {
+      model.weights[name] = weights.at(name);
+    }
+    spdlog::info("head: reset, with {} classes", spec.charset.classes());
+  }
+  return std::move(model.weights);
+}
+
+}  // namespace crnn::app

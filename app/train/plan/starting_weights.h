@@ -1,0 +1,12 @@
+#pragma once
+
+#include "app/train/plan/plan.h"
+#include "model/read/open_model.h"
+
+namespace crnn::app {
+
+/// Fresh weights with their training layers, or the base's with a head for the plan's charset. Logs
+/// what became of the head.
+model::Weights starting_weights(const TrainingPlan& plan, std::optional<model::OpenedModel> base);
+
+}  // namespace crnn::app

@@ -1,0 +1,50 @@
+#include "app/train/run/batch_loader.h"
+
+namespace crnn::app {
+namespace {
+
+/// A CPU gains nothing from a batch far larger than its cache, so it takes one in even parts.
+int count_passes(const TrainingPlan& plan, const data::Draw& widest) {
+  constexpr std::int64_t kPixelsForEachThread = 160'000;
+  const int batch_size = plan.progress.batch_size;
+  const std::int64_t pixels = std::int64_t{batch_size} * plan.data.spec.preprocessing.height *
+                              widest.source->expected_width(widest.index);
+  const auto fits = [&](int parts) {
+    return batch_size % parts == 0 && pixels <= kPixelsForEachThread * plan.compute.threads * parts;
+  };
+  int parts = 1;
+  while (!plan.compute.on_gpu() && parts < batch_size && !fits(parts)) ++parts;
+  return parts * plan.config.train.accumulate;
+}
+
+}  // namespace
+
+data::Prefetcher<StepBatches> load_batches(const TrainingPlan& plan) {
+  const model::ModelSpec& spec = plan.data.spec;
+  const data::BatchSettings settings{
+      spec.charset,
+      spec.text.direction,
+      spec.preprocessing,
+      std::bind_front(model::width_for_frames, model::network_of(spec.architecture)),
+      plan.config.data.augment,
+      /*few_widths=*/plan.compute.on_gpu()};
+  const auto load = [&plan, settings](std::uint64_t step) {
+    const Ranks& ranks = *plan.compute.ranks;
+    const std::vector<data::Draw> draws = plan.sampler->batch(step);
+    const std::size_t passes = count_passes(plan, draws.back());
+    StepBatches batches;
+    for (std::size_t pass = 0; pass < passes; ++pass) {
+      const data::Share share{ranks.rank() * passes + pass, ranks.size() * passes};
+      batches.push_back(data::make_training_batch(draws, settings, share));
+    }
+    return batches;
+  };
+  const int threads = plan.compute.threads;
+  const int workers =
+      plan.config.data.workers.value_or(plan.compute.on_gpu() ? threads : std::max(1, threads / 4));
+  return {load,
+          {workers, static_cast<std::size_t>(2 * workers + 2),
+           static_cast<std::uint64_t>(plan.progress.step)}};
+}
+
+}  // namespace crnn::app

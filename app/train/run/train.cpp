@@ -1,0 +1,75 @@
+#include "app/train/run/train.h"
+
+#include <utility>
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include "app/library_log.h"
+#include "app/train/plan/starting_weights.h"
+#include "app/train/run/easyocr_files.h"
+#include "app/train/run/messages.h"
+#include "app/train/run/trainer.h"
+#include "data/base/input_error.h"
+
+namespace crnn::app {
+namespace {
+
+void check_init(const InitConfig& init) {
+  if (!init.from.empty() || (init.freeze.empty() && init.charset.empty())) return;
+  throw InputError("init.freeze or init.charset is set, but there is no model to start from",
+                   "set init.from (saved_model in EasyOCR's keys), or remove them");
+}
+
+void require_same_model(const model::ModelSpec& now, const RunState& saved,
+                        const RunFolder& folder) {
+  if (now == saved.spec) return;
+  throw InputError(
+      folder.path().string() +
+          ": the charset, text settings or preprocessing now differ from the saved "
+          "run's",
+      "restore them, or start a new run with init.from=" + folder.last_model().string());
+}
+
+LearnerOptions learner_options(const TrainingPlan& plan) {
+  LearnerOptions options{plan.config.train.optimizer, plan.config.train.aux_weight,
+                         plan.config.init.freeze};
+  options.optimizer.weight_decay = plan.weight_decay;
+  return options;
+}
+
+}  // namespace
+
+int run_training(const Config& config, bool resume, const std::shared_ptr<Ranks>& ranks) {
+  check_init(config.init);
+  RunFolder folder(config, resume, ranks->leads());
+  const Compute compute = start_compute(config.compute, ranks);
+
+  const std::optional<RunState> saved = resume ? folder.load_state() : std::nullopt;
+  std::optional<model::OpenedModel> base;
+  if (!saved && !config.init.from.empty()) {
+    base = model::open_model({config.init.from, config.init.charset, {}}, library_log());
+  }
+  const model::ModelSpec* earlier = saved ? &saved->spec : base ? &base->model.spec : nullptr;
+  RunData data = load_run_data(config, earlier, compute);
+  if (saved) require_same_model(data.spec, *saved, folder);
+  const TrainingPlan plan = make_plan(config, compute, std::move(data),
+                                      saved ? std::optional(saved->progress) : std::nullopt);
+
+  Learner learner(model::network_of(plan.data.spec.architecture),
+                  saved ? saved->weights : starting_weights(plan, std::exchange(base, {})),
+                  learner_options(plan), plan.compute);
+  if (saved) learner.restore_optimizer_state(saved->optimizer);
+
+  log_plan(plan);
+  if (saved) log_changes(plan, saved->progress, folder);
+  folder.open(config, plan.progress);
+  spdlog::info("{} {}",
+               saved ? fmt::format("resuming at step {} in", plan.progress.step) : "writing to",
+               folder.path().string());
+  if (config.train.easyocr_files && !saved && ranks->leads())
+    EasyOcrFiles(folder.path()).begin(plan);
+  return run_training_loop(plan, learner, folder);
+}
+
+}  // namespace crnn::app

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace crnn::data {
+
+/// Of any file that is read whole. ICU and OpenCV count bytes in 31 bits.
+inline constexpr std::size_t kMaxFileBytes = 2'000'000'000;
+
+/// The file's bytes. Throws InputError with the system's reason, or past `limit`.
+std::string read_file(const std::filesystem::path& path, std::size_t limit = kMaxFileBytes);
+
+/// The first few kilobytes of a regular file, or nothing if it cannot be read.
+std::string read_head(const std::filesystem::path& path);
+
+/// Replaces `path` so that a reader, or a crash, sees the old bytes or the new and never a mix.
+void write_file_atomically(const std::filesystem::path& path, std::string_view bytes);
+
+/// Creates the folder and its parents. Throws InputError with the system's reason.
+void create_folder(const std::filesystem::path& path);
+
+}  // namespace crnn::data

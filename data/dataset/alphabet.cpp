@@ -1,0 +1,75 @@
+#include "data/dataset/alphabet.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include <spdlog/spdlog.h>
+
+#include "data/base/input_error.h"
+#include "data/text/bidi.h"
+
+namespace crnn::data {
+
+Text characters_used(const DataEntries& entries) {
+  std::unordered_set<char32_t> used;
+  for_each_text(entries, [&](const Text& text) { used.insert(text.begin(), text.end()); });
+  for (const DataEntry& entry : entries) {
+    if (entry.corpus && entry.options.synth->max_words > 1) used.insert(U' ');
+  }
+  Text characters(used.begin(), used.end());
+  std::ranges::sort(characters);
+  return characters;
+}
+
+void keep_spellable(DataEntries& entries, const Charset& charset) {
+  for (DataEntry& entry : entries) {
+    reject_outside_charset(entry.listing, charset);
+    if (!entry.corpus) continue;
+    entry.corpus->keep_words(
+        [&](TextView word) {
+          return std::ranges::all_of(word, [&](char32_t c) { return charset.contains(c); });
+        },
+        "is not in the charset", "add it to text.charset, or set text.charset: auto");
+    if (entry.options.synth->max_words > 1 && !charset.contains(U' ')) {
+      throw InputError("rendered lines of several words need a space in the charset",
+                       "add it to text.charset, or set max_words: 1");
+    }
+  }
+}
+
+void settle_direction(const DataEntries& entries, bool free, Direction& direction) {
+  DirectionVote vote;
+  for_each_text(entries, [&](const Text& text) { vote.add(text); });
+  if (free && direction == Direction::ltr && vote.winner() == Direction::rtl) {
+    direction = Direction::rtl;
+    spdlog::info("the labels are taken as right-to-left text in reading order");
+  }
+  if (direction == Direction::ltr && vote.right_to_left > 0) {
+    spdlog::warn(
+        "{} label(s) hold right-to-left letters, but text.direction is ltr\n  that is right only "
+        "if they are already reversed; otherwise set text.direction=rtl",
+        vote.right_to_left);
+  }
+  std::size_t ambiguous = 0;
+  for_each_text(entries,
+                [&](const Text& text) { ambiguous += survives_display(text, direction) ? 0 : 1; });
+  if (ambiguous > 0) {
+    spdlog::warn(
+        "{} label(s) mix directions so that their look does not settle their order; even a "
+        "perfect reading of them will differ",
+        ambiguous);
+  }
+}
+
+void warn_of_unspellable_labels(Listing labels, const Charset& charset) {
+  labels.rejected.clear();
+  reject_outside_charset(labels, charset);
+  if (labels.rejected.empty()) return;
+  const Rejection& first = labels.rejected.front();
+  spdlog::warn(
+      "{} label(s) to be scored have characters outside the charset, which count as errors; "
+      "the first:\n  {}: {}",
+      labels.rejected.size(), first.place.text(), first.reason);
+}
+
+}  // namespace crnn::data

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "data/dataset/dataset.h"
+
+// What the labels' characters say about a model's charset and direction.
+
+namespace crnn::data {
+
+/// In code-point order.
+Text characters_used(const DataEntries& entries);
+
+/// Rejects the samples, and leaves out the words, that have a character outside `charset`.
+void keep_spellable(DataEntries& entries, const Charset& charset);
+
+/// Takes the direction from the labels if it is `free`, and warns where they do not suit it.
+void settle_direction(const DataEntries& entries, bool free, Direction& direction);
+
+/// Warns of the characters in `labels` that a model cannot give, which count as errors.
+void warn_of_unspellable_labels(Listing labels, const Charset& charset);
+
+}  // namespace crnn::data

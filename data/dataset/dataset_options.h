@@ -1,0 +1,30 @@
+#pragma once
+
+#include "data/synth/synth_settings.h"
+
+namespace crnn::data {
+
+/// Either `path` or `synth` is set.
+struct SourceOptions {
+  std::string path;
+  std::string layout = "auto";
+  std::string select;
+  double fraction = 1;
+  std::optional<SynthSettings> synth;
+  std::optional<double> weight;
+};
+
+/// docs/config.md explains each, under `data`.
+struct DatasetOptions {
+  std::vector<SourceOptions> train;
+  std::vector<SourceOptions> val;
+  double val_fraction = 0.1;
+  double max_rejected = 0.1;
+  int max_label_length = 10'000;
+  std::string layout = "auto";
+  std::string encoding = "auto";
+  std::optional<bool> csv_quoting;
+  int cache_mb = 2048;
+};
+
+}  // namespace crnn::data

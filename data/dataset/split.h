@@ -1,0 +1,14 @@
+#pragma once
+
+#include "data/dataset/dataset.h"
+
+namespace crnn::data {
+
+/// Makes validation data where there is none: a seeded `share` of the training samples, or else
+/// other lines from the same fonts and text.
+void hold_out_validation(Dataset& data, double share, std::uint64_t seed);
+
+/// The validation images that are also trained on.
+std::size_t count_overlap(const Dataset& data);
+
+}  // namespace crnn::data

@@ -1,0 +1,162 @@
+#include "data/page/page_samples.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "data/base/file.h"
+#include "data/base/input_error.h"
+#include "data/base/random.h"
+#include "data/image/decode.h"
+#include "data/text/names.h"
+
+namespace crnn::data {
+namespace fs = std::filesystem;
+namespace {
+
+struct OpenPage {
+  std::weak_ptr<const Store> owner;
+  std::string bytes;
+  std::uint64_t content = 0;
+  cv::Mat pixels;
+};
+
+/// A sample's key is its line's ID, and its number counts the lines.
+struct PageStore final : Store {
+  std::string xml_file;
+  std::string scan;
+  cv::Size2d size;
+  std::vector<LineShape> shapes;
+  std::vector<int> xml_lines;
+
+  Place place(const Sample& sample) const override { return {xml_file, xml_lines[sample.number]}; }
+  std::string image_file(const Sample& /*sample*/) const override { return scan; }
+  std::string image(const Sample& sample) const override { return scan + "#" + sample.key; }
+  bool is_sequential() const override { return true; }
+
+  std::optional<std::string> fetch(const Sample& sample) const override {
+    if (std::error_code error; !fs::is_regular_file(scan, error)) return std::nullopt;
+    std::string identity = fmt::format("{} {} {}", open(sample).content, size.width, size.height);
+    const LineShape& shape = shapes[sample.number];
+    for (const auto* points : {&shape.outline, &shape.baseline}) {
+      for (const cv::Point2d& point : *points) identity += fmt::format(" {},{}", point.x, point.y);
+    }
+    return identity;
+  }
+
+  cv::Mat decode(const Sample& sample, std::string_view /*bytes*/, int channels) const override {
+    OpenPage& page = open(sample);
+    if (page.pixels.empty() || page.pixels.channels() != channels) {
+      page.pixels = decode_image(page.bytes, channels, scan);
+    }
+    cv::Mat line = cut_line(page.pixels, scaled(shapes[sample.number], page.pixels.size()));
+    if (line.empty()) throw InputError(image(sample) + ": the line's outline is not on the page");
+    return line;
+  }
+
+ private:
+  /// Each thread keeps the page that it read last.
+  OpenPage& open(const Sample& sample) const {
+    thread_local OpenPage page;
+    if (page.owner.lock() != sample.store) {
+      page = {sample.store, read_file(scan), 0, {}};
+      page.content = fingerprint(page.bytes);
+    }
+    return page;
+  }
+
+  /// Coordinates may be in tenths of a millimetre, or belong to a larger scan of the page.
+  LineShape scaled(LineShape shape, cv::Size pixels) const {
+    if (size.empty()) return shape;
+    const double across = pixels.width / size.width;
+    const double down = pixels.height / size.height;
+    if (std::abs(across / down - 1) > 0.02) {
+      throw InputError(fmt::format("{} is {}x{}, but its lines are for a page of {}x{}", scan,
+                                   pixels.width, pixels.height, size.width, size.height));
+    }
+    for (auto* points : {&shape.outline, &shape.baseline}) {
+      for (cv::Point2d& point : *points) point = {point.x * across, point.y * down};
+    }
+    return shape;
+  }
+};
+
+/// Exports keep the images beside the XML or a folder up, and often name them as they once were.
+std::string find_image(const fs::path& folder, const std::string& xml_name, std::string named) {
+  std::ranges::replace(named, '\\', '/');
+  std::vector<std::string> candidates = {named, named.substr(named.rfind('/') + 1)};
+  for (const std::string_view extension :
+       names(".png", ".jpg", ".jpeg", ".tif", ".tiff", ".jp2", ".PNG", ".JPG", ".TIF")) {
+    candidates.push_back(fs::path(xml_name).replace_extension(extension).string());
+  }
+  for (const std::string& candidate : candidates) {
+    for (const fs::path& place : {folder, folder / "..", folder / "../images"}) {
+      std::string path = join_path(place, candidate);
+      if (std::error_code error; fs::is_regular_file(path, error)) return path;
+    }
+  }
+  return join_path(folder, named.empty() ? candidates[2] : named);
+}
+
+bool is_usable_length(double length) {
+  return length >= 1 && length <= kMaxImagePixels;
+}
+
+void add_page(const fs::path& folder, const std::string& name, const XmlFile& xml, Page page,
+              Listing& listing) {
+  const auto store = std::make_shared<PageStore>();
+  store->xml_file = join_path(folder, name);
+  store->scan = find_image(folder, name, page.image);
+  if (is_usable_length(page.size.width) && is_usable_length(page.size.height))
+    store->size = page.size;
+  for (Page::Line& line : page.lines) {
+    const Place place{store->xml_file, xml.line_of(line.element)};
+    const int number = static_cast<int>(store->shapes.size());
+    std::optional<Text> label = try_from_utf8(line.text);
+    if (!label) {
+      listing.rejected.push_back({place, Fault::unreadable_label, "the text is not Unicode"});
+    } else if (line.shape.outline.size() < 3) {
+      listing.rejected.push_back({place, Fault::malformed_row, "the line has no polygon or box"});
+    } else {
+      store->shapes.push_back(std::move(line.shape));
+      store->xml_lines.push_back(place.line);
+      listing.samples.push_back({store, line.id.empty() ? std::to_string(number + 1) : line.id,
+                                 *std::move(label), number});
+    }
+  }
+}
+
+}  // namespace
+
+void add_pages(const FolderIndex& folder, std::span<const std::string> names,
+               const std::string& encoding, Page (*read)(pugi::xml_node root), Listing& listing) {
+  for (const std::string& name : names) {
+    const std::string file = join_path(folder.path, name);
+    try {
+      const XmlFile xml(file, encoding);
+      add_page(folder.path, name, xml, read(xml.root()), listing);
+    } catch (const InputError& error) {
+      listing.rejected.push_back({{file}, Fault::unreadable_label, error.what()});
+    }
+  }
+}
+
+std::vector<cv::Point2d> parse_points(std::string_view text) {
+  std::vector<double> numbers;
+  for (std::size_t start = 0; (start = text.find_first_not_of(" ,()\t\n")) != std::string::npos;) {
+    double number = 0;
+    const auto [end, error] = std::from_chars(text.begin() + start, text.end(), number);
+    if (error != std::errc() || !(std::abs(number) <= kMaxImagePixels)) return {};
+    numbers.push_back(number);
+    text = {end, text.end()};
+  }
+  std::vector<cv::Point2d> points;
+  for (std::size_t i = 0; numbers.size() % 2 == 0 && i < numbers.size(); i += 2) {
+    points.emplace_back(numbers[i], numbers[i + 1]);
+  }
+  return points;
+}
+
+}  // namespace crnn::data

@@ -1,0 +1,88 @@
+#include "data/page/xml_file.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "data/base/file.h"
+#include "data/base/input_error.h"
+#include "data/text/text_file.h"
+
+namespace crnn::data {
+namespace {
+
+std::string declared_encoding(std::string_view bytes, const std::string& fallback) {
+  if (!bytes.starts_with("<?xml")) return fallback;
+  const std::string_view declaration = bytes.substr(0, bytes.find('>'));
+  const std::size_t quote = declaration.find_first_of("\"'", declaration.find("encoding"));
+  if (quote == std::string_view::npos) return fallback;
+  const std::string_view rest = declaration.substr(quote + 1);
+  const std::string name(rest.substr(0, rest.find_first_of("\"'")));
+  // Bytes that are not UTF-8 despite the declaration need the user's word.
+  return ascii_lower(name).starts_with("utf") || !is_known_encoding(name) ? fallback : name;
+}
+
+/// Stops at the first node that lies too deep.
+struct PrefixRemover : pugi::xml_tree_walker {
+  bool for_each(pugi::xml_node& node) override {
+    const std::string_view name = node.name();
+    if (const std::size_t colon = name.find(':'); colon != std::string_view::npos) {
+      node.set_name(std::string(name.substr(colon + 1)).c_str());
+    }
+    return depth() < XmlFile::kMaxDepth;
+  }
+};
+
+}  // namespace
+
+XmlFile::XmlFile(const std::string& file, const std::string& encoding) {
+  std::string bytes = read_file(file, kMaxBytes);
+  const std::string used = declared_encoding(bytes, encoding);
+  const std::string text = decode_text(std::move(bytes), used, file);
+  for (std::ptrdiff_t i = 0; i < std::ssize(text); ++i) {
+    if (text[i] == '\n') line_ends_.push_back(i);
+  }
+  // pugixml expands none, which is safe, but would leave "&name;" in a label.
+  if (const std::size_t entity = text.find("<!ENTITY"); entity != std::string::npos) {
+    throw InputError(fmt::format("{}:{}: XML entities are not expanded", file, line_at(entity)),
+                     "write out their text, as xmllint --noent --dropdtd does");
+  }
+  const pugi::xml_parse_result result =
+      document_.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
+  if (!result) {
+    throw InputError(fmt::format("{}:{}: not valid XML: {}", file, line_at(result.offset),
+                                 result.description()));
+  }
+  if (PrefixRemover walker; !document_.traverse(walker)) {
+    throw InputError(fmt::format("{}: XML is nested over {} deep", file, kMaxDepth));
+  }
+}
+
+int XmlFile::line_of(pugi::xml_node node) const {
+  return line_at(node.offset_debug());
+}
+
+int XmlFile::line_at(std::ptrdiff_t offset) const {
+  return 1 + static_cast<int>(std::ranges::lower_bound(line_ends_, offset) - line_ends_.begin());
+}
+
+bool is_xml_of(const std::filesystem::path& folder, const std::string& name,
+               std::string_view root) {
+  if (!has_extension(name, {".xml"})) return false;
+  const std::string head = peek_text(folder / name);
+  return std::ranges::any_of(split(head, '<'), [&](std::string_view tag) {
+    tag = tag.substr(0, tag.find_first_of(" \t\n>"));
+    return tag.substr(tag.find(':') + 1) == root;
+  });
+}
+
+std::vector<pugi::xml_node> descendants(pugi::xml_node parent, std::string_view name) {
+  std::vector<pugi::xml_node> found;
+  parent.find_node([&](pugi::xml_node node) {
+    if (node.name() == name) found.push_back(node);
+    return false;
+  });
+  return found;
+}
+
+}  // namespace crnn::data

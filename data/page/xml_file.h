@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <pugixml.hpp>
+
+namespace crnn::data {
+
+/// A parsed XML file whose elements have lost their namespace prefixes.
+class XmlFile {
+ public:
+  static constexpr std::size_t kMaxBytes = 100'000'000;
+  static constexpr int kMaxDepth = 100;
+
+  /// Throws InputError for malformed XML, for entity declarations, and past the limits.
+  XmlFile(const std::string& file, const std::string& encoding);
+
+  pugi::xml_node root() const { return document_.document_element(); }
+  int line_of(pugi::xml_node node) const;
+
+ private:
+  int line_at(std::ptrdiff_t offset) const;
+
+  pugi::xml_document document_;
+  std::vector<std::ptrdiff_t> line_ends_;
+};
+
+/// Whether the file is named `.xml` and opens an element of this name near its start.
+bool is_xml_of(const std::filesystem::path& folder, const std::string& name, std::string_view root);
+
+/// The elements called `name` at any depth, in document order.
+std::vector<pugi::xml_node> descendants(pugi::xml_node parent, std::string_view name);
+
+}  // namespace crnn::data

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <yaml-cpp/yaml.h>
+
+namespace crnn::data {
+
+inline constexpr std::size_t kMaxYamlBytes = 4'000'000;  ///< Also of an opt.txt.
+inline constexpr std::size_t kMaxYamlDepth = 32;
+inline constexpr std::size_t kMaxYamlValues = 200'000;
+
+/// Throws InputError past kMaxYamlBytes.
+void check_config_size(const std::string& text, const std::string& source);
+
+/// Throws InputError with `source` and the line. The limits count each alias as what it stands for.
+YAML::Node parse_yaml(const std::string& text, const std::string& source);
+
+/// The candidate that is the likeliest meaning of a mistyped `word`.
+std::string nearest(std::string_view word, std::span<const std::string> candidates);
+
+}  // namespace crnn::data

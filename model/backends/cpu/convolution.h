@@ -1,0 +1,50 @@
+#pragma once
+
+#include <span>
+#include <variant>
+
+#include "model/families/network.h"
+#include "model/kernels/packed_matrix.h"
+#include "model/kernels/winograd.h"
+
+namespace crnn::model::cpu {
+
+/// One line between two layers. It starts uninitialised.
+struct Activations {
+  Activations(Extent size, std::int64_t channels)
+      : buffer(channels * size.height * size.width),
+        map{buffer.data(), 1, size.height, size.width, channels} {}
+
+  Extent size() const { return {static_cast<int>(map.height), static_cast<int>(map.width)}; }
+  std::span<float> values() const { return {map.data, static_cast<std::size_t>(map.size())}; }
+
+  kernels::Buffer buffer;
+  kernels::FeatureMap map;
+};
+
+/// A ConvLayer with its batch norm folded in, and its weights in the form that its kernel reads.
+/// Its outputs are padded with zeros to whole panels.
+class Convolution {
+ public:
+  /// `channels` are those of its input, padding included.
+  Convolution(const ConvLayer& layer, const Weights& weights, std::int64_t channels,
+              kernels::Threads threads);
+
+  Activations apply(const Activations& x) const;
+
+ private:
+  using FirstLayerTaps = std::vector<float>;
+
+  Activations convolve(const Activations& x, const FirstLayerTaps& taps) const;
+  Activations convolve(const Activations& x, const kernels::WinogradKernel& kernel) const;
+  Activations convolve(const Activations& x, const kernels::PackedMatrix& matrix) const;
+
+  Window window_;
+  std::optional<Window> pool_;  ///< Unset too if the kernel pools by itself.
+  bool relu_;
+  kernels::Threads threads_;
+  std::vector<float> bias_;
+  std::variant<FirstLayerTaps, kernels::WinogradKernel, kernels::PackedMatrix> kernel_;
+};
+
+}  // namespace crnn::model::cpu

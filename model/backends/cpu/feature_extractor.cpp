@@ -1,0 +1,71 @@
+#include "model/backends/cpu/feature_extractor.h"
+
+#include <algorithm>
+
+#include "model/kernels/activations.h"
+
+namespace crnn::model::cpu {
+namespace {
+
+using std::int64_t;
+
+Activations normalized_line(const data::ImageBatch& batch, int64_t line) {
+  Activations x({batch.height, batch.widths[line]}, batch.channels);
+  const int64_t row_size = x.map.width * x.map.channels;
+  for (int64_t y = 0; y < batch.height; ++y) {
+    const std::uint8_t* row =
+        &batch.pixels[(line * batch.height + y) * batch.width * batch.channels];
+    std::transform(row, row + row_size, x.map.pixel(0, y, 0),
+                   [](float value) { return value / 127.5F - 1; });
+  }
+  return x;
+}
+
+}  // namespace
+
+FeatureExtractor::FeatureExtractor(const Network& network, const Weights& weights,
+                                   kernels::Threads threads) {
+  // An image's channels are not padded, and every layer's are.
+  int64_t channels = network.features.front().layers.front().inputs;
+  blocks_.resize(network.features.size());
+  for (std::size_t i = 0; i < blocks_.size(); ++i) {
+    const auto& [layers, residual, shortcut] = network.features[i];
+    blocks_[i].residual = residual;
+    if (shortcut) blocks_[i].shortcut.emplace(*shortcut, weights, channels, threads);
+    for (const ConvLayer& layer : layers) {
+      blocks_[i].layers.emplace_back(layer, weights, channels, threads);
+      channels = kernels::padded(layer.outputs);
+    }
+  }
+}
+
+Activations FeatureExtractor::Block::apply(const Activations& input) const {
+  Activations x = layers.front().apply(input);
+  for (const Convolution& layer : std::span(layers).subspan(1)) x = layer.apply(x);
+  if (residual) {
+    kernels::add_and_activate(x.values(),
+                              shortcut ? shortcut->apply(input).values() : input.values(),
+                              /*relu=*/true);
+  }
+  return x;
+}
+
+void FeatureExtractor::extract(const data::ImageBatch& batch, int64_t line, float* features,
+                               int64_t frame_stride) const {
+  Activations x = normalized_line(batch, line);
+  for (const Block& block : blocks_) x = block.apply(x);
+
+  const int64_t row_size = x.map.width * x.map.channels;
+  const std::span<float> sums = x.values().first(row_size);
+  for (int64_t y = 1; y < x.map.height; ++y) {
+    kernels::add_and_activate(sums, x.values().subspan(y * row_size, row_size), /*relu=*/false);
+  }
+  const auto height = static_cast<float>(x.map.height);
+  for (int64_t t = 0; t < x.map.width; ++t) {
+    const float* column = x.map.pixel(0, 0, t);
+    std::transform(column, column + x.map.channels, features + t * frame_stride,
+                   [height](float sum) { return sum / height; });
+  }
+}
+
+}  // namespace crnn::model::cpu

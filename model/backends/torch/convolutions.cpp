@@ -1,0 +1,175 @@
+#include "model/backends/torch/convolutions.h"
+
+#include <algorithm>
+
+#include <ATen/ops/arange.h>
+#include <ATen/ops/batch_norm.h>
+#include <ATen/ops/cat.h>
+#include <ATen/ops/conv2d.h>
+#include <ATen/ops/linear.h>
+#include <ATen/ops/max_pool2d.h>
+#include <ATen/ops/tensor.h>
+#include <ATen/ops/zeros.h>
+#include <c10/core/GradMode.h>
+
+#include "model/backends/torch/cpu_kernels.h"
+
+namespace crnn::model {
+namespace {
+
+constexpr double kNormMomentum = 0.1;
+
+bool is_reading_on_cpu(const at::Tensor& x) {
+  return x.is_cpu() && !c10::GradMode::is_enabled();
+}
+
+/// A batch part-way through the convolutions.
+struct Activations {
+  at::Tensor values;        ///< [lines, channels, height, width]
+  std::vector<int> widths;  ///< Empty if every line fills the batch.
+
+  void pass_through(const Window& window) {
+    for (int& width : widths) width = window.apply({1, width}).width;
+  }
+
+  /// Zeroes what lies past each line, which is what the next layer's padding would be for it alone.
+  void mask() {
+    const std::int64_t full = values.size(3);
+    if (std::ranges::count(widths, full) == std::ssize(widths)) return;
+    if (is_reading_on_cpu(values)) {
+      for (std::int64_t i = 0; i < std::ssize(widths); ++i) values[i].slice(2, widths[i]).zero_();
+      return;
+    }
+    const at::Tensor inside = at::arange(full).lt(at::tensor(widths).view({-1, 1, 1, 1}));
+    values = values.mul(upload(inside, values.device()));
+  }
+};
+
+std::array<std::int64_t, 2> pair(Extent extent) {
+  return {extent.height, extent.width};
+}
+
+/// For each tap of a window without padding, row by row, a view of the values that it meets.
+std::vector<at::Tensor> tap_views(const at::Tensor& x, const Window& window) {
+  const auto [height, width] = window.kernel;
+  std::vector<at::Tensor> views;
+  for (int top = 0; top < height; ++top) {
+    const at::Tensor rows = x.slice(2, top, x.size(2) - height + top + 1, window.stride.height);
+    for (int left = 0; left < width; ++left) {
+      views.push_back(rows.slice(3, left, x.size(3) - width + left + 1, window.stride.width));
+    }
+  }
+  return views;
+}
+
+at::Tensor max_pool(const at::Tensor& x, const Window& window) {
+  if (!is_reading_on_cpu(x) || window.padding != Extent{0, 0}) {
+    return at::max_pool2d(x, pair(window.kernel), pair(window.stride), pair(window.padding));
+  }
+  // LibTorch's pool would also write where each maximum lay, in 64 bits.
+  const std::vector<at::Tensor> views = tap_views(x, window);
+  at::Tensor largest = views[0].maximum(views[1]);
+  for (const at::Tensor& view : std::span(views).subspan(2)) largest.clamp_min_(view);
+  return largest;
+}
+
+/// A convolution without padding, as a matrix product, which needs no preparing for each shape.
+at::Tensor convolve_by_product(const at::Tensor& x, const at::Tensor& kernel,
+                               const Window& window) {
+  std::vector<at::Tensor> views = tap_views(x, window);
+  for (at::Tensor& view : views) view = in_memory_order(view);
+  return at::linear(at::cat(views, 3), in_memory_order(kernel).flatten(1)).permute({0, 3, 1, 2});
+}
+
+at::Tensor convolve(const ConvLayer& layer, const at::Tensor& x, const at::Tensor& kernel) {
+  if (cpu_winograd_applies(x, layer)) return cpu_winograd(x, kernel);
+  if (x.is_cpu() && x.scalar_type() == at::kFloat && layer.window.padding == Extent{0, 0}) {
+    return convolve_by_product(x, kernel, layer.window);
+  }
+  return at::conv2d(x, kernel, {}, pair(layer.window.stride), pair(layer.window.padding));
+}
+
+class Convolutions {
+ public:
+  Convolutions(const Network& network, const Tensors& tensors, const ForwardOptions& options)
+      : network_(network), tensors_(tensors), options_(options) {}
+
+  at::Tensor run(const at::Tensor& images, std::span<int> widths) const {
+    // A mask may write in place.
+    Activations x{widths.empty() ? images : images.clone(), {widths.begin(), widths.end()}};
+    x.mask();
+    for (const ConvBlock& block : network_.features) x = run(block, x);
+    std::ranges::copy(x.widths, widths.begin());
+    return x.values.to(at::kFloat).permute({3, 0, 2, 1}).mean(2);
+  }
+
+ private:
+  Activations run(const ConvBlock& block, const Activations& input) const {
+    Activations x = input;
+    for (const ConvLayer& layer : block.layers) x = run(layer, x);
+    if (block.residual) {
+      x.values =
+          x.values.add((block.shortcut ? run(*block.shortcut, input) : input).values).relu_();
+    }
+    return x;
+  }
+
+  Activations run(const ConvLayer& layer, Activations x) const {
+    const at::ScalarType type = options_.precision;
+    const at::Tensor& kernel = tensors_.at(layer.name + ".weight");
+    const bool fused = cpu_first_layer_applies(x.values, layer);
+    x.values = fused ? cpu_first_layer(x.values, kernel).to(type)
+                     : convolve(layer, x.values.to(type), kernel.to(type));
+    x.pass_through(layer.window);
+    if (!layer.norm.empty()) {
+      x.values = norm(layer.norm, tensors_.at(layer.norm + ".weight"), x.values);
+    } else if (layer.training_norm.empty()) {
+      x.values.add_(tensors_.at(layer.name + ".bias").to(type).view({-1, 1, 1}));
+    }
+
+    // ReLU commutes with max-pooling, so it comes after, on fewer values. A padded window reaches
+    // past the line, and may meet a zero there; after ReLU that makes no difference either.
+    if (layer.pool) {
+      if (layer.pool->padding.width > 0) x.mask();
+      if (!fused) x.values = max_pool(x.values, *layer.pool);
+      x.pass_through(*layer.pool);
+    }
+    if (const std::string& name = layer.training_norm; !name.empty()) {
+      x.values = norm(name, tensors_.at(name + ".log_scale").exp(), x.values);
+    }
+    if (layer.relu) x.values.relu_();
+    x.mask();
+    return x;
+  }
+
+  at::Tensor norm(const std::string& name, const at::Tensor& scale, const at::Tensor& x) const {
+    // One value for each channel has no variance to learn from.
+    const bool train = options_.train_norms && x.numel() > x.size(1);
+    return at::batch_norm(x, scale, tensors_.at(name + ".bias"),
+                          tensors_.at(name + ".running_mean"), tensors_.at(name + ".running_var"),
+                          train, kNormMomentum, kBatchNormEpsilon, /*cudnn_enabled=*/true);
+  }
+
+  const Network& network_;
+  const Tensors& tensors_;
+  ForwardOptions options_;
+};
+
+}  // namespace
+
+at::Tensor extract_features(const Network& network, const Tensors& tensors,
+                            const at::Tensor& images, std::span<int> widths,
+                            const ForwardOptions& options) {
+  const Convolutions convolutions(network, tensors, options);
+  if (widths.empty() || !is_reading_on_cpu(images)) return convolutions.run(images, widths);
+  // A line alone stays in its thread's cache. It keeps the batch's width, since oneDNN prepares
+  // kernels for each shape.
+  std::vector<at::Tensor> lines(widths.size());
+  torch_threads().run(images.size(0), [&](std::int64_t i) {
+    const c10::NoGradGuard no_grad;
+    lines[i] = convolutions.run(images.narrow(0, i, 1), widths.subspan(i, 1));
+  });
+  return at::cat(lines, 1);
+}
+
+}  // namespace crnn::model

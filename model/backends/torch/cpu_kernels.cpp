@@ -1,0 +1,198 @@
+#include "model/backends/torch/cpu_kernels.h"
+
+#include <ATen/ops/constant_pad_nd.h>
+#include <ATen/ops/empty.h>
+#include <ATen/ops/empty_like.h>
+#include <ATen/ops/linear.h>
+#include <torch/csrc/autograd/custom_function.h>
+
+#include "model/backends/torch/tensors.h"
+#include "model/kernels/first_layer.h"
+#include "model/kernels/lstm.h"
+#include "model/kernels/winograd.h"
+
+namespace crnn::model {
+namespace {
+
+using std::int64_t;
+using torch::autograd::AutogradContext;
+using torch::autograd::variable_list;
+
+bool is_fp32_on_cpu(const at::Tensor& x) {
+  return x.is_cpu() && x.scalar_type() == at::kFloat;
+}
+
+float* floats(const at::Tensor& tensor) {
+  return tensor.data_ptr<float>();
+}
+
+at::Tensor channels_last(const at::Tensor& tensor) {
+  return tensor.contiguous(at::MemoryFormat::ChannelsLast);
+}
+
+at::Tensor empty_channels_last(at::IntArrayRef shape) {
+  return at::empty(shape, at::kFloat, at::MemoryFormat::ChannelsLast);
+}
+
+/// `tensor` is channels-last.
+kernels::FeatureMap map_of(const at::Tensor& tensor) {
+  return {floats(tensor), tensor.size(0), tensor.size(2), tensor.size(3), tensor.size(1)};
+}
+
+struct FirstLayer : torch::autograd::Function<FirstLayer> {
+  static at::Tensor forward(AutogradContext* context, const at::Tensor& images,
+                            const at::Tensor& kernel) {
+    const at::Tensor padded = at::constant_pad_nd(images, {1, 1, 1, 1}).contiguous();
+    const at::Tensor taps = kernel.flatten(1).t().contiguous();
+    context->save_for_backward({padded, taps});
+    at::Tensor pooled = empty_channels_last(
+        {images.size(0), kernel.size(0), images.size(2) / 2, images.size(3) / 2});
+    kernels::convolve_and_pool(map_of(padded), floats(taps), map_of(pooled), torch_threads());
+    return pooled;
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    const at::Tensor gradient = channels_last(gradients[0]);
+    const int64_t outputs = gradient.size(1);
+    const at::Tensor terms =
+        at::empty({gradient.size(0) * gradient.size(2), kernels::kFirstLayerTaps, outputs});
+    kernels::first_layer_gradient(map_of(saved[0]), floats(saved[1]), map_of(gradient),
+                                  floats(terms), torch_threads());
+    return {at::Tensor(), terms.sum(0).t().reshape({outputs, 1, 3, 3})};
+  }
+};
+
+struct Winograd : torch::autograd::Function<Winograd> {
+  /// `taps` are [inputs, 3, 3, outputs].
+  static at::Tensor convolve(const at::Tensor& x, const at::Tensor& taps, bool flipped) {
+    const kernels::WinogradKernel kernel(floats(taps.contiguous()), taps.size(0), taps.size(3),
+                                         flipped, torch_threads());
+    at::Tensor y = empty_channels_last({x.size(0), taps.size(3), x.size(2), x.size(3)});
+    kernel.convolve(map_of(x), map_of(y), torch_threads());
+    return y;
+  }
+
+  static at::Tensor forward(AutogradContext* context, const at::Tensor& x,
+                            const at::Tensor& kernel) {
+    context->save_for_backward({x, kernel});
+    return convolve(x, kernel.permute({1, 2, 3, 0}), /*flipped=*/false);
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    const at::Tensor gradient = channels_last(gradients[0]);
+    const at::Tensor x_gradient = convolve(gradient, in_memory_order(saved[1]), /*flipped=*/true);
+    const at::Tensor kernel_gradient = empty_channels_last(saved[1].sizes());
+    kernels::winograd_kernel_gradient(map_of(saved[0]), map_of(gradient), floats(kernel_gradient),
+                                      torch_threads());
+    return {x_gradient, kernel_gradient};
+  }
+};
+
+class PackedDirections {
+ public:
+  PackedDirections(const at::Tensor& forwards, const at::Tensor& backwards) {
+    torch_threads().run(2, [&](int64_t direction) {
+      const at::Tensor& matrix = direction == 0 ? forwards : backwards;
+      const auto values = matrix.accessor<float, 2>();
+      matrices_[direction].emplace(
+          matrix.size(0), matrix.size(1),
+          [&](int64_t row, int64_t column) { return values[row][column]; });
+    });
+  }
+
+  kernels::BothDirections<const kernels::PackedMatrix*> get() const {
+    return {&*matrices_[0], &*matrices_[1]};
+  }
+
+ private:
+  kernels::BothDirections<std::optional<kernels::PackedMatrix>> matrices_;
+};
+
+/// `inputs` [frames, lines, 4 x hidden] are what x adds to the gates of each direction, and
+/// `weights` [4 x hidden, hidden] give what the previous output adds.
+struct Recurrence : torch::autograd::Function<Recurrence> {
+  static kernels::LstmBuffers buffers(at::TensorList gates, const at::Tensor& cells) {
+    return {cells.size(0),
+            cells.size(1),
+            static_cast<int>(cells.size(2) / 2),
+            {floats(gates[0]), floats(gates[1])},
+            floats(cells)};
+  }
+
+  static at::Tensor forward(AutogradContext* context, at::TensorList inputs, at::TensorList weights,
+                            const std::vector<int>& frames) {
+    const variable_list gates = {at::empty_like(inputs[0]), at::empty_like(inputs[1])};
+    at::Tensor outputs = at::empty({inputs[0].size(0), inputs[0].size(1), 2 * weights[0].size(1)});
+    const at::Tensor cells = at::empty_like(outputs);
+    kernels::lstm_forward({floats(inputs[0]), floats(inputs[1])},
+                          PackedDirections(weights[0].t(), weights[1].t()).get(), frames,
+                          buffers(gates, cells), floats(outputs), torch_threads());
+    context->save_for_backward({gates[0], gates[1], weights[0], weights[1], cells, outputs});
+    return outputs;
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    const at::TensorList gates = at::TensorList(saved).slice(0, 2);
+    const at::Tensor& cells = saved[4];
+    const at::Tensor& outputs = saved[5];
+    const at::Tensor output_gradients = gradients[0].clone(at::MemoryFormat::Contiguous);
+    // For each direction's input, then for each one's weights, and none for the frames.
+    variable_list result = {at::empty_like(gates[0]), at::empty_like(gates[1]), {}, {}, {}};
+    kernels::lstm_backward(PackedDirections(saved[2], saved[3]).get(), buffers(gates, cells),
+                           floats(output_gradients), {floats(result[0]), floats(result[1])},
+                           torch_threads());
+
+    const int64_t steps = outputs.size(0) - 1;
+    for (const int direction : {0, 1}) {
+      const at::Tensor earlier = outputs.chunk(2, 2)[direction].narrow(0, direction, steps);
+      const at::Tensor later = result[direction].narrow(0, 1 - direction, steps);
+      result[2 + direction] = later.flatten(0, 1).t().mm(earlier.flatten(0, 1));
+    }
+    return result;
+  }
+};
+
+}  // namespace
+
+bool cpu_first_layer_applies(const at::Tensor& images, const ConvLayer& layer) {
+  return is_fp32_on_cpu(images) && !images.requires_grad() && layer.inputs == 1 &&
+         layer.outputs % kernels::kFirstLayerLanes == 0 && layer.norm.empty() &&
+         layer.window == kSame3x3 && layer.pool == kHalveBoth;
+}
+
+at::Tensor cpu_first_layer(const at::Tensor& images, const at::Tensor& kernel) {
+  return FirstLayer::apply(images, kernel);
+}
+
+bool cpu_winograd_applies(const at::Tensor& x, const ConvLayer& layer) {
+  return is_fp32_on_cpu(x) && layer.window == kSame3x3 && layer.inputs % kernels::kPanel == 0 &&
+         layer.outputs % kernels::kPanel == 0;
+}
+
+at::Tensor cpu_winograd(const at::Tensor& x, const at::Tensor& kernel) {
+  return Winograd::apply(channels_last(x), kernel);
+}
+
+bool cpu_lstm_applies(const at::Tensor& x, int64_t hidden) {
+  return is_fp32_on_cpu(x) && hidden % kernels::kPanel == 0;
+}
+
+at::Tensor cpu_lstm(const at::Tensor& x, std::span<const at::Tensor> parameters,
+                    std::vector<int> frames, at::ScalarType precision) {
+  if (frames.empty()) frames.assign(x.size(1), static_cast<int>(x.size(0)));
+  const at::Tensor rounded = x.to(precision);
+  std::vector<at::Tensor> inputs;
+  std::vector<at::Tensor> weights;
+  for (const auto direction : {parameters.first(4), parameters.last(4)}) {
+    const at::Tensor bias = direction[2].add(direction[3]);
+    const at::Tensor added = at::linear(rounded, direction[0].to(precision), bias.to(precision));
+    inputs.push_back(added.to(at::kFloat).contiguous());
+    weights.push_back(direction[1]);
+  }
+  return Recurrence::apply(at::TensorList(inputs), at::TensorList(weights), frames);
+}
+
+}  // namespace crnn::model

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+
+#include <ATen/core/Tensor.h>
+
+#include "model/families/network.h"
+
+// model/kernels as autograd functions, for training in fp32 on the CPU. Images are
+// [lines, channels, height, width], and results are channels-last.
+
+namespace crnn::model {
+
+bool cpu_first_layer_applies(const at::Tensor& images, const ConvLayer& layer);
+/// The convolution and its pool. Autograd gives the kernel's gradient alone.
+at::Tensor cpu_first_layer(const at::Tensor& images, const at::Tensor& kernel);
+
+bool cpu_winograd_applies(const at::Tensor& x, const ConvLayer& layer);
+at::Tensor cpu_winograd(const at::Tensor& x, const at::Tensor& kernel);
+
+bool cpu_lstm_applies(const at::Tensor& x, std::int64_t hidden);
+/// Runs both ways over x [frames, lines, features], and gives [frames, lines, 2 x hidden], with
+/// zeros past each line's `frames` if those are given. `parameters` are as `at::lstm` takes them.
+/// x is multiplied in `precision`, and all else is fp32.
+at::Tensor cpu_lstm(const at::Tensor& x, std::span<const at::Tensor> parameters,
+                    std::vector<int> frames, at::ScalarType precision = at::kFloat);
+
+}  // namespace crnn::model

@@ -1,0 +1,109 @@
+#include "model/easyocr/checkpoint_facts.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include <fmt/format.h>
+
+#include "data/base/input_error.h"
+#include "data/text/text_file.h"
+#include "model/easyocr/builtin_models.h"
+#include "model/easyocr/options.h"
+
+namespace crnn::model {
+namespace fs = std::filesystem;
+namespace {
+
+CheckpointFacts from_builtin(const BuiltinModel& model) {
+  return {data::from_utf8(model.characters), kEasyOcrHeight,
+          model.name.starts_with("arabic") ? data::Direction::rtl : data::Direction::ltr, false,
+          fmt::format("EasyOCR's {}", model.name)};
+}
+
+/// From a trainer's config or dump, or from a model YAML, which has the same shape.
+CheckpointFacts from_options(const EasyOcrOptions& options, const fs::path& file, const Log& log) {
+  CheckpointFacts facts{.origin = file.string()};
+  if (const auto list = options.find("character_list"); list != options.end()) {
+    facts.characters = data::from_utf8(list->second.value);
+  } else if (options.contains("character") && options.contains("num_class")) {
+    facts.characters =
+        data::from_utf8(options.at("character").value);  // What that run really used.
+  } else {
+    facts.characters = configured_charset(options, log);
+  }
+  if (options.contains("imgH")) {
+    const std::string& text = options.at("imgH").value;
+    std::from_chars(text.data(), text.data() + text.size(), facts.height.emplace(0));
+  }
+  facts.lowercase =
+      options.contains("sensitive") && data::ascii_lower(options.at("sensitive").value) == "false";
+  return facts;
+}
+
+CheckpointFacts from_name(const std::string& named, const Log& log) {
+  std::error_code error;
+  const BuiltinModel* builtin = builtin_by_name(named);
+  if (builtin != nullptr && !fs::exists(named, error)) return from_builtin(*builtin);
+  if (!fs::exists(named, error)) {
+    throw InputError(fmt::format("the charset '{}' is neither a file nor a built-in model", named),
+                     "give a name such as cyrillic_g2, or a file: the characters, an opt.txt or a "
+                     "model YAML");
+  }
+  const std::string text = data::read_text_file(named);
+  if (!is_easyocr_config(text))
+    return {.characters = data::read_charset_file(named), .origin = named};
+  return from_options(parse_easyocr_options(text, named, log).back(), named, log);
+}
+
+/// People keep the base in the fine-tune's folder, where opt.txt describes the fine-tune.
+bool starts_from(const EasyOcrOptions& run, const fs::path& checkpoint) {
+  if (!run.contains("saved_model")) return false;
+  const std::string& base = run.at("saved_model").value;
+  return base.substr(base.find_last_of("/\\") + 1) == checkpoint.filename();
+}
+
+CheckpointFacts from_neighbours(const fs::path& checkpoint, int classes, const Log& log) {
+  const fs::path folder = checkpoint.parent_path();
+  const std::string stem = checkpoint.stem().string();
+  for (const fs::path& file :
+       {folder / (stem + ".yaml"), folder / (stem + ".yml"),
+        folder / ".." / "user_network" / (stem + ".yaml"), folder / "opt.txt"}) {
+    if (std::error_code error; !fs::is_regular_file(file, error)) continue;
+    try {
+      const auto runs = parse_easyocr_options(data::read_text_file(file), file.string(), log);
+      if (std::ranges::any_of(runs, [&](auto& run) { return starts_from(run, checkpoint); })) {
+        throw InputError("it describes a run that started from this checkpoint");
+      }
+      CheckpointFacts facts = from_options(runs.back(), file, log);
+      if (std::ssize(facts.characters) + 1 == classes) return facts;
+      throw InputError(
+          fmt::format("it gives {} classes, not {}", facts.characters.size() + 1, classes));
+    } catch (const InputError& error) {
+      log.info(fmt::format("{} is not used for the charset: {}", file.string(), error.what()));
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+CheckpointFacts find_checkpoint_facts(const fs::path& checkpoint, std::string_view bytes,
+                                      const std::string& named, int classes, const Log& log) {
+  const BuiltinModel* builtin = builtin_by_content(bytes);
+  if (named.empty())
+    return builtin ? from_builtin(*builtin) : from_neighbours(checkpoint, classes, log);
+
+  CheckpointFacts facts = from_name(named, log);
+  if (std::ssize(facts.characters) + 1 != classes) {
+    throw InputError(
+        fmt::format("{} has {} classes, but {} gives {} characters and the blank",
+                    checkpoint.string(), classes, facts.origin, facts.characters.size()),
+        "name the charset that this checkpoint was trained with; a space counts");
+  }
+  if (!facts.height) {
+    facts.height = builtin ? kEasyOcrHeight : from_neighbours(checkpoint, classes, log).height;
+  }
+  return facts;
+}
+
+}  // namespace crnn::model

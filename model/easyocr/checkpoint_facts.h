@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "data/text/text_settings.h"
+#include "model/log.h"
+
+namespace crnn::model {
+
+inline constexpr int kEasyOcrHeight = 64;
+
+/// What a `.pth` does not say about itself.
+struct CheckpointFacts {
+  Text characters = {};  ///< Empty if unknown.
+  std::optional<int> height = {};
+  data::Direction direction = data::Direction::ltr;
+  bool lowercase = false;
+  std::string origin = {};  ///< Where this was found, for the log.
+};
+
+/// Asks, in this order: `named`, which the user gave; the checksums of the built-in models; a model
+/// YAML of the same name; an `opt.txt` in the same folder. A named charset that does not fit
+/// `classes` is an InputError, and a found one is passed over with a note.
+CheckpointFacts find_checkpoint_facts(const std::filesystem::path& checkpoint,
+                                      std::string_view bytes, const std::string& named, int classes,
+                                      const Log& log);
+
+}  // namespace crnn::model

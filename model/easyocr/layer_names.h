@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/families/table.h"
+
+namespace crnn::model {
+
+// EasyOCR's three stages. Each is a key of its configs, and the prefix of its tensors' names.
+inline const std::string kEasyOcrFeatures = "FeatureExtraction";
+inline const std::string kEasyOcrSequence = "SequenceModeling";
+inline const std::string kEasyOcrHead = "Prediction";
+
+/// The full name of a layer of the feature extractor.
+std::string easyocr_conv_name(const std::string& layer);
+
+/// `features`, followed by the two BiLSTM layers and the head that all of EasyOCR's networks have.
+Network easyocr_network(std::vector<ConvBlock> features, const Architecture& architecture);
+
+}  // namespace crnn::model

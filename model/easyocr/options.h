@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "data/text/unicode.h"
+#include "model/log.h"
+
+namespace crnn::model {
+
+struct EasyOcrOption {
+  std::string value;               ///< For a list, its items end to end.
+  std::vector<std::string> items;  ///< A list's items, or the value's hyphen-separated parts.
+  std::string place;               ///< `file:line`
+};
+
+/// The keys of an EasyOCR or DTRB config as written, with no meaning given to them yet.
+using EasyOcrOptions = std::map<std::string, EasyOcrOption>;
+
+/// Whether a config's text is in one of those dialects.
+bool is_easyocr_config(const std::string& text);
+
+/// One set of options for a YAML file; for an `opt.txt`, one for each run, of which the last
+/// counts.
+std::vector<EasyOcrOptions> parse_easyocr_options(const std::string& text,
+                                                  const std::string& source, const Log& log);
+
+/// The charset that the trainer would build. Empty if it would take it from the labels.
+Text configured_charset(const EasyOcrOptions& options, const Log& log);
+
+}  // namespace crnn::model

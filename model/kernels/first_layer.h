@@ -1,0 +1,25 @@
+#pragma once
+
+#include "model/kernels/buffer.h"
+#include "model/kernels/threads.h"
+
+// A 3x3 convolution of grey images, fused with a 2x2 max-pool. It has little arithmetic and the
+// largest output of all, which the pool reads once. Fused, that output never exists.
+//
+//   padded  [lines, height + 2, width + 2, 1], with a border of zeros
+//   taps    [kFirstLayerTaps, outputs]
+//   pooled  [lines, height / 2, width / 2, outputs]
+
+namespace crnn::model::kernels {
+
+inline constexpr int kFirstLayerTaps = 9;
+/// `outputs` is a multiple of this.
+inline constexpr int kFirstLayerLanes = 8;
+
+void convolve_and_pool(FeatureMap padded, const float* taps, FeatureMap pooled, Threads threads);
+
+/// Writes each pooled row's term of the taps' gradient: [lines x height / 2, taps, outputs].
+void first_layer_gradient(FeatureMap padded, const float* taps, FeatureMap pooled_gradient,
+                          float* terms, Threads threads);
+
+}  // namespace crnn::model::kernels

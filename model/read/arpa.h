@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+
+#include "ctc/decode/ngram.h"
+#include "data/text/text_settings.h"
+
+// A character n-gram model as an ARPA file. docs/decoding.md describes it.
+
+namespace crnn::model {
+
+/// `text` is the form that the model's lines were in.
+std::string encode_arpa(const ctc::NgramModel& model, const data::TextSettings& text);
+
+/// Throws InputError, also if the file says that it was made for other text settings.
+ctc::NgramModel read_arpa(const std::filesystem::path& file, const data::TextSettings& text);
+
+}  // namespace crnn::model

@@ -1,0 +1,122 @@
+#include "model/read/decoding.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "ctc/decode/word_list.h"
+#include "data/base/input_error.h"
+#include "data/text/bidi.h"
+#include "data/text/text_file.h"
+#include "model/read/arpa.h"
+
+namespace crnn::model {
+namespace {
+
+using ctc::NgramModel;
+using Labels = std::span<const int>;
+
+Text characters_named(const char* option, const std::string& typed, const ModelSpec& spec,
+                      const Log& log) {
+  // One by one, so that a letter does not compose with a mark that happens to be listed after it.
+  Text characters;
+  for (const char32_t c : data::from_utf8(typed)) {
+    characters +=
+        spec.charset.contains(c) ? Text(1, c) : data::normalize({&c, 1}, spec.text.normalize);
+  }
+  for (const char32_t c : characters) {
+    if (!spec.charset.contains(c))
+      log.warn(fmt::format("{}{}: {} is not in the charset", log.option_prefix, option,
+                           data::describe(c)));
+  }
+  return characters;
+}
+
+std::vector<int> blocked_classes(const DecodeOptions& options, const ModelSpec& spec,
+                                 const Log& log) {
+  const Text& all = spec.charset.characters();
+  const Text allowed = options.allow ? characters_named("allow", *options.allow, spec, log) : all;
+  const data::Charset is_allowed(allowed);
+  const data::Charset is_blocked(characters_named("block", options.block, spec, log));
+  std::vector<int> blocked;
+  for (int i = 0; i < std::ssize(all); ++i) {
+    if (!is_allowed.contains(all[i]) || is_blocked.contains(all[i])) blocked.push_back(i + 1);
+  }
+  if (blocked.size() == all.size())
+    throw InputError(fmt::format("{0}allow and {0}block leave no character", log.option_prefix));
+  return blocked;
+}
+
+bool is_part_of_word(char32_t c) {
+  return data::is_letter(c) || data::is_mark(c);
+}
+
+ctc::WordList read_word_list(const std::string& file, const ModelSpec& spec, const Log& log) {
+  Text text = data::canonical_label(data::from_utf8(data::read_text_file(file)), spec.text);
+  std::ranges::replace_if(text, std::not_fn(is_part_of_word), U' ');
+  std::vector<std::vector<int>> words;
+  std::vector<TextView> unspellable;
+  for (const TextView word : data::split_words(text)) {
+    if (std::ranges::all_of(word, [&](char32_t c) { return spec.charset.contains(c); })) {
+      words.push_back(spec.charset.encode(data::to_display_order(word, spec.text.direction)));
+    } else {
+      unspellable.push_back(word);
+    }
+  }
+  if (words.empty()) {
+    throw InputError(file + ": there is no word here that the model's charset can spell",
+                     "crnn info shows the charset");
+  }
+  if (!unspellable.empty()) {
+    log.warn(fmt::format("{}: {} word(s) have characters outside the charset; the first is {}",
+                         file, unspellable.size(), data::to_utf8(unspellable.front())));
+  }
+  std::vector<bool> letters = {false};
+  for (const char32_t c : spec.charset.characters()) letters.push_back(is_part_of_word(c));
+  return {std::move(words), std::move(letters)};
+}
+
+ctc::Prior with_language_model(const DecodeOptions& options, const ModelSpec& spec) {
+  const auto model = std::make_shared<const NgramModel>(read_arpa(options.lm, spec.text));
+  const auto context = [model, charset = spec.charset](Labels labels) {
+    return NgramModel::kLineStart +
+           charset.decode(labels.last(std::min(labels.size(), model->order)));
+  };
+  const double weight = options.lm_weight;
+  const double bonus = options.lm_bonus;
+  return {[=](Labels labels) { return weight * model->log_probability(context(labels)) + bonus; },
+          [=](Labels labels) {
+            return weight * model->log_probability(context(labels) + NgramModel::kLineEnd);
+          }};
+}
+
+ctc::Prior within_words(const ctc::Prior& prior, ctc::WordList list) {
+  const auto words = std::make_shared<const ctc::WordList>(std::move(list));
+  return {[=](Labels labels) {
+            return words->can_extend(labels) ? prior.extend(labels) : ctc::kImpossible;
+          },
+          [=](Labels labels) {
+            return words->can_finish(labels) ? prior.finish(labels) : ctc::kImpossible;
+          }};
+}
+
+}  // namespace
+
+Decoding open_decoding(const DecodeOptions& options, const ModelSpec& spec, const Log& log) {
+  Decoding decoding{blocked_classes(options, spec, log), {}, {}, options.n_best};
+  if (!options.beam && options.n_best == 1 && options.lm.empty() && options.words.empty()) {
+    return decoding;
+  }
+  ctc::BeamOptions& beam = decoding.beam.emplace();
+  beam.width = options.beam.value_or(std::max(beam.width, 2 * options.n_best));
+  if (beam.width < options.n_best)
+    throw InputError(fmt::format("{0}n-best is larger than {0}beam", log.option_prefix));
+  if (!options.lm.empty()) decoding.prior = with_language_model(options, spec);
+  if (!options.words.empty()) {
+    decoding.prior = within_words(decoding.prior, read_word_list(options.words, spec, log));
+    beam.cutoff *= 2;  // The listed word may need a letter that the network all but rules out.
+  }
+  return decoding;
+}
+
+}  // namespace crnn::model

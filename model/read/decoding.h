@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "ctc/decode/beam.h"
+#include "model/log.h"
+#include "model/model.h"
+
+namespace crnn::model {
+
+/// As the user gives them. docs/decoding.md explains each.
+struct DecodeOptions {
+  std::optional<int> beam;
+  int n_best = 1;
+  std::string lm;
+  double lm_weight = 0.3;
+  double lm_bonus = 0.6;
+  std::string words;
+  std::optional<std::string> allow;
+  std::string block;
+};
+
+/// How frames become text. The default is greedy.
+struct Decoding {
+  std::vector<int> blocked_classes;
+  std::optional<ctc::BeamOptions> beam;
+  ctc::Prior prior;
+  int n_best = 1;
+};
+
+/// Loads the files that `options` name. Throws InputError.
+Decoding open_decoding(const DecodeOptions& options, const ModelSpec& spec, const Log& log = {});
+
+}  // namespace crnn::model

@@ -1,0 +1,87 @@
+#include "model/read/open_model.h"
+
+#include <fmt/format.h>
+
+#include "data/base/file.h"
+#include "data/base/input_error.h"
+#include "model/easyocr/builtin_models.h"
+#include "model/easyocr/checkpoint_facts.h"
+#include "model/easyocr/infer_architecture.h"
+#include "model/io/pth/reader.h"
+#include "model/io/safetensors.h"
+
+namespace crnn::model {
+namespace fs = std::filesystem;
+namespace {
+
+fs::path locate(const std::string& name) {
+  std::error_code error;
+  if (fs::is_directory(name, error)) {
+    throw InputError(
+        name + ": a folder is not a model",
+        "for a run's best model, give " + (fs::path(name) / "best.safetensors").string());
+  }
+  const BuiltinModel* builtin = builtin_by_name(name);
+  if (builtin == nullptr || fs::exists(name, error)) return name;
+  fs::path path = easyocr_model_folder() / builtin->filename;
+  if (fs::exists(path, error)) return path;
+  throw InputError(
+      fmt::format("{} is not in EasyOCR's model folder: {} does not exist", name, path.string()),
+      fmt::format("download {} and unzip it there", builtin->url));
+}
+
+OpenedModel import_checkpoint(const fs::path& path, std::string_view bytes,
+                              const ModelRequest& request, const Log& log) {
+  OpenedModel opened{{{}, parse_pth(bytes, path.string())}, true, true};
+  ModelSpec& spec = opened.model.spec;
+  spec.architecture = infer_architecture(opened.model.weights, path.string());
+
+  const CheckpointFacts facts =
+      find_checkpoint_facts(path, bytes, request.charset, spec.architecture.classes, log);
+  opened.charset_known = !facts.characters.empty();
+  spec.charset = data::Charset(facts.characters);
+  spec.text = {data::normalization_for(facts.characters), facts.direction, facts.lowercase};
+  const int height = request.height.value_or(facts.height.value_or(kEasyOcrHeight));
+  const int min_height = smallest_image(network_of(spec.architecture)).height;
+  if (height < min_height || height > data::kMaxHeight) {
+    throw InputError(
+        fmt::format("{}: the height is {}", path.string(), height),
+        fmt::format("this network needs one from {} to {}", min_height, data::kMaxHeight));
+  }
+  spec.preprocessing = data::reader_preprocessing(height, spec.architecture.input_channels);
+  if (opened.charset_known)
+    log.info(fmt::format("{}: the charset is from {}", path.string(), facts.origin));
+  if (!request.height && !facts.height) {
+    log.info(fmt::format("{}: nothing states its height, so it is taken as EasyOCR's usual {}",
+                         path.string(), kEasyOcrHeight));
+  }
+  return opened;
+}
+
+}  // namespace
+
+OpenedModel open_model(const ModelRequest& request, const Log& log) {
+  const fs::path path = locate(request.name);
+  const std::string bytes = data::read_file(path);
+  if (looks_like_pth(bytes)) return import_checkpoint(path, bytes, request, log);
+  OpenedModel opened{parse_model(bytes, path.string())};
+  if (!request.charset.empty() || request.height) {
+    throw InputError(path.string() + ": this model holds its own charset and height",
+                     fmt::format("{0}charset, {0}height and init.charset are only for a .pth",
+                                 log.option_prefix));
+  }
+  return opened;
+}
+
+Model open_readable_model(const ModelRequest& request, const Log& log) {
+  OpenedModel opened = open_model(request, log);
+  if (opened.charset_known) return std::move(opened.model);
+  throw InputError(fmt::format("{}: a .pth does not hold its charset, and nothing says which {} "
+                               "characters this one reads",
+                               request.name, opened.model.spec.architecture.classes - 1),
+                   "give " + log.option_prefix +
+                       "charset with the run's opt.txt, the model's YAML, a file of the "
+                       "characters, or a built-in model's name");
+}
+
+}  // namespace crnn::model

@@ -1,0 +1,101 @@
+#include "model/read/reader.h"
+
+#include "ctc/decode/align.h"
+#include "ctc/decode/probability.h"
+#include "data/image/decode.h"
+#include "data/text/bidi.h"
+#include "model/kernels/activations.h"
+#include "model/kernels/threads.h"
+
+namespace crnn::model {
+namespace {
+
+/// Overwrites the logits with log probabilities, in which the blocked classes have no share.
+ctc::Frames to_log_probabilities(Array& logits, std::span<const int> blocked_classes) {
+  const auto classes = static_cast<int>(logits.shape[1]);
+  for (std::size_t first = 0; first < logits.values.size(); first += classes) {
+    const std::span<float> frame = std::span(logits.values).subspan(first, classes);
+    for (const int blocked : blocked_classes) frame[blocked] = ctc::kImpossible;
+    kernels::log_softmax(frame);
+  }
+  return {logits.values, classes};
+}
+
+struct SearchResult {
+  std::vector<ctc::Hypothesis> hypotheses;  ///< Best first.
+  std::vector<ctc::Emission> emissions;     ///< Of the best.
+};
+
+SearchResult search(const ctc::Frames& frames, const Decoding& decoding) {
+  if (!decoding.beam) {
+    SearchResult result{{{}}, ctc::greedy_search(frames)};
+    for (const ctc::Emission& emission : result.emissions) {
+      result.hypotheses.front().labels.push_back(emission.label);
+    }
+    return result;
+  }
+  std::vector<ctc::Hypothesis> found = ctc::beam_search(frames, *decoding.beam, decoding.prior);
+  found.resize(std::min<std::size_t>(found.size(), decoding.n_best));
+  return {found, ctc::align(frames, found.front().labels)};
+}
+
+}  // namespace
+
+Reader::Reader(ModelSpec spec, Backend backend, ReadOptions options)
+    : spec_(std::move(spec)),
+      backend_(std::move(backend)),
+      options_(std::move(options)),
+      frame_stride_(frame_stride(network_of(spec_.architecture))) {}
+
+data::ScaledImage Reader::prepare(std::string_view bytes, const std::string& source) const {
+  const data::Preprocessing& preprocessing = spec_.preprocessing;
+  return data::scale_image(data::decode_image(bytes, preprocessing.channels, source), preprocessing,
+                           source);
+}
+
+std::vector<Reading> Reader::read(std::span<const data::ScaledImage> lines) const {
+  std::vector<int> widths;
+  for (const data::ScaledImage& line : lines) widths.push_back(line.width);
+  std::vector<Reading> readings(lines.size());
+  for (const auto& group : data::group_by_width(widths, options_.batch_size)) {
+    std::vector<data::ScaledImage> batch;
+    batch.reserve(group.size());
+    for (const std::size_t index : group) batch.push_back(lines[index]);
+    std::vector<Array> logits = backend_(data::pack_images(batch));
+    kernels::Threads(options_.threads).run(std::ssize(batch), [&](std::int64_t i) {
+      readings[group[i]] = decode(std::move(logits[i]), batch[i]);
+    });
+  }
+  return readings;
+}
+
+Reading Reader::decode(Array logits, const data::ScaledImage& image) const {
+  Reading reading;
+  if (options_.keep_logits) reading.logits = logits;
+  const ctc::Frames frames = to_log_probabilities(logits, options_.decoding.blocked_classes);
+  const auto [hypotheses, emissions] = search(frames, options_.decoding);
+
+  for (const ctc::Hypothesis& hypothesis : hypotheses) {
+    const Text text =
+        data::to_reading_order(spec_.charset.decode(hypothesis.labels), spec_.text.direction);
+    const auto confidence = static_cast<float>(ctc::probability(frames, hypothesis.labels));
+    reading.alternatives.push_back(
+        {data::normalize(text, spec_.text.normalize), confidence, hypothesis.score});
+  }
+  reading.text = reading.alternatives.front().text;
+  reading.confidence = reading.alternatives.front().confidence;
+  if (options_.decoding.n_best == 1) reading.alternatives.clear();
+
+  // The frames are centred on the image: a VGG's leave out two pixels at each end, and a ResNet's
+  // reach two past them.
+  const int origin = (image.width / frame_stride_ - frames.size()) * frame_stride_ / 2;
+  for (const auto& [label, confidence, first, last] : emissions) {
+    const int centre = origin + (first + last + 1) * frame_stride_ / 2;
+    const float position = static_cast<float>(centre) / static_cast<float>(image.pixels.cols);
+    reading.characters.push_back(
+        {spec_.charset.characters()[label - 1], confidence, std::min(position, 1.0F)});
+  }
+  return reading;
+}
+
+}  // namespace crnn::model

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+
+#include "data/image/scale.h"
+#include "model/backends/backend.h"
+#include "model/read/decoding.h"
+#include "model/read/reading.h"
+
+namespace crnn::model {
+
+struct ReadOptions {
+  int batch_size = 16;
+  int threads = 1;  ///< For decoding.
+  Decoding decoding = {};
+  bool keep_logits = false;
+};
+
+/// Turns line images into text. Validation, `eval` and `predict` all go through it.
+class Reader {
+ public:
+  /// How many lines callers should hand over at once: enough to find batches of like width.
+  static constexpr std::size_t kWindow = 512;
+
+  Reader(ModelSpec spec, Backend backend, ReadOptions options = {});
+
+  const ModelSpec& spec() const { return spec_; }
+
+  /// Decodes an image file's bytes, and applies the model's preprocessing. Throws InputError,
+  /// naming `source`.
+  data::ScaledImage prepare(std::string_view bytes, const std::string& source) const;
+
+  /// Batches the lines by width, and gives their readings in the order of `lines`.
+  std::vector<Reading> read(std::span<const data::ScaledImage> lines) const;
+
+ private:
+  Reading decode(Array logits, const data::ScaledImage& image) const;
+
+  ModelSpec spec_;
+  Backend backend_;
+  ReadOptions options_;
+  int frame_stride_;
+};
+
+}  // namespace crnn::model

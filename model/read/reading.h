@@ -1,0 +1,29 @@
+#pragma once
+
+#include "data/text/unicode.h"
+#include "model/weights.h"
+
+namespace crnn::model {
+
+/// A character as the network gave it: in display order, and not normalised.
+struct ReadCharacter {
+  char32_t character = 0;
+  float confidence = 0;
+  float position = 0;  ///< Where it was read, as a share of the image's width.
+};
+
+struct Alternative {
+  Text text;
+  double confidence = 0;
+  double score = 0;  ///< What the beam ranks by, in nats.
+};
+
+struct Reading {
+  Text text;             ///< In reading order, and in the model's normal form.
+  float confidence = 0;  ///< The network's probability of the text, over all its alignments.
+  std::vector<ReadCharacter> characters;
+  std::vector<Alternative> alternatives;  ///< Best first, only if several were asked for.
+  Array logits;                           ///< [frames, classes], only if they were asked for.
+};
+
+}  // namespace crnn::model

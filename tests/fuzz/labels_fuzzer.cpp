@@ -1,0 +1,61 @@
+// Any bytes, under any label file's name, must give samples and rejections or an InputError.
+
+#include <cstdlib>
+#include <fstream>
+
+#include <spdlog/spdlog.h>
+
+#include "data/base/input_error.h"
+#include "data/dataset/checks.h"
+#include "data/image/header.h"
+#include "data/sources/discover.h"
+#include "data/text/bidi.h"
+
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Scratch {
+  fs::path folder;
+
+  Scratch() {
+    std::string pattern = (fs::temp_directory_path() / "crnn-fuzz-XXXXXX").string();
+    if (mkdtemp(pattern.data()) == nullptr) std::abort();
+    folder = pattern;
+    spdlog::set_level(spdlog::level::off);
+  }
+  ~Scratch() { fs::remove_all(folder); }
+};
+
+void list(const fs::path& file, const std::string& layout, const std::string& encoding) {
+  try {
+    crnn::data::Listing listing =
+        crnn::data::list_samples(file, {.encoding = encoding, .layout = layout});
+    const std::size_t rows = listing.samples.size() + listing.rejected.size();
+    crnn::data::canonicalize_labels(listing, {});
+    if (listing.samples.size() + listing.rejected.size() != rows) std::abort();
+    for (const crnn::data::Sample& sample : listing.samples) {
+      const crnn::data::Text shown =
+          crnn::data::to_display_order(sample.label, crnn::data::Direction::rtl);
+      if (shown.size() != sample.label.size() || sample.place().line < 1) std::abort();
+    }
+  } catch (const crnn::InputError&) {
+    return;
+  }
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static const Scratch scratch;
+  const std::string_view bytes(reinterpret_cast<const char*>(data), size);
+  crnn::data::read_image_header(bytes);
+  const fs::path file = scratch.folder / (size % 2 == 0 ? "labels.txt" : "labels.json");
+  std::ofstream(file, std::ios::binary) << bytes;
+  for (const char* layout : {"auto", "table", "list", "json", "predictions", "alto", "page"}) {
+    list(file, layout, size % 3 == 0 ? "windows-1251" : "auto");
+  }
+  // A new file each time, since some file systems flush one that is overwritten.
+  fs::remove(file);
+  return 0;
+}

@@ -1,0 +1,80 @@
+#include <ATen/ops/arange.h>
+#include <gtest/gtest.h>
+
+#include "model/backends/cpu/backend.h"
+#include "model/backends/torch/backend.h"
+#include "model/backends/torch/forward.h"
+#include "model/training_layers.h"
+#include "tests/support/random_weights.h"
+
+namespace crnn::model {
+namespace {
+
+data::ImageBatch random_batch(int channels, int height, const std::vector<int>& widths) {
+  data::ImageBatch batch{height, widths.back(), channels, {}, widths};
+  data::Random random{1};
+  batch.pixels.resize(widths.size() * height * batch.width * channels);
+  for (std::uint8_t& pixel : batch.pixels) pixel = random.below(256);
+  return batch;
+}
+
+double difference(const at::Tensor& a, const at::Tensor& b) {
+  return a.sub(b).abs().max().item<double>();
+}
+
+TEST(Backends, GiveEachLineWhatTrainingGivesItAlone) {
+  const FamilyId vgg = family_named("vgg");
+  const FamilyId resnet = family_named("resnet");
+  // Whole panels and ragged ones, for the convolutions and for the LSTM.
+  for (const Architecture& architecture : {Architecture{vgg, 1, 32, 8, 5},
+                                           {vgg, 3, 24, 0, 5},
+                                           {vgg, 1, 128, 16, 33},
+                                           {vgg, 1, 9, 19, 2},
+                                           {resnet, 1, 32, 8, 5},
+                                           {resnet, 3, 70, 17, 5}}) {
+    const Network network = network_of(architecture);
+    const Model model{{architecture, {}, {}, {}}, random_weights(network)};
+    const Tensors tensors = to_tensors(model.weights, at::kCPU);
+    const data::ImageBatch batch =
+        random_batch(architecture.input_channels, 50, {8, 9, 10, 11, 37, 80});
+    const at::Tensor images = normalized_images(pixels_of(batch));
+    const NetworkOutput masked = forward(network, tensors, images, batch.widths);
+    const std::vector<Array> results[] = {cpu_backend(model, 1)(batch),
+                                          cpu_backend(model, 3)(batch),
+                                          torch_backend(model, "cpu", Precision::fp32)(batch)};
+    EXPECT_TRUE(results[0] == results[1]) << "the number of threads changes the bits";
+    for (int i = 0; i < std::ssize(batch.widths); ++i) {
+      const at::Tensor line = images.narrow(0, i, 1).narrow(3, 0, batch.widths[i]);
+      const at::Tensor alone = forward(network, tensors, line).logits.select(1, 0);
+      ASSERT_EQ(alone.size(0), masked.frames[i]);
+      EXPECT_LT(difference(alone, masked.logits.select(1, i).narrow(0, 0, alone.size(0))), 1e-5);
+      for (const std::vector<Array>& logits : results) {
+        ASSERT_EQ(logits[i].shape, alone.sizes().vec());
+        EXPECT_LT(difference(alone, to_tensors({{"x", logits[i]}}, at::kCPU).at("x")), 1e-5);
+      }
+    }
+  }
+}
+
+TEST(TrainingLayers, FoldAwayWithoutChangingTheLogits) {
+  const Network network = network_of({{}, 1, 32, 8, 5});
+  Weights trained = random_weights(network);
+  add_training_norms(trained, network);
+  add_auxiliary_head(trained, network);
+  trained = with_random_vectors(trained);
+  const Weights plain = fold_training_layers(trained, network);
+  EXPECT_NO_THROW(check_weights(plain, network, "plain"));
+  EXPECT_NO_THROW(check_weights(trained, with_training_layers(network, trained), "trained"));
+
+  const data::ImageBatch batch = random_batch(1, 32, {60, 60});
+  const auto run = [&](const Weights& weights) {
+    return forward(with_training_layers(network, weights), to_tensors(weights, at::kCPU),
+                   normalized_images(pixels_of(batch)));
+  };
+  EXPECT_LT(difference(run(trained).features, run(plain).features), 1e-5);
+  EXPECT_LT(difference(run(trained).logits, run(plain).logits), 1e-5);
+  EXPECT_GT(difference(run(random_weights(network)).features, run(plain).features), 1e-2);
+}
+
+}  // namespace
+}  // namespace crnn::model
