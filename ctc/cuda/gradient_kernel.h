@@ -5,6 +5,7 @@
 // order, so there are no atomics and the bits never vary.
 #pragma once
 
+#include "ctc/cuda/chunk.h"
 #include "ctc/cuda/lane.h"
 #include "ctc/cuda/workspace.h"
 
@@ -41,21 +42,27 @@ struct GradientKernel {
     Element* gradient = static_cast<Element*>(gradients.logits) + gradients.strides.row(t, n);
     if (t >= sample.frames || status != Status::ok) {
       const bool poisoned = t < sample.frames && status == Status::not_finite;
-      const Element filler = Element::from(poisoned ? kNaN : 0.0F);
-      for (std::int64_t c = lane.thread(); c < problem.classes; c += lane.threads()) {
-        gradient[c] = filler;
-      }
+      fill_row(lane, gradient, poisoned ? kNaN : 0.0F);
       return;
     }
 
     const Element* logits = static_cast<const Element*>(problem.logits) + problem.strides.row(t, n);
     const Softmax softmax = workspace.softmax[row];
     const float scale = gradient_scale(problem, gradients, sample, n);
-    const auto write = [&](std::int64_t c, float posterior) {
-      const float probability = expf(logits[c].widen() - softmax.max) * softmax.inverse_sum;
-      gradient[c] = Element::from(scale * (probability - posterior));
+    const auto gradient_of = [&](Element logit, float posterior) {
+      const float probability = expf(logit.widen() - softmax.max) * softmax.inverse_sum;
+      return Element::from(scale * (probability - posterior));
     };
-    for (std::int64_t c = lane.thread(); c < problem.classes; c += lane.threads()) write(c, 0);
+    const auto write = [&](std::int64_t c, float posterior) {
+      gradient[c] = gradient_of(logits[c], posterior);
+    };
+    // The stores are always whole. So are the loads, if both rows are misaligned alike.
+    for_each_chunk<Element>(lane, problem.classes, misalignment(gradient), [&](std::int64_t first) {
+      Chunk<Element> chunk = load_chunk(logits, problem.classes, first);
+      CRNN_UNROLL
+      for (Element& element : chunk.elements) element = gradient_of(element, 0);
+      store_chunk(gradient, problem.classes, first, chunk);
+    });
     lane.barrier();  // Or those writes could land on top of the target's classes, written below.
 
     const FrameLattice lattice{workspace.alphas + row * workspace.width,
@@ -84,6 +91,16 @@ struct GradientKernel {
       }
       write(workspace.labels[n * workspace.width + i], in_class / total);
     }
+  }
+
+  template <class Lane>
+  CRNN_DEVICE void fill_row(Lane& lane, Element* gradient, float value) const {
+    Chunk<Element> chunk;
+    CRNN_UNROLL
+    for (Element& element : chunk.elements) element = Element::from(value);
+    for_each_chunk<Element>(lane, problem.classes, misalignment(gradient), [&](std::int64_t first) {
+      store_chunk(gradient, problem.classes, first, chunk);
+    });
   }
 };
 

@@ -117,6 +117,12 @@ TEST_P(EveryBackend, GivesTheSameBitsInEveryLayout) {
   EXPECT_EQ(check_same_bits(*backend(), repetitive_batch()).failure, "");
 }
 
+TEST_P(EveryBackend, GivesTheSameBitsAtEveryAlignment) {
+  for (const NamedCase& named : wide_row_cases()) {
+    EXPECT_EQ(check_same_bits(*backend(), named.make()).failure, "") << "in case " << named.name;
+  }
+}
+
 TEST_P(EveryBackend, ReachesBeyond32BitOffsets) {
   EXPECT_EQ(check_far_rows(*backend()).failure, "");
 }

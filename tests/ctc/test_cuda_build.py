@@ -36,12 +36,13 @@ def nvcc_command():
 
 @pytest.fixture
 def compile_for_sm_90(nvcc_command, with_toolchain, tmp_path):
-    """Compiles other source with the real kernels' options."""
+    """Compiles other source with the real kernels' options. Headers in tmp_path come first."""
 
-    def run(source, succeeds=True):
+    def run(source, succeeds=True, output=("-code=sm_90", "-c")):
         (tmp_path / "kernel.cu").write_text(source)
-        options = [part for part in nvcc_command[: nvcc_command.index("-c")] if "arch=" not in part]
-        command = [*options, "-arch=compute_90", "-code=sm_90", "-c", "kernel.cu"]
+        nvcc, *options = nvcc_command[: nvcc_command.index("-c")]
+        options = [option for option in options if "arch=" not in option]
+        command = [nvcc, f"-I{tmp_path}", *options, "-arch=compute_90", *output, "kernel.cu"]
         return with_toolchain(*command, cwd=tmp_path, succeeds=succeeds)
 
     return run
@@ -76,3 +77,34 @@ def test_a_register_spill_fails_the_build(compile_for_sm_90):
     if "CRNN_WERROR:BOOL=ON" not in (BUILD / "CMakeCache.txt").read_text():
         pytest.skip("built with CRNN_WERROR=OFF, where a spill is only a warning")
     assert "Registers are spilled" in compile_for_sm_90(SPILLING_KERNEL, succeeds=False)
+
+
+@pytest.fixture
+def wide_accesses(compile_for_sm_90, tmp_path):
+    """For each row kernel and type, how many 16-byte loads and stores its PTX has."""
+
+    def count():
+        compile_for_sm_90('#include "ctc/cuda/loss.cu"', output=["-ptx"])
+        counts = {}
+        for entry in (tmp_path / "kernel.ptx").read_text().split(".entry ")[1:]:
+            if name := re.match(r"\w+?(Softmax|Gradient)Kernel\w+?(Fp32|Bf16|Fp16)", entry):
+                found = re.findall(r"\b(ld|st)\.global\S*\.(?:v4\.\w32|v2\.\w64)\b", entry)
+                counts[name.groups()] = found.count("ld"), found.count("st")
+        assert len(counts) == 6
+        return counts
+
+    return count
+
+
+def test_rows_are_read_and_written_16_bytes_at_a_time(wide_accesses):
+    # The softmax reads its row twice. The gradient reads it once, and computes or fills its own.
+    least = {"Softmax": (2, 0), "Gradient": (1, 2)}
+    for (kernel, element), (loads, stores) in wide_accesses().items():
+        assert loads >= least[kernel][0] and stores >= least[kernel][1], (kernel, element)
+
+
+def test_narrow_accesses_would_be_noticed(wide_accesses, tmp_path):
+    header = tmp_path / "ctc/cuda/chunk.h"
+    header.parent.mkdir(parents=True)
+    header.write_text((ROOT / "ctc/cuda/chunk.h").read_text().replace("alignas(kChunkBytes)", ""))
+    assert set(wide_accesses().values()) == {(0, 0)}

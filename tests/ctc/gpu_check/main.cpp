@@ -35,7 +35,12 @@ int check_gpu(bool quick) {
     if (!quick) report(named.name + " (graph)", check(*make_gpu_backend(true), input));
   }
   report("same_bits", check_same_bits(*make_gpu_backend(false), repetitive_batch()));
-  if (!quick) report("far_rows", check_far_rows(*make_gpu_backend(false)));
+  if (!quick) {
+    for (const NamedCase& named : wide_row_cases()) {
+      report(named.name + " (same bits)", check_same_bits(*make_gpu_backend(false), named.make()));
+    }
+    report("far_rows", check_far_rows(*make_gpu_backend(false)));
+  }
   report("host_lengths", check_host_lengths_are_refused());
   std::printf("%d of %d checks passed on %s\n", checks - failures, checks, gpu_name().c_str());
   return failures == 0 ? 0 : 1;

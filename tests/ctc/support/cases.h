@@ -29,6 +29,9 @@ Case ragged_batch();
 // Many occurrences of few labels, whose sum depends on the order in which they are added.
 Case repetitive_batch();
 
+// Rows of many 16-byte chunks, aligned and not, in each type.
+std::vector<NamedCase> wide_row_cases();
+
 // The parts of all_cases(), one to a file.
 void add_numeric_cases(std::vector<NamedCase>& cases);
 void add_fault_cases(std::vector<NamedCase>& cases);

@@ -102,7 +102,38 @@ void add_options(std::vector<NamedCase>& cases) {
   });
 }
 
+// With an odd number of classes, the nine rows start at every offset from a 16-byte boundary. The
+// last frame lies past a sample's length, so that it is filled and not computed.
+Case wide_rows(Scalar type, std::int64_t classes) {
+  Case input = make_case(3, classes, {{1, classes - 1}, {classes / 2}, {}}, 3);
+  input.input_lengths = {3, 3, 2};
+  input.type = type;
+  // Each end of a row must count, although it lies in a chunk that is not whole.
+  input.logit(1, 0, 0) = input.logit(1, 1, classes - 1) = 200;
+  return input;
+}
+
 }  // namespace
+
+std::vector<NamedCase> wide_row_cases() {
+  // More than the 512 classes that the sanitizer runs' blocks take in one turn.
+  constexpr std::int64_t kAligned = 528;
+  constexpr std::int64_t kMisaligned = 531;
+  std::vector<NamedCase> cases;
+  for (const auto& entry : {std::pair{"fp32", Scalar::fp32}, std::pair{"bf16", Scalar::bf16},
+                            std::pair{"fp16", Scalar::fp16}}) {
+    const auto add = [&](const std::string& name, std::int64_t classes, bool batch_first) {
+      Case input = wide_rows(entry.second, classes);
+      input.layout.batch_first = batch_first;
+      cases.push_back({name + entry.first, Size::small, [input] { return input; }});
+    };
+    add("wide_aligned_", kAligned, false);
+    add("wide_misaligned_", kMisaligned, false);
+    // The gradient is time-major, so here its rows and the logits' are misaligned differently.
+    add("wide_misaligned_unlike_", kMisaligned, true);
+  }
+  return cases;
+}
 
 Case ragged_batch() {
   Case input = make_case(7, 19, {{3, 3, 1, 3}, {}, {2, 2, 2}, {5, 4}}, 2);
@@ -122,6 +153,7 @@ void add_numeric_cases(std::vector<NamedCase>& cases) {
   add_known_answers(cases);
   add_logit_kinds(cases);
   add_options(cases);
+  for (const NamedCase& named : wide_row_cases()) cases.push_back(named);
 }
 
 std::vector<NamedCase> all_cases() {
