@@ -18,6 +18,8 @@ install(FILES ${PROJECT_BINARY_DIR}/completion.bash
 
 if(NOT CRNN_BUNDLE)
   set_target_properties(${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  # That leaves out folders within the checkout, where a virtual environment often is.
+  set_property(TARGET crnn APPEND PROPERTY INSTALL_RPATH ${torch_run_path})
   return()
 endif()
 

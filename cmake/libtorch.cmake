@@ -59,7 +59,27 @@ if(EXISTS ${torch_headers}/fmt AND NOT EXISTS ${torch_headers}/spdlog)
 else()
   target_include_directories(torch INTERFACE ${torch_headers})
 endif()
-target_link_libraries(torch INTERFACE ${parts} $<$<BOOL:${CRNN_CUDA}>:CUDA::cudart>)
+target_link_libraries(torch INTERFACE ${parts})
+set(torch_run_path ${torch_libraries})
+
+# A process has one CUDA runtime, the first to be loaded. It must be the one that LibTorch came with,
+# since the toolkit's may be older and lack functions that LibTorch calls.
+if(CRNN_CUDA)
+  set(major ${CUDAToolkit_VERSION_MAJOR})
+  cmake_path(SET wheels NORMALIZE ${torch_libraries}/../../nvidia)
+  find_file(wheel_runtime libcudart.so.${major}
+    PATHS ${wheels}/cu${major}/lib ${wheels}/cuda_runtime/lib NO_DEFAULT_PATH NO_CACHE)
+  if(wheel_runtime)
+    cmake_path(GET wheel_runtime PARENT_PATH folder)
+    list(APPEND torch_run_path ${folder})
+    target_include_directories(torch INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+    target_link_libraries(torch INTERFACE ${wheel_runtime})
+    # The older kind of run path, which the wheel uses too, comes before LD_LIBRARY_PATH.
+    target_link_options(torch INTERFACE LINKER:--disable-new-dtags)
+  else()
+    target_link_libraries(torch INTERFACE CUDA::cudart)
+  endif()
+endif()
 # A wheel's libraries find each other when loaded, by paths that not every linker follows.
 target_link_options(torch INTERFACE LINKER:--allow-shlib-undefined)
 

@@ -1,10 +1,14 @@
+#include <fstream>
 #include <functional>
 
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include "app/runtime/doctor/diagnosis.h"
+#include "app/runtime/doctor/library_paths.h"
 
 namespace crnn::app {
+namespace fs = std::filesystem;
 namespace {
 
 Facts healthy() {
@@ -79,6 +83,71 @@ TEST(Diagnosis, FindsMismatchedLibraries) {
   expect_finding([](Facts& f) { f.libtorch_toolkit = 0; }, code, "LibTorch's CUDA is none");
   expect_finding([](Facts& f) { f.runtime = 12'040; }, code, "LD_LIBRARY_PATH");
   expect_finding([](Facts& f) { f.cudnn = 91'002; }, code, "9.15.0, but the one loaded is 9.10.2");
+}
+
+TEST(Diagnosis, FindsARuntimeOlderThanLibTorchs) {
+  const auto with_runtime = [](int runtime) {
+    return [=](Facts& f) { f.toolkit = 12'040, f.libtorch_toolkit = 12'080, f.runtime = runtime; };
+  };
+  expect_finding(with_runtime(12'040), "mismatched_libraries",
+                 "12.8, but the runtime loaded is 12.4");
+  expect_finding(with_runtime(12'080), "none", "");
+  expect_finding(with_runtime(12'090), "none", "");
+}
+
+TEST(Diagnosis, FindsLibrariesThatDoNotLoadEvenWithoutACard) {
+  const auto change = [](Facts& facts) {
+    facts.cards.clear();
+    facts.nvidia_hardware = false;
+    facts.load_error = "undefined symbol: cudnnCreate";
+  };
+  expect_finding(change, "libraries_do_not_load", "cudnnCreate");
+}
+
+TEST(Diagnosis, NeverAdvisesLosingTheDriver) {
+  Facts facts = healthy();
+  facts.cudnn = 91'002;
+  EXPECT_NE(diagnose(facts, 0).value().remedy.find("unset LD_LIBRARY_PATH"), std::string::npos);
+  facts.driver_folder = "/usr/lib64-nvidia";
+  const std::string remedy = diagnose(facts, 0).value().remedy;
+  EXPECT_NE(remedy.find("set LD_LIBRARY_PATH=/usr/lib64-nvidia,"), std::string::npos);
+  for (const std::string& advice : {remedy, failed_self_test("cuda:0", "lstm", "odd").remedy}) {
+    EXPECT_EQ(advice.find("unset LD_LIBRARY_PATH"), std::string::npos) << advice;
+  }
+}
+
+class LibraryPaths : public ::testing::Test {
+ protected:
+  void TearDown() override { fs::remove_all(folder_); }
+
+  fs::path touch(const std::string& name) const {
+    fs::path file = folder_ / name;
+    fs::create_directories(file.parent_path());
+    EXPECT_TRUE(std::ofstream(file).good());
+    return file;
+  }
+
+  const fs::path folder_ = fs::temp_directory_path() / ("crnn-paths-" + std::to_string(getpid()));
+};
+
+TEST_F(LibraryPaths, NameNvrtcInTheWheelsOfLibTorchsOwnCuda) {
+  const std::vector cuda12 = {touch("nvidia/nvjitlink/lib/libnvJitLink.so.12"),
+                              touch("nvidia/cuda_nvrtc/lib/libnvrtc-builtins.so.12.8"),
+                              touch("nvidia/cuda_nvrtc/lib/libnvrtc.so.12")};
+  const std::vector cuda13 = {touch("nvidia/cu13/lib/libcublasLt.so.13"),
+                              touch("nvidia/cu13/lib/libnvrtc-builtins.so.13.0"),
+                              touch("nvidia/cu13/lib/libnvrtc.so.13")};
+  touch("nvidia/cu13/lib/libnvrtc.alt.so.13");
+  EXPECT_EQ(libraries_to_preload(folder_ / "torch/lib", 12), cuda12);
+  EXPECT_EQ(libraries_to_preload(folder_ / "torch/lib", 13), cuda13);
+  EXPECT_TRUE(libraries_to_preload(folder_ / "envs/conda/lib", 13).empty());
+}
+
+TEST_F(LibraryPaths, TellTheDriversFolderFromAToolkits) {
+  const std::string stubs = touch("cuda/lib64/stubs/libcuda.so").parent_path();
+  const std::string driver = touch("lib64-nvidia/libcuda.so.1").parent_path();
+  EXPECT_EQ(driver_folder_in(stubs + "::" + driver), driver);
+  EXPECT_EQ(driver_folder_in(stubs), std::nullopt);
 }
 
 TEST(Architectures, AreReadAsCMakeAndNvccWriteThem) {

@@ -11,11 +11,21 @@ int cuda_major(int version) {
   return version / 1000;
 }
 
+/// Unsetting LD_LIBRARY_PATH would lose the driver, where that is how it is found.
+std::string remedy_for_libraries(const Facts& facts) {
+  const std::string path =
+      facts.driver_folder
+          ? fmt::format("set LD_LIBRARY_PATH={}, the driver's folder alone", *facts.driver_folder)
+          : "unset LD_LIBRARY_PATH";
+  return fmt::format(
+      "another copy of a library may be in the way: {}, and unset LD_PRELOAD; if that does not "
+      "help, build again against one CUDA, with scripts/setup.sh",
+      path);
+}
+
 std::optional<Finding> check_libraries(const Facts& facts) {
-  const auto mismatch = [](const std::string& cause) {
-    return Finding{"mismatched_libraries", cause,
-                   "unset LD_LIBRARY_PATH and LD_PRELOAD, which can load another copy; if that "
-                   "does not help, build again against one CUDA, with scripts/setup.sh"};
+  const auto mismatch = [&](const std::string& cause) {
+    return Finding{"mismatched_libraries", cause, remedy_for_libraries(facts)};
   };
   if (cuda_major(facts.libtorch_toolkit) != cuda_major(facts.toolkit)) {
     return mismatch(fmt::format("crnn was compiled with CUDA {}, but LibTorch's CUDA is {}",
@@ -24,6 +34,11 @@ std::optional<Finding> check_libraries(const Facts& facts) {
   if (facts.runtime != 0 && cuda_major(facts.runtime) != cuda_major(facts.toolkit)) {
     return mismatch(fmt::format("crnn was compiled with CUDA {}, but the runtime loaded is {}",
                                 cuda_version(facts.toolkit), cuda_version(facts.runtime)));
+  }
+  // An earlier minor version lacks functions: LibTorch calls one that came with 12.5.
+  if (facts.runtime != 0 && facts.runtime < facts.libtorch_toolkit) {
+    return mismatch(fmt::format("LibTorch was compiled with CUDA {}, but the runtime loaded is {}",
+                                cuda_version(facts.libtorch_toolkit), cuda_version(facts.runtime)));
   }
   // cuDNN serves programs that were compiled for an earlier minor version of it.
   if (facts.cudnn != 0 && (facts.cudnn / 10'000 != facts.libtorch_cudnn / 10'000 ||
@@ -90,6 +105,12 @@ std::optional<Finding> check_card(const Facts& facts, const Card& card) {
 }  // namespace
 
 std::optional<Finding> diagnose(const Facts& facts, std::size_t card) {
+  // First, so that a build can be found broken before it is taken to a machine with a card.
+  if (!facts.load_error.empty()) {
+    return Finding{"libraries_do_not_load",
+                   "LibTorch's CUDA libraries do not load: " + facts.load_error,
+                   remedy_for_libraries(facts)};
+  }
   if (!facts.nvidia_hardware && facts.cards.empty()) {
     return Finding{"no_card", "this machine shows no NVIDIA card",
                    "use the device cpu; in a container or on a cluster, ask for a GPU"};
@@ -108,8 +129,8 @@ std::optional<Finding> diagnose(const Facts& facts, std::size_t card) {
 Finding failed_self_test(const std::string& device, const std::string& test,
                          const std::string& failure) {
   return {"self_test_failed", fmt::format("a tiny {} fails on {}: {}", test, device, failure),
-          "see with nvidia-smi whether another program fills the card; otherwise unset "
-          "LD_LIBRARY_PATH, and run scripts/setup.sh again"};
+          "see with nvidia-smi whether another program fills the card; otherwise leave only "
+          "the driver's folder in LD_LIBRARY_PATH, and run scripts/setup.sh again"};
 }
 
 std::string cuda_version(int version) {

@@ -1,16 +1,19 @@
 #include "app/runtime/doctor/facts.h"
 
+#include <array>
+#include <climits>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
 
 #include <ATen/detail/CUDAHooksInterface.h>
 #include <dlfcn.h>
-#include <spdlog/spdlog.h>
 #include <torch/version.h>
 #ifdef CRNN_CUDA
 #include <cuda_runtime_api.h>
 #endif
+
+#include "app/runtime/doctor/library_paths.h"
 
 namespace crnn::app {
 namespace fs = std::filesystem;
@@ -30,7 +33,22 @@ bool has_nvidia_hardware() {
   return false;
 }
 
+/// The loader does not keep this, and trying again would cost what the loading does.
+std::string& load_error() {
+  static std::string error;
+  return error;
+}
+
 #ifdef CRNN_CUDA
+/// Where the loader found LibTorch. An installed copy may have been moved since it was built.
+fs::path torch_libraries() {
+  void* c10 = dlopen("libc10.so", RTLD_LAZY | RTLD_NOLOAD);
+  std::array<char, PATH_MAX> folder{};
+  if (c10 != nullptr) dlinfo(c10, RTLD_DI_ORIGIN, folder.data());
+  std::error_code error;
+  return fs::canonical(folder.data(), error);
+}
+
 void ask_cuda(Facts& facts) {
   facts.toolkit = CUDART_VERSION;
   facts.kernels = parse_architectures(CRNN_CUDA_ARCHITECTURES);
@@ -64,8 +82,11 @@ void ask_libtorch(Facts& facts) {
 
 void load_cuda_libtorch() {
 #ifdef CRNN_CUDA
-  if (dlopen("libtorch_cuda.so", RTLD_LAZY | RTLD_GLOBAL) != nullptr) return;
-  spdlog::warn("LibTorch's CUDA kernels do not load: {}", dlerror());
+  for (const fs::path& library : libraries_to_preload(torch_libraries(), CUDART_VERSION / 1000)) {
+    if (dlopen(library.c_str(), RTLD_NOW) == nullptr) load_error() = dlerror();
+  }
+  // Not lazily, or a function that a library lacks would end the run at its first call.
+  if (dlopen("libtorch_cuda.so", RTLD_NOW | RTLD_GLOBAL) == nullptr) load_error() = dlerror();
 #endif
 }
 
@@ -82,6 +103,10 @@ Facts gather_facts() {
   facts.libtorch = TORCH_VERSION;
   facts.nvidia_hardware = has_nvidia_hardware();
   if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES")) facts.visible_devices = visible;
+  if (const char* path = std::getenv("LD_LIBRARY_PATH")) {
+    facts.driver_folder = driver_folder_in(path);
+  }
+  facts.load_error = load_error();
 #ifdef CRNN_CUDA
   ask_cuda(facts);
   ask_libtorch(facts);

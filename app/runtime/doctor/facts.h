@@ -36,6 +36,10 @@ struct Facts {
   std::optional<std::string> visible_devices;  ///< CUDA_VISIBLE_DEVICES
   std::string cuda_error;                      ///< From listing the cards.
   std::vector<Card> cards;
+
+  std::string load_error = {};  ///< Why load_cuda_libtorch() failed, if it was called and did.
+  /// The folder of LD_LIBRARY_PATH that has the driver, as on Colab and in some containers.
+  std::optional<std::string> driver_folder = {};
 };
 
 /// Loads LibTorch's CUDA half, which takes half a second and 300 MB, if this build has one. It must
