@@ -3,7 +3,9 @@
 Usage: gpu_pack.py ENVIRONMENT ARCHIVE
 """
 
+import hashlib
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -13,11 +15,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from gpu_shrink import shrink, tool
+
 ROOT = Path(__file__).resolve().parents[1]
-LIMIT = 64 << 20  # For the archive and the source together.
+# A host that takes 64 MiB of files then has room for the source and a small data set.
+LIMIT = 45 << 20
 PLACEHOLDER = b"@CRNN_PACK@"  # gpu_check.sh turns it into the folder that it unpacked to.
 
-# The host has its own CMake, and a check on one GPU needs no MPI.
+# Of common.txt. The host has its own CMake, and a check on one GPU needs no MPI.
 LEFT_OUT = {"cmake", "ninja", "ccache", "mpich"}
 # Needed to compile, but not named in common.txt.
 ADDED = {
@@ -92,10 +97,6 @@ def chosen_files(prefix: Path) -> set[str]:
     }
 
 
-def binutil(name: str, *arguments: str | Path) -> str:
-    return subprocess.check_output([f"x86_64-conda-linux-gnu-{name}", *arguments], text=True)
-
-
 def copy(file: str, prefix: Path, staging: Path) -> None:
     """Copies one file, and then whatever it links to or loads."""
     source, target = prefix / file, staging / file
@@ -114,21 +115,24 @@ def copy(file: str, prefix: Path, staging: Path) -> None:
         is_text = b"\0" not in content
         target.write_bytes(content.replace(bytes(prefix), PLACEHOLDER) if is_text else content)
         shutil.copymode(source, target)
+        shrink(target)
         if content.startswith(b"!<arch>"):
-            binutil("strip", "--strip-debug", target)
+            tool("strip", "--strip-debug", target)
         if content.startswith(b"\x7fELF") and source.suffix != ".o":
-            binutil("strip", "--strip-unneeded", target)
-            for library in re.findall(r"\(NEEDED\).*\[(.+)\]", binutil("readelf", "-d", source)):
+            tool("strip", "--strip-unneeded", target)
+            for library in re.findall(r"\(NEEDED\).*\[(.+)\]", tool("readelf", "-d", target)):
                 copy(f"lib/{library}", prefix, staging)
 
 
-def source_bytes() -> int:
-    names = subprocess.check_output(["git", "ls-files", "-z"], cwd=ROOT, text=True).split("\0")
-    return sum(path.stat().st_size for name in names if (path := ROOT / name).is_file())
+def fingerprint(prefix: Path) -> str:
+    """Of all that decides what the archive holds. A package's record is named for its build."""
+    digest = hashlib.sha256(" ".join(sorted(os.listdir(prefix / "conda-meta"))).encode())
+    for name in ("gpu_pack.py", "gpu_shrink.py", "env/common.txt"):
+        digest.update((ROOT / "scripts" / name).read_bytes())
+    return digest.hexdigest()
 
 
-def main(prefix: Path, archive: Path) -> int:
-    archive.parent.mkdir(exist_ok=True)
+def write_archive(prefix: Path, archive: Path) -> None:
     with tempfile.TemporaryDirectory() as staging:
         for file in sorted(chosen_files(prefix)):
             copy(file, prefix, Path(staging))
@@ -136,12 +140,21 @@ def main(prefix: Path, archive: Path) -> int:
         subprocess.run(
             ["tar", compress, "--sort=name", "-cf", archive, "-C", staging, "."], check=True
         )
-    packed = archive.stat().st_size
-    total = packed + source_bytes()
-    print(f"{archive}: {packed / 2**20:.1f} MiB, and {total / 2**20:.1f} MiB with the source")
-    if total > LIMIT:
+
+
+def main(prefix: Path, archive: Path) -> int:
+    stamp = archive.with_name("fingerprint")
+    if not (archive.exists() and stamp.exists() and stamp.read_text() == fingerprint(prefix)):
+        archive.parent.mkdir(exist_ok=True)
+        stamp.unlink(missing_ok=True)
+        write_archive(prefix, archive)
+        stamp.write_text(fingerprint(prefix))
+    size = archive.stat().st_size
+    print(f"{archive}: {size / 2**20:.1f} MiB")
+    if size > LIMIT:
         print(
-            f"error: that is over {LIMIT >> 20} MiB\n  leave more out in {__file__}",
+            f"error: that is over {LIMIT >> 20} MiB\n  add what the check can do without to"
+            " LEFT_OUT in scripts/gpu_pack.py, or to UNCALLED in scripts/gpu_shrink.py",
             file=sys.stderr,
         )
         return 1
