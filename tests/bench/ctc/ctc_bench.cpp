@@ -1,5 +1,6 @@
-// Times the CTC loss, forward and backward from fp32 logits, beside log_softmax and LibTorch's CTC,
-// and on a GPU beside cuDNN's and a plain copy. OMP_NUM_THREADS sets the threads of all alike.
+// Times the CTC loss, forward and backward from fp32 logits, beside its peers: log_softmax and
+// LibTorch's CTC, a plain copy, and cuDNN's CTC. OMP_NUM_THREADS sets the threads of all alike.
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <exception>
@@ -51,11 +52,7 @@ class Batch {
         input_lengths_(at::full({shape.batch}, shape.frames, targets_.options())),
         target_lengths_(at::full({shape.batch}, shape.length, targets_.options())),
         host_input_lengths_(shape.batch, shape.frames),
-        host_target_lengths_(shape.batch, shape.length) {
-    if (device.is_cuda() && (reaches_cudnn(targets_) || !reaches_cudnn(cudnn_targets_))) {
-      throw std::runtime_error("LibTorch does not choose between cuDNN and its own CTC as assumed");
-    }
-  }
+        host_target_lengths_(shape.batch, shape.length) {}
 
   const at::Tensor& logits() const { return logits_; }
 
@@ -67,9 +64,16 @@ class Batch {
   at::Tensor pytorch() const { return through_libtorch(targets_); }
   at::Tensor cudnn() const { return through_libtorch(cudnn_targets_); }
 
+  void require_path(bool through_cudnn) const {
+    if (reaches_cudnn(through_cudnn ? cudnn_targets_ : targets_) == through_cudnn) return;
+    throw std::runtime_error(through_cudnn ? "LibTorch does not hand this loss to cuDNN"
+                                           : "LibTorch hands this loss to cuDNN");
+  }
+
  private:
   bool reaches_cudnn(const at::Tensor& targets) const {
-    return at::_use_cudnn_ctc_loss(logits_, targets, host_input_lengths_, host_target_lengths_, 0);
+    return logits_.is_cuda() &&
+           at::_use_cudnn_ctc_loss(logits_, targets, host_input_lengths_, host_target_lengths_, 0);
   }
 
   at::Tensor through_libtorch(const at::Tensor& targets) const {
@@ -92,47 +96,76 @@ class Batch {
 };
 
 // A time means nothing if the answers differ. The allowance is for their fp32 log space.
-void require_agreement(const at::Tensor& ours, const at::Tensor& theirs, const char* name) {
+void require_agreement(const at::Tensor& ours, const at::Tensor& theirs) {
   const auto difference = ours.sub(theirs).abs().max().item<double>();
   if (difference < 1e-2) return;
-  throw std::runtime_error(c10::str("the gradient differs from ", name, "'s by ", difference));
+  throw std::runtime_error(c10::str("the gradients differ by ", difference));
 }
 
-void compare_on_cpu() {
-  std::printf("LibTorch %s, %d threads, %s\n\n", TORCH_VERSION, at::get_num_threads(),
-              cpu::instruction_sets().front().c_str());
-  std::puts("| (T, N, C, L) | crnn, ms | PyTorch, ms | Ratio |\n|---|---|---|---|");
-  for (const Shape& shape : kShapes) {
-    const Batch batch(shape, at::kCPU);
-    require_agreement(batch.ours(), batch.pytorch(), "PyTorch");
-    const std::vector<double> seconds =
-        time_in_turns({[&] { batch.ours(); }, [&] { batch.pytorch(); }}, [] {});
-    std::printf("| %s | %.2f | %.1f | %.1f |\n", shape.name().c_str(), 1e3 * seconds[0],
-                1e3 * seconds[1], seconds[1] / seconds[0]);
-  }
+struct Peer {
+  const char* argument;
+  const char* name;
+  const char* target;  // For the ratio on an H100.
+  double work;         // What crnn does in one call, as a multiple of what the peer does.
+  Work (*prepare)(const Batch&);
+};
+
+Work prepare_pytorch(const Batch& batch) {
+  batch.require_path(false);
+  require_agreement(batch.ours(), batch.pytorch());
+  return [&batch] { batch.pytorch(); };
 }
 
-void compare_on_gpu() {
-  if (!torch::cuda::is_available()) throw std::runtime_error("LibTorch finds no GPU");
-  std::printf("LibTorch %s\n\n", TORCH_VERSION);
-  std::puts("| (T, N, C, L) | crnn, ms | PyTorch, ms | Ratio | cuDNN, ms | Ratio | Of a copy |");
-  std::puts("|---|---|---|---|---|---|---|");
-  for (const Shape& shape : kShapes) {
-    const Batch batch(shape, at::kCUDA);
-    require_agreement(batch.ours(), batch.pytorch(), "PyTorch");
-    require_agreement(batch.ours(), batch.cudnn(), "cuDNN");
-    const at::Tensor original = batch.logits().detach();
-    const at::Tensor copy = at::empty_like(original);
-    const std::vector<double> seconds =
-        time_in_turns({[&] { batch.ours(); }, [&] { batch.pytorch(); }, [&] { batch.cudnn(); },
-                       [&] { copy.copy_(original); }},
-                      [] { torch::cuda::synchronize(); });
+Work prepare_copy(const Batch& batch) {
+  const at::Tensor original = batch.logits().detach();
+  return [original, copy = at::empty_like(original)] { copy.copy_(original); };
+}
+
+Work prepare_cudnn(const Batch& batch) {
+  batch.require_path(true);
+  require_agreement(batch.ours(), batch.cudnn());
+  return [&batch] { batch.cudnn(); };
+}
+
+// cuDNN is last, since a fault inside a kernel ends all use of the card by this process.
+constexpr std::array kPeers{
+    Peer{"pytorch", "PyTorch", "10", 1, prepare_pytorch},
     // The loss must read the logits twice and write as much once; a copy reads and writes once.
-    const double share_of_bandwidth = (3 / seconds[0]) / (2 / seconds[3]);
-    std::printf("| %s | %.3f | %.3f | %.1f | %.3f | %.1f | %.0f%% |\n", shape.name().c_str(),
-                1e3 * seconds[0], 1e3 * seconds[1], seconds[1] / seconds[0], 1e3 * seconds[2],
-                seconds[2] / seconds[0], 100 * share_of_bandwidth);
+    Peer{"copy", "a copy", "0.7 on the last shape", 1.5, prepare_copy},
+    Peer{"cudnn", "cuDNN", "3", 1, prepare_cudnn}};
+
+// A peer that fails, or disagrees, costs this row alone.
+bool print_row(const Shape& shape, const Peer& peer, at::Device device) try {
+  const Batch batch(shape, device);
+  const std::vector<double> seconds =
+      time_in_turns({[&] { batch.ours(); }, peer.prepare(batch)}, [device] {
+        if (device.is_cuda()) torch::cuda::synchronize();
+      });
+  std::printf("| %s | %s | %.3f | %.3f | %.2f | %s |\n", shape.name().c_str(), peer.name,
+              1e3 * seconds[0], 1e3 * seconds[1], peer.work * seconds[1] / seconds[0],
+              device.is_cuda() ? peer.target : "");
+  return true;
+} catch (const std::exception& error) {
+  const std::string message = error.what();
+  std::printf("| %s | %s | | | failed | |\n", shape.name().c_str(), peer.name);
+  std::fprintf(stderr, "error: beside %s on %s: %s\n", peer.name, shape.name().c_str(),
+               message.substr(0, message.find('\n')).c_str());
+  return false;
+}
+
+bool compare(const std::vector<Peer>& peers, at::Device device) {
+  std::printf("LibTorch %s, %d threads, %s\n\n", TORCH_VERSION, at::get_num_threads(),
+              device.is_cuda() ? "CUDA" : cpu::instruction_sets().front().c_str());
+  std::puts("| (T, N, C, L) | Peer | crnn, ms | Peer, ms | Ratio | H100 target |");
+  std::puts("|---|---|---|---|---|---|");
+  bool all_ran = true;
+  for (const Peer& peer : peers) {
+    for (const Shape& shape : kShapes) {
+      all_ran = print_row(shape, peer, device) && all_ran;
+      std::fflush(stdout);  // Or a crash would take the earlier rows with it.
+    }
   }
+  return all_ran;
 }
 
 // As in the trainer. Otherwise each large tensor is mapped afresh, and page faults take the time.
@@ -141,25 +174,33 @@ void keep_freed_memory() {
   mallopt(M_TRIM_THRESHOLD, -1);
 }
 
-int run(const std::string& mode) {
-  at::manual_seed(1);
-  if (mode == "cpu") keep_freed_memory();
-  if (mode == "cpu" || mode == "cpu-default-malloc") {
-    compare_on_cpu();
-  } else if (mode == "cuda") {
-    compare_on_gpu();
-  } else {
-    std::fputs("usage: ctc_bench cpu|cpu-default-malloc|cuda\n", stderr);
-    return 2;
+int usage() {
+  std::fputs("usage: ctc_bench cpu|cpu-default-malloc|cuda [pytorch|copy|cudnn]...\n", stderr);
+  return 2;
+}
+
+int run(const std::string& mode, const std::vector<std::string>& names) {
+  const bool on_gpu = mode == "cuda";
+  if (!on_gpu && mode != "cpu" && mode != "cpu-default-malloc") return usage();
+  std::vector<Peer> peers;
+  for (const std::string& name : names) {
+    const auto peer = std::ranges::find(kPeers, name, &Peer::argument);
+    if (peer == kPeers.end()) return usage();
+    peers.push_back(*peer);
   }
-  return 0;
+  if (peers.empty()) peers.assign(kPeers.begin(), on_gpu ? kPeers.end() : kPeers.begin() + 1);
+  if (on_gpu && !torch::cuda::is_available()) throw std::runtime_error("LibTorch finds no GPU");
+  if (mode == "cpu") keep_freed_memory();
+  at::manual_seed(1);
+  return compare(peers, on_gpu ? at::kCUDA : at::kCPU) ? 0 : 1;
 }
 
 }  // namespace
 }  // namespace crnn::ctc::bench
 
 int main(int argc, char** argv) try {
-  return crnn::ctc::bench::run(argc == 2 ? argv[1] : "");
+  if (argc < 2) return crnn::ctc::bench::usage();
+  return crnn::ctc::bench::run(argv[1], {argv + 2, argv + argc});
 } catch (const std::exception& error) {
   std::fprintf(stderr, "error: %s\n", error.what());
   return 1;
