@@ -1,66 +1,119 @@
 #!/usr/bin/env bash
 # Checks the GPU path in stages, with no network, and ends in a table. See docs/gpu-check.md.
 #
-#   scripts/gpu_check.sh [all | STAGE...] [-DCMAKE_OPTION...]
+#   scripts/gpu_check.sh [all | first | second | STAGE...] [-DCMAKE_OPTION...]
+#                        [--out FOLDER] [--data FOLDER] [--seconds N]
 #
 # With no stage it runs `ctc`, which needs nothing but nvcc and CMake. The exit code is 1 if one of
-# the stages asked for failed, and 0 if each passed or had no GPU to run on.
+# the stages asked for failed or was left no time, and 0 if each passed or had nothing to run on.
 set -euo pipefail
 root="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)"
 # shellcheck source=scripts/gpu_stages.sh
 source "$root/scripts/gpu_stages.sh"
+# shellcheck source=scripts/gpu_table.sh
+source "$root/scripts/gpu_table.sh"
 
-all=(ctc sanitizer build suite python bench doctor train)
-limit="${CRNN_STAGE_SECONDS:-570}"
+# By value. Each group builds what it needs, since a lent host may be a fresh one at each command.
+first=(ctc build doctor train bench g2 peer accuracy predict fp16 resume finetune cudnn)
+second=(ctc build python suite sanitizer)
+all=("${first[@]}" python suite sanitizer)
+# These time nothing, so neighbours among them run at once.
+compiling=(ctc build python)
+
+refuse() {
+  printf 'error: %s\n  %s\n' "$1" "$2" >&2
+  exit 2
+}
+
+is_among() { [[ " ${*:2} " == *" $1 "* ]]; }
+
+add_stages() {
+  local stage
+  for stage in "$@"; do is_among "$stage" "${stages[@]}" || stages+=("$stage"); done
+}
 
 stages=()
 options=()
-for argument in "$@"; do
-  if [[ $argument == -D* ]]; then
-    options+=("$argument")
-  elif [[ $argument == all ]]; then
-    stages+=("${all[@]}")
-  elif [[ " ${all[*]} " == *" $argument "* ]]; then
-    stages+=("$argument")
-  else
-    echo "error: '$argument' is neither a stage nor a -D option for CMake" >&2
-    echo "  the stages are: all ${all[*]}" >&2
-    exit 2
-  fi
+out="$work" data="" seconds=""
+while (($# > 0)); do
+  case "$1" in
+    -D*) options+=("$1") ;;
+    all) add_stages "${all[@]}" ;;
+    first) add_stages "${first[@]}" ;;
+    second) add_stages "${second[@]}" ;;
+    --out | --data | --seconds)
+      [[ -n ${2:-} ]] || refuse "$1 has no value" "see docs/gpu-check.md"
+      printf -v "${1#--}" %s "$2"
+      shift
+      ;;
+    *)
+      is_among "$1" "${all[@]}" || refuse "'$1' is neither a stage nor an option" \
+        "the stages are: all first second ${all[*]}"
+      add_stages "$1"
+      ;;
+  esac
+  shift
 done
 ((${#stages[@]} > 0)) || stages=(ctc)
+[[ $seconds =~ ^([1-9][0-9]*)?$ ]] || refuse "--seconds is '$seconds'" "it must be a whole number"
+[[ -z $data || -d $data ]] || refuse "there is no folder '$data'" "--data names labelled lines"
 
-# Leaves the stage's output in logs/ and its row of the table in rows/.
+# A stage that hangs must leave time for the others.
+limit_of() {
+  local limit=200
+  ! is_among "$1" "${compiling[@]}" suite sanitizer || limit=570
+  limit="${CRNN_STAGE_SECONDS:-$limit}"
+  [[ -z $seconds ]] || limit=$((seconds - SECONDS < limit ? seconds - SECONDS : limit))
+  echo "$limit"
+}
+
 run_stage() {
-  local stage="$1" log="$work/logs/$1.log" start=$SECONDS status=0 result note
-  echo "== $stage"
+  local stage="$1" log="$work/logs/$1.log" start=$SECONDS status=0 limit result note
+  limit="$(limit_of "$stage")"
+  if ((limit <= 0)); then
+    rm -f "$log"
+    write_row "$stage" "NO TIME" 0 "the command's $seconds s were spent"
+    return 1
+  fi
+  # This row stays if the whole command is killed.
+  write_row "$stage" STARTED 0 "its output so far is in running.log"
   # shellcheck disable=SC2016
-  root="$root" timeout --kill-after=10 "$limit" bash -euo pipefail -c \
-    'source "$root/scripts/gpu_stages.sh"; "$@"' - "stage_$stage" "${options[@]}" \
-    </dev/null 2>&1 | tee "$log" || status=$?
+  root="$root" data="$data" asked="${stages[*]}" PYTHONUNBUFFERED=1 \
+    timeout --kill-after=5 "$limit" bash -euo pipefail -c \
+    'source "$root/scripts/gpu_stages.sh"; "$@"' - "stage_$stage" "${options[@]}" </dev/null 2>&1 |
+    tee "$log" | sed -u "s/^/[$stage] /" | tee -a "$out/running.log" || status=$?
   note="$(tail -n 1 "$log")"
   case "$status" in
     0) result=passed ;;
-    "$no_gpu") result="NOT RUN" ;;
+    "$not_run") result="NOT RUN" ;;
     124) result=FAILED note="stopped after $limit s; a build goes on from there when run again" ;;
-    *) result=FAILED note="$(grep -m 1 '^error: ' "$log" || echo "see ${log#"$root"/}")" ;;
+    *) result=FAILED note="$(grep -a -m 1 '^error: ' "$log" || echo "see its log: $note")" ;;
   esac
-  printf '| %-9s | %-7s | %s | %4d | %s |\n' "$stage" "$result" "$(date '+%F %R')" \
-    $((SECONDS - start)) "$note" >"$work/rows/$stage"
+  write_row "$stage" "$result" $((SECONDS - start)) "$note"
   [[ $result != FAILED ]]
 }
 
-mkdir -p "$work/logs" "$work/rows"
-failed=0
-for stage in "${stages[@]}"; do
-  run_stage "$stage" || failed=1
-done
+wait_for_stages() {
+  local job
+  for job in "${running[@]}"; do wait "$job" || failed=1; done
+  running=()
+}
 
-card="$(nvidia-smi --query-gpu=name,driver_version --format=csv,noheader 2>/dev/null)" || card=none
-printf '\nGPU and driver: %s\n\n' "$card"
-echo '| Stage     | Result  | When             |    s | Note |'
-echo '|-----------|---------|------------------|------|------|'
-for stage in "${all[@]}"; do
-  [[ ! -f $work/rows/$stage ]] || cat "$work/rows/$stage"
+mkdir -p "$work/logs" "$work/rows" "$out"
+: >"$out/running.log"
+failed=0
+running=()
+for stage in "${stages[@]}"; do
+  if is_among "$stage" "${compiling[@]}" && ((CMAKE_BUILD_PARALLEL_LEVEL > 1)); then
+    run_stage "$stage" &
+    running+=($!)
+  else
+    wait_for_stages
+    run_stage "$stage" || failed=1
+  fi
 done
+wait_for_stages
+rm "$out/running.log"
+echo
+cat "$out/table.md"
 exit "$failed"

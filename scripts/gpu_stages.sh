@@ -1,12 +1,13 @@
 # shellcheck shell=bash
-# The stages of gpu_check.sh, which sets `root`. Each takes CMake options, and its last line of
-# output is its note in the table. Without a GPU, each does all it can before the first launch.
+# The stages of gpu_check.sh, which sets `root`, `data` and the stages `asked` for. Each takes CMake
+# options, and its last line of output is its note in the table. Without a GPU, each does all it can
+# before the first launch.
 
-work="${root:?}/build-gpu-check"
+work="${CRNN_CHECK_FOLDER:-${root:?}/build-gpu-check}"
 pack="$work/pack"
 bin="$work/crnn/bin"
 python="${PYTHON:-python3}"
-no_gpu=77
+not_run=77
 export CMAKE_BUILD_PARALLEL_LEVEL="${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 
 fail() {
@@ -21,7 +22,7 @@ has_gpu() { compgen -G '/dev/nvidia[0-9]*' >/dev/null || nvidia-smi -L &>/dev/nu
 stop_without_gpu() {
   has_gpu && return
   echo "no GPU; $1"
-  exit "$no_gpu"
+  exit "$not_run"
 }
 
 need() { [[ -e $1 ]] || fail "there is no ${1#"$root"/}" "run the stage '$2' first"; }
@@ -30,9 +31,15 @@ find_toolkit() {
   command -v cmake >/dev/null || fail "cmake is not on PATH" "install CMake 3.25 or later"
   export CUDACXX="${CUDACXX:-$(command -v nvcc || echo /usr/local/cuda/bin/nvcc)}"
   command -v "$CUDACXX" >/dev/null || fail "there is no $CUDACXX" "put nvcc on PATH or set CUDACXX"
+  # Make would build the targets one after another.
+  if command -v ninja >/dev/null; then export CMAKE_GENERATOR="${CMAKE_GENERATOR:-Ninja}"; fi
+  if command -v ccache >/dev/null; then
+    export CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_CUDA_COMPILER_LAUNCHER=ccache
+  fi
 }
 
-unpack() {
+unpack() (
+  flock 9 # Two stages that need the pack may start at once.
   local archive="$root/gpu-pack/dependencies.tar.xz" stamp
   [[ -f $archive ]] || fail "there is no ${archive#"$root"/}" \
     "run scripts/gpu_pack.sh where there is a network, and bring that folder here"
@@ -44,6 +51,20 @@ unpack() {
   "$python" -m tarfile --extract "$archive" "$pack"
   grep -rlIZ @CRNN_PACK@ "$pack" | xargs -0 sed -i "s|@CRNN_PACK@|$pack|g"
   echo "$stamp" >"$pack/stamp"
+) 9>"$work/pack.lock"
+
+# One that does not compile must not cost the others.
+build_programs() {
+  local keep_going=(-k)
+  need "$work/crnn/CMakeCache.txt" build
+  [[ ! -f $work/crnn/build.ninja ]] || keep_going=(-k 0)
+  cmake --build "$work/crnn" --target "$@" -- "${keep_going[@]}"
+}
+
+# need_programs NAME... builds those that `build` was not asked for.
+need_programs() {
+  local name
+  for name in "$@"; do [[ -x $bin/$name ]] || build_programs "$name"; done
 }
 
 stage_ctc() {
@@ -52,7 +73,7 @@ stage_ctc() {
   cmake --build "$work/ctc"
   local status=0
   "$work/ctc/ctc_gpu_check" || status=$?
-  ((status != no_gpu)) || stop_without_gpu "the CUDA CTC tests were built"
+  ((status != not_run)) || stop_without_gpu "the CUDA CTC tests were built"
   ((status == 0))
 }
 
@@ -71,29 +92,34 @@ stage_sanitizer() {
 
 stage_build() {
   find_toolkit
-  local torch
+  local torch programs=(crnn)
   torch="$("$python" -c 'import torch; print(torch.utils.cmake_prefix_path)')" ||
     fail "$python cannot import torch" "name a Python that has a CUDA torch in PYTHON"
   unpack
+  rm -rf "${bin:?}" # Or a build that fails would leave older programs to be checked.
+  mkdir -p "$bin"
   # The host's own compiler may be too old for the pack's libraries.
   export CXX="$pack/bin/x86_64-conda-linux-gnu-g++"
   export CUDAHOSTCXX="$CXX"
   cmake -S "$root" -B "$work/crnn" -DCRNN_CUDA=ON \
     -DCRNN_TESTS=ON "-DCMAKE_PREFIX_PATH=$pack;$torch" -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON "$@"
-  cmake --build "$work/crnn" --target crnn ctc_test ctc_torch_test ctc_bench
+  [[ ! ${asked:-} =~ bench|cudnn ]] || programs+=(ctc_bench)
+  [[ ! ${asked:-} =~ suite ]] || programs+=(ctc_test ctc_torch_test)
+  build_programs "${programs[@]}"
   "$python" -c 'import torch; print("built against torch", torch.__version__)'
 }
 
 # Runs tests that skip themselves when they find no GPU, which must not pass for success.
 run_unskipped() {
-  "$@" | tee "$work/logs/last-tests.log"
-  if has_gpu && grep SKIPPED "$work/logs/last-tests.log"; then
+  local log="$work/logs/tests-$$.log"
+  "$@" | tee "$log"
+  if has_gpu && grep SKIPPED "$log"; then
     fail "tests were skipped although there is a GPU" "their reasons are above"
   fi
 }
 
 stage_suite() {
-  need "$bin/ctc_test" build
+  need_programs ctc_test ctc_torch_test
   RC_PARAMS=seed=1 run_unskipped "$bin/ctc_test" --gtest_filter='*/gpu*:CtcGpu*'
   run_unskipped "$bin/ctc_torch_test"
   stop_without_gpu "the autograd tests passed on the CPU"
@@ -112,41 +138,54 @@ stage_python() {
   echo "crnn_ctc was installed, and matches PyTorch"
 }
 
-stage_bench() {
-  need "$bin/ctc_bench" build
-  "$bin/ctc_bench" cpu
-  stop_without_gpu "the CPU benchmark ran"
-  "$bin/ctc_bench" cuda | tee "$work/logs/bench-cuda.md"
-  awk -F ' *[|] *' '/^[|] [(][0-9]/ { pytorch = pytorch " " $5; cudnn = cudnn " " $7; copy = $8 }
-    END { print "times PyTorch:" pytorch "; times cuDNN:" cudnn "; last shape: " copy " of a copy" }' \
-    "$work/logs/bench-cuda.md"
+# compare_loss PEER... ends in each peer's target, and its ratio on each shape.
+compare_loss() {
+  local table="$work/logs/bench-$1.md"
+  "$bin/ctc_bench" cuda "$@" | tee "$table"
+  awk -F ' *[|] *' '/^[|] [(][0-9]/ {
+      if ($3 != peer) note = note (peer ? "; " : "") "beside " $3 " (H100 target " $7 "):"
+      peer = $3; note = note " " $6 }
+    END { print note }' "$table"
 }
 
+stage_bench() {
+  need_programs ctc_bench
+  has_gpu || "$bin/ctc_bench" cpu
+  stop_without_gpu "the CPU benchmark ran"
+  compare_loss pytorch copy
+}
+
+stage_cudnn() {
+  need_programs ctc_bench
+  stop_without_gpu "the benchmark was built"
+  compare_loss cudnn
+}
+
+# The loader's own record shows which copy of each library was taken.
 stage_doctor() {
   need "$bin/crnn" build
-  local status=0
-  "$bin/crnn" doctor || status=$?
-  ((status > 1)) || stop_without_gpu "crnn doctor ran"
-  ((status == 0))
-  echo "crnn doctor found nothing wrong"
+  local status=0 record="$work/logs/loader"
+  rm -f "$record".*
+  LD_DEBUG=libs LD_DEBUG_OUTPUT="$record" "$bin/crnn" doctor | tee "$record-doctor" || status=$?
+  ((status == 0)) || fail "crnn doctor: $(tail -n 2 "$record-doctor" | head -n 1)" "see above"
+  "$python" "$root/scripts/gpu_libraries.py" "$record".*
+  stop_without_gpu "crnn loads the same CUDA libraries as torch does"
+  echo "crnn doctor found nothing wrong, and crnn loads the same CUDA libraries as torch does"
 }
 
-stage_train() {
+training() {
   need "$bin/crnn" build
-  local out="$work/train" device=cuda steps=1000 lines=4000
-  has_gpu || device=cpu steps=20 lines=200
-  rm -rf "$out"
-  local synth=(synth "synth.text=$root/configs/demo/russian.txt" "synth.fonts=$pack/fonts")
-  "$bin/crnn" "${synth[@]}" "synth.lines=$lines" seed=1 --out "$out/train"
-  "$bin/crnn" "${synth[@]}" synth.lines=100 seed=2 --out "$out/val"
-  "$bin/crnn" train "data.train=$out/train" "data.val=$out/val" "output=$out/run" \
-    "device=$device" "train.steps=$steps"
-  # On the CPU, so that a fault of the GPU cannot cancel itself out.
-  "$bin/crnn" eval "$out/run/best.safetensors" "$out/val" --device cpu --json >"$out/eval.json"
-  stop_without_gpu "$steps steps ran on the CPU"
-  "$python" -c 'import json, sys
-cer = json.load(sys.stdin)["cer"]
-print(f"CER {cer:.1%} after {sys.argv[1]} steps")
-sys.exit(0 if cer < 0.2 else "error: the model did not learn; its CER should be under 20%")' \
-    "$steps" <"$out/eval.json"
+  local device=cuda
+  has_gpu || device=cpu
+  "$python" "$root/scripts/gpu_training.py" "$1" --device "$device" --crnn "$bin/crnn" \
+    --fonts "$pack/fonts" --folder "$work/training" ${data:+--data "$data"}
 }
+
+stage_train() { training train; }
+stage_g2() { training g2; }
+stage_peer() { training peer; }
+stage_accuracy() { training accuracy; }
+stage_predict() { training predict; }
+stage_fp16() { training fp16; }
+stage_resume() { training resume; }
+stage_finetune() { training finetune; }
