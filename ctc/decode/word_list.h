@@ -19,18 +19,22 @@ class WordList {
   /// Whether the last of `labels` may follow the others.
   bool can_extend(std::span<const int> labels) const {
     if (!is_letter_[labels.back()]) return can_finish(labels.first(labels.size() - 1));
-    const std::vector<int> start = last_word(labels);
-    const auto next = std::ranges::lower_bound(words_, start);
+    const std::span<const int> start = last_word(labels);
+    const auto next = std::lower_bound(words_.begin(), words_.end(), start, precedes);
     return next != words_.end() && std::ranges::mismatch(start, *next).in1 == start.end();
   }
 
   bool can_finish(std::span<const int> labels) const {
-    const std::vector<int> word = last_word(labels);
-    return word.empty() || std::ranges::binary_search(words_, word);
+    const std::span<const int> word = last_word(labels);
+    return word.empty() || std::binary_search(words_.begin(), words_.end(), word, precedes);
   }
 
  private:
-  std::vector<int> last_word(std::span<const int> labels) const {
+  static bool precedes(std::span<const int> a, std::span<const int> b) {
+    return std::ranges::lexicographical_compare(a, b);
+  }
+
+  std::span<const int> last_word(std::span<const int> labels) const {
     auto first = labels.end();
     while (first != labels.begin() && is_letter_[first[-1]]) --first;
     return {first, labels.end()};

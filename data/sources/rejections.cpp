@@ -56,11 +56,11 @@ std::string summarize_rejections(const std::deque<Rejection>& rejected, std::siz
     summary += fmt::format("\n  {}: {} ({})", advice.name, group.size(), advice.remedy);
     // One place for each missing character says more than five for the same one.
     const bool one_each = fault == Fault::outside_charset && group.size() > examples;
-    std::set<std::string> shown;
+    std::set<std::string> listed;
     for (const Rejection* rejection : group) {
       const std::string example = rejection->place.text() + ": " + rejection->reason;
-      if (shown.size() == examples) break;
-      if (shown.insert(one_each ? rejection->reason : example).second) {
+      if (listed.size() == examples) break;
+      if (listed.insert(one_each ? rejection->reason : example).second) {
         summary += "\n    " + example;
       }
     }

@@ -65,15 +65,31 @@ TEST(Recipe, AProcessorTrainsInBf16OnlyWhereThatIsFaster) {
 
 TEST(Recipe, WeightDecayGrowsAsTheDataShrinksButNotInAFineTune) {
   Config config;
-  config.train.optimizer.lr = 0.01;
-  EXPECT_DOUBLE_EQ(choose_weight_decay(config, 400), 0.05);
-  EXPECT_DOUBLE_EQ(choose_weight_decay(config, 10), 0.2);
-  EXPECT_DOUBLE_EQ(choose_weight_decay(config, 1e6), 0.03);
-  EXPECT_DOUBLE_EQ(choose_weight_decay(config, 0), 0.03);
+  const auto decay = [&](double steps) { return choose_weight_decay(config, 0.01, steps); };
+  EXPECT_DOUBLE_EQ(decay(400), 0.05);
+  EXPECT_DOUBLE_EQ(decay(10), 0.2);
+  EXPECT_DOUBLE_EQ(decay(1e6), 0.03);
+  EXPECT_DOUBLE_EQ(decay(0), 0.03);
   config.init.from = "base.safetensors";
-  EXPECT_DOUBLE_EQ(choose_weight_decay(config, 10), 0.01);
+  EXPECT_DOUBLE_EQ(decay(10), 0.01);
   config.train.optimizer.weight_decay = 0;
-  EXPECT_DOUBLE_EQ(choose_weight_decay(config, 10), 0);
+  EXPECT_DOUBLE_EQ(decay(10), 0);
+}
+
+TEST(Recipe, AGpuTakesLargerBatchesUnlessTheDataIsSmall) {
+  EXPECT_EQ(choose_gpu_batch_size(6, 0), 48);
+  EXPECT_EQ(choose_gpu_batch_size(6, 100'000), 48);
+  EXPECT_EQ(choose_gpu_batch_size(6, 160), 20);
+  EXPECT_EQ(choose_gpu_batch_size(6, 10), 6);
+}
+
+TEST(Recipe, MuonsRateGrowsWithTheBatchUnlessTheUserSetIt) {
+  Config config;
+  EXPECT_DOUBLE_EQ(choose_rate(config, 0.5), 0.009);
+  EXPECT_DOUBLE_EQ(choose_rate(config, 2.25), 0.0135);
+  EXPECT_DOUBLE_EQ(choose_rate(config, 100), 0.018);
+  config.train.optimizer.lr = 0.004;
+  EXPECT_DOUBLE_EQ(choose_rate(config, 100), 0.004);
 }
 
 }  // namespace

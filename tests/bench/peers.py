@@ -7,6 +7,7 @@ import itertools
 import json
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -74,37 +75,35 @@ def reader(folder, threads, count):
     return count / (time.perf_counter() - start)
 
 
-def onnx(folder, threads, count):
-    """Line by line, since the graph has no mask and padding a batch would change its text."""
+def onnx(folder, threads, count, lines_at_once=1):
+    """Never in batches, since the graph has no mask and padding would change a line's text."""
     import cv2
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = threads // lines_at_once
     session = onnxruntime.InferenceSession(folder.parent / "crnn_model.onnx", options)
     classes = ["", *json.loads(session.get_modelmeta().custom_metadata_map["charset"])]
-    texts = []
-    start = time.perf_counter()
-    for file in sorted(folder.glob("*.png"))[:count]:
+    height = session.get_inputs()[0].shape[2]
+
+    def read(file):
         image = cv2.imread(file, cv2.IMREAD_GRAYSCALE)
-        width = round(HEIGHT * image.shape[1] / image.shape[0])
-        line = padded(cv2.resize(image, (width, HEIGHT)), width + HEIGHT // 4)
+        width = round(height * image.shape[1] / image.shape[0])
+        line = padded(cv2.resize(image, (width, height)), width + height // 4)
         (logits,) = session.run(None, {"image": line[None]})
-        texts.append("".join(classes[i] for i, _ in itertools.groupby(logits[0].argmax(1))))
+        return "".join(classes[i] for i, _ in itertools.groupby(logits[0].argmax(1)))
+
+    start = time.perf_counter()
+    with ThreadPoolExecutor(lines_at_once) as workers:
+        texts = list(workers.map(read, sorted(folder.glob("*.png"))[:count]))
     return len(texts) / (time.perf_counter() - start)
 
 
-def matmul(_folder, threads, count):
-    """Multiply-adds a second instead, at the best of `count` tries."""
-    import timeit
-
-    import torch
-
-    torch.set_num_threads(threads)
-    matrix = torch.randn(2048, 2048)
-    return 2048**3 / min(timeit.repeat(lambda: matrix @ matrix, number=1, repeat=count))
+def onnx_parallel(folder, threads, count):
+    """A line to each thread."""
+    return onnx(folder, threads, count, lines_at_once=threads)
 
 
 if __name__ == "__main__":
-    job = {job.__name__: job for job in (train, reader, onnx, matmul)}[sys.argv[1]]
+    job = {job.__name__: job for job in (train, reader, onnx, onnx_parallel)}[sys.argv[1]]
     print(job(Path(sys.argv[2]), int(sys.argv[3]), int(sys.argv[4])))

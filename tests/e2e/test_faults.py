@@ -10,9 +10,11 @@ import time
 
 import pytest
 
-from runs import BINARY, TINY, copy_pairs, metrics, validations, wait_until
+from runs import BINARY, copy_pairs, metrics, validations, wait_until
 
-OPTIONS = ["data.train=lines", *TINY, "device=cpu", "train.steps=120", "train.val_every=20"]
+# The smallest network that trains on all of our own kernels: first layer, Winograd and LSTM.
+NETWORK = ["model.channels=64", "model.hidden=16", "precision=fp32", "train.batch_size=2"]
+OPTIONS = ["data.train=lines", *NETWORK, "device=cpu", "train.steps=120", "train.val_every=20"]
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +74,8 @@ def test_killed_runs_resume_to_the_same_bits(crnn, work, runs):
         crnn("train", *OPTIONS, f"output={run}", "--resume", cwd=work)
         assert_same_as_whole(run)
         assert not any(run.glob("*.safetensors.*"))
-    print(f"{during_a_save} of {runs} kills left a save unfinished")
+    # Every other kill is aimed at a save, which may still finish before the signal lands.
+    assert during_a_save >= max(1, runs // 4)
 
 
 @pytest.mark.parametrize(

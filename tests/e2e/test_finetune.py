@@ -3,7 +3,7 @@
 import pytest
 from safetensors.numpy import load_file
 
-from runs import info, texts, validations
+from runs import info, labels, texts, validations
 
 
 @pytest.fixture
@@ -48,6 +48,12 @@ def test_a_kept_head_learns_new_letters_sooner_than_a_reset_one(crnn, finetune, 
         return [row["cer"] for row in validations(tmp_path / head)]
 
     kept, reset = curve("union", 300), curve("reset", 60)
-    assert kept[0] > 0.02 and kept[-1] < kept[0] / 2
+    assert kept[0] > 0.05 and kept[-1] < 0.03
     assert all(ours < theirs for ours, theirs in zip(kept[:3], reset, strict=False))
     assert info(crnn, tmp_path / "union/last.safetensors")["charset"][-2:] == ["і", "ї"]
+    # The new letters are a few percent of the text, so a low CER alone does not show them learnt.
+    read = texts(crnn, tmp_path / "union/last.safetensors", val)
+    for letter in "ії":
+        pairs = zip(labels(val).values(), read, strict=True)
+        right = [label == text for label, text in pairs if letter in label]
+        assert len(right) >= 5 and sum(right) >= 0.8 * len(right)

@@ -83,9 +83,10 @@ def test_the_shipped_configs_render_every_word(crnn, tmp_path, language):
 
 
 @pytest.mark.full
-def test_arabic_is_learnt_from_fonts(crnn, tmp_path):
-    config, lines = "configs/rendered/arabic.yaml", tmp_path / "unseen"
+@pytest.mark.parametrize("language", ["arabic", "hindi"])
+def test_a_script_is_learnt_from_fonts(crnn, tmp_path, language):
+    config, lines = f"configs/rendered/{language}.yaml", tmp_path / "unseen"
     crnn("train", config, f"output={tmp_path / 'run'}", cwd=ROOT)
-    unseen = ["synth.text=configs/rendered/arabic-unseen.txt", *PLAIN, "seed=7"]
+    unseen = [f"synth.text=configs/rendered/{language}-unseen.txt", *PLAIN, "seed=7"]
     crnn("synth", config, *unseen, "--out", lines, cwd=ROOT)
     assert evaluate(crnn, tmp_path / "run/best.safetensors", lines)["cer"] < 0.02

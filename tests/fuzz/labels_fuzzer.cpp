@@ -35,9 +35,9 @@ void list(const fs::path& file, const std::string& layout, const std::string& en
     crnn::data::canonicalize_labels(listing, {});
     if (listing.samples.size() + listing.rejected.size() != rows) std::abort();
     for (const crnn::data::Sample& sample : listing.samples) {
-      const crnn::data::Text shown =
+      const crnn::data::Text displayed =
           crnn::data::to_display_order(sample.label, crnn::data::Direction::rtl);
-      if (shown.size() != sample.label.size() || sample.place().line < 1) std::abort();
+      if (displayed.size() != sample.label.size() || sample.place().line < 1) std::abort();
     }
   } catch (const crnn::InputError&) {
     return;

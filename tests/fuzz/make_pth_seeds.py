@@ -1,4 +1,4 @@
-"""Write seeds/: tiny checkpoints from PyTorch itself, for the fuzzer and the unit tests."""
+"""Write pth_seeds/: tiny checkpoints from PyTorch itself, for the fuzzer and the unit tests."""
 
 from pathlib import Path
 

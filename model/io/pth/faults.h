@@ -7,7 +7,7 @@
 
 namespace crnn::model::pth {
 
-/// The remedy for a file that is sound, but holds more than we read.
+/// The remedy for a file that is intact, but holds more than we read.
 inline constexpr const char* kSaveStateDict =
     "if you trust the file, load it in Python and save only the weights: "
     "torch.save(model.state_dict(), PATH)";

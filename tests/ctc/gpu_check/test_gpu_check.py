@@ -112,7 +112,7 @@ def test_the_trial_fails_on_a_broken_cuda_library(hollow_cudnn, tmp_path):
     code, note = doctor(hollow_cudnn["LD_PRELOAD"])
     assert code == 1 and "do not load" in note and "cudnn" in note
 
-    # A sound library from elsewhere loads, but is not what torch was tested with.
+    # An intact library from elsewhere loads, but is not what torch was tested with.
     cache = (ROOT / "build-gpu-check/crnn/CMakeCache.txt").read_text()
     (runtime,) = re.findall(r"^CUDA_cudart_LIBRARY:FILEPATH=(.*)", cache, re.MULTILINE)
     code, note = doctor(runtime)
