@@ -4,6 +4,7 @@
 
 #include <ATen/ops/ones.h>
 #include <gtest/gtest.h>
+#include <opencv2/core.hpp>
 
 #include "app/runtime/open_reader.h"
 #include "app/train/step/graph_cache.h"

@@ -29,7 +29,7 @@ struct Puzzle {
   std::map<Labels, Spelling> spellings;
 
   Puzzle(std::uint64_t seed, int class_count) : classes(class_count) {
-    Random random{seed};
+    data::Random random{seed};
     const int length = 1 + static_cast<int>(random.below(5));
     for (int t = 0; t < length; ++t) {
       std::vector<double> weights(classes);
