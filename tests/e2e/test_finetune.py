@@ -38,7 +38,7 @@ def test_frozen_parts_do_not_move(finetune, model, tmp_path):
 
 
 def test_a_kept_head_learns_new_letters_sooner_than_a_reset_one(crnn, finetune, render, tmp_path):
-    words = "кот мак рот сок крот маска трасса комета 2024 10 35 торт, осока. кіт її"
+    words = "кот мак рот сок крот маска трасса комета 2024 10 35 торт, осока. кіт її тік їм"
     plain = ["synth.damage=0", "synth.invented=0"]
     train, val = render(words, 400, 3, *plain), render(words, 60, 4, *plain)
 

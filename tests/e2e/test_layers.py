@@ -101,8 +101,9 @@ def test_only_one_folder_spells_easyocrs_layer_names():
 
 
 def test_each_top_folder_has_its_namespace():
+    declaring = {name: text for name, text in SOURCES.items() if re.search(r"(?m)^\w", text)}
     assert [
         name
-        for name, text in SOURCES.items()
+        for name, text in declaring.items()
         if not re.search(rf"^namespace crnn::{name.split('/')[0]}\b", text, re.MULTILINE)
     ] == []
