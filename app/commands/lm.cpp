@@ -6,6 +6,7 @@
 #include "data/base/input_error.h"
 #include "data/sources/discover.h"
 #include "data/sources/rejections.h"
+#include "data/sources/text_reader.h"
 #include "data/text/bidi.h"
 #include "data/text/text_file.h"
 #include "model/read/arpa.h"
@@ -22,7 +23,7 @@ std::vector<Text> lines_of(const std::string& input, const std::string& encoding
     for (const data::Sample& sample : listing.samples) lines.push_back(sample.label);
     return lines;
   }
-  const std::string text = data::read_text_file(input, encoding);
+  const std::string text = data::TextReader(encoding).read(input);
   for (const std::string_view line : data::split(text, '\n'))
     lines.push_back(data::from_utf8(line));
   return lines;

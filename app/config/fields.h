@@ -33,6 +33,7 @@ void visit_fields(MaybeConst<data::SynthSettings> auto& synth, auto&& visit) {
 void visit_fields(MaybeConst<data::SourceOptions> auto& source, auto&& visit) {
   visit("path", source.path);
   visit("layout", source.layout);
+  visit("encoding", source.encoding);
   visit("select", source.select);
   visit("fraction", source.fraction, Range{1e-9, 1});
   visit("synth", source.synth);
@@ -120,8 +121,6 @@ void visit_fields(MaybeConst<Config> auto& config, auto&& visit) {
 
 /// A struct that is written as a map of its fields.
 template <typename T>
-concept Section = requires(T& section) {
-  visit_fields(section, [](auto&&...) {});
-};
+concept Section = requires(T& section) { visit_fields(section, [](auto&&...) {}); };
 
 }  // namespace crnn::app

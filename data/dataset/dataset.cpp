@@ -11,6 +11,7 @@
 #include "data/dataset/file_source.h"
 #include "data/sources/discover.h"
 #include "data/sources/rejections.h"
+#include "data/text/text_file.h"
 
 namespace crnn::data {
 namespace {
@@ -30,12 +31,14 @@ DataEntries read_labels(const std::vector<SourceOptions>& sources, const Dataset
     const SourceOptions& source = sources[i];
     DataEntry& entry = entries[i];
     entry.options = source;
+    const std::string& encoding = source.encoding == "auto" ? options.encoding : source.encoding;
+    check_encoding(encoding);
     if (source.synth) {
-      entry.corpus.emplace(source.synth->text, text, options.encoding);
+      entry.corpus.emplace(source.synth->text, text, encoding);
       continue;
     }
     entry.listing =
-        list_samples(source.path, {options.encoding, options.csv_quoting, source.select,
+        list_samples(source.path, {encoding, options.csv_quoting, source.select,
                                    source.layout == "auto" ? options.layout : source.layout});
     if (source.fraction < 1) keep_fraction(entry.listing, source, seed);
     canonicalize_labels(entry.listing, text);

@@ -8,6 +8,7 @@ namespace crnn::data {
 struct SourceOptions {
   std::string path;
   std::string layout = "auto";
+  std::string encoding = "auto";
   std::string select;
   double fraction = 1;
   std::optional<SynthSettings> synth;

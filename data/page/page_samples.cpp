@@ -132,10 +132,11 @@ void add_page(const fs::path& folder, const std::string& name, const XmlFile& xm
 
 void add_pages(const FolderIndex& folder, std::span<const std::string> names,
                const std::string& encoding, Page (*read)(pugi::xml_node root), Listing& listing) {
+  TextReader reader(encoding);
   for (const std::string& name : names) {
     const std::string file = join_path(folder.path, name);
     try {
-      const XmlFile xml(file, encoding);
+      const XmlFile xml(file, reader);
       add_page(folder.path, name, xml, read(xml.root()), listing);
     } catch (const InputError& error) {
       listing.rejected.push_back({{file}, Fault::unreadable_label, error.what()});

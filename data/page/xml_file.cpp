@@ -11,15 +11,16 @@
 namespace crnn::data {
 namespace {
 
-std::string declared_encoding(std::string_view bytes, const std::string& fallback) {
-  if (!bytes.starts_with("<?xml")) return fallback;
+/// Empty if there is none, or if it is Unicode: editors leave that in files that they save
+/// otherwise.
+std::string declared_encoding(std::string_view bytes) {
+  if (!bytes.starts_with("<?xml")) return {};
   const std::string_view declaration = bytes.substr(0, bytes.find('>'));
   const std::size_t quote = declaration.find_first_of("\"'", declaration.find("encoding"));
-  if (quote == std::string_view::npos) return fallback;
+  if (quote == std::string_view::npos) return {};
   const std::string_view rest = declaration.substr(quote + 1);
   const std::string name(rest.substr(0, rest.find_first_of("\"'")));
-  // Bytes that are not UTF-8 despite the declaration need the user's word.
-  return ascii_lower(name).starts_with("utf") || !is_known_encoding(name) ? fallback : name;
+  return ascii_lower(name).starts_with("utf") || !is_known_encoding(name) ? "" : name;
 }
 
 /// Stops at the first node that lies too deep.
@@ -35,10 +36,9 @@ struct PrefixRemover : pugi::xml_tree_walker {
 
 }  // namespace
 
-XmlFile::XmlFile(const std::string& file, const std::string& encoding) {
-  std::string bytes = read_file(file, kMaxBytes);
-  const std::string used = declared_encoding(bytes, encoding);
-  const std::string text = decode_text(std::move(bytes), used, file);
+XmlFile::XmlFile(const std::string& file, TextReader& reader) {
+  const std::string bytes = read_file(file, kMaxBytes);
+  const std::string text = reader.decode(bytes, file, declared_encoding(bytes));
   for (std::ptrdiff_t i = 0; i < std::ssize(text); ++i) {
     if (text[i] == '\n') line_ends_.push_back(i);
   }

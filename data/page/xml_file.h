@@ -7,6 +7,8 @@
 
 #include <pugixml.hpp>
 
+#include "data/sources/text_reader.h"
+
 namespace crnn::data {
 
 /// A parsed XML file whose elements have lost their namespace prefixes.
@@ -16,7 +18,7 @@ class XmlFile {
   static constexpr int kMaxDepth = 100;
 
   /// Throws InputError for malformed XML, for entity declarations, and past the limits.
-  XmlFile(const std::string& file, const std::string& encoding);
+  XmlFile(const std::string& file, TextReader& reader);
 
   pugi::xml_node root() const { return document_.document_element(); }
   int line_of(pugi::xml_node node) const;

@@ -8,6 +8,7 @@
 
 #include "data/base/folders.h"
 #include "data/base/input_error.h"
+#include "data/sources/text_reader.h"
 #include "data/text/text_file.h"
 
 namespace crnn::data {
@@ -95,8 +96,8 @@ fs::path settle_root(const fs::path& label_file, std::deque<Sample>& samples) {
 void reject_repeated_images(Listing& rows) {
   std::vector<std::uint32_t> order(rows.samples.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(
-      order, {}, [&](std::uint32_t i) -> const auto& { return rows.samples[i].key; });
+  std::ranges::stable_sort(order, {},
+                           [&](std::uint32_t i) -> const auto& { return rows.samples[i].key; });
   std::vector<int> first_line(order.size());
   for (std::size_t i = 1, first = 0; i < order.size(); ++i) {
     const Sample& earliest = rows.samples[order[first]];
@@ -148,7 +149,7 @@ void add_row_files(const fs::path& folder, std::span<const std::string> names,
   for (const std::string& name : names) {
     const std::string file = join_path(folder, name);
     add_rows(
-        file, [&](const RowSink& sink) { parse(read_text_file(file, encoding), file, sink); },
+        file, [&](const RowSink& sink) { parse(TextReader(encoding).read(file), file, sink); },
         listing);
   }
 }

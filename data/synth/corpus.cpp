@@ -9,7 +9,7 @@
 
 #include "data/base/input_error.h"
 #include "data/sources/discover.h"
-#include "data/text/text_file.h"
+#include "data/sources/text_reader.h"
 
 namespace crnn::data {
 namespace {
@@ -44,7 +44,7 @@ Corpus::Corpus(const std::vector<std::string>& paths, const TextSettings& settin
         add_words(canonical_label(sample.label, settings));
       }
     } else {
-      add_words(canonical_label(from_utf8(read_text_file(path, encoding)), settings));
+      add_words(canonical_label(from_utf8(TextReader(encoding).read(path)), settings));
     }
   }
   if (words_.empty()) throw InputError(name_ + ": the text is empty", "write some words in it");
@@ -67,9 +67,8 @@ void Corpus::keep_words(const std::function<bool(TextView)>& usable, const std::
                         const std::string& remedy) {
   const auto first = std::ranges::find_if_not(words_, usable);
   if (first == words_.end()) return;
-  const auto culprit = std::ranges::find_if_not(*first, [&](char32_t c) {
-    return usable({&c, 1});
-  });
+  const auto culprit =
+      std::ranges::find_if_not(*first, [&](char32_t c) { return usable({&c, 1}); });
   const std::string cause = fmt::format(
       "{} {}", culprit == first->end() ? to_utf8(*first) : describe(*culprit), is_wrong);
   const std::size_t total = words_.size();

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-std::optional<std::string> convert(const std::string& bytes, const char* encoding) {
+std::optional<std::string> convert(std::string_view bytes, const char* encoding) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUConverterPointer converter(ucnv_open(encoding, &status));
   check_icu(status);
@@ -28,18 +28,14 @@ std::optional<std::string> convert(const std::string& bytes, const char* encodin
   return text.toUTF8String(utf8);
 }
 
-/// The encoding that the bytes themselves give away, or null.
-const char* evident_encoding(std::string_view bytes) {
+/// A byte-order mark is the file's own word on its encoding.
+std::string stated_encoding(std::string_view bytes, const std::string& named) {
   UErrorCode status = U_ZERO_ERROR;
   const char* marked =
       ucnv_detectUnicodeSignature(bytes.data(), static_cast<int>(bytes.size()), nullptr, &status);
-  if (marked != nullptr && std::string_view(marked).starts_with("UTF-") &&
-      std::string_view(marked) != "UTF-7") {
-    return marked;
-  }
-  // Valid UTF-8 beyond ASCII is almost never an accident, so it wins even over a named encoding.
-  // That lets one setting serve a legacy training set and a UTF-8 validation set.
-  return bytes.find('\0') == std::string::npos && is_utf8(bytes) ? "UTF-8" : nullptr;
+  // UTF-7's mark is plain text, which a label may start with.
+  if (marked != nullptr && bytes.front() != '+') return marked;
+  return named == "auto" ? "UTF-8" : named;
 }
 
 void unify_line_ends(std::string& text) {
@@ -57,25 +53,22 @@ std::string read_text_file(const std::filesystem::path& path, const std::string&
   return decode_text(read_file(path), encoding, path.string());
 }
 
-std::string decode_text(std::string bytes, const std::string& encoding, const std::string& source) {
-  const char* evident = evident_encoding(bytes);
-  const std::string used = evident != nullptr ? evident : encoding == "auto" ? "UTF-8" : encoding;
-  if (used != "UTF-8" || evident == nullptr || !is_utf8(bytes)) {
-    std::optional<std::string> converted = convert(bytes, used.c_str());
-    // Text has no NULs, but UTF-16 read as anything else is full of them.
-    if (!converted || converted->find('\0') != std::string::npos) {
-      int line = 1;
-      for (std::string_view rest = bytes; is_utf8(take_line(rest)) && !rest.empty();) ++line;
-      throw InputError(
-          fmt::format("{}:{}: the text is not valid {}", source, converted ? 1 : line, used),
-          "save it as UTF-8, or for labels set data.encoding (--encoding in eval), such as "
-          "windows-1251, koi8-r or utf-16le");
-    }
-    bytes = *std::move(converted);
+std::string decode_text(std::string_view bytes, const std::string& encoding,
+                        const std::string& source) {
+  const std::string used = stated_encoding(bytes, encoding);
+  std::optional<std::string> text = convert(bytes, used.c_str());
+  // Text has no NULs, but UTF-16 read as anything else is full of them.
+  if (!text || text->find('\0') != std::string::npos) {
+    int line = 1;
+    while (!text && convert(take_line(bytes), used.c_str()) && !bytes.empty()) ++line;
+    throw InputError(
+        fmt::format("{}:{}: the text is not valid {}", source, line, used),
+        "save it as UTF-8, or for labels set data.encoding (--encoding in eval), such as "
+        "windows-1251, koi8-r or utf-16le");
   }
-  while (bytes.starts_with(kByteOrderMark)) bytes.erase(0, kByteOrderMark.size());
-  unify_line_ends(bytes);
-  return bytes;
+  while (text->starts_with(kByteOrderMark)) text->erase(0, kByteOrderMark.size());
+  unify_line_ends(*text);
+  return *std::move(text);
 }
 
 std::string peek_text(const std::filesystem::path& path) {

@@ -11,12 +11,13 @@ namespace crnn::data {
 
 /// A text file as valid UTF-8, with no byte-order mark and with `\n` line ends.
 ///
-/// UTF-8 and UTF-16 are recognised. Other files need `encoding`, a name that ICU knows, since a
-/// wrong guess would give plausible wrong labels. Throws InputError.
+/// A file without such a mark is read in `encoding`, a name that ICU knows; `auto` is UTF-8.
+/// Nothing is guessed, since a wrong guess would give plausible wrong labels. Throws InputError.
 std::string read_text_file(const std::filesystem::path& path, const std::string& encoding = "auto");
 
 /// The same for a file's bytes. Errors name `source`.
-std::string decode_text(std::string bytes, const std::string& encoding, const std::string& source);
+std::string decode_text(std::string_view bytes, const std::string& encoding,
+                        const std::string& source);
 
 /// The start of a text file in any encoding, good for its ASCII alone: enough to tell its format.
 std::string peek_text(const std::filesystem::path& path);

@@ -108,7 +108,10 @@ TEST(TextFile, ALegacyEncodingIsNeverGuessed) {
   EXPECT_TRUE(refuses([] { read_back("a\n\xE4\xE0"); }, ":2: the text is not valid UTF-8"));
   EXPECT_EQ(read_back("\xE4\xE0", "windows-1251"), "да");
   EXPECT_EQ(read_back("\xC4\xC1", "koi8-r"), "да");
-  EXPECT_EQ(read_back("да", "koi8-r"), "да");
+  // These bytes are valid UTF-8 too.
+  EXPECT_EQ(read_back("\xD1\xA7\xD0\xA3", "gbk"), "学校");
+  EXPECT_EQ(read_back("\xEF\xBB\xBFда", "koi8-r"), "да");
+  EXPECT_EQ(read_back("+/v8"), "+/v8");
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ MAY_INCLUDE = {
     "data/base": [],
     "data/text": ["data/base"],
     "data/image": TEXT,
-    "data/page": [*LINES, "data/sources/listing.h"],
+    "data/page": [*LINES, "data/sources/listing.h", "data/sources/text_reader.h"],
     "data/sources": [*LINES, "data/page"],
     "data/synth": [*LINES, "data/sources"],
     "data/batching": [*LINES, "data/sources/source.h", "data/dataset/checks.h"],

@@ -98,6 +98,12 @@ def test_a_legacy_encoding_is_never_guessed(crnn, tmp_path, encoding):
     assert "labels.csv:2" in refusal and "data.encoding" in refusal
     assert listed(crnn, tmp_path, f"data.encoding={encoding}") == {"a.png": "Привет"}
 
+    (tmp_path / "labels.csv").write_text("filename,words\na.png,Привет")
+    assert "also valid UTF-8" in crnn("check", tmp_path, f"data.encoding={encoding}").stderr
+    source = f"data.train={{path: {tmp_path}, encoding: utf-8}}"
+    own = crnn("check", source, f"data.encoding={encoding}", "--list")
+    assert own.stdout == "a.png\tПривет\n" and "warning" not in own.stderr
+
 
 def test_images_are_found_in_a_folder_beside_the_list(crnn, tmp_path):
     for split in ("train", "test"):

@@ -7,6 +7,7 @@
 #include "data/base/input_error.h"
 #include "data/image/header.h"
 #include "data/sources/layouts/layout.h"
+#include "data/sources/text_reader.h"
 #include "data/text/text_file.h"
 
 namespace crnn::data {
@@ -52,6 +53,7 @@ void list_pairs(const FolderIndex& folder, std::span<const std::string> names,
   for (int i = 0; i < std::ssize(names); ++i) {
     labels[names[i].substr(0, names[i].size() - suffix.size())] = i;
   }
+  TextReader reader(encoding);
   std::vector<bool> paired(names.size());
   for (const std::string& name : folder.names) {
     if (!is_image_name(name)) continue;
@@ -65,7 +67,7 @@ void list_pairs(const FolderIndex& folder, std::span<const std::string> names,
     paired[*number] = true;
     const std::string file = join_path(folder.path, names[*number]);
     try {
-      listing.samples.push_back({store, name, from_utf8(read_text_file(file, encoding)), *number});
+      listing.samples.push_back({store, name, from_utf8(reader.read(file)), *number});
     } catch (const InputError& error) {
       listing.rejected.push_back({{file}, Fault::unreadable_label, error.what()});
     }
