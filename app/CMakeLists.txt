@@ -1,22 +1,8 @@
 add_subdirectory(runtime/mpi)
 
 # The files that see LibTorch. Their headers do not, which keeps the rest quick to compile.
-add_library(crnn_engine STATIC
-  runtime/compute.cpp
-  runtime/card.cpp
-  runtime/doctor/architectures.cpp
-  runtime/doctor/diagnosis.cpp
-  runtime/doctor/facts.cpp
-  runtime/doctor/self_test.cpp
-  train/step/adadelta.cpp
-  train/step/adam.cpp
-  train/step/device_batch.cpp
-  train/step/graph.cpp
-  train/step/graph_cache.cpp
-  train/step/learner.cpp
-  train/step/muon.cpp
-  train/step/optimizer.cpp
-  train/step/parameters.cpp)
+file(GLOB sources CONFIGURE_DEPENDS runtime/doctor/*.cpp train/step/*.cpp)
+add_library(crnn_engine STATIC ${sources} runtime/card.cpp runtime/compute.cpp)
 # They only queue LibTorch's operators.
 target_compile_options(crnn_engine PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(crnn_engine PUBLIC crnn_data crnn_model

@@ -5,7 +5,7 @@
 #include <opencv2/core/utils/logger.hpp>
 #include <spdlog/spdlog.h>
 
-#include "app/commands/command_line.h"
+#include "app/commands/flags.h"
 #include "app/runtime/compute.h"
 #include "app/runtime/installation.h"
 #include "app/runtime/log.h"

@@ -89,7 +89,7 @@ class Job {
  private:
   std::ostream& out() { return file_.is_open() ? file_ : std::cout; }
 
-  /// Says whether the file has content that stays.
+  /// Returns true if --resume kept earlier output, and so its header.
   bool open_output(const PredictCommand& command) {
     const std::string& name = command.output;
     std::error_code error;

@@ -25,11 +25,11 @@ TEST(Schedule, FitsWhicheverBudgetIsGiven) {
 
 TEST(Schedule, TheRateRisesHoldsAndFalls) {
   const Schedule steps = schedule({{}, 1000, {}});
-  EXPECT_DOUBLE_EQ(steps.rate(0, 0), 1.0 / 40);
-  EXPECT_DOUBLE_EQ(steps.rate(200, 0), 1);
-  EXPECT_DOUBLE_EQ(steps.rate(700, 0), 0.5);
-  EXPECT_GT(steps.rate(999, 0), 0);
-  EXPECT_DOUBLE_EQ(schedule({{}, {}, 1}).rate(700, 42), 0.5);
+  EXPECT_DOUBLE_EQ(steps.rate_factor(0, 0), 1.0 / 40);
+  EXPECT_DOUBLE_EQ(steps.rate_factor(200, 0), 1);
+  EXPECT_DOUBLE_EQ(steps.rate_factor(700, 0), 0.5);
+  EXPECT_GT(steps.rate_factor(999, 0), 0);
+  EXPECT_DOUBLE_EQ(schedule({{}, {}, 1}).rate_factor(700, 42), 0.5);
 }
 
 TEST(Schedule, ASlowValidationComesLessOften) {

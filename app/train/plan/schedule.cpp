@@ -42,7 +42,7 @@ double Schedule::progress(std::int64_t step, double seconds) const {
                   seconds_ ? share(seconds, *seconds_) : 0);
 }
 
-double Schedule::rate(std::int64_t step, double seconds) const {
+double Schedule::rate_factor(std::int64_t step, double seconds) const {
   const double rise = static_cast<double>(step + 1) / std::max(config_.warmup_steps, 1);
   const double fall = config_.decay > 0 ? (1 - progress(step, seconds)) / config_.decay : 1;
   return std::min({1.0, rise, fall});

@@ -15,7 +15,7 @@ class Schedule {
   double progress(std::int64_t step, double seconds) const;
 
   /// The share of the peak rate for the step that follows: a linear rise, a plateau, a linear fall.
-  double rate(std::int64_t step, double seconds) const;
+  double rate_factor(std::int64_t step, double seconds) const;
 
   bool validation_due(const Progress& now) const;
 

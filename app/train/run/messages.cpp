@@ -73,7 +73,7 @@ void log_changes(const TrainingPlan& plan, const Progress& saved, const RunFolde
   }
   spdlog::info("schedule: {:.0f}% of {} is spent, and the rate goes on from {:.2g}", 100 * spent,
                plan.schedule.describe(),
-               plan.peak_rate * plan.schedule.rate(saved.step, saved.seconds));
+               plan.peak_rate * plan.schedule.rate_factor(saved.step, saved.seconds));
 }
 
 void log_validation(const Progress& progress, const Evaluation& evaluation,

@@ -128,7 +128,7 @@ void RunFolder::open(Config config, const Progress& progress) {
   claim();
   write_log_to(log_file());
   remove_partial_files(path_);
-  // Or the next save would put it in the place of the one good state.
+  // Left in place, a damaged state would replace the good previous one at the next save.
   if (state_is_damaged_) fs::rename(state_file(), path_ / "state.damaged.safetensors");
   config.output = path_.string();
   const std::string yaml = to_yaml(config);

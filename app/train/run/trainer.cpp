@@ -124,7 +124,7 @@ class Trainer {
       seconds_waiting_ += own_clock() - asked_at;
       return next;
     });
-    rate_ = plan_.peak_rate * plan_.schedule.rate(progress_.step, scheduled_seconds());
+    rate_ = plan_.peak_rate * plan_.schedule.rate_factor(progress_.step, scheduled_seconds());
     explaining_out_of_memory([&] { learner_.step(batches, rate_); },
                              [&] { return memory_remedy(batches); });
     ++progress_.step;

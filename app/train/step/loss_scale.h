@@ -13,7 +13,7 @@ class LossScale {
  public:
   LossScale(bool enabled, at::Device device)
       : enabled_(enabled),
-        state_(model::upload(at::tensor({enabled ? 4096.0F : 1.0F, 0.0F}), device)) {}
+        state_(model::upload(at::tensor({enabled ? kInitialScale : 1.0F, 0.0F}), device)) {}
 
   at::Tensor factor() const { return state_[0]; }
 
@@ -40,6 +40,8 @@ class LossScale {
   }
 
  private:
+  static constexpr float kInitialScale = 4096;
+
   bool enabled_;
   at::Tensor state_;  ///< [2]: the factor, and the steps since it changed.
 };

@@ -21,7 +21,7 @@ at::Tensor as_matrix(const at::Tensor& parameter) {
   return model::in_memory_order(parameter).flatten(1);
 }
 
-/// Gives a tall matrix's entries the step of a square one's.
+/// Scales a tall matrix's update, so that its entries move as far as a square matrix's.
 double aspect_gain(const at::Tensor& parameter) {
   const at::Tensor matrix = as_matrix(parameter);
   return std::sqrt(std::max(1.0, static_cast<double>(matrix.size(0)) / matrix.size(1)));
@@ -36,7 +36,7 @@ at::Tensor nesterov_direction(const at::Tensor& momentum, const at::Tensor& grad
 /// on the padding than it would on launching each shape's kernels.
 struct PaddedBatch {
   at::Tensor matrices;   ///< [count, rows, columns]
-  at::Tensor positions;  ///< In those, of each element of the parameters, end to end.
+  at::Tensor positions;  ///< For each element of the parameters, its flat index in `matrices`.
   at::Tensor gains;      ///< [count, 1, 1]
 
   explicit PaddedBatch(const std::vector<at::Tensor>& parameters) {

@@ -10,7 +10,7 @@
 namespace crnn::data {
 namespace {
 
-/// Where a line marks its spaces, it has no others. Where it marks none, they lie between words.
+/// If the line has SP elements, only they are spaces. Otherwise a space joins its Strings.
 std::string text_of(pugi::xml_node line) {
   const bool marks_spaces = !line.child("SP").empty();
   std::string text;

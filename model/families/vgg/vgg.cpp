@@ -9,6 +9,7 @@ Network describe_vgg(const Architecture& architecture) {
   // A layer is named by its index in EasyOCR's nn.Sequential, which counts ReLUs and pools too.
   const auto at = [](int index) { return easyocr_conv_name(std::to_string(index)); };
   const ConvLayer layers[] = {
+      // Name, inputs, outputs, window, batch norm, ReLU, max-pool.
       {at(0), architecture.input_channels, c / 8, kSame3x3, "", true, kHalveBoth},
       {at(3), c / 8, c / 4, kSame3x3, "", true, kHalveBoth},
       {at(6), c / 4, c / 2, kSame3x3},

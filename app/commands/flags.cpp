@@ -1,4 +1,4 @@
-#include "app/commands/command_line.h"
+#include "app/commands/flags.h"
 
 #include <set>
 #include <sstream>
