@@ -81,7 +81,7 @@ void read(const Value& value, bool& flag, Range = {}) {
 }
 
 template <typename Number>
-requires std::is_arithmetic_v<Number>
+  requires std::is_arithmetic_v<Number>
 void read(const Value& value, Number& number, Range range = {}) {
   const std::string what =
       fmt::format("a {}number from {:g} to {:g}", std::is_integral_v<Number> ? "whole " : "",
@@ -99,7 +99,7 @@ void read(const Value& value, Number& number, Range range = {}) {
 }
 
 template <typename Enum>
-requires std::is_enum_v<Enum>
+  requires std::is_enum_v<Enum>
 void read(const Value& value, Enum& choice, Range = {}) {
   const std::string what = one_of(enum_names(choice));
   const auto named = data::enum_named<Enum>(data::ascii_lower(value.text(what)));

@@ -41,7 +41,7 @@ void write(YAML::Emitter& out, double number) {
 }
 
 template <typename Enum>
-requires std::is_enum_v<Enum>
+  requires std::is_enum_v<Enum>
 void write(YAML::Emitter& out, Enum choice) {
   out << data::name_of(choice);
 }

@@ -26,9 +26,8 @@ std::vector<std::uint64_t> contents_of(const DataEntries& entries) {
 DataEntry hold_out(DataEntries& train, double share, std::uint64_t seed) {
   std::vector<std::uint64_t> chosen = contents_of(train);
   const auto count = std::max(1L, std::lround(share * static_cast<double>(chosen.size())));
-  std::ranges::nth_element(chosen, chosen.begin() + count - 1, {}, [&](std::uint64_t content) {
-    return Random{seed, content}.next();
-  });
+  std::ranges::nth_element(chosen, chosen.begin() + count - 1, {},
+                           [&](std::uint64_t content) { return Random{seed, content}.next(); });
   chosen.resize(count);
   std::ranges::sort(chosen);
 

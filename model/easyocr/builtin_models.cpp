@@ -15,7 +15,7 @@ constexpr auto kModels = std::to_array<BuiltinModel>({
 #include "model/easyocr/builtin_table.inc"
 });
 
-const BuiltinModel* find_by(std::string_view BuiltinModel::*field, std::string_view value) {
+const BuiltinModel* find_by(std::string_view BuiltinModel::* field, std::string_view value) {
   const auto found = std::ranges::find(kModels, value, field);
   return found == kModels.end() ? nullptr : &*found;
 }

@@ -70,11 +70,8 @@ TEST(Diagnosis, NamesWhatWasNotCompiledForTheCard) {
                  "LibTorch is compiled for sm_75");
   expect_finding([](Facts& f) { f.kernels = {{80}, {}}; }, code, "ARCHITECTURES=90");
   // A driver cannot compile PTX from a newer toolkit.
-  expect_finding(
-      [](Facts& f) {
-        f.kernels = {{80}, {80}}, f.toolkit = 13'020;
-      },
-      code, "sm_80 compute_80");
+  expect_finding([](Facts& f) { f.kernels = {{80}, {80}}, f.toolkit = 13'020; }, code,
+                 "sm_80 compute_80");
 }
 
 TEST(Diagnosis, FindsMismatchedLibraries) {

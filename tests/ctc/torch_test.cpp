@@ -40,9 +40,7 @@ class CtcTorch : public ::testing::TestWithParam<std::string> {
     logits_ = (3 * at::randn({12, 4, 21})).to(device());
   }
 
-  static at::Device device() {
-    return {GetParam()};
-  }
+  static at::Device device() { return {GetParam()}; }
 
   Loss ours(const at::Tensor& logits, const LossOptions& options = {}) const {
     return loss(logits, targets_, input_lengths_, target_lengths_, options);
