@@ -5,7 +5,7 @@
 #include <opencv2/core/utils/logger.hpp>
 #include <spdlog/spdlog.h>
 
-#include "app/commands/flags.h"
+#include "app/commands/dispatch.h"
 #include "app/runtime/compute.h"
 #include "app/runtime/installation.h"
 #include "app/runtime/log.h"
@@ -18,11 +18,6 @@ constexpr int kFailed = 1;
 constexpr int kRefused = 2;
 constexpr const char* kMemoryRemedy = "use a smaller batch size, height or network";
 
-int run(const PrintCommand& command) {
-  std::cout << command.text;
-  return 0;
-}
-
 int run_program(int argc, const char* const* argv) {
   // Images are small and already spread over threads, and we report their faults ourselves.
   cv::setNumThreads(0);
@@ -30,8 +25,7 @@ int run_program(int argc, const char* const* argv) {
   // A limit on file size then fails a write, as a full disk does, instead of killing us.
   std::signal(SIGXFSZ, SIG_IGN);
   use_installed_fonts();
-  const int code =
-      std::visit([](const auto& command) { return run(command); }, parse_command_line(argc, argv));
+  const int code = run_command(argc, argv);
   if (!std::cout.flush()) throw std::runtime_error("standard output cannot be written");
   return code;
 }

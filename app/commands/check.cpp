@@ -15,9 +15,27 @@
 #include "data/sources/rejections.h"
 #include "data/text/text_file.h"
 #include "model/easyocr/options.h"
+#include "model/read/open_model.h"
 
 namespace crnn::app {
 namespace {
+
+struct CheckCommand {
+  std::vector<std::string> input;  ///< DATA or CONFIG, then [KEY=VALUE ...]
+  bool json = false;
+  bool list = false;
+  std::string picture;
+};
+
+void add_flags(CLI::App& app, CheckCommand& command) {
+  app.description("Find what is wrong with labelled lines");
+  app.footer("Example:\n  crnn check lines/train data.val=lines/val --picture batch.png");
+  app.add_option("INPUT", command.input, "Data or a config, then KEY=VALUE overrides")->required();
+  CLI::Option* json = app.add_flag("--json", command.json, "Print JSON");
+  app.add_flag("--list", command.list, "Print each usable sample's image and label")
+      ->excludes(json);
+  app.add_option("--picture", command.picture, "Write a PNG of a batch as the network sees it");
+}
 
 Config config_for(const std::vector<std::string>& input) {
   ConfigArguments arguments = split_config_arguments(input);
@@ -46,8 +64,6 @@ void check_picture_path(const std::string& picture, const CheckedData& data) {
     }
   }
 }
-
-}  // namespace
 
 int run(const CheckCommand& command) {
   constexpr int kCacheMegabytes = 16;  // Nothing is read twice, except copies.
@@ -91,6 +107,12 @@ int run(const CheckCommand& command) {
     spdlog::info("wrote {}", command.picture);
   }
   return 0;
+}
+
+}  // namespace
+
+Action declare_check(CLI::App& app) {
+  return declare<CheckCommand>(app);
 }
 
 }  // namespace crnn::app

@@ -11,6 +11,16 @@
 namespace crnn::app {
 namespace {
 
+struct DoctorCommand {
+  bool json = false;
+};
+
+void add_flags(CLI::App& app, DoctorCommand& command) {
+  app.description("Check the build, the driver and each card");
+  app.footer("Example:\n  crnn doctor --json");
+  app.add_flag("--json", command.json, "Print JSON");
+}
+
 using Json = nlohmann::ordered_json;
 
 Json describe_build(const Facts& facts) {
@@ -83,8 +93,6 @@ void print_plainly(const Json& report) {
   }
 }
 
-}  // namespace
-
 int run(const DoctorCommand& command) {
   load_cuda_libtorch();
   start_compute({.device = "cpu", .precision = {}, .threads = {}});
@@ -95,6 +103,12 @@ int run(const DoctorCommand& command) {
     print_plainly(examination.report());
   }
   return examination.healthy() ? 0 : 1;
+}
+
+}  // namespace
+
+Action declare_doctor(CLI::App& app) {
+  return declare<DoctorCommand>(app);
 }
 
 }  // namespace crnn::app

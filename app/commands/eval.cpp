@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/commands/commands.h"
+#include "app/commands/shared_flags.h"
 #include "app/eval/evaluate.h"
 #include "app/eval/html_report.h"
 #include "app/library_log.h"
@@ -17,6 +18,35 @@
 #include "data/text/text_file.h"
 
 namespace crnn::app {
+namespace {
+
+struct EvalCommand {
+  model::ModelRequest model;
+  ComputeConfig compute;
+  std::string data;
+  std::string layout = "auto";
+  std::string encoding = "auto";
+  std::optional<bool> csv_quoting;
+  int batch_size = model::ReadOptions().batch_size;
+  model::DecodeOptions decode;
+  bool json = false;
+  std::string report;
+};
+
+void add_flags(CLI::App& app, EvalCommand& command) {
+  app.description("Score a model on labelled lines");
+  app.footer("Example:\n  crnn eval runs/lines/best.safetensors lines/val --json");
+  add_model_flags(app, command.model);
+  app.add_option("DATA", command.data, "A folder of labelled lines, or a label table")->required();
+  app.add_flag("--json", command.json, "Print JSON");
+  app.add_option("--layout", command.layout, "As data.layout, for data that cannot be detected");
+  app.add_option("--encoding", command.encoding, "Of label files that are not UTF-8");
+  app.add_option("--csv-quoting", command.csv_quoting,
+                 "Whether quotes in labels.csv are CSV syntax");
+  add_compute_flags(app, command.compute, command.batch_size);
+  app.add_option("--report", command.report, "Write an HTML page of the errors");
+  add_decoding_flags(app, command.decode);
+}
 
 int run(const EvalCommand& command) {
   constexpr std::size_t kCacheBytes = std::size_t{1} << 30;
@@ -71,6 +101,12 @@ int run(const EvalCommand& command) {
                rejection.fault == data::Fault::malformed_row;
       });
   return incomplete ? 1 : 0;
+}
+
+}  // namespace
+
+Action declare_eval(CLI::App& app) {
+  return declare<EvalCommand>(app);
 }
 
 }  // namespace crnn::app

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "app/commands/commands.h"
+#include "app/commands/shared_flags.h"
 #include "app/library_log.h"
 #include "data/base/file.h"
 #include "data/base/input_error.h"
@@ -10,6 +11,25 @@
 
 namespace crnn::app {
 namespace fs = std::filesystem;
+namespace {
+
+struct ExportCommand {
+  model::ModelRequest model;
+  std::string to;
+  std::string out;
+  std::string name = "crnn_model";
+};
+
+void add_flags(CLI::App& app, ExportCommand& command) {
+  app.description("Write a model for easyocr.Reader or ONNX Runtime");
+  app.footer("Example:\n  crnn export runs/lines/best.safetensors --to onnx --out deploy/");
+  add_model_flags(app, command.model);
+  app.add_option("--to", command.to, "The target")
+      ->required()
+      ->check(CLI::IsMember({"easyocr", "onnx"}));
+  app.add_option("--out", command.out, "The folder to write to")->required();
+  app.add_option("--name", command.name, "The files' name")->capture_default_str();
+}
 
 int run(const ExportCommand& command) {
   const model::Model model = model::open_readable_model(command.model, library_log());
@@ -29,6 +49,12 @@ int run(const ExportCommand& command) {
   }
   std::cout << model::export_easyocr(model, command.out, command.name);
   return 0;
+}
+
+}  // namespace
+
+Action declare_export(CLI::App& app) {
+  return declare<ExportCommand>(app);
 }
 
 }  // namespace crnn::app

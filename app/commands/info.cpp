@@ -4,10 +4,24 @@
 #include <nlohmann/json.hpp>
 
 #include "app/commands/commands.h"
+#include "app/commands/shared_flags.h"
 #include "app/library_log.h"
 #include "model/io/metadata.h"
 
 namespace crnn::app {
+namespace {
+
+struct InfoCommand {
+  model::ModelRequest model;
+  bool json = false;
+};
+
+void add_flags(CLI::App& app, InfoCommand& command) {
+  app.description("Describe a model");
+  app.footer("Example:\n  crnn info runs/lines/best.safetensors");
+  add_model_flags(app, command.model);
+  app.add_flag("--json", command.json, "Print JSON");
+}
 
 int run(const InfoCommand& command) {
   using Json = nlohmann::ordered_json;
@@ -45,6 +59,12 @@ int run(const InfoCommand& command) {
     std::cout << fmt::format("{:16}{}\n", key, text);
   }
   return 0;
+}
+
+}  // namespace
+
+Action declare_info(CLI::App& app) {
+  return declare<InfoCommand>(app);
 }
 
 }  // namespace crnn::app

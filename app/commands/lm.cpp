@@ -1,6 +1,7 @@
 #include <spdlog/spdlog.h>
 
 #include "app/commands/commands.h"
+#include "app/commands/shared_flags.h"
 #include "app/library_log.h"
 #include "data/base/file.h"
 #include "data/base/input_error.h"
@@ -15,6 +16,26 @@ namespace crnn::app {
 namespace fs = std::filesystem;
 namespace {
 
+struct LmCommand {
+  model::ModelRequest model;
+  std::vector<std::string> inputs;
+  std::string encoding = "auto";
+  int order = 6;
+  std::string out;
+};
+
+void add_flags(CLI::App& app, LmCommand& command) {
+  app.description("Build a character n-gram model, for --lm");
+  app.footer("Example:\n  crnn lm runs/lines/best.safetensors lines/train --out text.arpa");
+  add_model_flags(app, command.model);
+  app.add_option("TEXT", command.inputs, "Text files, or folders of labelled lines")->required();
+  app.add_option("--out", command.out, "The ARPA file to write")->required();
+  app.add_option("--order", command.order, "The longest n-gram")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 12));
+  app.add_option("--encoding", command.encoding, "Of files that are not UTF-8");
+}
+
 std::vector<Text> lines_of(const std::string& input, const std::string& encoding) {
   std::vector<Text> lines;
   if (std::error_code error; fs::is_directory(input, error)) {
@@ -28,8 +49,6 @@ std::vector<Text> lines_of(const std::string& input, const std::string& encoding
     lines.push_back(data::from_utf8(line));
   return lines;
 }
-
-}  // namespace
 
 int run(const LmCommand& command) {
   data::check_encoding(command.encoding);
@@ -53,6 +72,12 @@ int run(const LmCommand& command) {
   spdlog::info("wrote {} n-grams from {} lines; use them with --lm {}", model.entries.size(),
                lines.size(), command.out);
   return 0;
+}
+
+}  // namespace
+
+Action declare_lm(CLI::App& app) {
+  return declare<LmCommand>(app);
 }
 
 }  // namespace crnn::app

@@ -7,7 +7,9 @@
 
 #include "app/commands/commands.h"
 #include "app/commands/input_paths.h"
+#include "app/commands/shared_flags.h"
 #include "app/library_log.h"
+#include "app/output/records.h"
 #include "app/runtime/gather.h"
 #include "app/runtime/open_reader.h"
 #include "data/base/file.h"
@@ -20,6 +22,39 @@ namespace fs = std::filesystem;
 namespace {
 
 using Strings = std::vector<std::string>;
+
+struct PredictCommand {
+  model::ModelRequest model;
+  ComputeConfig compute;
+  std::vector<std::string> inputs;
+  OutputFormat format = OutputFormat::tsv;
+  std::string output;
+  int batch_size = model::ReadOptions().batch_size;
+  model::DecodeOptions decode;
+  bool logits = false;
+  bool resume = false;
+};
+
+void add_flags(CLI::App& app, PredictCommand& command) {
+  app.description("Read line images");
+  app.footer("Example:\n  crnn predict runs/lines/best.safetensors scans/ --format jsonl");
+  add_model_flags(app, command.model);
+  app.add_option("INPUT", command.inputs, "Images, folders, or - for a list on standard input")
+      ->required();
+  constexpr auto kFormats = enum_names(OutputFormat{});
+  app.add_option_function<std::string>(
+         "--format",
+         [&](const std::string& name) { command.format = *data::enum_named<OutputFormat>(name); },
+         "The default is tsv")
+      ->check(CLI::IsMember(Strings(kFormats.begin(), kFormats.end())));
+  CLI::Option* output = app.add_option("-o,--output", command.output, "Write to this file");
+  app.add_flag("--resume", command.resume, "Go on after the file's last record")->needs(output);
+  app.add_option("--n-best", command.decode.n_best, "Add the best few texts to the jsonl output")
+      ->check(CLI::Range(1, 1000));
+  add_decoding_flags(app, command.decode);
+  app.add_flag("--logits", command.logits, "Add every frame's logits to the jsonl output");
+  add_compute_flags(app, command.compute, command.batch_size);
+}
 
 /// A record for each of `paths`.
 Strings read_files(const Strings& paths, const model::Reader& reader, const PredictCommand& command,
@@ -137,8 +172,6 @@ class Job {
   std::size_t failures_ = 0;
 };
 
-}  // namespace
-
 int run(const PredictCommand& command) {
   const std::shared_ptr<Ranks> ranks = join_ranks();
   if ((command.logits || command.decode.n_best > 1) && command.format != OutputFormat::jsonl) {
@@ -168,6 +201,12 @@ int run(const PredictCommand& command) {
     const auto records = gather(*ranks, read_files(share, reader, command, compute.threads));
     if (job) job->write(paths, records);
   }
+}
+
+}  // namespace
+
+Action declare_predict(CLI::App& app) {
+  return declare<PredictCommand>(app);
 }
 
 }  // namespace crnn::app

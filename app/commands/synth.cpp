@@ -15,6 +15,19 @@
 
 namespace crnn::app {
 namespace fs = std::filesystem;
+namespace {
+
+struct SynthCommand {
+  std::vector<std::string> config;
+  std::string out;
+};
+
+void add_flags(CLI::App& app, SynthCommand& command) {
+  app.description("Render labelled lines from fonts and text");
+  app.footer("Example:\n  crnn synth synth.text=words.txt synth.fonts=fonts/ --out lines/");
+  app.add_option("CONFIG", command.config, "A config, then KEY=VALUE overrides");
+  app.add_option("--out", command.out, "A new folder")->required();
+}
 
 int run(const SynthCommand& command) {
   constexpr int kDefaultLines = 1000;
@@ -43,6 +56,12 @@ int run(const SynthCommand& command) {
       });
   spdlog::info("wrote {} lines to {}", lines, command.out);
   return 0;
+}
+
+}  // namespace
+
+Action declare_synth(CLI::App& app) {
+  return declare<SynthCommand>(app);
 }
 
 }  // namespace crnn::app

@@ -188,7 +188,7 @@ class Translator {
   void read_fine_tuning() {
     if (flag("freeze_FeatureFxtraction", false))
       config_.init.freeze.push_back(model::Part::features);
-    if (flag("freeze_" + model::kEasyOcrSequence, false))
+    if (flag("freeze_" + std::string(model::kEasyOcrSequence), false))
       config_.init.freeze.push_back(model::Part::sequence);
     const bool loose = flag("FT", false);
     const bool new_head = flag("new_prediction", false);

@@ -83,7 +83,7 @@ Architecture infer_architecture(const Weights& weights, const std::string& sourc
   }
   architecture.channels = size_of(last, 0, family_of(architecture).min_channels);
   architecture.hidden =
-      has_prefix(weights, kEasyOcrSequence + ".")
+      has_prefix(weights, std::string(kEasyOcrSequence) + ".")
           ? size_of(names.sequence.front().lstm.direction(0).recurrent_weight, 1, 1)
           : 0;
   architecture.classes = size_of(names.head.weight(), 0, 2);

@@ -3,7 +3,7 @@
 namespace crnn::model {
 
 std::string easyocr_conv_name(const std::string& layer) {
-  return kEasyOcrFeatures + ".ConvNet." + layer;
+  return std::string(kEasyOcrFeatures) + ".ConvNet." + layer;
 }
 
 Network easyocr_network(std::vector<ConvBlock> features, const Architecture& architecture) {
@@ -12,7 +12,7 @@ Network easyocr_network(std::vector<ConvBlock> features, const Architecture& arc
   int inputs = architecture.channels;
   std::vector<SequenceLayer> sequence;
   for (int i = 0; hidden > 0 && i < kSequenceLayers; ++i) {
-    const std::string name = kEasyOcrSequence + "." + std::to_string(i);
+    const std::string name = std::string(kEasyOcrSequence) + "." + std::to_string(i);
     sequence.push_back({{name + ".rnn", inputs, hidden}, {name + ".linear", 2 * hidden, hidden}});
     inputs = hidden;
   }

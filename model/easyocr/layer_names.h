@@ -5,9 +5,9 @@
 namespace crnn::model {
 
 // EasyOCR's three stages. Each is a key of its configs, and the prefix of its tensors' names.
-inline const std::string kEasyOcrFeatures = "FeatureExtraction";
-inline const std::string kEasyOcrSequence = "SequenceModeling";
-inline const std::string kEasyOcrHead = "Prediction";
+inline constexpr const char* kEasyOcrFeatures = "FeatureExtraction";
+inline constexpr const char* kEasyOcrSequence = "SequenceModeling";
+inline constexpr const char* kEasyOcrHead = "Prediction";
 
 /// The full name of a layer of the feature extractor.
 std::string easyocr_conv_name(const std::string& layer);

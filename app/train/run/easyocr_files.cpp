@@ -71,7 +71,7 @@ std::string options_dump(const Config& config, const model::ModelSpec& spec, int
   put("output_channel", network.channels);
   put("hidden_size", network.hidden);
   put("freeze_FeatureFxtraction", frozen(model::Part::features));
-  put("freeze_" + model::kEasyOcrSequence, frozen(model::Part::sequence));
+  put("freeze_" + std::string(model::kEasyOcrSequence), frozen(model::Part::sequence));
   put("character", data::to_utf8(charset.characters()));
   put("num_class", charset.classes());
   return text + "---------------------------------------\n";

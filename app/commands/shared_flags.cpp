@@ -1,0 +1,51 @@
+#include "app/commands/shared_flags.h"
+
+namespace crnn::app {
+
+void add_model_flags(CLI::App& app, model::ModelRequest& model) {
+  app.add_option("MODEL", model.name,
+                 "A .safetensors or .pth file, or a built-in such as cyrillic_g2")
+      ->required();
+  app.add_option("--charset", model.charset,
+                 "For a .pth: a built-in's name, or a file (the characters, opt.txt, model YAML)");
+  app.add_option("--height", model.height, "For a .pth: the height that it was trained at");
+}
+
+void add_compute_flags(CLI::App& app, ComputeConfig& compute, int& batch_size) {
+  app.add_option("--device", compute.device, "auto, cpu, cuda or cuda:N");
+  app.add_option_function<std::string>(
+         "--precision",
+         [&compute](const std::string& value) {
+           compute.precision = data::enum_named<model::Precision>(value);
+         },
+         "Of the convolutions; auto is fp32")
+      ->check(CLI::IsMember({"auto", "fp32", "bf16", "fp16"}));
+  app.add_option("--threads", compute.threads, "CPU threads")->check(CLI::Range(1, 1024));
+  app.add_option("--batch-size", batch_size, "Lines for each batch")->check(CLI::Range(1, 65'536));
+}
+
+void add_decoding_flags(CLI::App& parent, model::DecodeOptions& decode) {
+  // CLI11's own ranges let a NaN through.
+  const CLI::Validator modest(
+      [](const std::string& text) {
+        return std::abs(std::strtod(text.c_str(), nullptr)) <= 100 ? "" : "must be within 100 of 0";
+      },
+      "");
+  CLI::App& app = *parent.add_option_group("Decoding");
+  app.add_option("--beam", decode.beam, "Search with this many prefixes, not greedily")
+      ->check(CLI::Range(1, 10'000));
+  CLI::Option* lm = app.add_option("--lm", decode.lm, "A character n-gram model from crnn lm");
+  app.add_option("--lm-weight", decode.lm_weight, "Of its log probability")
+      ->capture_default_str()
+      ->check(modest)
+      ->needs(lm);
+  app.add_option("--lm-bonus", decode.lm_bonus, "Added for each character, against dropping some")
+      ->capture_default_str()
+      ->check(modest)
+      ->needs(lm);
+  app.add_option("--words", decode.words, "A file of the only words that may be read");
+  app.add_option("--allow", decode.allow, "The only characters that may be read");
+  app.add_option("--block", decode.block, "Characters that may not be read");
+}
+
+}  // namespace crnn::app

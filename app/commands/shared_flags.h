@@ -1,0 +1,17 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "app/config/config.h"
+#include "model/read/decoding.h"
+#include "model/read/open_model.h"
+
+// The flags that several commands take.
+
+namespace crnn::app {
+
+void add_model_flags(CLI::App& app, model::ModelRequest& model);
+void add_compute_flags(CLI::App& app, ComputeConfig& compute, int& batch_size);
+void add_decoding_flags(CLI::App& parent, model::DecodeOptions& decode);
+
+}  // namespace crnn::app
