@@ -11,7 +11,7 @@
 
 namespace crnn::stand_in {
 
-inline const std::string kDevice = "standin:0";
+inline constexpr const char* kDevice = "standin:0";
 
 struct Counts {
   int operators = 0;  ///< That launch a kernel or a copy. A replayed graph is one.

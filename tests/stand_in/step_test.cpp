@@ -66,7 +66,7 @@ double distance(const model::Array& a, const model::Array& b) {
 }
 
 TEST(StandIn, RefusesMixedDevicesAndCountsWaits) {
-  const at::Tensor x = at::ones({3}, at::device(kDevice));
+  const at::Tensor x = at::ones({3}, at::device(at::Device(kDevice)));
   EXPECT_THROW(x.add(at::ones({3})), c10::Error);
   EXPECT_THROW(x.index_select(0, at::ones({1}, at::kLong)), c10::Error);
   EXPECT_EQ(count_during([&] { x.add(1).sum(); }).syncs, 0);
