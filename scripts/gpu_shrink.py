@@ -34,6 +34,7 @@ def replace_with_stub(library: Path) -> None:
     source = STUB.format(name=soname) + "".join(
         f'extern "C" void {name}() __attribute__((alias("crnn_left_out")));\n'
         for name, _ in symbols
+        if name not in ("_init", "_fini")  # The loader would call these.
     )
     options = ["-shared", "-fPIC", "-nostdlib", "-fno-builtin", f"-Wl,-soname,{soname}"]
     script = library.with_name("versions.map")
