@@ -10,6 +10,9 @@ add_library(crnn_image STATIC ${sources})
 target_link_libraries(crnn_image
   PUBLIC crnn_text crnn::opencv_core crnn::opencv_imgproc crnn::opencv_imgcodecs
   PRIVATE TIFF::TIFF crnn::tiffxx crnn_warnings)
+# Otherwise GCC does not vectorise a loop that clamps. No result changes.
+set_source_files_properties(image/line_band.cpp image/line_ink.cpp image/normalize_line.cpp
+  PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
   batching/*.cpp dataset/*.cpp page/*.cpp sources/*.cpp synth/*.cpp)

@@ -13,6 +13,13 @@ target_link_libraries(crnn_model PUBLIC crnn_decode crnn_image crnn_kernels
   PRIVATE crnn::md crnn::zip nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp ZLIB::ZLIB
           crnn_warnings)
 
+# The EasyOCR export writes this module out, so the library holds it as a string.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS easyocr/network.py)
+file(READ easyocr/network.py module)
+file(CONFIGURE OUTPUT embedded/model/easyocr/network.py.inc CONTENT "R\"py(@module@)py\"" @ONLY)
+set_source_files_properties(easyocr/export.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+
 if(NOT TARGET torch)
   return()
 endif()

@@ -8,6 +8,7 @@
 #include "app/config/load.h"
 #include "app/eval/batch_picture.h"
 #include "app/eval/check_report.h"
+#include "app/eval/lines_page.h"
 #include "app/library_log.h"
 #include "app/train/plan/run_data.h"
 #include "data/base/file.h"
@@ -25,6 +26,7 @@ struct CheckCommand {
   bool json = false;
   bool list = false;
   std::string picture;
+  std::string report;
 };
 
 void add_flags(CLI::App& app, CheckCommand& command) {
@@ -35,6 +37,8 @@ void add_flags(CLI::App& app, CheckCommand& command) {
   app.add_flag("--list", command.list, "Print each usable sample's image and label")
       ->excludes(json);
   app.add_option("--picture", command.picture, "Write a PNG of a batch as the network sees it");
+  app.add_option("--report", command.report,
+                 "Write an HTML page of lines before and after preprocessing");
 }
 
 Config config_for(const std::vector<std::string>& input) {
@@ -70,6 +74,9 @@ int run(const CheckCommand& command) {
   if (!command.picture.empty() && !data::has_extension(command.picture, {".png"})) {
     throw InputError(command.picture + ": the picture is a PNG", "end its name in .png");
   }
+  if (!command.report.empty() && !data::has_extension(command.report, {".html"})) {
+    throw InputError(command.report + ": the report is a web page", "end its name in .html");
+  }
   Config config = config_for(command.input);
   config.data.cache_mb = std::min(config.data.cache_mb, kCacheMegabytes);
   std::optional<model::ModelSpec> opened;
@@ -97,6 +104,11 @@ int run(const CheckCommand& command) {
     throw InputError(*refusal);
   }
   if (refusal) spdlog::warn("training would be refused: {}", *refusal);
+
+  if (!command.report.empty()) {
+    data::write_file_atomically(command.report, lines_page(data));
+    spdlog::info("wrote {}", command.report);
+  }
 
   // Opening the sources tries the fonts of rendered ones.
   data::open_validation_sources(data, data.render_options(config.seed));

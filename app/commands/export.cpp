@@ -16,6 +16,7 @@ namespace {
 struct ExportCommand {
   model::ModelRequest model;
   std::string to;
+  std::string input = "image";
   std::string out;
   std::string name = "crnn_model";
 };
@@ -27,6 +28,9 @@ void add_flags(CLI::App& app, ExportCommand& command) {
   app.add_option("--to", command.to, "The target")
       ->required()
       ->check(CLI::IsMember({"easyocr", "onnx"}));
+  app.add_option("--input", command.input, "For ONNX: a scaled image, or raw pixels of any size")
+      ->capture_default_str()
+      ->check(CLI::IsMember({"image", "pixels"}));
   app.add_option("--out", command.out, "The folder to write to")->required();
   app.add_option("--name", command.name, "The files' name")->capture_default_str();
 }
@@ -36,10 +40,14 @@ int run(const ExportCommand& command) {
   if (command.name.empty() || command.name.find('/') != std::string::npos) {
     throw InputError("--name is '" + command.name + "'", "give a file name; --out sets the folder");
   }
+  const bool takes_pixels = command.input == "pixels";
+  if (takes_pixels && command.to != "onnx") throw InputError("--input needs --to onnx");
   const fs::path stem = fs::path(command.out) / command.name;
   if (command.to == "onnx") {
+    const std::string file = model::encode_onnx(
+        model, takes_pixels ? model::OnnxInput::pixels : model::OnnxInput::image);
     data::create_folder(command.out);
-    data::write_file_atomically(stem.string() + ".onnx", model::encode_onnx(model));
+    data::write_file_atomically(stem.string() + ".onnx", file);
     std::cout << stem.string() << ".onnx\n";
     return 0;
   }

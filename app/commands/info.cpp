@@ -32,7 +32,7 @@ int run(const InfoCommand& command) {
   }
   const model::Metadata metadata = model::to_metadata(model.spec);
   Json record = {{"format", imported ? "pth" : "crnn"},
-                 {"format_version", imported ? Json() : Json(model::kFormatVersion)},
+                 {"format_version", imported ? Json() : Json(model::format_version_of(model.spec))},
                  {"classes", model.spec.architecture.classes},
                  {"parameters", parameters}};
   for (const char* key : {"architecture", "preprocessing", "text", "charset"}) {

@@ -58,6 +58,7 @@ struct ModelConfig {
   std::optional<int> max_width;
   std::optional<data::Padding> padding;
   std::optional<double> contrast;
+  std::optional<bool> normalize;
 };
 
 struct InitConfig {

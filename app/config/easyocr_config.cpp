@@ -117,6 +117,7 @@ class Translator {
   void read_preprocessing() {
     const bool three_channels = take("input_channel", "1").value == "3";
     config_.model.color = flag("rgb", false) || three_channels;
+    config_.model.normalize = false;
     config_.model.resize = data::ResizeFilter::bicubic;
     const bool pad = flag("PAD", true);
     config_.model.padding = pad ? data::Padding::max_width : data::Padding::stretch;

@@ -68,6 +68,7 @@ void visit_fields(MaybeConst<ModelConfig> auto& model, auto&& visit) {
   visit("channels", model.channels, Range{8, 4096});
   visit("hidden", model.hidden, Range{0, 4096});
   visit("color", model.color);
+  visit("normalize", model.normalize);
   visit("resize", model.resize);
   visit("max_width", model.max_width, Range{0, data::kMaxWidth});
   visit("padding", model.padding);

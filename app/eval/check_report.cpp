@@ -25,13 +25,15 @@ struct Heading {
 };
 
 // In the order of DataWarning::Kind.
-constexpr std::array<Heading, 12> kHeadings = {{
+constexpr std::array<Heading, 13> kHeadings = {{
     {"overlap", "Validation images that are also trained on",
      "they flatter the score; remove them from one side"},
     {"conflicting_labels", "Copies of an image with another label", "correct the wrong one"},
     {"duplicate_image", "Duplicate images", "each copy is used"},
     {"blank_image", "Blank images", "white text on transparency needs a dark background"},
     {"squeezed_image", "Images squeezed to under half their width", "raise model.max_width (imgW)"},
+    {"sliver_outline", "Outlines far thinner than the others on their page",
+     "they may cut through the text; see them with --report"},
     {"only_in_validation", "Characters only in validation",
      "they count as errors; add training lines that have them"},
     {"never_trained", "Characters of the charset that no label has",

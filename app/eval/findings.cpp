@@ -127,6 +127,9 @@ void examine_samples(const model::ModelSpec& spec, const std::vector<Item>& item
       warnings.push_back({Kind::ambiguous_order, label(), 1, sample.place()});
     }
     if (sample.blank) tally.add(Kind::blank_image, 0, sample, [&] { return sample.image(); });
+    if (sample.store->is_sliver(sample)) {
+      warnings.push_back({Kind::sliver_outline, sample.image(), 1, sample.place()});
+    }
     if (image.max_width > 0 && sample.size.aspectRatio() * image.height > 2 * image.max_width) {
       tally.add(Kind::squeezed_image, 0, sample, [&] { return sample.image(); });
     }

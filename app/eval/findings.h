@@ -14,6 +14,7 @@ struct DataWarning {
     duplicate_image,
     blank_image,
     squeezed_image,
+    sliver_outline,
     only_in_validation,
     never_trained,
     rare,

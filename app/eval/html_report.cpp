@@ -8,11 +8,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
-#include <yaml-cpp/binary.h>
 
 #include "app/eval/chart.h"
+#include "app/eval/html.h"
 #include "data/base/file.h"
-#include "data/image/png.h"
 #include "data/text/bidi.h"
 #include "data/text/edits.h"
 
@@ -22,32 +21,6 @@ namespace {
 constexpr std::size_t kTableRows = 25;
 constexpr std::size_t kWorstLines = 100;
 constexpr char32_t kNothing = 0x110000;
-
-constexpr const char* kHead = R"(<!doctype html>
-<html lang="en"><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<meta name="viewport" content="width=device-width"><title>crnn report</title><style>
-body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: 62em; margin: 2em auto; padding: 0 1em }
-h1 { font-size: 1.4em; overflow-wrap: anywhere } h2 { font-size: 1.1em; margin-top: 1.6em }
-.row { display: flex; flex-wrap: wrap; gap: 0 3em } .row > * { flex: 1 1 22em; max-width: 32em }
-svg text { font-size: 12px; fill: #666 } svg .title { font-size: 14px; font-weight: bold; fill: #222 }
-.grid { stroke: #ddd } polyline { fill: none; stroke: #1f63b5; stroke-width: 2 } circle { fill: #1f63b5 }
-table { border-collapse: collapse; width: 100% } td, th { padding: .1em .6em; border-bottom: 1px solid #eee; text-align: left }
-small { color: #666; overflow-wrap: anywhere }
-.line { border-top: 1px solid #ddd; padding: .6em 0 } .line img { display: block; max-height: 48px; max-width: 100% }
-.text { font-size: 1.35em; white-space: pre-wrap } .line b { display: inline-block; width: 3.5em; color: #666; font-weight: normal }
-.label mark { background: #b7ebc0 } .read mark { background: #ffc4c0 }
-</style></head><body>
-)";
-
-std::string escaped(std::string_view text) {
-  std::string markup;
-  for (const char c : text) {
-    const bool special = std::string_view("&<>\"'").find(c) != std::string_view::npos;
-    markup += special ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
-  }
-  return markup;
-}
 
 std::string character_cell(char32_t c) {
   if (c == kNothing) return "<td><small>nothing</small></td>";
@@ -132,14 +105,6 @@ std::string marked(TextView text, const std::set<std::optional<std::size_t>>& wr
                      data::runs_right_to_left(text, direction) ? "rtl" : "ltr", markup);
 }
 
-std::string picture(const cv::Mat& pixels) {
-  const std::string png = data::encode_png(pixels);
-  const std::string base64 =
-      YAML::EncodeBase64(reinterpret_cast<const uchar*>(png.data()), png.size());
-  return fmt::format(R"(<img alt="the line as the network saw it" src="data:image/png;base64,{}">)",
-                     base64);
-}
-
 std::string worst_lines(const Errors& errors, const ReportContent& content) {
   std::string page = fmt::format(
       "<h2>The worst lines</h2><p>{} have errors. Look here for wrong labels, first where the "
@@ -158,7 +123,8 @@ std::string worst_lines(const Errors& errors, const ReportContent& content) {
         "<div class=line><small><bdi>{}</bdi> · {} error(s) · confidence {:.3f}</small>{}"
         "<div class=label><b>label</b>{}</div><div class=read><b>read</b>{}</div></div>\n",
         escaped(source.name(line->index)), count, line->confidence,
-        picture(source.line(line->index, content.spec.preprocessing).image.pixels),
+        picture(source.line(line->index, content.spec.preprocessing).image.pixels,
+                "the line as the network saw it"),
         marked(line->label, in_label, direction),
         marked(line->prediction, in_prediction, direction));
   }
@@ -170,9 +136,10 @@ std::string worst_lines(const Errors& errors, const ReportContent& content) {
 void write_report(const std::filesystem::path& file, const ReportContent& content) {
   const Errors errors(content.evaluation);
   data::write_file_atomically(
-      file, fmt::format("{}<h1><bdi>{}</bdi></h1><p id=scores>{}</p>\n{}{}{}</body></html>\n",
-                        kHead, escaped(content.model_name), describe(content.evaluation.scores),
-                        curves(content.metrics), tables(errors), worst_lines(errors, content)));
+      file, html_page(content.model_name,
+                      fmt::format("<p id=scores>{}</p>\n{}{}{}",
+                                  describe(content.evaluation.scores), curves(content.metrics),
+                                  tables(errors), worst_lines(errors, content))));
   spdlog::info("report: {}", file.string());
 }
 

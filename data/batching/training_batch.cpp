@@ -64,7 +64,8 @@ TrainingBatch make_training_batch(std::span<const Draw> draws, const BatchSettin
                                    : stretched(image.width, stretch) - padding;
     int width = std::max({wanted, needed, 1});
     if (fixed_width) width = std::min(width, image.width);
-    images.push_back({augment(image.pixels, width, settings.augment, random), 0});
+    const auto distorted = preprocessing.normalize ? augment_normalized : augment;
+    images.push_back({distorted(image.pixels, width, settings.augment, random), 0});
     batch_width = std::max(batch_width, fixed_width ? image.width : width + padding);
   }
   if (!fixed_width) batch_width = round_up(batch_width, settings.few_widths);

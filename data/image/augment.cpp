@@ -8,6 +8,8 @@
 namespace crnn::data {
 namespace {
 
+enum class Paper : std::uint8_t { any, white };
+
 /// Slant, tilt, and a change of the letters' height and baseline. Lengths are shares of the height.
 cv::Mat warp(const cv::Mat& line, int width, double strength, Random& random) {
   const double height = line.rows;
@@ -29,12 +31,12 @@ cv::Mat warp(const cv::Mat& line, int width, double strength, Random& random) {
 }
 
 /// Gamma, which thickens or thins the strokes' soft edges, and a loss of contrast.
-void change_tone(cv::Mat& line, double strength, Random& random) {
+void change_tone(cv::Mat& line, double strength, Paper paper, Random& random) {
   const double gamma = std::exp(random.within(0.4 * strength));
   const bool faded = random.chance(0.3);
   const double fade = faded ? std::min(0.2 * strength, 0.35) * 255 : 0;
   const double black = random.uniform(0, fade);
-  const double white = 255 - random.uniform(0, fade);
+  const double white = paper == Paper::white ? 255 : 255 - random.uniform(0, fade);
   cv::Mat_<uchar> table(1, 256);
   for (int value = 0; value < 256; ++value) {
     table(value) =
@@ -50,9 +52,58 @@ void add_noise(cv::Mat& line, double deviation, Random& random) {
   cv::add(line, noise, line, cv::noArray(), CV_8U);
 }
 
-}  // namespace
+/// The line itself stands in for the one above or below.
+void add_neighbor(cv::Mat& line, const cv::Mat& source, int direction, Random& random) {
+  const double down = direction * random.uniform(0.72, 0.95) * line.rows;
+  const int along = static_cast<int>(random.below(line.cols));
+  cv::Mat twice;
+  cv::hconcat(source, source, twice);
+  const int rows = line.rows - static_cast<int>(std::abs(down));
+  cv::Mat edge = line(cv::Rect(0, direction > 0 ? line.rows - rows : 0, line.cols, rows));
+  cv::min(edge, twice(cv::Rect(along, direction > 0 ? 0 : line.rows - rows, line.cols, rows)),
+          edge);
+}
 
-cv::Mat augment(const cv::Mat& line, int width, double strength, Random& random) {
+/// Moves each part of the line a little its own way, as a hand or a lens does. The top and the
+/// bottom move apart, which varies the letters' size and slant along the line.
+void distort(cv::Mat& line, double reach, Random& random) {
+  constexpr int kWidestRemap = 32'000;
+  if (line.cols > kWidestRemap) return;
+  cv::Mat2f knots(2, 2 + 2 * line.cols / line.rows);
+  cv::RNG(random.next()).fill(knots, cv::RNG::NORMAL, cv::Scalar::all(0), cv::Scalar::all(reach));
+  cv::Mat2f map;
+  cv::resize(knots, map, line.size());
+  for (int y = 0; y < map.rows; ++y) {
+    for (int x = 0; x < map.cols; ++x) map(y, x) += cv::Vec2f(x, y);
+  }
+  cv::remap(line.clone(), line, map, {}, cv::INTER_LINEAR, cv::BORDER_REPLICATE);
+}
+
+void change_stroke_weight(cv::Mat& line, double share, Random& random) {
+  const cv::Mat cross = cv::getStructuringElement(cv::MORPH_CROSS, {3, 3});
+  cv::Mat changed;
+  cv::morphologyEx(line, changed, random.chance(0.5) ? cv::MORPH_ERODE : cv::MORPH_DILATE, cross);
+  cv::addWeighted(line, 1 - share, changed, share, 0, line);
+}
+
+void add_show_through(cv::Mat& line, double share, Random& random) {
+  cv::Mat back;
+  cv::flip(line, back, random.chance(0.5) ? 1 : -1);
+  cv::GaussianBlur(back, back, {}, 0.03 * line.rows);
+  cv::addWeighted(line, 1, back, share, -255 * share, line);
+}
+
+/// Fades a span narrower than a letter, as a dry pen or a crease does.
+void mask_span(cv::Mat& line, Random& random) {
+  const int first = static_cast<int>(random.below(line.cols));
+  const int end = std::min(line.cols, first + cvCeil(random.uniform(0.03, 0.12) * line.rows));
+  cv::Mat span = line.colRange(first, end);
+  const double kept = random.uniform(0, 0.6);
+  span.convertTo(span, -1, kept, 255 * (1 - kept));
+}
+
+cv::Mat warp_and_tone(const cv::Mat& line, int width, double strength, Paper paper,
+                      Random& random) {
   cv::Mat result;
   // Warping blurs a little, so some lines skip it and stay as sharp as those read later.
   if (strength > 0 && random.chance(0.8)) {
@@ -61,9 +112,30 @@ cv::Mat augment(const cv::Mat& line, int width, double strength, Random& random)
     cv::resize(line, result, {width, line.rows});
   }
   if (strength == 0) return result;
-  change_tone(result, strength, random);
+  change_tone(result, strength, paper, random);
   if (random.chance(0.2)) add_noise(result, random.uniform(0, 12 * strength), random);
   return result;
+}
+
+}  // namespace
+
+cv::Mat augment(const cv::Mat& line, int width, double strength, Random& random) {
+  return warp_and_tone(line, width, strength, Paper::any, random);
+}
+
+cv::Mat augment_normalized(const cv::Mat& line, int width, double strength, Random& random) {
+  const auto happens = [&](double share) { return random.chance(share * strength); };
+  const double height = line.rows;
+  cv::Mat result = line.clone();
+  for (const int direction : {-1, 1}) {
+    if (happens(0.2)) add_neighbor(result, line, direction, random);
+  }
+  if (happens(0.3)) change_stroke_weight(result, random.uniform(0, 0.5), random);
+  if (happens(0.1)) add_show_through(result, random.uniform(0.05, 0.25), random);
+  if (happens(0.2)) mask_span(result, random);
+  if (happens(0.4)) distort(result, random.uniform(0.01, 0.035) * height, random);
+  if (happens(0.1)) cv::GaussianBlur(result, result, {}, random.uniform(0.012, 0.028) * height);
+  return warp_and_tone(result, width, strength, Paper::white, random);
 }
 
 }  // namespace crnn::data

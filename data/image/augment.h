@@ -10,4 +10,8 @@ namespace crnn::data {
 /// `strength` scales every distortion; at 0 the line is only resized.
 cv::Mat augment(const cv::Mat& line, int width, double strength, Random& random);
 
+/// The same for a normalised line. Its paper and light are known, and what varies instead is what
+/// normalising leaves: the neighbours' strokes, the resolution, and the strokes' weight and shape.
+cv::Mat augment_normalized(const cv::Mat& line, int width, double strength, Random& random);
+
 }  // namespace crnn::data

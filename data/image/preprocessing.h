@@ -38,7 +38,8 @@ struct Preprocessing {
   ResizeFilter filter = ResizeFilter::area;
   int max_width = 0;  ///< Wider lines are squeezed to this. 0 is no limit.
   Padding padding = Padding::margin;
-  double contrast = 0;  ///< EasyOCR's `contrast_adjust`: paler lines are stretched. 0 is off.
+  double contrast = 0;     ///< EasyOCR's `contrast_adjust`: paler lines are stretched. 0 is off.
+  bool normalize = false;  ///< Whether `normalize_line` comes before all the rest.
 
   bool has_fixed_width() const {
     return padding == Padding::max_width || padding == Padding::stretch;

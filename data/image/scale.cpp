@@ -9,6 +9,7 @@
 
 #include "data/base/input_error.h"
 #include "data/image/bicubic.h"
+#include "data/image/normalize_line.h"
 
 namespace crnn::data {
 namespace {
@@ -58,10 +59,13 @@ int scaled_width(double exact, const Preprocessing& preprocessing) {
   return static_cast<int>(std::clamp<double>(width, 1, limit));
 }
 
-}  // namespace
+[[noreturn]] void refuse_long_line(const cv::Mat& image, int height, const std::string& source) {
+  throw InputError(fmt::format("{}: at height {}, this {}x{} image is over {} pixels long", source,
+                               height, image.cols, image.rows, kMaxWidth));
+}
 
-ScaledImage scale_image(const cv::Mat& image, const Preprocessing& preprocessing,
-                        const std::string& source) {
+ScaledImage resize_and_pad(const cv::Mat& image, const Preprocessing& preprocessing,
+                           const std::string& source) {
   const int height = preprocessing.height;
   const double aspect = static_cast<double>(image.cols) / image.rows;
   // Reader treats an upright crop as if it lay on its side: it scales the width to the model's
@@ -70,8 +74,7 @@ ScaledImage scale_image(const cv::Mat& image, const Preprocessing& preprocessing
                               preprocessing.filter == ResizeFilter::bilinear;
   const double length = reader_upright ? 1 / aspect : aspect;
   if (length * height > kMaxWidth && (preprocessing.max_width == 0 || reader_upright)) {
-    throw InputError(fmt::format("{}: at height {}, this {}x{} image is over {} pixels long",
-                                 source, height, image.cols, image.rows, kMaxWidth));
+    refuse_long_line(image, height, source);
   }
 
   cv::Mat pixels =
@@ -92,6 +95,19 @@ ScaledImage scale_image(const cv::Mat& image, const Preprocessing& preprocessing
     width = height * static_cast<int>(std::ceil(squeezed ? 1.0 * pixels.cols / height : length));
   }
   return {pixels, std::max(width, kMinWidth), image.size()};
+}
+
+}  // namespace
+
+ScaledImage scale_image(const cv::Mat& image, const Preprocessing& preprocessing,
+                        const std::string& source) {
+  if (!preprocessing.normalize) return resize_and_pad(image, preprocessing, source);
+  const int height = preprocessing.height;
+  if (1.0 * image.cols / image.rows * height > kMaxWidth) refuse_long_line(image, height, source);
+  const ScaledImage band =
+      normalize_line(image, height, preprocessing.filter != ResizeFilter::bilinear);
+  const ScaledImage line = resize_and_pad(band.pixels, preprocessing, source);
+  return {line.pixels, line.width, image.size(), band.left, band.right};
 }
 
 }  // namespace crnn::data

@@ -13,6 +13,9 @@ struct ScaledImage {
   cv::Mat pixels;          ///< 8-bit, without the padding.
   int width = 0;           ///< With the padding that counts as part of the line.
   cv::Size original = {};  ///< Before scaling.
+  /// Where `pixels` start and end, in shares of the original's width. They may reach past it.
+  float left = 0;
+  float right = 1;
 };
 
 /// Applies a model's preprocessing. Throws InputError, naming `source`, past kMaxWidth.

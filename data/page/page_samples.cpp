@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include <fmt/format.h>
+#include <opencv2/imgproc.hpp>
 
 #include "data/base/file.h"
 #include "data/base/input_error.h"
@@ -15,6 +16,19 @@
 namespace crnn::data {
 namespace fs = std::filesystem;
 namespace {
+
+/// The outline's area over its width.
+double thickness_of(const LineShape& shape) {
+  const std::vector<cv::Point2f> outline(shape.outline.begin(), shape.outline.end());
+  return cv::contourArea(outline) / cv::boundingRect(outline).width;
+}
+
+double median_thickness(const std::vector<LineShape>& shapes) {
+  std::vector<double> values(shapes.size());
+  std::ranges::transform(shapes, values.begin(), thickness_of);
+  std::ranges::sort(values);
+  return values.empty() ? 0 : values[values.size() / 2];
+}
 
 struct OpenPage {
   std::weak_ptr<const Store> owner;
@@ -30,11 +44,16 @@ struct PageStore final : Store {
   cv::Size2d size;
   std::vector<LineShape> shapes;
   std::vector<int> xml_lines;
+  double usual_thickness = 0;
 
   Place place(const Sample& sample) const override { return {xml_file, xml_lines[sample.number]}; }
   std::string image_file(const Sample& /*sample*/) const override { return scan; }
   std::string image(const Sample& sample) const override { return scan + "#" + sample.key; }
   bool is_sequential() const override { return true; }
+  bool is_sliver(const Sample& sample) const override {
+    constexpr double kThinnest = 0.35;
+    return thickness_of(shapes[sample.number]) < kThinnest * usual_thickness;
+  }
 
   std::optional<std::string> fetch(const Sample& sample) const override {
     if (std::error_code error; !fs::is_regular_file(scan, error)) return std::nullopt;
@@ -126,6 +145,7 @@ void add_page(const fs::path& folder, const std::string& name, const XmlFile& xm
                                  *std::move(label), number});
     }
   }
+  store->usual_thickness = median_thickness(store->shapes);
 }
 
 }  // namespace

@@ -38,6 +38,8 @@ class Store {
   virtual cv::Mat decode(const Sample& sample, std::string_view bytes, int channels) const;
   /// Whether a sample costs far more alone than right after its neighbour.
   virtual bool is_sequential() const { return false; }
+  /// Whether its outline is far thinner than those of the other lines on its page.
+  virtual bool is_sliver(const Sample& /*sample*/) const { return false; }
 };
 
 /// An image and its label.

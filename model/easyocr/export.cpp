@@ -12,41 +12,14 @@ namespace {
 
 constexpr int kBuiltinHeight = 64;
 
-// The same for every model, so Python's cache of modules cannot serve a stale one.
 constexpr std::string_view kNetworkModule =
-    R"("""A network for easyocr.Reader, written by crnn. The YAML file beside it has its sizes."""
+#include "model/easyocr/network.py.inc"
+    ;
 
-from easyocr.model import modules
-from torch import nn
-
-BACKBONES = {"VGG": modules.VGG_FeatureExtractor, "ResNet": modules.ResNet_FeatureExtractor}
-
-
-class Model(nn.Module):
-    def __init__(
-        self, num_class, input_channel, output_channel, hidden_size, backbone="VGG", pad_to_width=0
-    ):
-        super().__init__()
-        self.input_channel = input_channel
-        self.pad_to_width = pad_to_width
-        # The names of these three attributes are the prefixes of the checkpoint's keys.
-        self.FeatureExtraction = BACKBONES[backbone](input_channel, output_channel)
-        layer_inputs = (output_channel, hidden_size) if hidden_size else ()
-        self.SequenceModeling = nn.Sequential(
-            *(modules.BidirectionalLSTM(size, hidden_size, hidden_size) for size in layer_inputs)
-        )
-        self.Prediction = nn.Linear(hidden_size or output_channel, num_class)
-
-    def forward(self, image, text=None):
-        """[batch, channels, height, width] to logits, [batch, frames, classes]."""
-        missing = self.pad_to_width - image.shape[3]
-        if missing > 0:
-            image = nn.functional.pad(image, (0, missing, 0, 0), mode="replicate")
-        # Reader gives one grey channel even to a colour model.
-        features = self.FeatureExtraction(image.expand(-1, self.input_channel, -1, -1))
-        frames = features.mean(dim=2).transpose(1, 2)
-        return self.Prediction(self.SequenceModeling(frames))
-)";
+/// What Reader scales a crop to. Normalising may enlarge the text, so it needs pixels to spare.
+int reader_height(const data::Preprocessing& preprocessing) {
+  return preprocessing.normalize ? 2 * preprocessing.height : preprocessing.height;
+}
 
 /// What YAML forbids or folds, what would be invisible, and what reorders the text around it.
 bool needs_escape(char32_t c) {
@@ -88,10 +61,13 @@ std::string model_yaml(const ModelSpec& spec) {
       "  input_channel: {}\n"
       "  output_channel: {}\n"
       "  hidden_size: {}\n",
-      spec.preprocessing.height, literal(spec.charset.characters()), architecture.input_channels,
-      architecture.channels, architecture.hidden);
+      reader_height(spec.preprocessing), literal(spec.charset.characters()),
+      architecture.input_channels, architecture.channels, architecture.hidden);
   if (const std::string_view backbone = family_of(architecture).easyocr_name; backbone != "VGG") {
     yaml += fmt::format("  backbone: {}\n", backbone);
+  }
+  if (spec.preprocessing.normalize) {
+    yaml += fmt::format("  normalize_to_height: {}\n", spec.preprocessing.height);
   }
   if (spec.preprocessing.padding == data::Padding::max_width) {
     yaml += fmt::format("  pad_to_width: {}  # As in training; Reader alone pads less.\n",
@@ -103,11 +79,11 @@ std::string model_yaml(const ModelSpec& spec) {
 /// Comments on where Reader differs from what this model was trained for.
 std::string caveats(const data::Preprocessing& preprocessing) {
   std::string text;
-  if (preprocessing.height != kBuiltinHeight) {
+  if (reader_height(preprocessing) != kBuiltinHeight) {
     text += fmt::format(
         "# EasyOCR keeps one line height per process, and this Reader sets it to {}.\n"
         "# Run its built-in models, which need {}, in another process.\n",
-        preprocessing.height, kBuiltinHeight);
+        reader_height(preprocessing), kBuiltinHeight);
   }
   if (preprocessing.channels != 1) {
     text += "# This model was trained on colour, but Reader gives it only grey.\n";

@@ -1,6 +1,6 @@
 #include "model/export/onnx.h"
 
-#include "model/export/onnx_graph.h"
+#include "model/export/onnx_input.h"
 #include "model/io/metadata.h"
 
 namespace crnn::model {
@@ -95,14 +95,13 @@ struct Layers {
 
 }  // namespace
 
-std::string encode_onnx(const Model& model) {
+std::string encode_onnx(const Model& model, OnnxInput input) {
   const Architecture& architecture = model.spec.architecture;
   const Network network = network_of(architecture);
   OnnxGraph graph;
   Layers layers{graph, model.weights};
 
-  std::string x = graph.input(
-      "image", {"batch", architecture.input_channels, model.spec.preprocessing.height, "width"});
+  std::string x = add_input(graph, input, model.spec.preprocessing);
   for (const ConvBlock& block : network.features) x = layers.conv_block(block, x);
   x = graph.node("ReduceMean", {x}, {{"axes", Shape{2}}, {"keepdims", 0}});
   // ONNX Runtime's LSTM takes only [frames, batch, features].

@@ -1,13 +1,19 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "model/model.h"
 
 namespace crnn::model {
 
-/// An ONNX file from `image`, [batch, channels, height, width] in [-1, 1], to `logits`,
-/// [batch, frames, classes]. Batch and width may vary. Its metadata is `to_metadata(model.spec)`.
-std::string encode_onnx(const Model& model);
+enum class OnnxInput : std::uint8_t {
+  image,   ///< [batch, channels, height, width] in [-1, 1], scaled to the model's height.
+  pixels,  ///< The bytes of one image of any size: [height, width], and [3] after that for colour.
+};
+
+/// An ONNX file from `input` to `logits`, [batch, frames, classes]. Its metadata is
+/// `to_metadata(model.spec)`. Throws InputError.
+std::string encode_onnx(const Model& model, OnnxInput input = OnnxInput::image);
 
 }  // namespace crnn::model

@@ -24,7 +24,6 @@ struct NodeField { enum { input = 1, output = 2, name = 3, op_type = 4, attribut
 struct AttributeField { enum { name = 1, integer = 3, text = 4, integers = 8, type = 20 }; };
 struct AttributeType { enum { integer = 2, text = 3, integers = 7 }; };
 struct TensorField { enum { dims = 1, data_type = 2, name = 8, raw_data = 9 }; };
-struct DataType { enum { float32 = 1, int64 = 7 }; };
 struct ValueInfoField { enum { name = 1, type = 2 }; };
 struct TypeField { enum { tensor_type = 1 }; };
 struct TensorTypeField { enum { elem_type = 1, shape = 2 }; };
@@ -44,7 +43,8 @@ ProtoMessage tensor(const std::string& name, int data_type, const Shape& shape,
   return message;
 }
 
-ProtoMessage value_info(const std::string& name, const std::vector<OnnxGraph::Dimension>& shape) {
+ProtoMessage value_info(const std::string& name, const std::vector<OnnxGraph::Dimension>& shape,
+                        int element_type) {
   ProtoMessage dimensions;
   for (const OnnxGraph::Dimension& dimension : shape) {
     ProtoMessage message;
@@ -56,7 +56,7 @@ ProtoMessage value_info(const std::string& name, const std::vector<OnnxGraph::Di
     dimensions.add(ShapeField::dim, message);
   }
   ProtoMessage type;
-  type.add(TensorTypeField::elem_type, DataType::float32).add(TensorTypeField::shape, dimensions);
+  type.add(TensorTypeField::elem_type, element_type).add(TensorTypeField::shape, dimensions);
   return ProtoMessage()
       .add(ValueInfoField::name, name)
       .add(ValueInfoField::type, ProtoMessage().add(TypeField::tensor_type, type));
@@ -81,19 +81,20 @@ ProtoMessage attribute(const std::string& name, const OnnxGraph::Attribute& valu
 
 }  // namespace
 
-std::string OnnxGraph::input(const std::string& name, const std::vector<Dimension>& shape) {
-  graph_.add(GraphField::input, value_info(name, shape));
+std::string OnnxGraph::input(const std::string& name, const std::vector<Dimension>& shape,
+                             int type) {
+  graph_.add(GraphField::input, value_info(name, shape, type));
   return name;
 }
 
 std::string OnnxGraph::constant(const std::string& name, const Array& array) {
-  graph_.add(GraphField::initializer, tensor(name, DataType::float32, array.shape, array.values));
+  graph_.add(GraphField::initializer, tensor(name, kFloat, array.shape, array.values));
   return name;
 }
 
 std::string OnnxGraph::integers(const Shape& values) {
   std::string name = unique_name("integers");
-  graph_.add(GraphField::initializer, tensor(name, DataType::int64, {std::ssize(values)}, values));
+  graph_.add(GraphField::initializer, tensor(name, kInt64, {std::ssize(values)}, values));
   return name;
 }
 
@@ -107,7 +108,7 @@ std::string OnnxGraph::node(const std::string& op, const std::vector<std::string
 void OnnxGraph::output(const std::string& value, const std::string& name,
                        const std::vector<Dimension>& shape) {
   add_node("Identity", {value}, name, {});
-  graph_.add(GraphField::output, value_info(name, shape));
+  graph_.add(GraphField::output, value_info(name, shape, kFloat));
 }
 
 std::string OnnxGraph::encode(const std::map<std::string, std::string>& metadata) const {

@@ -19,9 +19,16 @@ class OnnxGraph {
   /// A size, or the name of one that varies.
   using Dimension = std::variant<std::int64_t, std::string>;
 
+  // Element types, as onnx.proto numbers them.
+  static constexpr int kFloat = 1;
+  static constexpr int kUint8 = 2;
+  static constexpr int kInt64 = 7;
+
   /// These return the name of the value that they add.
-  std::string input(const std::string& name, const std::vector<Dimension>& shape);
+  std::string input(const std::string& name, const std::vector<Dimension>& shape,
+                    int type = kFloat);
   std::string constant(const std::string& name, const Array& array);
+  std::string floats(const Array& array) { return constant(unique_name("floats"), array); }
   std::string integers(const Shape& values);
   std::string node(const std::string& op, const std::vector<std::string>& inputs,
                    const Attributes& attributes = {});

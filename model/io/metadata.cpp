@@ -70,7 +70,7 @@ class Section {
   json value_;
 };
 
-void check_version(const Metadata& metadata, const std::string& source) {
+int read_version(const Metadata& metadata, const std::string& source) {
   const auto entry = metadata.find("format_version");
   if (entry == metadata.end() || !metadata.contains("format") || metadata.at("format") != "crnn") {
     throw InputError(source + ": this safetensors file is not a crnn model",
@@ -84,6 +84,7 @@ void check_version(const Metadata& metadata, const std::string& source) {
                                  source, entry->second, kFormatVersion),
                      "update crnn");
   }
+  return version;
 }
 
 }  // namespace
@@ -92,9 +93,17 @@ Metadata to_metadata(const ModelSpec& spec) {
   const auto& [architecture, charset, text, preprocessing] = spec;
   json characters = json::array();
   for (const char32_t c : charset.characters()) characters.push_back(data::to_utf8(Text(1, c)));
+  const int version = format_version_of(spec);
+  json image = {{"height", preprocessing.height},
+                {"channels", preprocessing.channels},
+                {"resize", data::name_of(preprocessing.filter)},
+                {"max_width", preprocessing.max_width},
+                {"padding", data::name_of(preprocessing.padding)},
+                {"contrast", preprocessing.contrast}};
+  if (version >= 2) image["normalize"] = preprocessing.normalize;
   return {
       {"format", "crnn"},
-      {"format_version", std::to_string(kFormatVersion)},
+      {"format_version", std::to_string(version)},
       {"architecture", json{{"backbone", data::name_of(architecture.family)},
                             {"input_channels", architecture.input_channels},
                             {"channels", architecture.channels},
@@ -105,18 +114,12 @@ Metadata to_metadata(const ModelSpec& spec) {
                     {"direction", data::name_of(text.direction)},
                     {"lowercase", text.lowercase}}
                    .dump()},
-      {"preprocessing", json{{"height", preprocessing.height},
-                             {"channels", preprocessing.channels},
-                             {"resize", data::name_of(preprocessing.filter)},
-                             {"max_width", preprocessing.max_width},
-                             {"padding", data::name_of(preprocessing.padding)},
-                             {"contrast", preprocessing.contrast}}
-                            .dump()},
+      {"preprocessing", image.dump()},
   };
 }
 
 ModelSpec spec_from_metadata(const Metadata& metadata, const std::string& source) {
-  check_version(metadata, source);
+  const int version = read_version(metadata, source);
   ModelSpec spec;
   spec.charset = data::Charset(Section(metadata, "charset", source).characters());
 
@@ -138,7 +141,8 @@ ModelSpec spec_from_metadata(const Metadata& metadata, const std::string& source
                         image.choice<data::ResizeFilter>("resize"),
                         image.number("max_width", 0, data::kMaxWidth),
                         image.choice<data::Padding>("padding"),
-                        image.number("contrast", 0.0, 1.0)};
+                        image.number("contrast", 0.0, 1.0),
+                        version >= 2 && image.flag("normalize")};
   if (spec.preprocessing.has_fixed_width() && spec.preprocessing.max_width < smallest.width) {
     image.refuse("max_width");
   }

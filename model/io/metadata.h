@@ -7,8 +7,13 @@
 
 namespace crnn::model {
 
-/// The version of the model format that this program writes. It reads every earlier one too.
-inline constexpr int kFormatVersion = 1;
+/// The newest version of the model format. Every earlier one is read too.
+inline constexpr int kFormatVersion = 2;
+
+/// The oldest version that can hold the model. It is written in that, for older programs' sake.
+inline int format_version_of(const ModelSpec& spec) {
+  return spec.preprocessing.normalize ? 2 : 1;
+}
 
 /// String pairs, as both safetensors and ONNX store them. docs/formats.md lists the keys.
 using Metadata = std::map<std::string, std::string>;

@@ -91,9 +91,10 @@ Reading Reader::decode(Array logits, const data::ScaledImage& image) const {
   const int origin = (image.width / frame_stride_ - frames.size()) * frame_stride_ / 2;
   for (const auto& [label, confidence, first, last] : emissions) {
     const int centre = origin + (first + last + 1) * frame_stride_ / 2;
-    const float position = static_cast<float>(centre) / static_cast<float>(image.pixels.cols);
+    const float share = static_cast<float>(centre) / static_cast<float>(image.pixels.cols);
+    const float position = image.left + share * (image.right - image.left);
     reading.characters.push_back(
-        {spec_.charset.characters()[label - 1], confidence, std::min(position, 1.0F)});
+        {spec_.charset.characters()[label - 1], confidence, std::clamp(position, 0.0F, 1.0F)});
   }
   return reading;
 }

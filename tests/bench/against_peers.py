@@ -42,14 +42,14 @@ class Bench:
         return float(output), memory
 
     def train(self, data, precision, preset="easyocr-g2"):
-        """With our default recipe. The time includes a validation on one line."""
+        """With our recipe, on lines of the peer's sizes. It includes a validation on one line."""
         run = self.folder / "run"
         shutil.rmtree(run, ignore_errors=True)
         _, memory = peak_memory(
             [BINARY, "train", f"data.train={self.folder / data}", f"data.val={self.folder / 'one'}"]
             + [f"output={run}", f"model.preset={preset}", f"train.batch_size={BATCH}"]
             + [f"train.steps={self.options.steps}", f"threads={self.options.threads}"]
-            + ["device=cpu", f"precision={precision}"]
+            + ["device=cpu", f"precision={precision}", "model.normalize=false"]
         )
         return self.options.steps * BATCH / metrics(run)[-1]["seconds"], memory
 

@@ -37,7 +37,7 @@ def listed(crnn, *arguments, **options):
 
 
 def as_seen(crnn, data, output, *settings):
-    """The samples as the network gets them, without augmentation."""
-    crnn("check", data, "data.augment=0", *settings, "--picture", output)
+    """The samples as the network gets them, without normalising or augmentation."""
+    crnn("check", data, "model.normalize=false", "data.augment=0", *settings, "--picture", output)
     with Image.open(output) as image:
         return image.copy()

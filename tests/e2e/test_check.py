@@ -22,14 +22,15 @@ def test_all_faults_are_listed_in_one_pass(crnn, tmp_path):
         "filename,words\na.png,x\ngone.png,x\n./a.png,y\nb.png,\nnarrow.png,aaaa\nc.png,xЁ\nd.png,Ё"
     )
     (tmp_path / "labels.csv").write_text(table)
-    result = report(crnn, tmp_path, "text.charset=axy")
+    settings = ["text.charset=axy", "model.normalize=false"]  # The frames follow from the width.
+    result = report(crnn, tmp_path, *settings)
     assert (result["samples"], result["trainable"]) == (1, False)
     assert {row["file"] for row in result["rejected"]} == {str(tmp_path / "labels.csv")}
     reasons = {row["line"]: row["reason"] for row in result["rejected"]}
     outside = "'Ё' (U+0401) CYRILLIC CAPITAL LETTER IO is not in the charset (1 more label has it)"
     expected = {3: "not exist", 4: "on line 2", 5: "empty", 6: "7 frames", 7: outside, 8: outside}
     assert reasons.keys() == expected.keys()
-    text = crnn("check", tmp_path, "text.charset=axy").stdout
+    text = crnn("check", tmp_path, *settings).stdout
     for line, cause in expected.items():
         assert cause in reasons[line] and f"labels.csv:{line}: {reasons[line]}" in text
 

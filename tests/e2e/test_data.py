@@ -36,7 +36,7 @@ def test_every_unusable_sample_is_named_before_the_first_step(crnn, train_lines,
         "train.steps=1",
         *TINY,
     ]
-    command.append("text.charset=котмарсеж0123456789., ")
+    command += ["text.charset=котмарсеж0123456789., ", "model.normalize=false"]
 
     refusal = crnn(*command, code=2).stderr
     assert "7 of the 17 samples" in refusal and "data.max_rejected" in refusal

@@ -90,8 +90,8 @@ def test_extreme_shapes_are_padded_or_read_whole(crnn, tmp_path):
     for number, size in enumerate([(1, 1), (5, 128), (20000, 64)]):
         picture(tmp_path / f"{number}.png", size)
         (tmp_path / f"{number}.gt.txt").write_text("a")
-    result = report(crnn, tmp_path)
-    assert result["samples"] == 3
+    assert report(crnn, tmp_path)["samples"] == 3
+    result = report(crnn, tmp_path, "model.normalize=false")
     assert result["scaled_width"] == {"least": 9, "median": 40, "most": 10008}
 
 

@@ -32,7 +32,7 @@ MAY_INCLUDE = {
     "model/kernels": [],
     "model/families": [*NETWORK, "model/easyocr/layer_names.h"],
     "model/io": NETWORK,
-    "model/export": [*NETWORK, "model/io"],
+    "model/export": [*NETWORK, *LINES, "model/io"],
     "model/easyocr": [*NETWORK, "model/io"],
     "model/backends/*": [*NETWORK, *LINES],
     "model/backends/cpu": BACKEND,

@@ -26,7 +26,7 @@ def test_a_new_family_trains_reads_and_exports(crnn, train_lines, val_lines, tmp
     assert "one of vgg, resnet\n" in crnn("train", *options, code=2).stderr
     toy(
         *["train", *options, "model.channels=32", "model.hidden=32", "output=run"],
-        *["train.batch_size=8", "train.steps=400", "train.val_every=400"],
+        *["train.batch_size=8", "train.steps=400", "train.val_every=400", "model.normalize=false"],
     )
     model = tmp_path / "run/last.safetensors"
     assert info(toy, model)["architecture"]["backbone"] == "toy"

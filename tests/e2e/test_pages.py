@@ -129,3 +129,13 @@ def test_faulty_lines_and_pages_are_named_and_the_rest_is_used(crnn, scan):
     }
     assert result["samples"] == 1 and reasons.keys() == expected.keys()
     assert all(cause in reasons[place] for place, cause in expected.items())
+
+
+def test_a_sliver_of_an_outline_is_found(crnn, scan):
+    heights = {100: 50, 200: 44, 300: 9, 400: 30}
+    lines = [("ab", box(50, top, 700, top + height), []) for top, height in heights.items()]
+    (scan / "1.xml").write_text(alto(lines))
+    result = report(crnn, scan, "--report", scan / "lines.html")
+    (sliver,) = [finding for finding in result["findings"] if finding["kind"] == "sliver_outline"]
+    assert sliver["detail"].endswith("#l2") and sliver["line"] == 4
+    assert "Thin outlines: 1 of 1" in (scan / "lines.html").read_text()

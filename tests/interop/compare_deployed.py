@@ -1,11 +1,10 @@
-"""Exports a model both ways, and scores it in crnn, easyocr.Reader and ONNX Runtime.
+"""Exports a model each way, and scores it in crnn, easyocr.Reader and ONNX Runtime.
 
-Usage: compare_deployed.py MODEL FOLDER_OF_PAIRS. The model must have the default preprocessing.
+Usage: compare_deployed.py MODEL FOLDER_OF_PAIRS... It prints a line of JSON for each folder.
 """
 
 import itertools
 import json
-import subprocess
 import sys
 import tempfile
 import unicodedata
@@ -17,14 +16,10 @@ import numpy as np
 import onnxruntime
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
-from runs import BINARY, cer, json_lines  # noqa: E402
+from runs import cer, json_lines, run_crnn  # noqa: E402
 
 
-def crnn(*arguments):
-    return subprocess.check_output([BINARY, *arguments], encoding="utf-8")
-
-
-def read_with_reader(folder, images, quantize):
+def in_reader(folder, quantize):
     reader = easyocr.Reader(
         ["en"],
         gpu=False,
@@ -36,44 +31,57 @@ def read_with_reader(folder, images, quantize):
         quantize=quantize,
         verbose=False,
     )
-    return [unicodedata.normalize("NFC", reader.recognize(image)[0][1]) for image in images]
+    return lambda image: reader.recognize(image)[0][1]
 
 
-def read_with_onnx(path, images):
+def scaled(image, height):
+    """The default scaling and padding, as a user of the `image` input writes them."""
+    width = max(1, int(height * image.shape[1] / image.shape[0] + 0.5))
+    method = cv2.INTER_AREA if height < image.shape[0] else cv2.INTER_LINEAR
+    line = cv2.resize(image, (width, height), interpolation=method)
+    line = np.pad(line, ((0, 0), (0, height // 4)), mode="edge").astype(np.float32)
+    return line[None, None] / 127.5 - 1
+
+
+def in_onnx(path):
     """Uses nothing but the file: the charset and the height come from its metadata."""
     session = onnxruntime.InferenceSession(path)
     metadata = session.get_modelmeta().custom_metadata_map
     classes = ["", *json.loads(metadata["charset"])]
     height = json.loads(metadata["preprocessing"])["height"]
-    for image in images:
-        width = max(1, int(height * image.shape[1] / image.shape[0] + 0.5))
-        method = cv2.INTER_AREA if height < image.shape[0] else cv2.INTER_LINEAR
-        line = cv2.resize(image, (width, height), interpolation=method)
-        line = np.pad(line, ((0, 0), (0, height // 4)), mode="edge").astype(np.float32)
-        (logits,) = session.run(None, {"image": line[None, None] / 127.5 - 1})
-        text = "".join(classes[index] for index, _ in itertools.groupby(logits[0].argmax(1)))
-        yield unicodedata.normalize("NFC", text)
+    name = session.get_inputs()[0].name
+
+    def read(image):
+        (logits,) = session.run(None, {name: image if name == "pixels" else scaled(image, height)})
+        return "".join(classes[index] for index, _ in itertools.groupby(logits[0].argmax(1)))
+
+    return read
 
 
-def main(model, data):
+def compare(model, data, readers):
     truths, images, ours = [], [], []
-    for row in json_lines(crnn("predict", model, data, "--format", "jsonl")):
+    for row in json_lines(run_crnn("predict", model, data, "--format", "jsonl")):
         if label := Path(row["path"]).with_suffix(".gt.txt").read_text().strip():
             truths.append(unicodedata.normalize("NFC", label))
             images.append(cv2.imread(row["path"], cv2.IMREAD_GRAYSCALE))
             ours.append(row["text"])
-    with tempfile.TemporaryDirectory() as folder:
-        for target in ("easyocr", "onnx"):
-            crnn("export", model, "--to", target, "--out", folder)
-        onnx = read_with_onnx(f"{folder}/crnn_model.onnx", images)
-        scores = {
-            "lines": len(truths),
-            "cer": cer(truths, ours),
-            "reader_cer": cer(truths, read_with_reader(folder, images, quantize=False)),
-            "quantized_reader_cer": cer(truths, read_with_reader(folder, images, quantize=True)),
-            "onnx_same_text": sum(a == b for a, b in zip(ours, onnx, strict=True)),
-        }
-    print(json.dumps(scores))
+    scores = {"lines": len(truths), "cer": cer(truths, ours)}
+    for name, read in readers.items():
+        theirs = [unicodedata.normalize("NFC", read(image)) for image in images]
+        scores[f"{name}_cer"] = cer(truths, theirs)
+        scores[f"{name}_same_text"] = sum(a == b for a, b in zip(ours, theirs, strict=True))
+    return scores
+
+
+def main(model, *folders):
+    with tempfile.TemporaryDirectory() as out:
+        run_crnn("export", model, "--to", "easyocr", "--out", out)
+        readers = {"reader": in_reader(out, False), "quantized_reader": in_reader(out, True)}
+        for name in ("image", "pixels"):
+            run_crnn("export", model, "--to", "onnx", "--input", name, "--name", name, "--out", out)
+            readers[f"onnx_{name}"] = in_onnx(f"{out}/{name}.onnx")
+        for folder in folders:
+            print(json.dumps(compare(model, folder, readers)))
 
 
 if __name__ == "__main__":

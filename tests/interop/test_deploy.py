@@ -3,25 +3,98 @@
 import subprocess
 import sys
 
+import cv2
+import numpy as np
+import onnx
+import onnxruntime
 import pytest
+from PIL import Image
 
-from runs import ROOT, WORDS, json_lines
+from line_changes import write_changed
+from runs import ROOT, TINY, WORDS, copy_pairs, json_lines
 
+# So many that a few characters do not decide the comparison.
 LINES = 800
 
 
-@pytest.fixture(scope="module")
-def deployed(model, render):
-    # So many that a few characters do not decide the comparison.
-    lines = render(WORDS, LINES, 2)
+def deployed(model, *folders):
     script = ROOT / "tests/interop/compare_deployed.py"
-    (scores,) = json_lines(subprocess.check_output([sys.executable, script, model, lines]).decode())
-    return scores
+    return json_lines(subprocess.check_output([sys.executable, script, model, *folders]).decode())
 
 
-def test_reader_keeps_our_cer(deployed):
-    assert deployed["reader_cer"] <= deployed["cer"] + 0.003
+@pytest.fixture(scope="module")
+def lines(render):
+    return render(WORDS, LINES, 2)
 
 
-def test_onnx_runtime_gives_our_text(deployed):
-    assert deployed["onnx_same_text"] == deployed["lines"] == LINES
+def test_the_exports_normalize_as_we_do(model, lines, tmp_path):
+    few = copy_pairs(lines, tmp_path / "few", 200)
+    changes = ["neighbours, tilt, shadow", "margin, tilt, light on dark"]
+    given, *changed = deployed(
+        model, lines, *(write_changed(few, tmp_path / c, c) for c in changes)
+    )
+    for export in ("reader", "onnx_image", "onnx_pixels"):
+        assert given[f"{export}_cer"] <= given["cer"] + 0.003
+    for scores in changed:
+        assert scores["reader_cer"] <= scores["cer"] + 0.01
+        assert scores["onnx_pixels_cer"] <= scores["cer"] + 0.01
+
+
+def test_without_normalizing_onnx_runtime_gives_our_text(crnn, model, train_lines, lines, tmp_path):
+    options = [f"init.from={model}", f"data.train={train_lines}", "model.normalize=false"]
+    crnn("train", *options, "train.steps=200", "train.batch_size=8", f"output={tmp_path}/run")
+    (scores,) = deployed(tmp_path / "run/last.safetensors", lines)
+    assert scores["onnx_image_same_text"] == scores["lines"] == LINES
+    assert scores["onnx_pixels_cer"] <= scores["cer"] + 0.003
+    assert scores["reader_cer"] <= scores["cer"] + 0.003
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["model.color=true"],
+        ["model.resize=bilinear", "model.padding=height_multiple"],
+        ["model.normalize=true", "model.padding=max_width", "model.max_width=100"],
+        ["model.padding=stretch", "model.max_width=100"],
+    ],
+)
+def test_raw_pixels_get_the_models_preprocessing(crnn, train_lines, tmp_path, options):
+    folder = copy_pairs(train_lines, tmp_path / "lines", 1)
+    if "color" in options[0]:
+        tinted = cv2.imread(folder / "000000.png") * (0.6, 0.8, 0.8) + (0, 0, 50)
+        cv2.imwrite(folder / "000000.png", tinted.astype(np.uint8))
+    data = [f"data.train={folder}", f"data.val={folder}", *options]
+    crnn("train", *data, *TINY, "train.steps=0", "output=run", cwd=tmp_path)
+    crnn(
+        "export",
+        tmp_path / "run/last.safetensors",
+        "--to=onnx",
+        "--input=pixels",
+        "--out",
+        tmp_path,
+    )
+    crnn("check", *data, "data.augment=0", "--picture", tmp_path / "ours.png")
+
+    graph = onnx.load(tmp_path / "crnn_model.onnx")
+    onnx.checker.check_model(graph, full_check=True)
+    first_layer = next(node for node in graph.graph.node if ".weight" in "".join(node.input))
+    graph.graph.output.append(onnx.helper.make_empty_tensor_value_info(first_layer.input[0]))
+    session = onnxruntime.InferenceSession(graph.SerializeToString())
+    pixels, ours = (np.array(Image.open(f)) for f in (folder / "000000.png", tmp_path / "ours.png"))
+    theirs = (session.run(None, {"pixels": pixels})[1][0].transpose(1, 2, 0).squeeze() + 1) * 127.5
+    # The picture is a batch, whose width is rounded up.
+    assert 0 <= ours.shape[1] - theirs.shape[1] < 16
+    assert np.abs(theirs - ours[:, : theirs.shape[1]]).mean() < 0.1 * ours.std()
+    for tiny in (pixels[:1, :1], pixels[:1], pixels[:, :1], np.zeros_like(pixels)):
+        assert np.isfinite(session.run(None, {"pixels": tiny.copy()})[0]).all()
+
+
+def test_a_batch_is_normalized_line_by_line(crnn, model, lines, tmp_path):
+    crnn("export", model, "--to", "onnx", "--out", tmp_path)
+    session = onnxruntime.InferenceSession(tmp_path / "crnn_model.onnx")
+    line = cv2.resize(cv2.imread(lines / "000000.png", cv2.IMREAD_GRAYSCALE), (200, 32))
+    batch = np.stack([line, 255 - line[:, ::-1]])[:, None].astype(np.float32) / 127.5 - 1
+    together = session.run(None, {"image": batch})[0]
+    for image, logits in zip(batch, together, strict=True):
+        (alone,) = session.run(None, {"image": image[None]})[0]
+        assert (alone.argmax(1) == logits[: len(alone)].argmax(1)).mean() > 0.9

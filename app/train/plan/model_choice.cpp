@@ -53,6 +53,8 @@ model::ModelSpec choose_spec(const Config& config, const model::ModelSpec* base)
   model::ModelSpec spec = base != nullptr ? *base : preset;
   if (base == nullptr) {
     spec.architecture = overridden(spec.architecture, model);
+    // A config that spells out other preprocessing means that and no more.
+    spec.preprocessing.normalize = !model.resize && !model.padding && !model.contrast;
   } else {
     model::Architecture asked =
         overridden(model.preset ? preset.architecture : base->architecture, model);
@@ -63,9 +65,10 @@ model::ModelSpec choose_spec(const Config& config, const model::ModelSpec* base)
   }
 
   data::Preprocessing& image = spec.preprocessing;
-  image = {model.height.value_or(image.height),   spec.architecture.input_channels,
-           model.resize.value_or(image.filter),   model.max_width.value_or(image.max_width),
-           model.padding.value_or(image.padding), model.contrast.value_or(image.contrast)};
+  image = {model.height.value_or(image.height),      spec.architecture.input_channels,
+           model.resize.value_or(image.filter),      model.max_width.value_or(image.max_width),
+           model.padding.value_or(image.padding),    model.contrast.value_or(image.contrast),
+           model.normalize.value_or(image.normalize)};
   if (base != nullptr && image.height != base->preprocessing.height) {
     spdlog::warn("the height is {}, but the base's is {}, so it has more to relearn", image.height,
                  base->preprocessing.height);

@@ -41,8 +41,9 @@ void log_plan(const TrainingPlan& plan) {
   spdlog::info("data: {} training lines, {} validation lines",
                epoch_size > 0 ? std::to_string(epoch_size) : "endless", val_lines);
   warn_of_overlap(plan.data);
-  spdlog::info("model: {}, height {}, {} channels, {} hidden, {} classes",
+  spdlog::info("model: {}, height {}{}, {} channels, {} hidden, {} classes",
                data::name_of(spec.architecture.family), spec.preprocessing.height,
+               spec.preprocessing.normalize ? " with normalised lines" : "",
                spec.architecture.channels, spec.architecture.hidden, spec.charset.classes());
   spdlog::debug("weight decay: {:.3g}", plan.weight_decay);
   spdlog::debug("charset: {}", data::to_utf8(spec.charset.characters()));

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <opencv2/core/mat.hpp>
+
+// What the reports share.
+
+namespace crnn::app {
+
+/// Text as markup, for an element's content or a quoted attribute.
+std::string escaped(std::string_view text);
+
+/// An image that is embedded in the page.
+std::string picture(const cv::Mat& pixels, std::string_view description);
+
+/// A whole page around the markup `body`. It needs no other file and runs no script.
+std::string html_page(std::string_view title, std::string_view body);
+
+}  // namespace crnn::app
