@@ -155,7 +155,8 @@ void bend(const cv::Mat1f& profiles, cv::Mat1f& shifts) {
     weights(cell) = std::inner_product(profile.begin(), profile.end(), window.begin(), 0.0F);
     moments(cell) = std::inner_product(profile.begin(), profile.end(), lever.begin(), 0.0F);
   }
-  const double damping = kBendDamping * sum_of(weights) / static_cast<float>(weights.cols) + kTinyWeight;
+  const double damping =
+      kBendDamping * sum_of(weights) / static_cast<float>(weights.cols) + kTinyWeight;
   shifts +=
       kBendGain * smooth_rows(moments, kSigmaAlong) / (smooth_rows(weights, kSigmaAlong) + damping);
 }
