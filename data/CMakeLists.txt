@@ -9,7 +9,7 @@ file(GLOB sources CONFIGURE_DEPENDS image/*.cpp)
 add_library(crnn_image STATIC ${sources})
 target_link_libraries(crnn_image
   PUBLIC crnn_text crnn::opencv_core crnn::opencv_imgproc crnn::opencv_imgcodecs
-  PRIVATE TIFF::TIFF crnn::tiffxx crnn_warnings)
+  PRIVATE TIFF::TIFF ZLIB::ZLIB crnn_warnings)
 # Otherwise GCC does not vectorise a loop that clamps. No result changes.
 set_source_files_properties(image/line_band.cpp image/line_ink.cpp image/normalize_line.cpp
   PROPERTIES COMPILE_OPTIONS -fno-trapping-math)

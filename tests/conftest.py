@@ -21,7 +21,7 @@ def crnn(tmp_path_factory):
             encoding="utf-8",
             timeout=900,
         )
-        assert result.returncode == code, result.stderr
+        assert result.returncode in ([0, 2] if code is None else [code]), result.stderr
         assert "frame #" not in result.stderr
         return result
 

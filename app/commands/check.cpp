@@ -2,16 +2,15 @@
 #include <iostream>
 
 #include <spdlog/spdlog.h>
-#include <unistd.h>
 
 #include "app/commands/commands.h"
 #include "app/config/load.h"
 #include "app/eval/batch_picture.h"
 #include "app/eval/check_report.h"
+#include "app/eval/html.h"
 #include "app/eval/lines_page.h"
 #include "app/library_log.h"
 #include "app/train/plan/run_data.h"
-#include "data/base/file.h"
 #include "data/base/input_error.h"
 #include "data/sources/rejections.h"
 #include "data/text/text_file.h"
@@ -55,28 +54,46 @@ Config config_for(const std::vector<std::string>& input) {
 }
 
 /// A PNG named on the command line could as well be one of the samples.
-void check_picture_path(const std::string& picture, const CheckedData& data) {
-  std::error_code error;
-  if (!std::filesystem::exists(picture, error)) return;
+void protect_images(const OutputFile& picture, const CheckedData& data) {
   for (const data::DataEntries* entries : {&data.train, &data.val}) {
     for (const data::DataEntry& entry : *entries) {
-      for (const data::Sample& sample : entry.listing.samples) {
-        if (!std::filesystem::equivalent(picture, sample.image_file(), error)) continue;
-        throw InputError(picture + ": the picture would replace one of the images",
-                         "give it another name");
-      }
+      for (const data::Sample& sample : entry.listing.samples) picture.protect(sample.image_file());
     }
+  }
+}
+
+/// Why the rendered sources cannot give lines, which opening them shows.
+std::optional<std::string> fault_of_fonts(const CheckedData& data, std::uint64_t seed) {
+  data::Dataset rendered;
+  for (const data::DataEntries* entries : {&data.train, &data.val}) {
+    std::ranges::copy_if(*entries, std::back_inserter(rendered.train),
+                         [](const data::DataEntry& entry) { return entry.corpus.has_value(); });
+  }
+  try {
+    data::open_training_sources(rendered, data.render_options(seed));
+    return std::nullopt;
+  } catch (const InputError& error) {
+    return error.what();
+  }
+}
+
+void warn_of_missing_budget(const Config& config) {
+  const auto is_endless = [](const data::SourceOptions& source) {
+    return source.synth && !source.synth->lines;
+  };
+  const BudgetConfig& budget = config.train.budget;
+  if (std::ranges::all_of(config.data.train, is_endless) &&
+      (budget.epochs || (!budget.steps && !budget.minutes))) {
+    spdlog::warn("rendered lines have no epochs, so training needs train.steps or train.minutes");
   }
 }
 
 int run(const CheckCommand& command) {
   constexpr int kCacheMegabytes = 16;  // Nothing is read twice, except copies.
-  if (!command.picture.empty() && !data::has_extension(command.picture, {".png"})) {
-    throw InputError(command.picture + ": the picture is a PNG", "end its name in .png");
-  }
-  if (!command.report.empty() && !data::has_extension(command.report, {".html"})) {
-    throw InputError(command.report + ": the report is a web page", "end its name in .html");
-  }
+  std::optional<OutputFile> picture;
+  std::optional<OutputFile> report;
+  if (!command.picture.empty()) picture = open_picture(command.picture);
+  if (!command.report.empty()) report = open_page(command.report);
   Config config = config_for(command.input);
   config.data.cache_mb = std::min(config.data.cache_mb, kCacheMegabytes);
   std::optional<model::ModelSpec> opened;
@@ -84,12 +101,14 @@ int run(const CheckCommand& command) {
     opened =
         model::open_model({config.init.from, config.init.charset, {}}, library_log()).model.spec;
   const model::ModelSpec* base = opened ? &*opened : nullptr;
-  CheckedData data = check_data(config, base, config.compute.threads.value_or(available_threads()));
-  check_picture_path(command.picture, data);
-
-  const std::optional<std::string> refusal = data::find_refusal(data, config.data.max_rejected);
+  CheckedData data =
+      check_data(config, base, usable_threads(config.compute.threads), /*for_training=*/false);
+  if (picture) protect_images(*picture, data);
+  const std::optional<std::string> bad_fonts = fault_of_fonts(data, config.seed);
+  const std::optional<std::string> refusal =
+      bad_fonts ? bad_fonts : data::find_refusal(data, config.data.max_rejected);
   if (command.list) {
-    write_sample_list(std::cout, data, isatty(STDOUT_FILENO) != 0);
+    write_sample_list(std::cout, data);
     if (!refusal)
       data::log_rejections("data.train", data::rejections_of(data.train),
                            data::count_samples(data.train));
@@ -100,22 +119,20 @@ int run(const CheckCommand& command) {
   const auto is_void = [](const data::DataEntry& entry) {
     return !entry.corpus && entry.listing.samples.empty();
   };
-  if (std::ranges::any_of(data.train, is_void) || std::ranges::any_of(data.val, is_void)) {
+  if (bad_fonts || std::ranges::any_of(data.train, is_void) ||
+      std::ranges::any_of(data.val, is_void)) {
     throw InputError(*refusal);
   }
   if (refusal) spdlog::warn("training would be refused: {}", *refusal);
 
-  if (!command.report.empty()) {
-    data::write_file_atomically(command.report, lines_page(data));
+  warn_of_missing_budget(config);
+  if (report) {
+    report->write(lines_page(data));
     spdlog::info("wrote {}", command.report);
   }
-
-  // Opening the sources tries the fonts of rendered ones.
-  data::open_validation_sources(data, data.render_options(config.seed));
-  std::vector<data::WeightedSource> sources =
-      data::open_training_sources(data, data.render_options(config.seed));
-  if (!command.picture.empty()) {
-    data::write_file_atomically(command.picture, draw_batch(std::move(sources), data.spec, config));
+  if (picture) {
+    picture->write(draw_batch(data::open_training_sources(data, data.render_options(config.seed)),
+                              data.spec, config));
     spdlog::info("wrote {}", command.picture);
   }
   return 0;

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/commands/commands.h"
+#include "app/output/text_output.h"
 #include "app/runtime/compute.h"
 #include "app/runtime/doctor/diagnosis.h"
 #include "app/runtime/doctor/self_test.h"
@@ -98,7 +99,7 @@ int run(const DoctorCommand& command) {
   start_compute({.device = "cpu", .precision = {}, .threads = {}});
   const Examination examination(gather_facts());
   if (command.json) {
-    std::cout << examination.report().dump(-1, ' ', false, Json::error_handler_t::replace) << '\n';
+    std::cout << json_text(examination.report()) << '\n';
   } else {
     print_plainly(examination.report());
   }

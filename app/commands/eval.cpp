@@ -7,6 +7,7 @@
 #include "app/commands/commands.h"
 #include "app/commands/shared_flags.h"
 #include "app/eval/evaluate.h"
+#include "app/eval/html.h"
 #include "app/eval/html_report.h"
 #include "app/library_log.h"
 #include "app/runtime/open_reader.h"
@@ -24,9 +25,7 @@ struct EvalCommand {
   model::ModelRequest model;
   ComputeConfig compute;
   std::string data;
-  std::string layout = "auto";
-  std::string encoding = "auto";
-  std::optional<bool> csv_quoting;
+  data::ListingOptions listing;
   int batch_size = model::ReadOptions().batch_size;
   model::DecodeOptions decode;
   bool json = false;
@@ -39,10 +38,13 @@ void add_flags(CLI::App& app, EvalCommand& command) {
   add_model_flags(app, command.model);
   app.add_option("DATA", command.data, "A folder of labelled lines, or a label table")->required();
   app.add_flag("--json", command.json, "Print JSON");
-  app.add_option("--layout", command.layout, "As data.layout, for data that cannot be detected");
-  app.add_option("--encoding", command.encoding, "Of label files that are not UTF-8");
-  app.add_option("--csv-quoting", command.csv_quoting,
+  app.add_option("--layout", command.listing.layout,
+                 "As data.layout, for data that cannot be detected");
+  app.add_option("--encoding", command.listing.encoding, "Of label files that are not UTF-8");
+  app.add_option("--csv-quoting", command.listing.csv_quoting,
                  "Whether quotes in labels.csv are CSV syntax");
+  app.add_option("--label-column", command.listing.label_column, "As data.label_column");
+  app.add_option("--text-index", command.listing.text_index, "As data.text_index");
   add_compute_flags(app, command.compute, command.batch_size);
   app.add_option("--report", command.report, "Write an HTML page of the errors");
   add_decoding_flags(app, command.decode);
@@ -51,10 +53,12 @@ void add_flags(CLI::App& app, EvalCommand& command) {
 int run(const EvalCommand& command) {
   constexpr std::size_t kCacheBytes = std::size_t{1} << 30;
   const std::shared_ptr<Ranks> ranks = join_ranks();
-  if (!command.report.empty() && !data::ascii_lower(command.report).ends_with(".html")) {
-    throw InputError(command.report + ": the report is a web page", "end its name in .html");
+  std::optional<OutputFile> report;
+  if (!command.report.empty() && ranks->leads()) {
+    report = open_page(command.report);
+    for (const std::string& input : {command.model.name, command.data}) report->protect(input);
   }
-  data::check_encoding(command.encoding);
+  data::check_encoding(command.listing.encoding);
   const model::Model model = model::open_readable_model(command.model, library_log());
   const Compute compute = start_compute(command.compute, ranks);
   const model::Reader reader =
@@ -63,8 +67,7 @@ int run(const EvalCommand& command) {
                    .decoding = model::open_decoding(command.decode, model.spec, library_log())},
                   command.compute.precision);
 
-  data::Listing listing =
-      data::list_samples(command.data, {command.encoding, command.csv_quoting, {}, command.layout});
+  data::Listing listing = data::list_samples(command.data, command.listing);
   data::canonicalize_labels(listing, model.spec.text);
   const auto cache = std::make_shared<data::ImageCache>(kCacheBytes);
   data::inspect_images(listing, model.spec.preprocessing, *cache, compute.threads);
@@ -80,17 +83,18 @@ int run(const EvalCommand& command) {
       std::make_shared<data::FileSource>(std::move(listing.samples), cache)};
   const Evaluation evaluation = merge_shares(read_share(reader, sources, compute), *ranks);
   if (!ranks->leads()) return 0;
-  if (!command.report.empty()) {
-    const auto metrics =
-        std::filesystem::path(command.model.name).replace_filename("metrics.jsonl");
-    write_report(command.report, {command.model.name, evaluation, sources, model.spec, metrics});
-  }
   const data::Scores& scores = evaluation.scores;
   const nlohmann::ordered_json record = {
       {"samples", scores.samples()}, {"cer", scores.cer()},
       {"wer", scores.wer()},         {"accuracy", scores.accuracy()},
       {"norm_ed", scores.norm_ed()}, {"left_out", listing.rejected.size()}};
-  std::cout << (command.json ? record.dump() : describe(scores)) << '\n';
+  std::cout << (command.json ? record.dump() : describe(scores)) << '\n' << std::flush;
+  if (report) {
+    const auto metrics =
+        std::filesystem::path(command.model.name).replace_filename("metrics.jsonl");
+    report->write(report_page({command.model.name, evaluation, sources, model.spec, metrics}));
+    spdlog::info("report: {}", command.report);
+  }
 
   // A labelled line that could not be read is missing from the score, which a script must notice.
   const bool incomplete =

@@ -5,6 +5,8 @@
 #include "app/commands/commands.h"
 #include "app/commands/shared_flags.h"
 #include "app/library_log.h"
+#include "app/output/output_file.h"
+#include "app/output/text_output.h"
 #include "data/base/file.h"
 #include "data/base/input_error.h"
 #include "model/export/onnx.h"
@@ -12,6 +14,8 @@
 namespace crnn::app {
 namespace fs = std::filesystem;
 namespace {
+
+constexpr const char* kOnnxProducer = "\x12\004crnn";  ///< That field, in protobuf.
 
 struct ExportCommand {
   model::ModelRequest model;
@@ -42,20 +46,34 @@ int run(const ExportCommand& command) {
   }
   const bool takes_pixels = command.input == "pixels";
   if (takes_pixels && command.to != "onnx") throw InputError("--input needs --to onnx");
-  const fs::path stem = fs::path(command.out) / command.name;
-  if (command.to == "onnx") {
-    const std::string file = model::encode_onnx(
-        model, takes_pixels ? model::OnnxInput::pixels : model::OnnxInput::image);
+  const std::string stem = (fs::path(command.out) / command.name).string();
+  const auto open = [&](const OutputKind& kind) {
     data::create_folder(command.out);
-    data::write_file_atomically(stem.string() + ".onnx", file);
-    std::cout << stem.string() << ".onnx\n";
+    const OutputFile file(stem + kind.extension, kind);
+    file.protect(command.model.name);
+    file.protect(command.model.charset);
+    return file;
+  };
+  if (command.to == "onnx") {
+    const std::string bytes = model::encode_onnx(
+        model, takes_pixels ? model::OnnxInput::pixels : model::OnnxInput::image);
+    open(marked_output(kOnnxProducer, ".onnx")).write(bytes);
+    std::cout << for_standard_output(stem) << ".onnx\n";
     return 0;
   }
-  if (std::error_code error; fs::equivalent(stem.string() + ".pth", command.model.name, error)) {
-    throw InputError(command.model.name + ": the export would replace the model itself",
-                     "choose another --out or --name");
-  }
-  std::cout << model::export_easyocr(model, command.out, command.name);
+  const model::EasyOcrExport files = model::export_easyocr(model, command.out, command.name);
+  const auto is_ours = [](const fs::path& file) {
+    return model::is_exported_text(data::read_head(file));
+  };
+  // A checkpoint does not say who wrote it, but the YAML beside it does.
+  const OutputFile checkpoint =
+      open({[&](const fs::path&) { return is_ours(stem + ".yaml"); }, ".pth"});
+  const OutputFile network = open({is_ours, ".py"});
+  const OutputFile yaml = open({is_ours, ".yaml"});
+  checkpoint.write(files.checkpoint);
+  network.write(files.network);
+  yaml.write(files.yaml);
+  std::cout << files.usage;
   return 0;
 }
 

@@ -6,6 +6,7 @@
 #include "app/commands/commands.h"
 #include "app/commands/shared_flags.h"
 #include "app/library_log.h"
+#include "app/output/text_output.h"
 #include "model/io/metadata.h"
 
 namespace crnn::app {
@@ -40,7 +41,7 @@ int run(const InfoCommand& command) {
   }
   if (!charset_known) record["charset"] = nullptr;
   if (command.json) {
-    std::cout << record.dump() << '\n';
+    std::cout << json_text(record) << '\n';
     return 0;
   }
 
@@ -56,7 +57,7 @@ int run(const InfoCommand& command) {
       text += fmt::format("{}{}{}", text.empty() ? "" : ", ", name.empty() ? "" : name + " ",
                           plain(part));
     }
-    std::cout << fmt::format("{:16}{}\n", key, text);
+    std::cout << fmt::format("{:16}{}\n", key, for_standard_output(text));
   }
   return 0;
 }

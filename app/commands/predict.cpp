@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <fstream>
-#include <iostream>
 
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
@@ -9,13 +7,13 @@
 #include "app/commands/input_paths.h"
 #include "app/commands/shared_flags.h"
 #include "app/library_log.h"
-#include "app/output/records.h"
+#include "app/output/record_writer.h"
 #include "app/runtime/gather.h"
 #include "app/runtime/open_reader.h"
 #include "data/base/file.h"
 #include "data/base/input_error.h"
 #include "data/base/prefetcher.h"
-#include "data/image/decode.h"
+#include "data/sources/part_finder.h"
 
 namespace crnn::app {
 namespace fs = std::filesystem;
@@ -56,16 +54,37 @@ void add_flags(CLI::App& app, PredictCommand& command) {
   add_compute_flags(app, command.compute, command.batch_size);
 }
 
+/// Throws InputError.
+data::ScaledImage load(const std::string& path, const model::Reader& reader,
+                       const Strings& arguments, data::PartFinder& parts) {
+  if (const std::optional<data::Sample> part = parts.find(path)) {
+    const data::Preprocessing& preprocessing = reader.spec().preprocessing;
+    const data::Store& store = *part->store;
+    return data::scale_image(
+        store.decode(*part, store.fetch(*part).value_or(""), preprocessing.channels), preprocessing,
+        path);
+  }
+  // A pipe that the user names will be written to. One that lies in a folder may never be.
+  const auto is_its_folder = [&](const std::string& argument) {
+    return path.starts_with(argument) && fs::is_directory(argument);
+  };
+  if (std::error_code error;
+      fs::is_other(path, error) && std::ranges::any_of(arguments, is_its_folder)) {
+    throw InputError(path + ": this is not a regular file");
+  }
+  return reader.prepare(data::read_file(path), path);
+}
+
 /// A record for each of `paths`.
 Strings read_files(const Strings& paths, const model::Reader& reader, const PredictCommand& command,
-                   int threads) {
+                   data::PartFinder& parts, int threads) {
   struct Loaded {
     data::ScaledImage image;
     std::string error;
   };
   const auto loaded = data::parallel_map(paths.size(), threads, [&](std::size_t i) -> Loaded {
     try {
-      return {reader.prepare(data::read_file(paths[i]), paths[i]), {}};
+      return {load(paths[i], reader, command.inputs, parts), {}};
     } catch (const InputError& error) {
       spdlog::error("{}", error.what());
       return {{}, error.what()};
@@ -90,14 +109,15 @@ Strings read_files(const Strings& paths, const model::Reader& reader, const Pred
 /// The leader's part: it alone sees standard input, and it alone writes.
 class Job {
  public:
-  explicit Job(const PredictCommand& command) : format_(command.format), inputs_(command.inputs) {
-    const bool has_header = !command.output.empty() && open_output(command);
-    if (!has_header) out() << header_record(format_);
-  }
+  explicit Job(const PredictCommand& command)
+      : inputs_(command.inputs),
+        writer_({command.format, command.output, command.resume, files_read_by(command)},
+                [this](bool peek) { return inputs_.next(peek); }) {}
 
   Strings next_paths(std::size_t count) {
     Strings paths;
-    while (paths.size() < count) {
+    // The program that sends paths may be waiting for their answers.
+    while (paths.empty() || (paths.size() < count && !inputs_.may_wait())) {
       std::optional<std::string> path = inputs_.next();
       if (!path) break;
       paths.push_back(*std::move(path));
@@ -108,68 +128,28 @@ class Job {
   /// Input i went to rank i modulo the number of ranks.
   void write(const Strings& paths, const std::vector<Strings>& records) {
     for (std::size_t i = 0; i < paths.size(); ++i) {
-      const std::string& record = records[i % records.size()][i / records.size()];
-      failures_ += is_error_record_of(format_, record, paths[i]) ? 1 : 0;
-      out() << record;
+      writer_.add(paths[i], records[i % records.size()][i / records.size()]);
     }
-    if (out().flush()) return;
-    throw std::runtime_error("the output cannot be written\n  free some space, and add --resume");
+    writer_.flush();
   }
 
   int exit_code() const {
-    if (failures_ > 0) spdlog::error("{} input(s) could not be read", failures_);
-    return failures_ > 0 ? 1 : 0;
+    if (writer_.failures() == 0) return 0;
+    spdlog::error("{} input(s) could not be read", writer_.failures());
+    return 1;
   }
 
  private:
-  std::ostream& out() { return file_.is_open() ? file_ : std::cout; }
-
-  /// Returns true if --resume kept earlier output, and so its header.
-  bool open_output(const PredictCommand& command) {
-    const std::string& name = command.output;
-    std::error_code error;
-    const auto is_output = [&](const std::string& file) {
-      return fs::equivalent(name, file, error);
-    };
-    if (data::is_image_name(name) || is_output(command.model.name) ||
-        is_output(command.decode.lm) || is_output(command.decode.words)) {
-      throw InputError(name + ": the output would replace an image or a model",
-                       "give -o the name of a text file");
-    }
-    const std::size_t kept = command.resume && fs::exists(name, error) ? skip_finished(name) : 0;
-    if (kept > 0) fs::resize_file(name, kept);
-    file_.open(name, kept > 0 ? std::ios::app : std::ios::trunc);
-    if (!file_)
-      throw InputError(name + ": cannot be written: " + std::generic_category().message(errno));
-    return kept > 0;
+  static Strings files_read_by(const PredictCommand& command) {
+    Strings files = command.inputs;
+    files.insert(files.end(), {command.model.name, command.model.charset, command.decode.lm,
+                               command.decode.words});
+    std::ranges::replace(files, "-", "/dev/stdin");
+    return files;
   }
 
-  /// Passes over the inputs that the file has whole records of, and gives those records' size.
-  std::size_t skip_finished(const std::string& name) {
-    std::ifstream in(name);
-    const std::string header = header_record(format_);
-    std::size_t size = 0;
-    std::size_t finished = 0;
-    while (const std::optional<std::string> record = read_record(format_, in)) {
-      size += record->size();
-      if (size == header.size() && record == header) continue;
-      const std::optional<std::string> path = inputs_.next();
-      if (!path || !is_record_of(format_, *record, *path)) {
-        throw InputError(fmt::format("{}: record {} is not the {} record of {}", name, finished + 1,
-                                     data::name_of(format_), path.value_or("any input")),
-                         "resume with the same inputs and --format, or give -o a new file");
-      }
-      failures_ += is_error_record_of(format_, *record, *path) ? 1 : 0;
-      ++finished;
-    }
-    spdlog::info("{}: going on after {} finished inputs", name, finished);
-    return size;
-  }
-
-  OutputFormat format_;
   InputPaths inputs_;
-  std::ofstream file_;
-  std::size_t failures_ = 0;
+  RecordWriter writer_;
 };
 
 int run(const PredictCommand& command) {
@@ -186,6 +166,7 @@ int run(const PredictCommand& command) {
                    .decoding = model::open_decoding(command.decode, model.spec, library_log()),
                    .keep_logits = command.logits},
                   command.compute.precision);
+  data::PartFinder parts;
   std::optional<Job> job;
   if (ranks->leads()) job.emplace(command);
 
@@ -198,7 +179,7 @@ int run(const PredictCommand& command) {
     Strings share;
     for (std::size_t i = ranks->rank(); i < paths.size(); i += ranks->size())
       share.push_back(paths[i]);
-    const auto records = gather(*ranks, read_files(share, reader, command, compute.threads));
+    const auto records = gather(*ranks, read_files(share, reader, command, parts, compute.threads));
     if (job) job->write(paths, records);
   }
 }

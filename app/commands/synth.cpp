@@ -46,14 +46,13 @@ int run(const SynthCommand& command) {
 
   data::create_folder(command.out);
   const int lines = config.synth.lines.value_or(kDefaultLines);
-  data::parallel_map(
-      lines, config.compute.threads.value_or(available_threads()), [&](std::size_t index) {
-        const auto [image, label] = source.render(index);
-        const std::string stem = (fs::path(command.out) / fmt::format("{:06}", index)).string();
-        data::write_file_atomically(stem + ".png", data::encode_png(image));
-        data::write_file_atomically(stem + ".gt.txt", data::to_utf8(label) + "\n");
-        return true;
-      });
+  data::parallel_map(lines, usable_threads(config.compute.threads), [&](std::size_t index) {
+    const auto [image, label] = source.render(index);
+    const std::string stem = (fs::path(command.out) / fmt::format("{:06}", index)).string();
+    data::write_file_atomically(stem + ".png", data::encode_png(image));
+    data::write_file_atomically(stem + ".gt.txt", data::to_utf8(label) + "\n");
+    return true;
+  });
   spdlog::info("wrote {} lines to {}", lines, command.out);
   return 0;
 }

@@ -4,10 +4,8 @@
 #include <filesystem>
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
 #include "app/config/native.h"
-#include "app/library_log.h"
 #include "data/base/input_error.h"
 #include "data/text/text_file.h"
 #include "model/easyocr/layer_names.h"
@@ -40,8 +38,8 @@ constexpr struct {
 /// Takes options out one by one, so that what is left can be reported.
 class Translator {
  public:
-  Translator(model::EasyOcrOptions options, std::string source)
-      : options_(std::move(options)), source_(std::move(source)) {}
+  Translator(model::EasyOcrOptions options, std::string source, model::Log log)
+      : options_(std::move(options)), source_(std::move(source)), log_(std::move(log)) {}
 
   Config translate() {
     read_charset();
@@ -56,12 +54,19 @@ class Translator {
     config_.train.easyocr_files = true;
 
     if (const auto decode = take("decode", "greedy"); decode.value != "greedy") {
-      spdlog::warn("{}: decode is {}, but validation here is greedy", decode.place, decode.value);
+      log_.warn(fmt::format("{}: decode is {}, but validation here is greedy", decode.place,
+                            decode.value));
     }
     // They only describe a TPS network, the machine, or a choice of CTC library.
     for (const char* key : {"num_fiducial", "num_class", "num_gpu", "baiduCTC"}) take(key, "");
     for (const auto& [key, option] : options_) {
-      spdlog::warn("{}: {} is not a key of EasyOCR's trainer, and is ignored", option.place, key);
+      if (key.starts_with(model::kNativePrefix)) {
+        apply_yaml(config_, key.substr(model::kNativePrefix.size()) + ": " + option.value,
+                   option.place);
+        continue;
+      }
+      log_.warn(fmt::format("{}: {} is not a key of EasyOCR's trainer, and is ignored",
+                            option.place, key));
     }
     return config_;
   }
@@ -97,7 +102,7 @@ class Translator {
   }
 
   void read_charset() {
-    const Text charset = model::configured_charset(options_, library_log());
+    const Text charset = model::configured_charset(options_, log_);
     for (const char* key : {"number", "symbol", "lang_char", "character"}) take(key, "");
     if (!charset.empty()) config_.text.charset = charset;
     config_.text.normalize =
@@ -129,7 +134,8 @@ class Translator {
                                     : value,
                   contrast.place + ": contrast_adjust");
     if (!pad && config_.model.contrast > 0) {
-      spdlog::info("{}: contrast_adjust is ignored without PAD, as in EasyOCR", contrast.place);
+      log_.info(
+          fmt::format("{}: contrast_adjust is ignored without PAD, as in EasyOCR", contrast.place));
       config_.model.contrast = 0;
     }
     config_.data.augment = 0;
@@ -167,17 +173,29 @@ class Translator {
 
   void read_optimizer() {
     const bool dtrb_adam = flag("adam", false);
-    const bool easyocr_adam = take("optim", "").value == "adam";
+    const model::EasyOcrOption optim = take("optim", "False");
+    const bool easyocr_adam = optim.value == "adam";
+    if (optim.value == "muon") {  // From an opt.txt of ours.
+      copy("lr", "train.lr", "auto");
+      return;
+    }
+    if (!easyocr_adam && std::ranges::count(data::names("false", "none", "adadelta"),
+                                            data::ascii_lower(optim.value)) == 0) {
+      log_.warn(
+          fmt::format("{}: optim is {}, and EasyOCR takes all but 'adam' for Adadelta, as we do; "
+                      "train.optimizer changes that",
+                      optim.place, optim.value));
+    }
     OptimizerConfig& optimizer = config_.train.optimizer;
     optimizer.kind = dtrb_adam || easyocr_adam ? OptimizerKind::adam : OptimizerKind::adadelta;
     optimizer.beta2 = 0.999;
     optimizer.weight_decay = 0;
     copy("lr", "train.lr", "auto");
     if (easyocr_adam) {
-      spdlog::info(
-          "{}: with optim: adam EasyOCR ignores lr and runs at 0.001, and so do we; "
-          "train.lr=X changes that",
-          source_);
+      log_.info(
+          fmt::format("{}: with optim: adam EasyOCR ignores lr and runs at 0.001, and so do we; "
+                      "train.lr=X changes that",
+                      source_));
       optimizer.lr = 1e-3;
       optimizer.beta1 = OptimizerConfig().beta1;
     }
@@ -195,34 +213,36 @@ class Translator {
     const bool new_head = flag("new_prediction", false);
     if (config_.init.from.empty()) return;
     config_.init.head = HeadMode::config;
-    if (loose) spdlog::info("unlike FT in EasyOCR, saved_model is loaded whole or refused");
+    if (loose) log_.info("unlike FT in EasyOCR, saved_model is loaded whole or refused");
     if (new_head) {
-      spdlog::info(
+      log_.info(
           "despite new_prediction, the head keeps its rows for the characters that stay; "
           "init.head=reset discards them");
     }
-    spdlog::info("num_iter counts from the start of this run, not from the checkpoint's name");
+    log_.info("num_iter counts from the start of this run, not from the checkpoint's name");
   }
 
   model::EasyOcrOptions options_;
   std::string source_;
+  model::Log log_;
   Config config_;
 };
 
 }  // namespace
 
-Config config_from_easyocr(model::EasyOcrOptions options, const std::string& source) {
-  spdlog::info("{} is an EasyOCR config; --print-config shows it in native keys", source);
-  Config config = Translator(std::move(options), source).translate();
-  spdlog::info(
+Config config_from_easyocr(model::EasyOcrOptions options, const std::string& source,
+                           const model::Log& log) {
+  log.info(fmt::format("{} is an EasyOCR config; --print-config shows it in native keys", source));
+  Config config = Translator(std::move(options), source, log).translate();
+  log.info(
       "unlike EasyOCR, labels are never edited, every sample left out is counted, and validation "
       "keeps labels that are too long or outside the charset");
   if (config.init.from.empty()) {
-    spdlog::info(
+    log.info(
         "unlike EasyOCR, training uses extra batch norms and a second head, which the saved "
         "model does not have; train.extra_norms=false train.aux_weight=0 turns them off");
   }
-  spdlog::info(
+  log.info(
       "for a much faster recipe, add: train.optimizer=muon train.batch_size=auto "
       "model.padding=margin data.augment=1 train.minutes=10");
   return config;

@@ -34,6 +34,7 @@ void visit_fields(MaybeConst<data::SourceOptions> auto& source, auto&& visit) {
   visit("path", source.path);
   visit("layout", source.layout);
   visit("encoding", source.encoding);
+  visit("label_column", source.label_column);
   visit("select", source.select);
   visit("fraction", source.fraction, Range{1e-9, 1});
   visit("synth", source.synth);
@@ -49,6 +50,8 @@ void visit_fields(MaybeConst<DataConfig> auto& data, auto&& visit) {
   visit("layout", data.layout);
   visit("encoding", data.encoding);
   visit("csv_quoting", data.csv_quoting);
+  visit("label_column", data.label_column);
+  visit("text_index", data.text_index, Range{0, 1e9});
   visit("augment", data.augment, Range{0, 4});
   visit("workers", data.workers, Range{1, 256});
   visit("cache_mb", data.cache_mb, Range{0, 1e8});

@@ -15,16 +15,16 @@
 namespace crnn::app {
 namespace {
 
-Config read_config_file(const std::string& file) {
+Config read_config_file(const std::string& file, const std::optional<std::string>& encoding) {
   if (std::error_code error; std::filesystem::is_directory(file, error)) {
     throw InputError(file + ": a folder is not a config", "for data, write data.train=" + file);
   }
   const std::string text = data::read_text_file(file);
   if (model::is_easyocr_config(text))
-    return config_from_easyocr(model::parse_easyocr_options(text, file, library_log()).back(),
-                               file);
+    return config_from_easyocr(model::parse_easyocr_options(text, file, library_log()).back(), file,
+                               library_log());
   Config config;
-  apply_yaml(config, text, file);
+  apply_yaml(config, text, file, encoding);
   return config;
 }
 
@@ -70,7 +70,13 @@ ConfigArguments split_config_arguments(std::span<const std::string> arguments) {
 }
 
 Config load_config(const ConfigArguments& arguments) {
-  Config config = arguments.file.empty() ? Config() : read_config_file(arguments.file);
+  // A charset file needs this, wherever it stands.
+  std::optional<std::string> encoding;
+  for (const auto& [key, value] : arguments.overrides) {
+    if (key == "data.encoding") encoding = value;
+  }
+  Config config = arguments.file.empty() ? Config() : read_config_file(arguments.file, encoding);
+  config.data.encoding = encoding.value_or(config.data.encoding);
   for (const auto& [key, value] : arguments.overrides) reset_related_settings(config, key, value);
   for (const auto& [key, value] : arguments.overrides) {
     apply_setting(config, key, value, "command line");

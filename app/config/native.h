@@ -7,7 +7,9 @@
 namespace crnn::app {
 
 /// Sets the keys that a native YAML text holds. Throws InputError with `source` and the line.
-void apply_yaml(Config& config, const std::string& yaml, const std::string& source);
+/// A charset file that it names may be in `encoding`, or else in the text's own `data.encoding`.
+void apply_yaml(Config& config, const std::string& yaml, const std::string& source,
+                const std::optional<std::string>& encoding = {});
 
 /// Sets one dotted key. The value is taken literally, unless the key takes a list or a map and the
 /// value is written as one. Errors name `place`.
@@ -20,7 +22,13 @@ std::vector<std::string> config_keys();
 /// Every key, in a form that `apply_yaml` reads back.
 std::string to_yaml(const Config& config);
 
-/// `train.steps: 100 -> 200`, for each key that differs.
-std::vector<std::string> describe_changes(const Config& before, const Config& after);
+/// A dotted key, and its two values as one line of YAML each.
+struct ConfigChange {
+  std::string key;
+  std::string before;
+  std::string after;
+};
+
+std::vector<ConfigChange> find_changes(const Config& before, const Config& after);
 
 }  // namespace crnn::app

@@ -5,6 +5,7 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
 #include "app/config/fields.h"
 #include "app/config/native.h"
@@ -24,9 +25,11 @@ struct Value {
   std::string key;
   std::string source;
   bool from_file = true;
+  std::string encoding = "auto";  ///< Of a charset file that is not UTF-8.
 
   Value child(const YAML::Node& inner, const std::string& name) const {
-    return {inner, key.empty() || name.empty() ? key + name : key + "." + name, source, from_file};
+    return {inner, key.empty() || name.empty() ? key + name : key + "." + name, source, from_file,
+            encoding};
   }
 
   [[noreturn]] void refuse(const std::string& cause, const std::string& remedy) const {
@@ -118,6 +121,11 @@ void read(const Value& written, std::vector<Item>& items, Range = {}) {
   }
 }
 
+Text read_charset_file(const std::string& file, const std::string& encoding) {
+  data::check_encoding(encoding);
+  return data::read_charset_file(file, encoding);
+}
+
 Text read_charset_parts(const Value& value) {
   Text characters;
   for (const auto& entry : value.node) {
@@ -140,8 +148,9 @@ Text read_charset_parts(const Value& value) {
         for (const data::CharsetPreset& each : presets) known.push_back(each.name);
         part.refuse(fmt::format("there is no charset preset '{}'", item), "use " + one_of(known));
       }
-      characters = data::merge_characters(
-          characters, name == "file" ? data::read_charset_file(item) : Text(preset->characters));
+      characters = data::merge_characters(characters, name == "file"
+                                                          ? read_charset_file(item, value.encoding)
+                                                          : Text(preset->characters));
     }
   }
   return characters;
@@ -206,7 +215,7 @@ void read_member(const Value& value, const Value& name, Section auto& section) {
   std::vector<std::string> keys;
   collect_keys(section, value.key.substr(0, value.key.size() - path.size()), keys);
   if (value.key.find('.') == value.key.rfind('.')) collect_keys(Config(), "", keys);
-  name.refuse("unknown key " + value.key,
+  name.refuse("unknown key " + value.key.substr(0, 200),
               fmt::format("did you mean {}?", data::nearest(value.key, keys)));
 }
 
@@ -237,6 +246,25 @@ void read(const Value& value, data::SourceOptions& source, Range) {
   }
 }
 
+/// The value at a dotted path, whether the text nests its keys or dots them. Null if there is none.
+YAML::Node find_value(const YAML::Node& map, const std::string& path) {
+  if (!map.IsMap()) return {};
+  if (map[path]) return map[path];
+  const std::size_t dot = path.find('.');
+  if (dot == std::string::npos || !map[path.substr(0, dot)]) return {};
+  return find_value(map[path.substr(0, dot)], path.substr(dot + 1));
+}
+
+void warn_of_cut_charset(const YAML::Node& root, const std::string& yaml,
+                         const std::string& source) {
+  for (const char* path : {"text.charset", "text.charset.chars"}) {
+    const YAML::Node node = find_value(root, path);
+    if (!data::is_cut_by_comment(node, yaml) || node.Scalar() == "auto") continue;
+    spdlog::warn("{}:{}: YAML ends {} at the #; if that belongs to it, put it in single quotes",
+                 source, node.Mark().line + 1, path);
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> config_keys() {
@@ -245,13 +273,18 @@ std::vector<std::string> config_keys() {
   return keys;
 }
 
-void apply_yaml(Config& config, const std::string& yaml, const std::string& source) {
-  read({data::parse_yaml(yaml, source), "", source}, config);
+void apply_yaml(Config& config, const std::string& yaml, const std::string& source,
+                const std::optional<std::string>& encoding) {
+  const YAML::Node root = data::parse_yaml(yaml, source);
+  const YAML::Node own = find_value(root, "data.encoding");
+  read({root, "", source, true, encoding.value_or(own.IsScalar() ? own.Scalar() : "auto")}, config);
+  warn_of_cut_charset(root, yaml, source);
 }
 
 void apply_setting(Config& config, const std::string& key, const std::string& value,
                    const std::string& place) {
-  read_member({YAML::Node(value), key, place, false}, {YAML::Node(key), key, place, false}, config);
+  read_member({YAML::Node(value), key, place, false, config.data.encoding},
+              {YAML::Node(key), key, place, false}, config);
 }
 
 }  // namespace crnn::app

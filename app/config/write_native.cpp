@@ -80,7 +80,7 @@ void write(YAML::Emitter& out, const Section auto& section) {
 }
 
 void compare(const YAML::Node& before, const YAML::Node& after, const std::string& key,
-             std::vector<std::string>& changes) {
+             std::vector<ConfigChange>& changes) {
   if (before.IsMap() && after.IsMap()) {
     for (const auto& entry : after) {
       const std::string name = entry.first.Scalar();
@@ -93,14 +93,13 @@ void compare(const YAML::Node& before, const YAML::Node& after, const std::strin
     return YAML::Dump(node);
   };
   if (in_one_line(before) == in_one_line(after)) return;
-  changes.push_back(
-      fmt::format("{}: {} -> {}", key.substr(1), in_one_line(before), in_one_line(after)));
+  changes.push_back({key.substr(1), in_one_line(before), in_one_line(after)});
 }
 
 }  // namespace
 
-std::vector<std::string> describe_changes(const Config& before, const Config& after) {
-  std::vector<std::string> changes;
+std::vector<ConfigChange> find_changes(const Config& before, const Config& after) {
+  std::vector<ConfigChange> changes;
   compare(YAML::Load(to_yaml(before)), YAML::Load(to_yaml(after)), "", changes);
   return changes;
 }

@@ -4,10 +4,14 @@
 
 #include <opencv2/core.hpp>
 
+#include "data/base/input_error.h"
 #include "data/batching/training_batch.h"
 #include "data/image/png.h"
+#include "data/text/text_file.h"
 
 namespace crnn::app {
+
+constexpr const char* kMark = "A batch, drawn by crnn check";
 
 std::string draw_batch(std::vector<data::WeightedSource> sources, const model::ModelSpec& spec,
                        const Config& config) {
@@ -38,7 +42,13 @@ std::string draw_batch(std::vector<data::WeightedSource> sources, const model::M
     const cv::Mat line(lines[i].height, lines[i].width, type, lines[i].pixels.data());
     line.copyTo(sheet(cv::Rect({0, i * pitch}, line.size())));
   }
-  return data::encode_png(sheet);
+  return data::encode_png(sheet, kMark);
+}
+
+OutputFile open_picture(const std::string& file) {
+  if (!data::has_extension(file, {".png"}))
+    throw InputError(file + ": the picture is a PNG", "end its name in .png");
+  return {file, marked_output(kMark, ".png")};
 }
 
 }  // namespace crnn::app

@@ -5,8 +5,10 @@
 #include <filesystem>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include "app/output/text_output.h"
 #include "data/base/folders.h"
 #include "data/sources/rejections.h"
 #include "data/text/text_file.h"
@@ -25,7 +27,7 @@ struct Heading {
 };
 
 // In the order of DataWarning::Kind.
-constexpr std::array<Heading, 13> kHeadings = {{
+constexpr std::array<Heading, 15> kHeadings = {{
     {"overlap", "Validation images that are also trained on",
      "they flatter the score; remove them from one side"},
     {"conflicting_labels", "Copies of an image with another label", "correct the wrong one"},
@@ -34,6 +36,10 @@ constexpr std::array<Heading, 13> kHeadings = {{
     {"squeezed_image", "Images squeezed to under half their width", "raise model.max_width (imgW)"},
     {"sliver_outline", "Outlines far thinner than the others on their page",
      "they may cut through the text; see them with --report"},
+    {"baseline_outside", "Outlines that miss their own baselines",
+     "they may show another line; see them with --report"},
+    {"upright_image", "Images of several characters that are taller than wide",
+     "if their text runs up or down, turn them"},
     {"only_in_validation", "Characters only in validation",
      "they count as errors; add training lines that have them"},
     {"never_trained", "Characters of the charset that no label has",
@@ -78,13 +84,16 @@ std::string wrapped(const std::vector<std::string>& cells) {
 std::string summary_of(const char* key, const data::DataEntries& entries) {
   if (entries.empty()) return "";
   const std::deque<data::Rejection> rejected = data::rejections_of(entries);
-  std::string text = fmt::format("{}: {} usable samples", key, data::count_samples(entries));
+  std::vector<std::string> parts;
   for (const data::DataEntry& entry : entries) {
     if (entry.corpus)
-      text += fmt::format(", lines rendered from {} words", entry.corpus->words().size());
+      parts.push_back(fmt::format("lines rendered from {} words", entry.corpus->words().size()));
   }
-  return fmt::format("{}, {} rejected{}\n", text, rejected.size(),
-                     data::summarize_rejections(rejected, kExamples));
+  if (parts.size() < entries.size()) {
+    parts.push_back(fmt::format("{} usable samples, {} rejected{}", data::count_samples(entries),
+                                rejected.size(), data::summarize_rejections(rejected, kExamples)));
+  }
+  return fmt::format("{}: {}\n", key, fmt::join(parts, ", "));
 }
 
 std::string sizes_of(const CheckedData& data, const Findings& findings) {
@@ -151,11 +160,6 @@ std::string warnings_of(const Findings& findings) {
   return text;
 }
 
-/// A file's name need not be UTF-8.
-std::string dump(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 Json to_json(const Spread& spread) {
   return {{"least", spread.least}, {"median", spread.median}, {"most", spread.most}};
 }
@@ -164,7 +168,7 @@ Json to_json(const Spread& spread) {
 class JsonList {
  public:
   JsonList(std::ostream& out, std::string_view key) : out_(out) { out_ << ",\"" << key << "\":["; }
-  void add(const Json& item) { out_ << std::exchange(separator_, ",") << dump(item); }
+  void add(const Json& item) { out_ << std::exchange(separator_, ",") << json_text(item); }
   void close() { out_ << ']'; }
 
  private:
@@ -194,7 +198,7 @@ void write_json_report(std::ostream& out, const CheckedData& data, const Finding
                {"look_alike_groups", Json::array()}};
   for (const Text& group : findings.look_alike_groups)
     head["look_alike_groups"].push_back(data::to_utf8(group));
-  std::string opening = dump(head);
+  std::string opening = json_text(head);
   opening.pop_back();
   out << opening;
 
@@ -229,7 +233,7 @@ void write_json_report(std::ostream& out, const CheckedData& data, const Finding
   out << "}\n";
 }
 
-void write_sample_list(std::ostream& out, const CheckedData& data, bool to_terminal) {
+void write_sample_list(std::ostream& out, const CheckedData& data) {
   std::string folder;
   if (data.train.size() + data.val.size() == 1) {
     const std::filesystem::path path = data.train.front().options.path;
@@ -242,7 +246,7 @@ void write_sample_list(std::ostream& out, const CheckedData& data, bool to_termi
         if (name.starts_with(folder)) name.erase(0, folder.size());
         const std::string line = data::tsv_cell(name) + '\t' +
                                  data::to_utf8(sample.typed ? *sample.typed : sample.label);
-        out << (to_terminal ? data::printable(line) : line) << '\n';
+        out << for_standard_output(line) << '\n';
       }
     }
   }

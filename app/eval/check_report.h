@@ -16,6 +16,6 @@ void write_json_report(std::ostream& out, const CheckedData& data, const Finding
 
 /// A line for each usable sample: its image, a tab and its label as typed. With a single source,
 /// the image is named from that source's folder.
-void write_sample_list(std::ostream& out, const CheckedData& data, bool to_terminal);
+void write_sample_list(std::ostream& out, const CheckedData& data);
 
 }  // namespace crnn::app

@@ -127,8 +127,15 @@ void examine_samples(const model::ModelSpec& spec, const std::vector<Item>& item
       warnings.push_back({Kind::ambiguous_order, label(), 1, sample.place()});
     }
     if (sample.blank) tally.add(Kind::blank_image, 0, sample, [&] { return sample.image(); });
-    if (sample.store->is_sliver(sample)) {
-      warnings.push_back({Kind::sliver_outline, sample.image(), 1, sample.place()});
+    if (const data::Region* region = sample.region()) {
+      if (region->is_sliver)
+        warnings.push_back({Kind::sliver_outline, sample.image(), 1, sample.place()});
+      if (region->misses_baseline)
+        warnings.push_back({Kind::baseline_outside, sample.image(), 1, sample.place()});
+    }
+    if (sample.label.size() > 1 && sample.size.height > 1.25 * sample.size.width &&
+        sample.size.height * std::ssize(sample.label) > 3 * sample.size.width) {
+      tally.add(Kind::upright_image, 0, sample, [&] { return sample.image(); });
     }
     if (image.max_width > 0 && sample.size.aspectRatio() * image.height > 2 * image.max_width) {
       tally.add(Kind::squeezed_image, 0, sample, [&] { return sample.image(); });
@@ -138,16 +145,20 @@ void examine_samples(const model::ModelSpec& spec, const std::vector<Item>& item
 
 /// One finding for each image that has copies, and each way in which they matter.
 void examine_copies(std::vector<Item> items, std::vector<DataWarning>& warnings) {
-  std::ranges::stable_sort(items, {}, [](const Item& item) { return item.sample->content; });
+  std::ranges::stable_sort(items, {}, [](const Item& item) { return item.sample->identity; });
   for (auto first = items.begin(); first != items.end();) {
     const data::Sample& original = *first->sample;
     Tally tally(warnings);
     auto copy = first + 1;
-    for (; copy != items.end() && copy->sample->content == original.content; ++copy) {
+    for (; copy != items.end() && copy->sample->identity == original.identity; ++copy) {
       const data::Sample& sample = *copy->sample;
-      tally.add(
-          copy->validation != first->validation ? Kind::overlap : Kind::duplicate_image, 0, sample,
-          [&] { return fmt::format("{} is the same as {}", sample.image(), original.image()); });
+      tally.add(copy->validation != first->validation ? Kind::overlap : Kind::duplicate_image, 0,
+                sample, [&] {
+                  return fmt::format("{} {} {}", sample.image(),
+                                     sample.content == original.content ? "is the same as"
+                                                                        : "shows the same line as",
+                                     original.image());
+                });
       if (sample.label == original.label) continue;
       tally.add(Kind::conflicting_labels, 0, sample, [&] {
         return fmt::format("'{}', but '{}' at {}", data::to_utf8(sample.label),

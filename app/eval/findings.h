@@ -15,6 +15,8 @@ struct DataWarning {
     blank_image,
     squeezed_image,
     sliver_outline,
+    baseline_outside,
+    upright_image,
     only_in_validation,
     never_trained,
     rare,

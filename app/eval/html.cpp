@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <yaml-cpp/binary.h>
 
+#include "data/base/input_error.h"
 #include "data/image/png.h"
+#include "data/text/text_file.h"
 
 namespace crnn::app {
 namespace {
@@ -29,7 +31,7 @@ small { color: #666; overflow-wrap: anywhere }
 
 std::string escaped(std::string_view text) {
   std::string markup;
-  for (const char c : text) {
+  for (const char c : data::printable(text)) {
     const bool special = std::string_view("&<>\"'").find(c) != std::string_view::npos;
     markup += special ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
   }
@@ -46,6 +48,13 @@ std::string picture(const cv::Mat& pixels, std::string_view description) {
 
 std::string html_page(std::string_view title, std::string_view body) {
   return fmt::format("{}<h1><bdi>{}</bdi></h1>{}</body></html>\n", kHead, escaped(title), body);
+}
+
+OutputFile open_page(const std::filesystem::path& file) {
+  if (!data::has_extension(file.string(), {".html"})) {
+    throw InputError(file.string() + ": the report is a web page", "end its name in .html");
+  }
+  return {file, marked_output("<title>crnn report</title>", ".html")};
 }
 
 }  // namespace crnn::app

@@ -5,6 +5,8 @@
 
 #include <opencv2/core/mat.hpp>
 
+#include "app/output/output_file.h"
+
 // What the reports share.
 
 namespace crnn::app {
@@ -17,5 +19,8 @@ std::string picture(const cv::Mat& pixels, std::string_view description);
 
 /// A whole page around the markup `body`. It needs no other file and runs no script.
 std::string html_page(std::string_view title, std::string_view body);
+
+/// Where such a page will go. Throws InputError.
+OutputFile open_page(const std::filesystem::path& file);
 
 }  // namespace crnn::app

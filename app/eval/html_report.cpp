@@ -7,7 +7,6 @@
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include <spdlog/spdlog.h>
 
 #include "app/eval/chart.h"
 #include "app/eval/html.h"
@@ -133,14 +132,12 @@ std::string worst_lines(const Errors& errors, const ReportContent& content) {
 
 }  // namespace
 
-void write_report(const std::filesystem::path& file, const ReportContent& content) {
+std::string report_page(const ReportContent& content) {
   const Errors errors(content.evaluation);
-  data::write_file_atomically(
-      file, html_page(content.model_name,
-                      fmt::format("<p id=scores>{}</p>\n{}{}{}",
-                                  describe(content.evaluation.scores), curves(content.metrics),
-                                  tables(errors), worst_lines(errors, content))));
-  spdlog::info("report: {}", file.string());
+  return html_page(
+      content.model_name,
+      fmt::format("<p id=scores>{}</p>\n{}{}{}", describe(content.evaluation.scores),
+                  curves(content.metrics), tables(errors), worst_lines(errors, content)));
 }
 
 }  // namespace crnn::app

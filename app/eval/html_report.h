@@ -15,6 +15,6 @@ struct ReportContent {
 };
 
 /// One HTML page that needs no other file and runs no script.
-void write_report(const std::filesystem::path& file, const ReportContent& content);
+std::string report_page(const ReportContent& content);
 
 }  // namespace crnn::app

@@ -49,13 +49,15 @@ std::string lines_page(const CheckedData& data) {
   for (const data::DataEntries* entries : {&data.train, &data.val}) {
     for (const data::DataEntry& entry : *entries) {
       for (const data::Sample& sample : entry.listing.samples) {
-        (sample.store->is_sliver(sample) ? slivers : others).push_back(&sample);
+        const data::Region* region = sample.region();
+        (region != nullptr && (region->is_sliver || region->misses_baseline) ? slivers : others)
+            .push_back(&sample);
       }
     }
   }
   return html_page("Lines as given, and as the network gets them",
                    "<p>Rendered lines are left out; --picture shows them.</p>\n" +
-                       section("Thin outlines", slivers, data.spec) +
+                       section("Doubtful outlines", slivers, data.spec) +
                        section("Lines", others, data.spec));
 }
 

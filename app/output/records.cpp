@@ -1,10 +1,14 @@
 #include "app/output/records.h"
 
 #include <cmath>
+#include <fstream>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "app/output/text_output.h"
+#include "data/base/file.h"
+#include "data/sources/table/csv_record.h"
 #include "data/text/text_file.h"
 
 namespace crnn::app {
@@ -13,8 +17,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 std::string dump_line(const Json& record) {
-  // A file's name need not be UTF-8.
-  return record.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  return json_text(record) + '\n';
 }
 
 std::string csv_cell(std::string cell) {
@@ -40,6 +43,19 @@ std::string record_start(OutputFormat format, const std::string& path) {
   if (format == OutputFormat::tsv) return data::tsv_cell(path) + '\t';
   const std::string whole = dump_line({{"path", path}});
   return whole.substr(0, whole.rfind('}')) + ',';
+}
+
+/// A label file also starts each row with an image, but has no confidence.
+bool has_shape_of_record(OutputFormat format, std::string_view record) {
+  if (format == OutputFormat::jsonl) {
+    return record.find(R"(","confidence":)") != std::string::npos ||
+           record.find(R"(","error":")") != std::string::npos;
+  }
+  const auto cells = data::take_csv_record(record, format == OutputFormat::csv ? ',' : '\t');
+  if (!cells || cells->size() < 3) return false;
+  const std::string& confidence = (*cells)[2].text;
+  return confidence.empty() ? cells->size() == 4 && (*cells)[1].text.empty()
+                            : confidence.size() == 6 && confidence[1] == '.';
 }
 
 Json details_of(const model::Reading& reading, int image_width) {
@@ -84,7 +100,7 @@ std::string error_record(OutputFormat format, const std::string& path, const std
   return table_row(format, {path, "", "", error});
 }
 
-std::optional<std::string> read_record(OutputFormat format, std::istream& in) {
+std::string read_record(OutputFormat format, std::istream& in) {
   const char separator = format == OutputFormat::csv ? ',' : '\t';
   std::string record;
   bool quoted_cell = false;
@@ -95,13 +111,25 @@ std::optional<std::string> read_record(OutputFormat format, std::istream& in) {
     }
     if (quoted_cell && c == '"') inside_quotes = !inside_quotes;
     record += c;
-    if (c == '\n' && !inside_quotes) return record;
+    if (c == '\n' && !inside_quotes) break;
   }
-  return std::nullopt;
+  return record;
 }
 
-bool is_record_of(OutputFormat format, std::string_view record, const std::string& path) {
-  return record.starts_with(record_start(format, path));
+bool holds_records(const std::filesystem::path& file) {
+  const std::string head = data::read_head(file);
+  if (head.starts_with(header_record(OutputFormat::csv))) return true;
+  const OutputFormat format =
+      head.starts_with(R"({"path":")") ? OutputFormat::jsonl : OutputFormat::tsv;
+  std::ifstream in(file);
+  return has_shape_of_record(format, read_record(format, in));
+}
+
+bool starts_record_of(OutputFormat format, std::string_view record, const std::string& path,
+                      bool is_cut) {
+  const std::string start = record_start(format, path);
+  if (is_cut) return record.starts_with(start) || start.starts_with(record);
+  return record.starts_with(start) && has_shape_of_record(format, record);
 }
 
 bool is_error_record_of(OutputFormat format, std::string_view record, const std::string& path) {

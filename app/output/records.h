@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <istream>
 
 #include "data/text/names.h"
@@ -24,10 +25,15 @@ std::string reading_record(OutputFormat format, const std::string& path,
 
 std::string error_record(OutputFormat format, const std::string& path, const std::string& error);
 
-/// The next record with its line end; none at the end of the file, or if the record is cut short.
-std::optional<std::string> read_record(OutputFormat format, std::istream& in);
+/// The next record with its line end. If `in` is then at its end, the record is cut short.
+std::string read_record(OutputFormat format, std::istream& in);
 
-bool is_record_of(OutputFormat format, std::string_view record, const std::string& path);
+/// Whether the file starts with a record of ours, in any format.
+bool holds_records(const std::filesystem::path& file);
+
+/// Whether `record` is one of `path`; or if it `is_cut`, whether it could be the start of one.
+bool starts_record_of(OutputFormat format, std::string_view record, const std::string& path,
+                      bool is_cut);
 bool is_error_record_of(OutputFormat format, std::string_view record, const std::string& path);
 
 }  // namespace crnn::app

@@ -51,13 +51,25 @@ int available_threads() {
   return sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
 
+int usable_threads(std::optional<int> asked) {
+  // Threads that wait for each other by spinning come to a halt when few of them can run at once.
+  const int most = std::max(8, 2 * available_threads());
+  if (asked > most) {
+    spdlog::warn("{} threads are far more than the {} processors here, so {} are used", *asked,
+                 available_threads(), most);
+  }
+  return std::min(asked.value_or(available_threads()), most);
+}
+
 Compute start_compute(const ComputeConfig& config, std::shared_ptr<Ranks> ranks) {
   if (config.device != "cpu" && has_cuda_driver()) load_cuda_libtorch();
   // These networks are too small to keep more threads than this busy.
   constexpr int kMaxUsefulThreads = 16;
   const int share = static_cast<int>(std::thread::hardware_concurrency()) / ranks->local_size();
-  const int threads = config.threads.value_or(std::clamp(
-      std::min({at::get_num_threads(), available_threads(), share}), 1, kMaxUsefulThreads));
+  const int threads =
+      config.threads ? usable_threads(config.threads)
+                     : std::clamp(std::min({at::get_num_threads(), available_threads(), share}), 1,
+                                  kMaxUsefulThreads);
   tune_process(threads);
   Compute compute{"cpu", model::Precision::fp32, threads, std::move(ranks)};
   if (config.device != "cpu") {

@@ -26,4 +26,8 @@ std::string message_of(const std::exception& error);
 /// The processors that this process may use.
 int available_threads();
 
+/// Those that were `asked` for, or else the available ones. Far too many are cut down, with a
+/// warning.
+int usable_threads(std::optional<int> asked);
+
 }  // namespace crnn::app

@@ -49,7 +49,7 @@ class LateFileSink final : public spdlog::sinks::base_sink<std::mutex> {
 
   void flush_() override {
     if (!file_.is_open()) return;
-    file_.write(waiting_.data(), static_cast<std::streamsize>(waiting_.size())).flush();
+    file_ << data::printable({waiting_.data(), waiting_.size()}) << std::flush;
     waiting_.clear();
   }
 

@@ -1,7 +1,9 @@
 #include "app/runtime/stop_signal.h"
 
 #include <atomic>
+#include <chrono>
 #include <csignal>
+#include <cstdlib>
 
 namespace crnn::app {
 namespace {
@@ -9,8 +11,16 @@ namespace {
 // A handler can reach nothing but a global.
 std::atomic<int> caught = 0;
 
+std::atomic<std::chrono::steady_clock::time_point> caught_at;
+
 extern "C" void remember(int signal) {
-  caught = signal;
+  const auto now = std::chrono::steady_clock::now();
+  if (caught == 0) {
+    caught_at = now;
+    caught = signal;
+  } else if (signal == SIGINT && now - caught_at.load() > std::chrono::seconds(1)) {
+    std::_Exit(128 + SIGINT);
+  }
 }
 
 }  // namespace
@@ -18,7 +28,7 @@ extern "C" void remember(int signal) {
 void catch_stop_signals() {
   struct sigaction action{};
   action.sa_handler = remember;
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
 }

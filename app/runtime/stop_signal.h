@@ -2,7 +2,8 @@
 
 namespace crnn::app {
 
-/// Makes the first SIGINT or SIGTERM a request to stop. A second one ends the process at once.
+/// Makes SIGINT and SIGTERM a request to stop. A SIGINT that comes over a second after the first
+/// signal ends the process at once; `timeout` and `mpirun` repeat theirs sooner.
 void catch_stop_signals();
 
 /// The signal that was caught, or 0.

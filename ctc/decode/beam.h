@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <vector>
 
@@ -13,6 +14,9 @@ struct Prior {
   std::function<double(std::span<const int> labels)> extend = [](auto) { return 0.0; };
   /// For the line's ending after `labels`. It must allow an empty line.
   std::function<double(std::span<const int> labels)> finish = [](auto) { return 0.0; };
+  /// How many earlier labels those two need. They may be given no more, which keeps the search
+  /// linear.
+  std::size_t memory = SIZE_MAX;
 };
 
 struct BeamOptions {
@@ -29,6 +33,6 @@ struct Hypothesis {
 
 /// CTC prefix beam search. Gives the lines that `prior` allows, best first, and at least one.
 std::vector<Hypothesis> beam_search(const Frames& frames, const BeamOptions& options,
-                                    const Prior& prior = {});
+                                    const Prior& prior = {.memory = 0});
 
 }  // namespace crnn::ctc

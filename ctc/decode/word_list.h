@@ -16,6 +16,11 @@ class WordList {
     std::ranges::sort(words_);
   }
 
+  std::size_t longest() const {
+    return words_.empty() ? 0
+                          : std::ranges::max_element(words_, {}, &std::vector<int>::size)->size();
+  }
+
   /// Whether the last of `labels` may follow the others.
   bool can_extend(std::span<const int> labels) const {
     if (!is_letter_[labels.back()]) return can_finish(labels.first(labels.size() - 1));

@@ -5,7 +5,9 @@
 #include <cstdio>
 #include <memory>
 #include <system_error>
+#include <utility>
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -48,6 +50,21 @@ std::string read_file(const fs::path& path, std::size_t limit) {
     throw InputError(fmt::format("{}: cannot be read: {}", path.string(), system_reason()));
   }
   return bytes;
+}
+
+std::optional<std::string> read_regular_file(const std::string& path) {
+  // This runs for each of a million images, so the usual case takes the fewest system calls.
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  struct stat status{};
+  const int failed = descriptor < 0 ? stat(path.c_str(), &status) : fstat(descriptor, &status);
+  const bool regular = failed == 0 && S_ISREG(status.st_mode);
+  const bool fits = regular && std::cmp_less_equal(status.st_size, kMaxFileBytes);
+  std::string bytes(fits ? status.st_size : 0, '\0');
+  const bool whole =
+      fits && descriptor >= 0 && ::read(descriptor, bytes.data(), bytes.size()) == status.st_size;
+  if (descriptor >= 0) close(descriptor);
+  if (!regular) return std::nullopt;
+  return whole ? std::move(bytes) : read_file(path);  // Which names the fault.
 }
 
 std::string read_head(const fs::path& path) {

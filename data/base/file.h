@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -11,6 +12,10 @@ inline constexpr std::size_t kMaxFileBytes = 2'000'000'000;
 
 /// The file's bytes. Throws InputError with the system's reason, or past `limit`.
 std::string read_file(const std::filesystem::path& path, std::size_t limit = kMaxFileBytes);
+
+/// The same for a file that was found and not named. Nothing if it is missing, or is a pipe or a
+/// device, which could keep us waiting for ever.
+std::optional<std::string> read_regular_file(const std::string& path);
 
 /// The first few kilobytes of a regular file, or nothing if it cannot be read.
 std::string read_head(const std::filesystem::path& path);

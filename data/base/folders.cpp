@@ -47,7 +47,18 @@ std::string join_path(const fs::path& folder, const std::string& name) {
   // Most are normal already, and parsing a million paths takes seconds.
   const bool normal =
       joined.find("./") == std::string::npos && joined.find("//") == std::string::npos;
-  return normal ? joined : fs::path(joined).lexically_normal().string();
+  if (normal && !joined.ends_with(".")) return joined;
+  fs::path path;
+  for (const fs::path& part : fs::path(joined)) {
+    // The parent of a link is not the folder that holds the link.
+    if (std::error_code error; part == ".." && fs::is_symlink(path, error)) {
+      path = fs::weakly_canonical(path, error);
+    }
+    path = (path / part).lexically_normal();
+    if (path.has_relative_path() && !part.empty() && !path.has_filename())
+      path = path.parent_path();
+  }
+  return path.string();
 }
 
 }  // namespace crnn::data

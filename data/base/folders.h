@@ -16,7 +16,7 @@ struct FolderIndex {
 /// `root` and every folder below it, in a fixed order. Links are followed; hidden entries are not.
 std::vector<FolderIndex> index_folders(const std::filesystem::path& root);
 
-/// `name` in `folder`, in normal form.
+/// `name` in `folder`, in normal form. As for the system, `..` leads on from where a link points.
 std::string join_path(const std::filesystem::path& folder, const std::string& name);
 
 }  // namespace crnn::data

@@ -53,13 +53,13 @@ TrainingBatch make_training_batch(std::span<const Draw> draws, const BatchSettin
       preprocessing.filter = ResizeFilter::bilinear;
     }
     const auto [image, label] = draw.source->line(draw.index, preprocessing);
-    const std::vector<int> classes =
-        settings.charset.encode(to_display_order(label, settings.direction));
+    const Text displayed = to_display_order(label, settings.direction);
+    const std::vector<int> classes = settings.charset.encode(displayed);
     batch.targets.insert(batch.targets.end(), classes.begin(), classes.end());
     batch.target_lengths.push_back(static_cast<int>(classes.size()));
 
     const int padding = image.width - image.pixels.cols;
-    const int needed = settings.width_for_frames(frames_needed(label)) - padding;
+    const int needed = settings.width_for_frames(frames_needed(displayed)) - padding;
     const int wanted = fixed_width ? stretched(image.pixels.cols, stretch)
                                    : stretched(image.width, stretch) - padding;
     int width = std::max({wanted, needed, 1});

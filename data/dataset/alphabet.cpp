@@ -10,26 +10,37 @@
 
 namespace crnn::data {
 
-Text characters_used(const DataEntries& entries) {
+Text characters_used(const DataEntries& entries, Direction direction) {
   std::unordered_set<char32_t> used;
-  for_each_text(entries, [&](const Text& text) { used.insert(text.begin(), text.end()); });
+  const auto add = [&](const Text& text) { used.insert(text.begin(), text.end()); };
+  for_each_text(entries, add);
   for (const DataEntry& entry : entries) {
     if (entry.corpus && entry.options.synth->max_words > 1) used.insert(U' ');
+    if (direction == Direction::ltr) continue;
+    for (const Sample& sample : entry.listing.samples)
+      add(to_display_order(sample.label, direction));
+    if (!entry.corpus) continue;
+    // A word's neighbours in a rendered line settle whether its brackets are mirrored.
+    for (const Text& word : entry.corpus->words()) add(mirrored(word));
   }
   Text characters(used.begin(), used.end());
   std::ranges::sort(characters);
   return characters;
 }
 
-void keep_spellable(DataEntries& entries, const Charset& charset) {
+void keep_spellable(DataEntries& entries, const Charset& charset, Direction direction) {
   for (DataEntry& entry : entries) {
-    reject_outside_charset(entry.listing, charset);
+    reject_outside_charset(entry.listing, charset, direction);
     if (!entry.corpus) continue;
     entry.corpus->keep_words(
         [&](TextView word) {
-          return std::ranges::all_of(word, [&](char32_t c) { return charset.contains(c); });
+          const auto is_known = [&](char32_t c) { return charset.contains(c); };
+          return std::ranges::all_of(word, is_known) &&
+                 (direction == Direction::ltr || std::ranges::all_of(mirrored(word), is_known));
         },
-        "is not in the charset", "add it to text.charset, or set text.charset: auto");
+        direction == Direction::ltr ? "is not in the charset"
+                                    : "is not in the charset, or its mirror image is not",
+        "add it to text.charset, or set text.charset: auto");
     if (entry.options.synth->max_words > 1 && !charset.contains(U' ')) {
       throw InputError("rendered lines of several words need a space in the charset",
                        "add it to text.charset, or set max_words: 1");
@@ -63,7 +74,7 @@ void settle_direction(const DataEntries& entries, bool free, Direction& directio
 
 void warn_of_unspellable_labels(Listing labels, const Charset& charset) {
   labels.rejected.clear();
-  reject_outside_charset(labels, charset);
+  reject_outside_charset(labels, charset, Direction::ltr);
   if (labels.rejected.empty()) return;
   const Rejection& first = labels.rejected.front();
   spdlog::warn(

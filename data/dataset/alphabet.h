@@ -6,11 +6,11 @@
 
 namespace crnn::data {
 
-/// In code-point order.
-Text characters_used(const DataEntries& entries);
+/// In code-point order, with those that display order makes by mirroring.
+Text characters_used(const DataEntries& entries, Direction direction);
 
 /// Rejects the samples, and leaves out the words, that have a character outside `charset`.
-void keep_spellable(DataEntries& entries, const Charset& charset);
+void keep_spellable(DataEntries& entries, const Charset& charset, Direction direction);
 
 /// Takes the direction from the labels if it is `free`, and warns where they do not suit it.
 void settle_direction(const DataEntries& entries, bool free, Direction& direction);

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "data/text/bidi.h"
+
 namespace crnn::data {
 
 int frames_needed(TextView label) {
@@ -36,10 +38,10 @@ void reject_long_labels(Listing& listing, std::size_t max_length) {
   });
 }
 
-void reject_outside_charset(Listing& listing, const Charset& charset) {
+void reject_outside_charset(Listing& listing, const Charset& charset, Direction direction) {
   const auto unknown_in = [&](const Sample& sample) {
     Text unknown;
-    for (const char32_t c : sample.label) {
+    for (const char32_t c : sample.label + to_display_order(sample.label, direction)) {
       if (!charset.contains(c)) unknown += c;
     }
     return merge_characters({}, unknown);
@@ -52,6 +54,8 @@ void reject_outside_charset(Listing& listing, const Charset& charset) {
     std::string reason;
     for (const char32_t c : unknown_in(sample)) {
       reason += fmt::format("{}{} is not in the charset", reason.empty() ? "" : "; ", describe(c));
+      if (sample.label.find(c) == Text::npos)
+        reason += ", and is how the label's mirrored bracket looks";
       const int others = labels_with[c] - 1;
       if (others > 0) {
         reason +=
@@ -68,8 +72,11 @@ void reject_narrow_images(Listing& listing, const WidthForFrames& width_for_fram
     const int frames = frames_needed(sample.label);
     if (width_for_frames(frames) <= sample.width) return std::nullopt;
     return {{sample.place(), Fault::too_few_frames,
-             fmt::format("the label needs {} frames, or {} pixels, but {} is {} wide once scaled",
-                         frames, width_for_frames(frames), sample.image(), sample.width)}};
+             fmt::format("the label needs {} frames, or {} pixels, but {} is {} wide once scaled{}",
+                         frames, width_for_frames(frames), sample.image(), sample.width,
+                         sample.size.height > sample.size.width
+                             ? "; it is taller than wide, so its text may be turned"
+                             : "")}};
   });
 }
 

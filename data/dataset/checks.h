@@ -23,7 +23,8 @@ void canonicalize_labels(Listing& listing, const TextSettings& settings);
 
 void reject_long_labels(Listing& listing, std::size_t max_length);
 
-void reject_outside_charset(Listing& listing, const Charset& charset);
+/// A label needs its own characters, and those that display order makes of them by mirroring.
+void reject_outside_charset(Listing& listing, const Charset& charset, Direction direction);
 
 /// Rejects inspected samples whose image gives too few frames for the label.
 void reject_narrow_images(Listing& listing, const WidthForFrames& width_for_frames);

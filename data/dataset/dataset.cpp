@@ -9,6 +9,7 @@
 
 #include "data/base/random.h"
 #include "data/dataset/file_source.h"
+#include "data/dataset/identity.h"
 #include "data/sources/discover.h"
 #include "data/sources/rejections.h"
 #include "data/text/text_file.h"
@@ -37,9 +38,11 @@ DataEntries read_labels(const std::vector<SourceOptions>& sources, const Dataset
       entry.corpus.emplace(source.synth->text, text, encoding);
       continue;
     }
-    entry.listing =
-        list_samples(source.path, {encoding, options.csv_quoting, source.select,
-                                   source.layout == "auto" ? options.layout : source.layout});
+    entry.listing = list_samples(
+        source.path, {encoding, options.csv_quoting, source.select,
+                      source.layout == "auto" ? options.layout : source.layout,
+                      source.label_column.empty() ? options.label_column : source.label_column,
+                      options.text_index});
     if (source.fraction < 1) keep_fraction(entry.listing, source, seed);
     canonicalize_labels(entry.listing, text);
   }
@@ -60,7 +63,7 @@ Dataset load_dataset(const DatasetOptions& options, const LineFormat& format, st
   auto cache = std::make_shared<ImageCache>(std::size_t{1024} * 1024 * options.cache_mb);
   for (DataEntry& entry : train) {
     reject_long_labels(entry.listing, options.max_label_length);
-    inspect_images(entry.listing, format.preprocessing, *cache, threads);
+    inspect_images(entry.listing, format.preprocessing, *cache, threads, format.for_training);
     reject_narrow_images(entry.listing, format.width_for_frames);
   }
   for (DataEntry& entry : val) inspect_images(entry.listing, format.preprocessing, *cache, threads);
@@ -70,7 +73,9 @@ Dataset load_dataset(const DatasetOptions& options, const LineFormat& format, st
                  Seconds(listed - started).count(), Seconds(Clock::now() - listed).count());
   }
 
-  return {std::move(train), std::move(val), std::move(cache)};
+  Dataset data{std::move(train), std::move(val), std::move(cache)};
+  identify_lines(data);
+  return data;
 }
 
 std::optional<std::string> find_refusal(const Dataset& data, double max_rejected) {

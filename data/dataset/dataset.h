@@ -29,6 +29,7 @@ struct LineFormat {
   TextSettings text;
   Preprocessing preprocessing;
   WidthForFrames width_for_frames;
+  bool for_training = true;  ///< False if the lines are only checked.
 };
 
 /// An unusable sample goes to its listing's rejections. Throws InputError if a source cannot be

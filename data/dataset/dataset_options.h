@@ -9,6 +9,7 @@ struct SourceOptions {
   std::string path;
   std::string layout = "auto";
   std::string encoding = "auto";
+  std::string label_column;
   std::string select;
   double fraction = 1;
   std::optional<SynthSettings> synth;
@@ -25,6 +26,8 @@ struct DatasetOptions {
   std::string layout = "auto";
   std::string encoding = "auto";
   std::optional<bool> csv_quoting;
+  std::string label_column;
+  std::optional<int> text_index;
   int cache_mb = 2048;
 };
 

@@ -1,5 +1,8 @@
 #include "data/dataset/file_source.h"
 
+#include <algorithm>
+#include <ranges>
+
 #include <opencv2/core.hpp>
 
 #include "data/base/input_error.h"
@@ -23,19 +26,25 @@ ScaledImage load(const Sample& sample, std::string_view bytes, const Preprocessi
   return image;
 }
 
-std::optional<Rejection> inspect(Sample& sample, Preprocessing preprocessing, ImageCache& cache) {
+std::optional<Rejection> inspect(Sample& sample, Preprocessing preprocessing, ImageCache& cache,
+                                 bool for_training) {
   try {
     const std::optional<std::string> bytes = sample.store->fetch(sample);
     if (!bytes) return {{sample.place(), Fault::missing_image, sample.image() + " does not exist"}};
     sample.content = fingerprint(*bytes);
+    sample.page = sample.store->page(sample);
     const ScaledImage image = load(sample, *bytes, preprocessing, cache);
     sample.width = image.width;
     sample.size = image.original;
-    double darkest = 0;
-    double lightest = 0;
-    cv::minMaxLoc(image.pixels.reshape(1), &darkest, &lightest);
-    sample.blank = darkest == lightest;
-    if (sample.store->is_sequential()) {
+    const cv::Mat_<uchar> values = image.pixels.reshape(1);
+    const auto has_one_tone = [&](int y) {
+      return std::all_of(values[y], values[y] + values.cols,
+                         [&](uchar value) { return value == values(0, 0); });
+    };
+    // The middle row nearly always has ink, and settles it at once.
+    sample.blank = has_one_tone(values.rows / 2) &&
+                   std::ranges::all_of(std::views::iota(0, values.rows), has_one_tone);
+    if (for_training && sample.page != 0) {
       // Training also shows some lines scaled this way, and would decode a whole page for each.
       preprocessing.filter = ResizeFilter::bilinear;
       load(sample, *bytes, preprocessing, cache);
@@ -46,23 +55,37 @@ std::optional<Rejection> inspect(Sample& sample, Preprocessing preprocessing, Im
   }
 }
 
+/// Where the threads' shares of the samples start, and their end. A page is decoded by one thread.
+std::vector<std::size_t> chunk_starts(const std::deque<Sample>& samples) {
+  constexpr std::size_t kUsualChunk = 64;
+  std::vector<std::size_t> starts = {0};
+  for (std::size_t i = 1; i < samples.size(); ++i) {
+    const bool on_pages = samples[i].region() != nullptr && samples[i - 1].region() != nullptr;
+    if (on_pages ? samples[i].image_file() != samples[i - 1].image_file()
+                 : i - starts.back() >= kUsualChunk) {
+      starts.push_back(i);
+    }
+  }
+  starts.push_back(samples.size());
+  return starts;
+}
+
 }  // namespace
 
 void inspect_images(Listing& listing, const Preprocessing& preprocessing, ImageCache& cache,
-                    int workers) {
-  // A thread takes neighbours together, so that a page is decoded once or twice and not by all.
-  constexpr std::size_t kChunk = 64;
+                    int workers, bool for_training) {
   using Verdicts = std::vector<std::optional<Rejection>>;
   const std::size_t count = listing.samples.size();
+  const std::vector<std::size_t> starts = chunk_starts(listing.samples);
   Prefetcher<Verdicts> chunks(
       [&](std::uint64_t chunk) {
         Verdicts verdicts;
-        for (std::size_t i = chunk * kChunk; i < count && verdicts.size() < kChunk; ++i) {
-          verdicts.push_back(inspect(listing.samples[i], preprocessing, cache));
+        for (std::size_t i = starts[chunk]; i < starts[chunk + 1]; ++i) {
+          verdicts.push_back(inspect(listing.samples[i], preprocessing, cache, for_training));
         }
         return verdicts;
       },
-      {.workers = workers, .lookahead = 256, .end = (count + kChunk - 1) / kChunk});
+      {.workers = workers, .lookahead = 256, .end = starts.size() - 1});
   std::vector<bool> usable;
   while (usable.size() < count) {
     for (std::optional<Rejection>& verdict : chunks.next()) {

@@ -8,9 +8,10 @@
 
 namespace crnn::data {
 
-/// Decodes every image, filling in the rest of its sample, or rejecting it.
+/// Decodes every image, filling in the rest of its sample, or rejecting it. `for_training` also
+/// keeps what augmentation will ask for, where that would be costly to make later.
 void inspect_images(Listing& listing, const Preprocessing& preprocessing, ImageCache& cache,
-                    int workers);
+                    int workers, bool for_training = false);
 
 /// Lines from inspected samples. All that share a cache must ask for one model's preprocessing,
 /// though with any filter.

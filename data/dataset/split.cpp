@@ -11,51 +11,88 @@
 namespace crnn::data {
 namespace {
 
-/// The images' fingerprints, sorted and once each.
-std::vector<std::uint64_t> contents_of(const DataEntries& entries) {
-  std::vector<std::uint64_t> contents;
-  for (const DataEntry& entry : entries) {
-    for (const Sample& sample : entry.listing.samples) contents.push_back(sample.content);
-  }
-  std::ranges::sort(contents);
-  contents.erase(std::ranges::unique(contents).begin(), contents.end());
-  return contents;
+using KeyOf = std::uint64_t (*)(const Sample&);
+
+std::uint64_t content_of(const Sample& sample) {
+  return sample.content;
 }
 
-/// Moves a seeded share of the images out of `train`. Copies of an image go together.
-DataEntry hold_out(DataEntries& train, double share, std::uint64_t seed) {
-  std::vector<std::uint64_t> chosen = contents_of(train);
-  const auto count = std::max(1L, std::lround(share * static_cast<double>(chosen.size())));
-  std::ranges::nth_element(chosen, chosen.begin() + count - 1, {},
-                           [&](std::uint64_t content) { return Random{seed, content}.next(); });
-  chosen.resize(count);
+std::uint64_t identity_of(const Sample& sample) {
+  return sample.identity;
+}
+
+std::uint64_t page_or_identity_of(const Sample& sample) {
+  return sample.page != 0 ? sample.page : sample.identity;
+}
+
+/// The sorted keys of a seeded choice of groups that hold about `share` of the lines. Empty if
+/// every group holds over half of them.
+std::vector<std::uint64_t> choose_groups(const DataEntries& entries, KeyOf group_of, KeyOf line_of,
+                                         double share, std::uint64_t seed) {
+  std::vector<std::array<std::uint64_t, 3>> lines;  // Rank, group, line.
+  for (const DataEntry& entry : entries) {
+    for (const Sample& sample : entry.listing.samples) {
+      lines.push_back({Random{seed, group_of(sample)}.next(), group_of(sample), line_of(sample)});
+    }
+  }
+  std::ranges::sort(lines);
+  lines.erase(std::ranges::unique(lines).begin(), lines.end());
+
+  const long wanted = std::lround(share * static_cast<double>(lines.size()));
+  std::vector<std::uint64_t> chosen;
+  long held = 0;
+  for (auto first = lines.begin(); first != lines.end();) {
+    const std::uint64_t group = (*first)[1];
+    const auto end = std::find_if(first, lines.end(), [&](auto& line) { return line[1] != group; });
+    const long size = end - std::exchange(first, end);
+    if (size > 1 && 2 * size > std::ssize(lines)) continue;
+    if (held > 0 && 2 * (wanted - held) < size) break;
+    chosen.push_back(group);
+    held += size;
+  }
   std::ranges::sort(chosen);
+  return chosen;
+}
+
+/// Moves a seeded share of the lines out of `train`.
+DataEntry hold_out(DataEntries& train, double share, std::uint64_t seed, SplitUnit unit) {
+  const KeyOf line_of = unit == SplitUnit::page ? identity_of : content_of;
+  KeyOf group_of = unit == SplitUnit::page ? page_or_identity_of : content_of;
+  std::vector<std::uint64_t> chosen = choose_groups(train, group_of, line_of, share, seed);
+  if (chosen.empty()) {
+    spdlog::warn("all the lines are from one page, so the scores will be too good for other pages");
+    group_of = line_of;
+    chosen = choose_groups(train, group_of, line_of, share, seed);
+  }
+  const auto is_chosen = [&](const Sample& sample) {
+    return std::ranges::binary_search(chosen, group_of(sample));
+  };
 
   DataEntry held;
   std::unordered_set<std::uint64_t> taken;  // Several sources may select the same file.
-  const auto is_chosen = [&](const Sample& sample) {
-    return std::ranges::binary_search(chosen, sample.content);
-  };
+  std::unordered_set<std::uint64_t> pages;
   for (DataEntry& entry : train) {
     auto& samples = entry.listing.samples;
     for (const Sample& sample : samples) {
       if (is_chosen(sample) && taken.insert(fingerprint(sample.image())).second) {
         held.listing.samples.push_back(sample);
+        if (sample.page == group_of(sample)) pages.insert(sample.page);
       }
     }
     // A source keeps its last lines; the overlap is then reported like any other.
     if (!std::ranges::all_of(samples, is_chosen)) std::erase_if(samples, is_chosen);
   }
-  spdlog::info("data.val is not set, so {} training lines are held out",
-               held.listing.samples.size());
+  spdlog::info("data.val is not set, so {} training lines are held out{}",
+               held.listing.samples.size(),
+               pages.empty() ? "" : fmt::format(", on {} whole page(s)", pages.size()));
   return held;
 }
 
 }  // namespace
 
-void hold_out_validation(Dataset& data, double share, std::uint64_t seed) {
+void hold_out_validation(Dataset& data, double share, std::uint64_t seed, SplitUnit unit) {
   if (count_samples(data.train) > 0) {
-    data.val.push_back(hold_out(data.train, share, seed));
+    data.val.push_back(hold_out(data.train, share, seed, unit));
     return;
   }
   spdlog::info("data.val is not set, so validation uses other lines from the same fonts and text");
@@ -64,11 +101,15 @@ void hold_out_validation(Dataset& data, double share, std::uint64_t seed) {
 }
 
 std::size_t count_overlap(const Dataset& data) {
-  const std::vector<std::uint64_t> trained_on = contents_of(data.train);
+  std::vector<std::uint64_t> trained_on;
+  for (const DataEntry& entry : data.train) {
+    std::ranges::transform(entry.listing.samples, std::back_inserter(trained_on), identity_of);
+  }
+  std::ranges::sort(trained_on);
   std::size_t overlap = 0;
   for (const DataEntry& entry : data.val) {
     overlap += std::ranges::count_if(entry.listing.samples, [&](const Sample& sample) {
-      return std::ranges::binary_search(trained_on, sample.content);
+      return std::ranges::binary_search(trained_on, sample.identity);
     });
   }
   return overlap;

@@ -1,14 +1,15 @@
 #pragma once
 
 #include "data/dataset/dataset.h"
+#include "data/dataset/split_unit.h"
 
 namespace crnn::data {
 
 /// Makes validation data where there is none: a seeded `share` of the training samples, or else
 /// other lines from the same fonts and text.
-void hold_out_validation(Dataset& data, double share, std::uint64_t seed);
+void hold_out_validation(Dataset& data, double share, std::uint64_t seed, SplitUnit unit);
 
-/// The validation images that are also trained on.
+/// The validation lines that are also trained on.
 std::size_t count_overlap(const Dataset& data);
 
 }  // namespace crnn::data

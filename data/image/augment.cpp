@@ -5,6 +5,9 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "data/image/decode.h"
+#include "data/image/jpeg.h"
+
 namespace crnn::data {
 namespace {
 
@@ -64,19 +67,28 @@ void add_neighbor(cv::Mat& line, const cv::Mat& source, int direction, Random& r
           edge);
 }
 
-/// Moves each part of the line a little its own way, as a hand or a lens does. The top and the
-/// bottom move apart, which varies the letters' size and slant along the line.
-void distort(cv::Mat& line, double reach, Random& random) {
-  constexpr int kWidestRemap = 32'000;
-  if (line.cols > kWidestRemap) return;
-  cv::Mat2f knots(2, 2 + 2 * line.cols / line.rows);
-  cv::RNG(random.next()).fill(knots, cv::RNG::NORMAL, cv::Scalar::all(0), cv::Scalar::all(reach));
+/// `knots` [2, n] say where the pixels at n places along the top and the bottom come from.
+void displace(cv::Mat& line, const cv::Mat2f& knots) {
+  if (line.cols >= kWarpLimit) return;
   cv::Mat2f map;
   cv::resize(knots, map, line.size());
   for (int y = 0; y < map.rows; ++y) {
     for (int x = 0; x < map.cols; ++x) map(y, x) += cv::Vec2f(x, y);
   }
   cv::remap(line.clone(), line, map, {}, cv::INTER_LINEAR, cv::BORDER_REPLICATE);
+}
+
+/// Moves each part of the line a little its own way, as a hand or a lens does. The top and the
+/// bottom move apart, which varies the letters' size and slant along the line.
+void distort(cv::Mat& line, double reach, Random& random) {
+  cv::Mat2f knots(2, 2 + 2 * line.cols / line.rows);
+  cv::RNG(random.next()).fill(knots, cv::RNG::NORMAL, cv::Scalar::all(0), cv::Scalar::all(reach));
+  displace(line, knots);
+}
+
+/// Letters grow towards one end, as in a photograph that was taken from the side.
+void add_perspective(cv::Mat& line, float reach) {
+  displace(line, cv::Mat2f({2, 2}, {{0, reach}, {0, -reach}, {0, -reach}, {0, reach}}));
 }
 
 void change_stroke_weight(cv::Mat& line, double share, Random& random) {
@@ -106,7 +118,7 @@ cv::Mat warp_and_tone(const cv::Mat& line, int width, double strength, Paper pap
                       Random& random) {
   cv::Mat result;
   // Warping blurs a little, so some lines skip it and stay as sharp as those read later.
-  if (strength > 0 && random.chance(0.8)) {
+  if (strength > 0 && random.chance(0.8) && std::max(line.cols, width) < kWarpLimit) {
     result = warp(line, width, strength, random);
   } else {
     cv::resize(line, result, {width, line.rows});
@@ -134,7 +146,9 @@ cv::Mat augment_normalized(const cv::Mat& line, int width, double strength, Rand
   if (happens(0.1)) add_show_through(result, random.uniform(0.05, 0.25), random);
   if (happens(0.2)) mask_span(result, random);
   if (happens(0.4)) distort(result, random.uniform(0.01, 0.035) * height, random);
+  if (happens(0.1)) add_perspective(result, static_cast<float>(random.within(0.04) * height));
   if (happens(0.1)) cv::GaussianBlur(result, result, {}, random.uniform(0.012, 0.028) * height);
+  if (happens(0.1)) result = with_jpeg_artefacts(result, cvRound(random.uniform(30, 80)));
   return warp_and_tone(result, width, strength, Paper::white, random);
 }
 

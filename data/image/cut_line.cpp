@@ -1,22 +1,29 @@
 #include "data/image/cut_line.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 
+#include <fmt/format.h>
 #include <opencv2/imgproc.hpp>
 
+#include "data/base/input_error.h"
 #include "data/image/decode.h"
 
 namespace crnn::data {
 namespace {
 
 /// The unit vector along the line.
-cv::Point2d direction_of(const std::vector<cv::Point2d>& baseline) {
+cv::Point2d direction_of(const LineShape& shape) {
   constexpr double kShortest = 8;  // In pixels. Rounding would set the angle of a shorter one.
+  const double angle = shape.rotation * CV_PI / 180;
+  const cv::Point2d stated(std::cos(angle), 0 - std::sin(angle));
+  const std::vector<cv::Point2d>& baseline = shape.baseline;
   const cv::Point2d span = baseline.empty() ? cv::Point2d() : baseline.back() - baseline.front();
-  if (cv::norm(span) < kShortest) return {1, 0};
+  if (cv::norm(span) < kShortest) return stated;
   // Some tools draw the baselines of right-to-left lines from the right. They are not upside down.
-  const bool backwards = -span.x > std::abs(span.y);
+  const bool backwards = -stated.dot(span) > std::abs(stated.cross(span));
   return span / (backwards ? -cv::norm(span) : cv::norm(span));
 }
 
@@ -24,23 +31,35 @@ cv::Point2d direction_of(const std::vector<cv::Point2d>& baseline) {
 cv::Scalar paper_tone(const cv::Mat& line, const cv::Mat& inside) {
   cv::Scalar tone;
   for (int channel = 0; channel < line.channels(); ++channel) {
-    std::vector<uchar> values;
+    std::array<int, 256> counts{};
     for (int y = 0; y < line.rows; ++y) {
-      for (int x = 0; x < line.cols; ++x) {
-        if (inside.at<uchar>(y, x) != 0) values.push_back(line.ptr(y, x)[channel]);
-      }
+      const uchar* row = line.ptr(y) + channel;
+      for (int x = 0; x < line.cols; ++x) counts[row[x * line.channels()]] += inside.ptr(y)[x] & 1;
     }
-    const auto middle = values.begin() + std::ssize(values) / 2;
-    std::ranges::nth_element(values, middle);
-    tone[channel] = *middle;
+    std::partial_sum(counts.begin(), counts.end(), counts.begin());
+    tone[channel] =
+        static_cast<int>(std::ranges::upper_bound(counts, counts.back() / 2) - counts.begin());
   }
   return tone;
+}
+
+/// The part `box` of the page, in axes that run `along` the line.
+cv::Mat levelled(const cv::Mat& page, cv::Point2d along, cv::Rect box) {
+  if (along == cv::Point2d(1, 0)) return page(box).clone();
+  if (std::max({page.cols, page.rows, box.width, box.height}) >= kWarpLimit) {
+    throw InputError(
+        fmt::format("a line cannot be turned on a page of over {} pixels a side", kWarpLimit - 1));
+  }
+  cv::Mat line;
+  const cv::Matx23d level(along.x, along.y, -box.x, -along.y, along.x, -box.y);
+  cv::warpAffine(page, line, level, box.size(), cv::INTER_LINEAR, cv::BORDER_REPLICATE);
+  return line;
 }
 
 }  // namespace
 
 cv::Mat cut_line(const cv::Mat& page, const LineShape& shape) {
-  const cv::Point2d along = direction_of(shape.baseline);
+  const cv::Point2d along = direction_of(shape);
   std::vector<cv::Point> outline;
   for (cv::Point2d point : shape.outline) {
     point = {std::clamp<double>(point.x, 0, page.cols - 1),
@@ -53,9 +72,7 @@ cv::Mat cut_line(const cv::Mat& page, const LineShape& shape) {
     return {};
   }
 
-  cv::Mat line;
-  const cv::Matx23d level(along.x, along.y, -box.x, -along.y, along.x, -box.y);
-  cv::warpAffine(page, line, level, box.size(), cv::INTER_LINEAR, cv::BORDER_REPLICATE);
+  cv::Mat line = levelled(page, along, box);
   cv::Mat inside = cv::Mat::zeros(box.size(), CV_8U);
   cv::fillPoly(inside, std::vector<std::vector<cv::Point>>{outline}, 255, cv::LINE_8, 0, -box.tl());
   line.setTo(paper_tone(line, inside), inside == 0);

@@ -1,15 +1,13 @@
 #include "data/image/decode.h"
 
-#include <sstream>
 #include <vector>
 
 #include <fmt/format.h>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
-#include <tiffio.h>
-#include <tiffio.hxx>
 
 #include "data/base/input_error.h"
+#include "data/image/tiff.h"
 
 namespace crnn::data {
 namespace {
@@ -22,7 +20,10 @@ cv::Mat turned_upright(cv::Mat image, int orientation) {
   return image;
 }
 
-cv::Mat decode_with_opencv(std::string_view bytes, const ImageHeader& header, int channels) {
+cv::Mat decode_pixels(std::string_view bytes, const ImageHeader& header, int channels) {
+  if (header.is_tiff && !header.tiff_needs_opencv) {
+    return turned_upright(decode_tiff(bytes, header), header.orientation);
+  }
   const cv::_InputArray buffer(reinterpret_cast<const uchar*>(bytes.data()),
                                static_cast<int>(bytes.size()));
   if (bytes.starts_with("\xFF\xD8")) {
@@ -32,29 +33,37 @@ cv::Mat decode_with_opencv(std::string_view bytes, const ImageHeader& header, in
   return turned_upright(cv::imdecode(buffer, cv::IMREAD_UNCHANGED), header.orientation);
 }
 
-/// OpenCV drops the alpha of a grey TIFF. Empty if it cannot be read.
-cv::Mat tiff_alpha(std::string_view bytes, cv::Size size) {
-  std::istringstream stream{std::string(bytes)};
-  const std::unique_ptr<TIFF, decltype(&TIFFClose)> file(TIFFStreamOpen("image", &stream),
-                                                         TIFFClose);
-  cv::Mat rgba(size, CV_8UC4);
-  cv::Mat alpha;
-  if (file && TIFFReadRGBAImageOriented(file.get(), size.width, size.height,
-                                        rgba.ptr<std::uint32_t>(), ORIENTATION_TOPLEFT) != 0) {
-    cv::extractChannel(rgba, alpha, 3);
+/// The sample that stands for white.
+double white_of(const cv::Mat& colours, const ImageHeader& header) {
+  if (header.max_value) return *header.max_value;
+  if (colours.depth() == CV_8U) return UINT8_MAX;
+  double lightest = 0;
+  cv::minMaxLoc(colours.reshape(1), nullptr, &lightest);
+  // Scanners keep 10 to 14 bits in 16 without saying so, and floats may run to 1, 255 or 65,535.
+  if (colours.depth() != CV_16U && lightest < 2) return 1;
+  for (const double white : {255, 1023, 4095, 16383}) {
+    if (lightest <= white) return white;
   }
-  return alpha;
+  return UINT16_MAX;
 }
 
-cv::Mat over_white(const cv::Mat& image) {
-  std::vector<cv::Mat> planes;
-  cv::split(image, planes);
-  const cv::Mat alpha = planes.back();
-  planes.pop_back();
-  for (cv::Mat& plane : planes) plane = 255 - cv::Mat(255 - plane).mul(alpha, 1.0 / 255);
-  cv::Mat opaque;
-  cv::merge(planes, opaque);
-  return opaque;
+/// Grey or BGR, in 8 bits.
+cv::Mat flattened(const cv::Mat& image, const ImageHeader& header) {
+  cv::Mat colours = image;
+  cv::Mat alpha;
+  if (image.channels() % 2 == 0) {
+    std::vector<cv::Mat> planes;
+    cv::split(image, planes);
+    if (!header.opaque) alpha = planes.back();
+    planes.pop_back();
+    cv::merge(planes, colours);
+  }
+  colours.convertTo(colours, CV_8U, 255 / white_of(colours, header));
+  if (header.tiff_needs_opencv && header.white_is_zero) colours = ~colours;
+  if (alpha.empty()) return colours;
+  alpha.convertTo(alpha, CV_8U, 255 / white_of(alpha, header));
+  cv::merge(std::vector(colours.channels(), alpha), alpha);
+  return ~cv::Mat(cv::Mat(~colours).mul(alpha, 1.0 / 255));
 }
 
 }  // namespace
@@ -73,27 +82,27 @@ cv::Mat decode_image(std::string_view bytes, int channels, const std::string& so
 
   cv::Mat image;
   try {
-    image = decode_with_opencv(bytes, *header, channels);
+    image = decode_pixels(bytes, *header, channels);
+  } catch (const InputError& error) {
+    refuse(error.what());
   } catch (const cv::Exception& error) {
     refuse("the image cannot be decoded: " + error.err);
   }
   if (image.empty() && bytes.starts_with("GIF") && !cv::haveImageWriter(".gif")) {
     refuse("OpenCV " CV_VERSION " cannot read a GIF; convert it to PNG");
   }
+  if (image.empty() && !header->unusual.empty()) {
+    refuse(fmt::format("{} is not supported; convert it to PNG", header->unusual));
+  }
   if (image.empty()) refuse("not an image, or a damaged one");
 
   if (header->transparent_grey && image.channels() == 1) {
     image.setTo(UINT16_MAX, image == *header->transparent_grey);
   }
-  if (image.depth() == CV_16U) image.convertTo(image, CV_8U, 1.0 / 257);
-  if (image.depth() == CV_32F || image.depth() == CV_64F) image.convertTo(image, CV_8U, 255);
-  if (image.depth() != CV_8U) refuse("the image has signed or 32-bit integer samples");
-  if (header->tiff_with_grey_alpha && image.channels() == 1) {
-    const cv::Mat alpha = tiff_alpha(bytes, cv::Size(header->width, header->height));
-    if (alpha.size() != image.size()) refuse("the image's transparency cannot be read");
-    cv::merge(std::vector{image, alpha}, image);
+  if (const int depth = image.depth(); depth == CV_8S || depth == CV_16S || depth == CV_32S) {
+    refuse("the image has signed or 32-bit integer samples");
   }
-  if (image.channels() % 2 == 0) image = over_white(image);
+  image = flattened(image, *header);
   if (image.channels() == 3) {
     cv::cvtColor(image, image, channels == 1 ? cv::COLOR_BGR2GRAY : cv::COLOR_BGR2RGB);
   } else if (channels == 3) {

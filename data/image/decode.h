@@ -11,6 +11,8 @@
 namespace crnn::data {
 
 inline constexpr std::int64_t kMaxImagePixels = 100'000'000;
+/// OpenCV warps only images whose sides are shorter than this.
+inline constexpr int kWarpLimit = 32'767;
 
 /// The picture as a viewer shows it on white: upright, 8-bit, grey (1 channel) or RGB (3).
 /// Throws InputError, naming `source`.

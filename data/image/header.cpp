@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cstdlib>
 
+#include <tiff.h>
+
 #include "data/text/text_file.h"
 
 namespace crnn::data {
@@ -45,8 +47,8 @@ ImageHeader jpeg_header(std::string_view bytes) {
   return header;
 }
 
-/// A number in the first directory of a TIFF or BigTIFF file, or 0.
-std::uint64_t tiff_tag(std::string_view bytes, std::uint64_t tag) {
+/// A tag's first number, in the first directory of a TIFF or BigTIFF file.
+std::optional<std::uint64_t> tiff_tag(std::string_view bytes, std::uint64_t tag) {
   const Numbers read{bytes, bytes.starts_with("MM")};
   const bool big = read(2, 2) == 43;
   const std::size_t word = big ? 8 : 4;
@@ -56,17 +58,40 @@ std::uint64_t tiff_tag(std::string_view bytes, std::uint64_t tag) {
   for (auto left = read(directory, count_size); left > 0 && entry < bytes.size(); --left) {
     if (read(entry, 2) == tag) {
       const std::uint64_t type = read(entry + 2, 2);
-      return read(entry + 4 + word, type == 3 ? 2 : type == 16 ? 8 : 4);
+      const std::size_t size = type == 3 ? 2 : type == 16 ? 8 : 4;
+      const std::uint64_t value = entry + 4 + word;
+      return read(read(entry + 4, word) > word / size ? read(value, word) : value, size);
     }
     entry += 4 + 2 * word;
   }
-  return 0;
+  return std::nullopt;
 }
 
 int exif_orientation(std::string_view exif) {
   if (exif.starts_with("Exif\0\0"sv)) exif.remove_prefix(6);
-  const std::uint64_t orientation = tiff_tag(exif, 274);
+  const std::uint64_t orientation = tiff_tag(exif, TIFFTAG_ORIENTATION).value_or(1);
   return orientation >= 1 && orientation <= 8 ? static_cast<int>(orientation) : 1;
+}
+
+ImageHeader tiff_header(std::string_view bytes) {
+  const auto tag = [&](int number, std::uint64_t usual) {
+    return tiff_tag(bytes, number).value_or(usual);
+  };
+  ImageHeader header{tag(TIFFTAG_IMAGEWIDTH, 0), tag(TIFFTAG_IMAGELENGTH, 0)};
+  const std::uint64_t bits = tag(TIFFTAG_BITSPERSAMPLE, 1);
+  const std::uint64_t most = tag(TIFFTAG_MAXSAMPLEVALUE, 0);
+  if (bits == 16 && most > UINT8_MAX && most < UINT16_MAX) header.max_value = most;
+  header.is_tiff = true;
+  header.tiff_names_extra_samples = tiff_tag(bytes, TIFFTAG_EXTRASAMPLES).has_value();
+  header.tiff_needs_opencv =
+      (bits > 8 && bits != 16) || tag(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT) != SAMPLEFORMAT_UINT;
+  header.white_is_zero = tag(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK) == PHOTOMETRIC_MINISWHITE;
+  if (header.tiff_needs_opencv) {
+    header.unusual = "a TIFF with samples of this size or type";
+  } else {
+    header.orientation = exif_orientation(bytes);
+  }
+  return header;
 }
 
 ImageHeader png_header(std::string_view bytes) {
@@ -87,7 +112,10 @@ ImageHeader bmp_header(std::string_view bytes) {
   const Numbers read{bytes, false};
   if (read(14, 4) == 12) return {read(18, 2), read(20, 2)};
   const std::int64_t height = static_cast<std::int32_t>(read(22, 4));  // Negative if top-down.
-  return {read(18, 4), static_cast<std::uint64_t>(std::abs(height))};
+  const bool has_alpha_mask = read(14, 4) >= 56 && read(66, 4) != 0;
+  return {.width = read(18, 4),
+          .height = static_cast<std::uint64_t>(std::abs(height)),
+          .opaque = !has_alpha_mask};
 }
 
 ImageHeader webp_header(std::string_view bytes) {
@@ -112,10 +140,21 @@ ImageHeader webp_header(std::string_view bytes) {
 ImageHeader jpeg2000_header(std::string_view bytes) {
   const Numbers read{bytes, true};
   const std::size_t stream = std::min(bytes.find("\xFF\x4F\xFF\x51"), bytes.size());
-  return {read(stream + 8, 4), read(stream + 12, 4)};
+  ImageHeader header{read(stream + 8, 4), read(stream + 12, 4)};
+  const std::uint64_t bits = read(stream + 42, 1) + 1;
+  if (bits > 8 && bits < 16) header.max_value = (1 << bits) - 1;
+  constexpr std::uint64_t kCmyk = 12;
+  if (read(bytes.substr(0, stream).find("colr") + 7, 4) == kCmyk)
+    header.unusual = "JPEG 2000 in CMYK";
+  if (read(stream + 16, 8) != 0) header.unusual = "JPEG 2000 with an offset";
+  if (read(stream + 40, 2) == 2) header.unusual = "grey JPEG 2000 with alpha";
+  if (bits < 8 || bits > 16)
+    header.unusual = "JPEG 2000 with signed samples, or with under 8 or over 16 bits,";
+  return header;
 }
 
 ImageHeader netpbm_header(std::string_view bytes) {
+  const char form = bytes[1];
   bytes.remove_prefix(2);
   const auto take_number = [&] {
     while (!bytes.empty() && (bytes.front() < '0' || bytes.front() > '9')) {
@@ -126,7 +165,11 @@ ImageHeader netpbm_header(std::string_view bytes) {
     bytes = {std::from_chars(bytes.begin(), bytes.end(), number).ptr, bytes.end()};
     return number;
   };
-  return {take_number(), take_number()};
+  ImageHeader header{take_number(), take_number()};
+  const std::uint64_t most = form == '1' || form == '4' ? 0 : take_number();
+  // OpenCV scales only the text forms of up to 8 bits.
+  if (most > (form >= '5' ? 0 : UINT8_MAX) && most <= UINT16_MAX) header.max_value = most;
+  return header;
 }
 
 }  // namespace
@@ -140,11 +183,7 @@ std::optional<ImageHeader> read_image_header(std::string_view bytes) {
   const auto starts = [&](auto... magic) { return (bytes.starts_with(magic) || ...); };
   if (starts("\xFF\xD8")) return jpeg_header(bytes);
   if (starts("\x89PNG")) return png_header(bytes);
-  if (starts("II*", "II+", "MM\0*"sv, "MM\0+"sv)) {
-    return ImageHeader{.width = tiff_tag(bytes, 256),
-                       .height = tiff_tag(bytes, 257),
-                       .tiff_with_grey_alpha = tiff_tag(bytes, 277) == 2};
-  }
+  if (starts("II*", "II+", "MM\0*"sv, "MM\0+"sv)) return tiff_header(bytes);
   if (starts("GIF8")) {
     const Numbers read{bytes, false};
     return ImageHeader{read(6, 2), read(8, 2)};

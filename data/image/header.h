@@ -21,8 +21,17 @@ struct ImageHeader {
   bool complete = true;  ///< False if the end marker is missing.
   /// Of a grey PNG: the tone that stands for transparency, as 8 or 16 bits.
   std::optional<int> transparent_grey = {};
-  bool tiff_with_grey_alpha = false;
-  /// Of a PNG or WebP: from 1 (upright) to 8, as EXIF numbers them.
+  /// White, if the file states another than its samples' largest value.
+  std::optional<int> max_value = {};
+  bool opaque = false;  ///< A fourth channel is only padding.
+  bool is_tiff = false;
+  bool tiff_names_extra_samples = false;
+  /// Floats, and packed samples of 10 to 14 bits, which libtiff's RGBA reader lacks.
+  bool tiff_needs_opencv = false;
+  bool white_is_zero = false;
+  /// A feature that OpenCV's decoder may refuse.
+  std::string_view unusual = {};
+  /// From 1 (upright) to 8, as EXIF numbers them. A JPEG's is left to its decoder.
   int orientation = 1;
 };
 

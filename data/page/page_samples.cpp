@@ -23,11 +23,32 @@ double thickness_of(const LineShape& shape) {
   return cv::contourArea(outline) / cv::boundingRect(outline).width;
 }
 
-double median_thickness(const std::vector<LineShape>& shapes) {
-  std::vector<double> values(shapes.size());
-  std::ranges::transform(shapes, values.begin(), thickness_of);
-  std::ranges::sort(values);
-  return values.empty() ? 0 : values[values.size() / 2];
+bool misses_baseline(const LineShape& shape) {
+  // An outline may run along the baseline, and leave out the descenders.
+  const double slack = std::max(3.0, thickness_of(shape) / 4);
+  const std::vector<cv::Point2f> outline(shape.outline.begin(), shape.outline.end());
+  for (std::size_t i = 1; i < shape.baseline.size(); ++i) {
+    const cv::Point2f middle = (shape.baseline[i - 1] + shape.baseline[i]) / 2;
+    if (cv::pointPolygonTest(outline, middle, true) > -slack) return false;
+  }
+  return shape.baseline.size() > 1;
+}
+
+std::vector<Region> regions_of(const std::vector<LineShape>& shapes, double page_width) {
+  constexpr double kThinnest = 0.35;
+  std::vector<double> thicknesses(shapes.size());
+  std::ranges::transform(shapes, thicknesses.begin(), thickness_of);
+  std::ranges::sort(thicknesses);
+  std::vector<Region> regions;
+  for (const LineShape& shape : shapes) {
+    const cv::Rect2d box =
+        cv::boundingRect(std::vector<cv::Point2f>(shape.outline.begin(), shape.outline.end()));
+    regions.push_back({{box.tl() / page_width, box.br() / page_width},
+                       shape.outline.size(),
+                       thickness_of(shape) < kThinnest * thicknesses[shapes.size() / 2],
+                       misses_baseline(shape)});
+  }
+  return regions;
 }
 
 struct OpenPage {
@@ -44,16 +65,13 @@ struct PageStore final : Store {
   cv::Size2d size;
   std::vector<LineShape> shapes;
   std::vector<int> xml_lines;
-  double usual_thickness = 0;
+  std::vector<Region> regions;
 
   Place place(const Sample& sample) const override { return {xml_file, xml_lines[sample.number]}; }
   std::string image_file(const Sample& /*sample*/) const override { return scan; }
   std::string image(const Sample& sample) const override { return scan + "#" + sample.key; }
-  bool is_sequential() const override { return true; }
-  bool is_sliver(const Sample& sample) const override {
-    constexpr double kThinnest = 0.35;
-    return thickness_of(shapes[sample.number]) < kThinnest * usual_thickness;
-  }
+  const Region* region(const Sample& sample) const override { return &regions[sample.number]; }
+  std::uint64_t page(const Sample& sample) const override { return open(sample).content; }
 
   std::optional<std::string> fetch(const Sample& sample) const override {
     if (std::error_code error; !fs::is_regular_file(scan, error)) return std::nullopt;
@@ -62,7 +80,7 @@ struct PageStore final : Store {
     for (const auto* points : {&shape.outline, &shape.baseline}) {
       for (const cv::Point2d& point : *points) identity += fmt::format(" {},{}", point.x, point.y);
     }
-    return identity;
+    return shape.rotation == 0 ? identity : fmt::format("{} {}", identity, shape.rotation);
   }
 
   cv::Mat decode(const Sample& sample, std::string_view /*bytes*/, int channels) const override {
@@ -124,7 +142,7 @@ bool is_usable_length(double length) {
 }
 
 void add_page(const fs::path& folder, const std::string& name, const XmlFile& xml, Page page,
-              Listing& listing) {
+              Listing& listing, std::vector<int>& text_indexes) {
   const auto store = std::make_shared<PageStore>();
   store->xml_file = join_path(folder, name);
   store->scan = find_image(folder, name, page.image);
@@ -141,27 +159,46 @@ void add_page(const fs::path& folder, const std::string& name, const XmlFile& xm
     } else {
       store->shapes.push_back(std::move(line.shape));
       store->xml_lines.push_back(place.line);
+      text_indexes.push_back(trim(*label).empty() ? -1 : line.text_index);
       listing.samples.push_back({store, line.id.empty() ? std::to_string(number + 1) : line.id,
                                  *std::move(label), number});
     }
   }
-  store->usual_thickness = median_thickness(store->shapes);
+  store->regions = regions_of(store->shapes, store->size.empty() ? 1 : store->size.width);
+}
+
+/// `indexes` [samples] are those of the lines' texts, and -1 for a line without any.
+void reject_uncorrected(Listing& lines, const std::vector<int>& indexes,
+                        std::optional<int> highest) {
+  if (!highest && std::ranges::count(indexes, 0) == 0) return;
+  auto next = indexes.begin();
+  lines.reject_if([&](const Sample& sample) -> std::optional<Rejection> {
+    const int index = *next++;
+    if (index <= highest.value_or(0)) return std::nullopt;
+    return {{sample.place(), Fault::uncorrected_text,
+             fmt::format("its text has index {}, as OCR output does; ground truth has {}", index,
+                         highest.value_or(0))}};
+  });
 }
 
 }  // namespace
 
 void add_pages(const FolderIndex& folder, std::span<const std::string> names,
-               const std::string& encoding, Page (*read)(pugi::xml_node root), Listing& listing) {
-  TextReader reader(encoding);
+               const ListingOptions& options, Page (*read)(pugi::xml_node root), Listing& listing) {
+  TextReader reader(options.encoding);
+  Listing lines;
+  std::vector<int> text_indexes;
   for (const std::string& name : names) {
     const std::string file = join_path(folder.path, name);
     try {
       const XmlFile xml(file, reader);
-      add_page(folder.path, name, xml, read(xml.root()), listing);
+      add_page(folder.path, name, xml, read(xml.root()), lines, text_indexes);
     } catch (const InputError& error) {
-      listing.rejected.push_back({{file}, Fault::unreadable_label, error.what()});
+      lines.rejected.push_back(rejection_of(file, Fault::unreadable_label, error));
     }
   }
+  reject_uncorrected(lines, text_indexes, options.text_index);
+  listing.append(std::move(lines));
 }
 
 std::vector<cv::Point2d> parse_points(std::string_view text) {

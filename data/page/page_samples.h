@@ -16,6 +16,7 @@ struct Page {
     std::string id;
     std::string text;
     LineShape shape;
+    int text_index = 0;  ///< Ground truth has the lowest, and OCR output a higher one.
   };
 
   std::string image;  ///< As the file names it; may be empty.
@@ -25,7 +26,7 @@ struct Page {
 
 /// Adds the lines that `read` finds in each XML file. A file that cannot be read is one rejection.
 void add_pages(const FolderIndex& folder, std::span<const std::string> names,
-               const std::string& encoding, Page (*read)(pugi::xml_node root), Listing& listing);
+               const ListingOptions& options, Page (*read)(pugi::xml_node root), Listing& listing);
 
 /// From `x,y x,y` or `x y x y`. Empty if it is anything else.
 std::vector<cv::Point2d> parse_points(std::string_view text);

@@ -1,6 +1,7 @@
 #include "data/page/xml_file.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -39,6 +40,10 @@ struct PrefixRemover : pugi::xml_tree_walker {
 XmlFile::XmlFile(const std::string& file, TextReader& reader) {
   const std::string bytes = read_file(file, kMaxBytes);
   const std::string text = reader.decode(bytes, file, declared_encoding(bytes));
+  if (std::ranges::count(text, '<') > kMaxTags) {
+    throw InputError(fmt::format("{}: the XML has over {} tags", file, kMaxTags),
+                     "export one file for each page");
+  }
   for (std::ptrdiff_t i = 0; i < std::ssize(text); ++i) {
     if (text[i] == '\n') line_ends_.push_back(i);
   }
@@ -83,6 +88,12 @@ std::vector<pugi::xml_node> descendants(pugi::xml_node parent, std::string_view 
     return false;
   });
   return found;
+}
+
+double inherited_angle(pugi::xml_node element, const char* name) {
+  while (!element.empty() && element.attribute(name).empty()) element = element.parent();
+  const double angle = element.attribute(name).as_double();
+  return std::isfinite(angle) ? angle : 0;
 }
 
 }  // namespace crnn::data

@@ -16,6 +16,7 @@ class XmlFile {
  public:
   static constexpr std::size_t kMaxBytes = 100'000'000;
   static constexpr int kMaxDepth = 100;
+  static constexpr int kMaxTags = 2'000'000;  ///< Each costs twenty times its bytes.
 
   /// Throws InputError for malformed XML, for entity declarations, and past the limits.
   XmlFile(const std::string& file, TextReader& reader);
@@ -35,5 +36,8 @@ bool is_xml_of(const std::filesystem::path& folder, const std::string& name, std
 
 /// The elements called `name` at any depth, in document order.
 std::vector<pugi::xml_node> descendants(pugi::xml_node parent, std::string_view name);
+
+/// The angle in the attribute `name` of the element, or else of its nearest ancestor that has one.
+double inherited_angle(pugi::xml_node element, const char* name);
 
 }  // namespace crnn::data

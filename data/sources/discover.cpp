@@ -9,7 +9,12 @@
 #include "data/base/input_error.h"
 #include "data/base/random.h"
 #include "data/image/header.h"
+#include "data/sources/label_row.h"
 #include "data/sources/layouts/layout.h"
+#include "data/sources/rejections.h"
+#include "data/sources/text_reader.h"
+#include "data/sources/twins.h"
+#include "data/sources/unsupported.h"
 #include "data/text/names.h"
 #include "data/text/text_file.h"
 
@@ -30,10 +35,8 @@ struct Candidate {
   /// 0 for what is surely meant; the highest for a file that only looks like labels.
   std::size_t doubt() const {
     if (layout->evidence != Layout::Evidence::hint) return 1;
-    const std::string name = ascii_lower(names.front());
-    if (name == "labels.csv") return 0;
-    const auto usual = data::names("labels", "label", "metadata", "gt");
-    return std::ranges::count(usual, fs::path(name).stem().string()) > 0 ? 2 : kMostDoubt;
+    if (ascii_lower(names.front()) == "labels.csv") return 0;
+    return is_usual_label_name(names.front()) ? 2 : kMostDoubt;
   }
   static constexpr std::size_t kMostDoubt = 3;
 };
@@ -62,6 +65,12 @@ std::vector<Candidate> candidates_in(const FolderIndex& folder, const Layout* wa
     if (wanted == nullptr && is_image_name(name)) continue;
     const Layout* layout = layout_of(folder.path, name, wanted);
     if (layout == nullptr) continue;
+    if (const auto refusal = layout->evidence == Layout::Evidence::hint
+                                 ? refusal_of_format(folder.path / name)
+                                 : std::nullopt) {
+      spdlog::info("passing over {}", split(refusal->what(), '\n').front());
+      continue;
+    }
     const auto same = std::ranges::find(candidates, layout, &Candidate::layout);
     if (same == candidates.end() || layout->evidence == Layout::Evidence::hint) {
       candidates.push_back({layout, {name}});
@@ -124,6 +133,35 @@ void warn_of_mixed_splits(const fs::path& root, const std::vector<fs::path>& use
       train->string(), other->string());
 }
 
+/// Whether the file's first word is the name, less its extension, of an image in or below its
+/// folder.
+bool starts_with_id(const fs::path& file) {
+  const std::string head = peek_text(file);
+  const std::string id = head.substr(0, head.find_first_of(" \t\n"));
+  if (has_extension(file.string(), {".csv"}) || id.empty()) return false;
+  const auto has_image = [stem = fs::path(id).filename()](const FolderIndex& folder) {
+    return std::ranges::any_of(folder.names, [&](const fs::path& name) {
+      return is_image_name(name) && name.stem() == stem;
+    });
+  };
+  return std::ranges::any_of(index_folders(file.has_parent_path() ? file.parent_path() : "."),
+                             has_image);
+}
+
+/// A text may mention an image, or list single letters, and still be no label file.
+bool is_prose(const fs::path& file, const Layout& layout) {
+  const std::string head = peek_text(file);
+  if (&layout == &kPyLaia) return head.find("<space>") == std::string::npos;
+  if (&layout != &kTable || !has_extension(file.string(), {".txt"})) return false;
+  const std::vector<std::string_view> lines = split(head, '\n');
+  const auto is_row = [](std::string_view line) {
+    return std::ranges::any_of(std::string_view(",;\t|"), [&](char separator) {
+      return std::ranges::any_of(split(line, separator), names_an_image);
+    });
+  };
+  return 3 * std::ranges::count_if(lines, is_row) < std::ssize(lines);
+}
+
 Listing list_file(const fs::path& path, const Layout* wanted, const ListingOptions& options) {
   const FolderIndex folder{path.parent_path(), {path.filename().string()}};
   const Layout* layout =
@@ -131,10 +169,20 @@ Listing list_file(const fs::path& path, const Layout* wanted, const ListingOptio
   if (is_image_name(path) || layout == &kPairs || layout == &kTextPairs) {
     throw InputError(path.string() + ": this is one sample", "give the folder that holds them all");
   }
-  Listing listing;
+  if (auto refusal = refusal_of_format(path)) throw *std::move(refusal);
   // The table reader has the most to say about a file that is no layout's.
-  list_candidate(folder, {layout != nullptr ? layout : &kTable, folder.names}, options, listing);
+  if (layout == nullptr) layout = starts_with_id(path) ? &kPyLaia : &kTable;
+  Listing listing;
+  list_candidate(folder, {layout, folder.names}, options, listing);
   return listing;
+}
+
+void refuse_unsupported_formats(const std::vector<FolderIndex>& folders) {
+  for (const FolderIndex& folder : folders) {
+    for (const std::string& name : folder.names) {
+      if (auto refusal = refusal_of_format(join_path(folder.path, name))) throw *std::move(refusal);
+    }
+  }
 }
 
 Listing list_tree(const fs::path& root, const Layout* wanted, const ListingOptions& options) {
@@ -176,7 +224,11 @@ Listing list_tree(const fs::path& root, const Layout* wanted, const ListingOptio
                        : fmt::format("set data.layout={}", unused.layout->name));
     }
   }
-  if (used.empty()) return listing;
+  if (used.empty()) {
+    refuse_unsupported_formats(folders);
+    return listing;
+  }
+  drop_twins(listing);
   warn_of_mixed_splits(root, used);
   warn_of_unlisted_images(folders, listing);
   return listing;
@@ -198,6 +250,28 @@ Listing list_samples(const fs::path& path, const ListingOptions& options) {
     throw InputError(path.string() + ": found no labelled images", kRemedy);
   }
   return listing;
+}
+
+std::vector<Text> read_text_lines(const fs::path& path, const std::string& encoding) {
+  std::error_code error;
+  const bool is_folder = fs::is_directory(path, error);
+  const Layout* layout =
+      is_folder ? nullptr : layout_of(path.parent_path(), path.filename().string(), nullptr);
+  std::vector<Text> lines;
+  if (is_folder || (layout != nullptr && layout != &kPairs && !is_prose(path, *layout))) {
+    const Listing listing = list_samples(path, {.encoding = encoding});
+    log_rejections(path.string(), listing.rejected, listing.samples.size());
+    for (const Sample& sample : listing.samples) lines.push_back(sample.label);
+    return lines;
+  }
+  const std::string text = TextReader(encoding).read(path);
+  for (const std::string_view line : split(text, '\n')) lines.push_back(from_utf8(line));
+  return lines;
+}
+
+bool is_usual_label_name(const fs::path& file) {
+  return std::ranges::count(names("labels", "label", "metadata", "gt"),
+                            ascii_lower(file.stem().string())) > 0;
 }
 
 std::vector<std::string> layout_names() {

@@ -10,6 +10,12 @@ namespace crnn::data {
 /// is no data set, or if it cannot tell which files are meant.
 Listing list_samples(const std::filesystem::path& path, const ListingOptions& options);
 
+/// The labels of a data set or a label file, or else the lines of a text file. Throws InputError.
+std::vector<Text> read_text_lines(const std::filesystem::path& path, const std::string& encoding);
+
+/// Whether a file is called `labels`, `metadata` or the like.
+bool is_usual_label_name(const std::filesystem::path& file);
+
 /// The values of `data.layout`.
 std::vector<std::string> layout_names();
 

@@ -1,18 +1,32 @@
 #include "data/sources/listing.h"
 
+#include <charconv>
+
 #include "data/base/file.h"
 #include "data/image/decode.h"
+#include "data/text/text_file.h"
 
 namespace crnn::data {
 
 std::optional<std::string> Store::fetch(const Sample& sample) const {
-  const std::filesystem::path path = image_file(sample);
-  if (std::error_code error; !std::filesystem::is_regular_file(path, error)) return std::nullopt;
-  return read_file(path);
+  return read_regular_file(image_file(sample));
 }
 
 cv::Mat Store::decode(const Sample& sample, std::string_view bytes, int channels) const {
   return decode_image(bytes, channels, image(sample));
+}
+
+Rejection rejection_of(const std::string& file, Fault fault, const InputError& error) {
+  Place place{file};
+  std::string_view reason = error.what();
+  if (reason.starts_with(file + ':')) {
+    reason.remove_prefix(file.size() + 1);
+    const char* rest = std::from_chars(reason.begin(), reason.end(), place.line).ptr;
+    reason = strip({*rest == ':' ? rest + 1 : rest, reason.end()});
+  }
+  std::string text(take_line(reason));
+  while (!reason.empty()) text.append("; ").append(strip(take_line(reason)));
+  return {place, fault, text};
 }
 
 }  // namespace crnn::data

@@ -8,6 +8,7 @@
 
 #include <opencv2/core/mat.hpp>
 
+#include "data/base/input_error.h"
 #include "data/text/unicode.h"
 
 namespace crnn::data {
@@ -21,6 +22,14 @@ struct Place {
 };
 
 struct Sample;
+
+/// Where a line lies on its page.
+struct Region {
+  cv::Rect2d box;  ///< Around its outline, in the page's widths; or in pixels if it has no size.
+  std::size_t corners = 0;
+  bool is_sliver = false;        ///< Its outline is far thinner than the others on the page.
+  bool misses_baseline = false;  ///< Its baseline lies outside its outline.
+};
 
 /// Where the samples of one label file or folder lie. They share it, which keeps each one small.
 class Store {
@@ -36,10 +45,11 @@ class Store {
   virtual std::optional<std::string> fetch(const Sample& sample) const;
   /// The picture from those bytes. Throws InputError.
   virtual cv::Mat decode(const Sample& sample, std::string_view bytes, int channels) const;
-  /// Whether a sample costs far more alone than right after its neighbour.
-  virtual bool is_sequential() const { return false; }
-  /// Whether its outline is far thinner than those of the other lines on its page.
-  virtual bool is_sliver(const Sample& /*sample*/) const { return false; }
+  /// Null unless the line is cut from a page. It then costs far more alone than right after its
+  /// neighbour.
+  virtual const Region* region(const Sample& /*sample*/) const { return nullptr; }
+  /// A fingerprint of that page's scan, or 0. Throws InputError.
+  virtual std::uint64_t page(const Sample& /*sample*/) const { return 0; }
 };
 
 /// An image and its label.
@@ -47,18 +57,21 @@ struct Sample {
   std::shared_ptr<const Store> store;
   std::string key;  ///< With `number`, how the store finds the sample.
   Text label;
-  int number = 0;
+  int number = 0;  ///< The same for neighbours only if they share one written label.
   // Known once the image has been inspected:
   int width = 0;  ///< At the model's height, with its padding.
   cv::Size size = {};
-  std::uint64_t content = 0;  ///< A fingerprint of the image.
-  bool blank = false;         ///< It has one tone all over.
+  std::uint64_t content = 0;   ///< A fingerprint of the image.
+  std::uint64_t identity = 0;  ///< The same for all the samples that show one written line.
+  std::uint64_t page = 0;      ///< A fingerprint of the scan that it is cut from, if any.
+  bool blank = false;          ///< It has one tone all over.
   /// The label as its file has it, trimmed, if the model's form differs.
   std::shared_ptr<const Text> typed = {};
 
   Place place() const { return store->place(*this); }
   std::string image_file() const { return store->image_file(*this); }
   std::string image() const { return store->image(*this); }
+  const Region* region() const { return store->region(*this); }
 };
 
 enum class Fault {
@@ -72,6 +85,7 @@ enum class Fault {
   outside_charset,
   long_label,
   too_few_frames,
+  uncorrected_text,
 };
 
 /// A sample that cannot be used.
@@ -80,6 +94,9 @@ struct Rejection {
   Fault fault;
   std::string reason;
 };
+
+/// For a `file` that could not be read. The place that `error` starts with is not repeated.
+Rejection rejection_of(const std::string& file, Fault fault, const InputError& error);
 
 /// Every sample of a data set is in one of the two lists.
 struct Listing {
@@ -127,6 +144,10 @@ struct ListingOptions {
   /// Only folders whose path contains this are used.
   std::string select = {};
   std::string layout = "auto";
+  /// The column or key of the labels. Empty: one with a usual name.
+  std::string label_column = {};
+  /// The highest index of a PAGE line's text that is ground truth. Unset: 0 if any line has it.
+  std::optional<int> text_index = {};
 };
 
 }  // namespace crnn::data

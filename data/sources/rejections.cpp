@@ -23,7 +23,7 @@ Advice advice_for(Fault fault) {
     case Fault::missing_label:
       return {"no label", "add the label, or remove the image"};
     case Fault::unreadable_label:
-      return {"unreadable label", "a label is one line of text"};
+      return {"unreadable label", "mend the file as its line below says"};
     case Fault::empty_label:
       return {"empty label", "write the text, or remove the sample"};
     case Fault::missing_image:
@@ -37,6 +37,8 @@ Advice advice_for(Fault fault) {
     case Fault::too_few_frames:
       return {"image too narrow for its label",
               "check the label, or raise model.height (or model.max_width, if set)"};
+    case Fault::uncorrected_text:
+      return {"uncorrected text", "correct it, or raise data.text_index to trust it"};
   }
   return {"", ""};
 }

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_map>
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
 
 #include "data/base/folders.h"
 #include "data/base/input_error.h"
+#include "data/sources/image_root.h"
+#include "data/sources/part_finder.h"
 #include "data/sources/text_reader.h"
 #include "data/text/text_file.h"
 
@@ -26,71 +30,56 @@ struct RowStore final : Store {
   }
 };
 
-/// Names from all over the file, since a whole stretch of images may be missing.
-std::vector<std::string> some_names(const std::deque<Sample>& samples) {
-  constexpr std::size_t kProbes = 32;
-  std::vector<std::string> names;
-  for (std::size_t i = 0; i < samples.size(); i += 1 + samples.size() / kProbes) {
-    names.push_back(samples[i].key);
-  }
-  return names;
-}
+/// Rows that name a line inside a page or a database. They keep their own place and label.
+struct PartStore final : Store {
+  std::string label_file;
+  std::unordered_map<std::string, Sample> parts;  ///< By the row's key.
 
-bool holds_any(const fs::path& folder, const std::vector<std::string>& names) {
-  return std::ranges::any_of(names, [&](const std::string& name) {
-    std::error_code error;
-    return fs::is_regular_file(join_path(folder, name), error);
+  Place place(const Sample& row) const override { return {label_file, row.number}; }
+  std::string image_file(const Sample& row) const override { return part(row).image_file(); }
+  std::string image(const Sample& row) const override { return part(row).image(); }
+  const Region* region(const Sample& row) const override { return part(row).region(); }
+  std::uint64_t page(const Sample& row) const override { return part(row).store->page(part(row)); }
+  std::optional<std::string> fetch(const Sample& row) const override {
+    return part(row).store->fetch(part(row));
+  }
+  cv::Mat decode(const Sample& row, std::string_view bytes, int channels) const override {
+    return part(row).store->decode(part(row), bytes, channels);
+  }
+
+  const Sample& part(const Sample& row) const { return parts.at(row.key); }
+};
+
+void find_parts(const std::string& label_file, Listing& rows) {
+  const auto store = std::make_shared<PartStore>();
+  store->label_file = label_file;
+  PartFinder finder;
+  rows.reject_if([&](Sample& row) -> std::optional<Rejection> {
+    if (row.key.find('#') == std::string::npos) return std::nullopt;
+    try {
+      if (std::optional<Sample> part = finder.find(row.image_file())) {
+        store->parts.try_emplace(row.key, *std::move(part));
+        row.store = store;
+      }
+      return std::nullopt;
+    } catch (const InputError& error) {
+      return {{row.place(), Fault::missing_image, error.what()}};
+    }
   });
 }
 
-std::optional<fs::path> find_root(const fs::path& label_file,
-                                  const std::vector<std::string>& names) {
-  fs::path beside = label_file.parent_path();
-  if (holds_any(beside, names)) return beside;
-  std::vector<fs::path> below;
-  std::error_code error;
-  for (const auto& entry : fs::directory_iterator(beside.empty() ? "." : beside, error)) {
-    if (entry.is_directory(error) && holds_any(entry.path(), names)) below.push_back(entry.path());
-  }
-  if (below.size() > 1) {
-    // rec_gt_train.txt goes with train/.
-    std::ranges::sort(below);
-    const auto is_named = [&](const fs::path& folder) {
-      return label_file.stem().string().find(folder.filename().string()) != std::string::npos;
-    };
-    if (std::ranges::count_if(below, is_named) == 1) return *std::ranges::find_if(below, is_named);
-    throw InputError(fmt::format("{}: both {} and {} hold images with its names",
-                                 label_file.string(), below[0].string(), below[1].string()),
-                     "move the file into the right one, or write the folder before each name");
-  }
-  if (!below.empty()) return below.front();
-  for (const fs::path& folder : {(beside / "..").lexically_normal(), fs::path(".")}) {
-    if (holds_any(folder, names)) return folder;
-  }
-  return std::nullopt;
+/// PaddleOCR gives one label a JSON list of images.
+std::vector<std::string> images_in(std::string cell) {
+  if (!cell.starts_with("[\"")) return {std::move(cell)};
+  const auto list = nlohmann::json::parse(cell, nullptr, false);
+  if (!list.is_array() || !std::ranges::all_of(list, &nlohmann::json::is_string)) return {cell};
+  return list.get<std::vector<std::string>>();
 }
 
-bool is_absolute(const std::string& name) {
-  return name.starts_with('/') || name.find(":/") == 1;
-}
-
-fs::path settle_root(const fs::path& label_file, std::deque<Sample>& samples) {
-  std::vector<std::string> names = some_names(samples);
-  std::optional<fs::path> root = find_root(label_file, names);
-  if (!root && std::ranges::all_of(names, is_absolute)) {
-    const auto cut_folders = [](std::string& name) { name.erase(0, name.rfind('/') + 1); };
-    std::ranges::for_each(names, cut_folders);
-    root = find_root(label_file, names);
-    if (root) {
-      spdlog::warn("{}: its paths are another computer's, so only their file names are used",
-                   label_file.string());
-      for (Sample& sample : samples) cut_folders(sample.key);
-    }
-  }
-  if (root && *root != label_file.parent_path()) {
-    spdlog::info("{}: its images are in {}", label_file.string(), root->string());
-  }
-  return root.value_or(label_file.parent_path());
+/// One spelling for each name, short of resolving `..`, which needs its folder.
+std::string tidied(std::string name) {
+  std::ranges::replace(name, '\\', '/');
+  return name.find("../") == std::string::npos ? join_path({}, name) : name;
 }
 
 void reject_repeated_images(Listing& rows) {
@@ -126,9 +115,10 @@ void add_rows(const fs::path& label_file, const std::function<void(const RowSink
   read([&](LabelRow row) {
     std::optional<Text> label = try_from_utf8(row.label);
     if (row.image.empty() || !label) {
-      rows.rejected.push_back({{store->label_file, row.line},
-                               Fault::malformed_row,
-                               "the row does not hold an image name and a label"});
+      rows.rejected.push_back(
+          {{store->label_file, row.line},
+           Fault::malformed_row,
+           row.fault.empty() ? "the row does not hold an image name and a label" : row.fault});
       return;
     }
     if (row.label.starts_with("[{") && row.label.find("\"points\"") != std::string::npos) {
@@ -136,11 +126,13 @@ void add_rows(const fs::path& label_file, const std::function<void(const RowSink
           fmt::format("{}:{}: these are boxes for text detection", store->label_file, row.line),
           "give recognition labels, such as the rec_gt.txt that PPOCRLabel exports");
     }
-    std::ranges::replace(row.image, '\\', '/');
-    rows.samples.push_back({store, join_path({}, row.image), *std::move(label), row.line});
+    for (std::string& image : images_in(std::move(row.image))) {
+      rows.samples.push_back({store, tidied(std::move(image)), *label, row.line});
+    }
   });
-  store->root = settle_root(label_file, rows.samples);
+  store->root = settle_root(label_file, rows);
   reject_repeated_images(rows);
+  find_parts(store->label_file, rows);
   listing.append(std::move(rows));
 }
 

@@ -9,11 +9,7 @@
 namespace crnn::data {
 
 /// Adds as samples the rows of `label_file` that `read` gives to its sink, and rejects those that
-/// are malformed or repeat an image.
-///
-/// Image names start from the label file's folder. Many tools keep that starting point in a config
-/// of their own, so if the images are not there, the folders around it are tried, and the choice is
-/// logged. Throws InputError if several would do.
+/// are malformed or repeat an image. Throws InputError.
 void add_rows(const std::filesystem::path& label_file,
               const std::function<void(const RowSink&)>& read, Listing& listing);
 

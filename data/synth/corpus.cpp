@@ -9,7 +9,6 @@
 
 #include "data/base/input_error.h"
 #include "data/sources/discover.h"
-#include "data/sources/text_reader.h"
 
 namespace crnn::data {
 namespace {
@@ -39,13 +38,8 @@ Corpus::Corpus(const std::vector<std::string>& paths, const TextSettings& settin
   }
   name_ = paths.front();
   for (const std::string& path : paths) {
-    if (std::error_code error; std::filesystem::is_directory(path, error)) {
-      for (const Sample& sample : list_samples(path, {.encoding = encoding}).samples) {
-        add_words(canonical_label(sample.label, settings));
-      }
-    } else {
-      add_words(canonical_label(from_utf8(TextReader(encoding).read(path)), settings));
-    }
+    for (const Text& line : read_text_lines(path, encoding))
+      add_words(canonical_label(line, settings));
   }
   if (words_.empty()) throw InputError(name_ + ": the text is empty", "write some words in it");
   index_characters();

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <vector>
 
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
+
+#include "data/image/jpeg.h"
 
 namespace crnn::data {
 namespace {
@@ -157,12 +157,7 @@ class Damage {
   }
 
   cv::Mat compress(const cv::Mat& page) {
-    constexpr int kWidestJpeg = 65'500;
-    if (page.cols > kWidestJpeg) return page;
-    const int quality = cvRound(random_.uniform(20 / std::max(1.0, strength_), 80));
-    std::vector<uchar> bytes;
-    cv::imencode(".jpg", page, bytes, {cv::IMWRITE_JPEG_QUALITY, quality});
-    return cv::imdecode(bytes, cv::IMREAD_GRAYSCALE);
+    return with_jpeg_artefacts(page, cvRound(random_.uniform(20 / std::max(1.0, strength_), 80)));
   }
 
   int em_;

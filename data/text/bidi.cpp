@@ -50,6 +50,12 @@ bool runs_right_to_left(TextView line, Direction direction) {
          });
 }
 
+Text mirrored(TextView text) {
+  Text result(text);
+  for (char32_t& c : result) c = u_charMirror(static_cast<UChar32>(c));
+  return result;
+}
+
 Text to_display_order(TextView reading, Direction direction) {
   return reorder(reading, direction, UBIDI_REORDER_DEFAULT);
 }

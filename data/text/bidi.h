@@ -22,6 +22,9 @@ struct DirectionVote {
 /// display and reading order.
 bool runs_right_to_left(TextView line, Direction direction);
 
+/// With each bracket, and the like, turned the other way.
+Text mirrored(TextView text);
+
 /// The characters as they stand in the image from left to right, with brackets mirrored.
 Text to_display_order(TextView reading, Direction direction);
 

@@ -15,9 +15,18 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
+/// To Python and Windows these names mean Windows' code pages, and to ICU they mean IBM's.
+std::string icu_name(const std::string& encoding) {
+  const auto is = [&](const char* name) { return ucnv_compareNames(encoding.c_str(), name) == 0; };
+  if (is("cp874")) return "windows-874";
+  if (is("cp949")) return "windows-949";
+  if (is("cp950")) return "windows-950";
+  return is("utf-8-sig") ? "UTF-8" : encoding;
+}
+
 std::optional<std::string> convert(std::string_view bytes, const char* encoding) {
   UErrorCode status = U_ZERO_ERROR;
-  const icu::LocalUConverterPointer converter(ucnv_open(encoding, &status));
+  const icu::LocalUConverterPointer converter(ucnv_open(icu_name(encoding).c_str(), &status));
   check_icu(status);
   ucnv_setToUCallBack(converter.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr,
                       &status);
@@ -81,7 +90,7 @@ std::string peek_text(const std::filesystem::path& path) {
 
 bool is_known_encoding(const std::string& encoding) {
   UErrorCode status = U_ZERO_ERROR;
-  const icu::LocalUConverterPointer converter(ucnv_open(encoding.c_str(), &status));
+  const icu::LocalUConverterPointer converter(ucnv_open(icu_name(encoding).c_str(), &status));
   return !encoding.empty() && U_SUCCESS(status);
 }
 
@@ -139,8 +148,10 @@ bool has_extension(std::string_view name, std::initializer_list<std::string_view
   });
 }
 
-Text read_charset_file(const std::filesystem::path& path) {
-  Text characters = from_utf8(read_text_file(path));
+Text read_charset_file(const std::filesystem::path& path, const std::string& encoding) {
+  const std::string bytes = read_file(path);
+  Text characters =
+      from_utf8(decode_text(bytes, is_utf8(bytes) ? "auto" : encoding, path.string()));
   std::erase(characters, U'\n');
   if (characters.empty()) {
     throw InputError(path.string() + ": the charset file is empty", "write the characters in it");

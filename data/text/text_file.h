@@ -46,7 +46,8 @@ std::string ascii_lower(std::string_view text);
 /// Whether `name` ends in one of the lower-case `extensions`, in any case.
 bool has_extension(std::string_view name, std::initializer_list<std::string_view> extensions);
 
-/// A charset file's characters, in order. Line breaks are not characters; spaces are.
-Text read_charset_file(const std::filesystem::path& path);
+/// A charset file's characters, in order. Line breaks are not characters; spaces are. `encoding` is
+/// the labels', and serves only for a file that is not UTF-8.
+Text read_charset_file(const std::filesystem::path& path, const std::string& encoding = "auto");
 
 }  // namespace crnn::data

@@ -1,22 +1,31 @@
 #include "data/text/yaml_text.h"
 
 #include <algorithm>
+#include <bit>
+#include <cctype>
 #include <map>
 #include <sstream>
+#include <utility>
 
 #include <fmt/format.h>
 #include <yaml-cpp/eventhandler.h>
 
 #include "data/base/input_error.h"
 #include "data/text/edits.h"
+#include "data/text/text_file.h"
 
 namespace crnn::data {
 namespace {
 
-/// Measures a text as the parser goes through it, before any tree is built.
-class LimitWatcher final : public YAML::EventHandler {
+/// yaml-cpp lets a quotation run to the end of the file. This comment then turns up in its text.
+constexpr std::string_view kEndMark = "#crnn:end-of-file";
+constexpr const char* kQuoteRemedy =
+    "\n  put text that holds punctuation between single quotes, and double any in it";
+
+/// Measures and checks a text as the parser goes through it, before any tree is built.
+class Watcher final : public YAML::EventHandler {
  public:
-  explicit LimitWatcher(std::string source) : source_(std::move(source)) {}
+  Watcher(std::string_view text, std::string source) : text_(text), source_(std::move(source)) {}
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     // At a stray comma yaml-cpp would give empty documents without end.
@@ -26,8 +35,16 @@ class LimitWatcher final : public YAML::EventHandler {
   }
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add(mark, anchor, {1, 0}); }
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
+    if (value.find(kEndMark) != std::string::npos && tag != "?") {
+      throw UnclosedQuote(fmt::format("{}:{}: a quote opens here and is never closed{}", source_,
+                                      mark.line + 1, kQuoteRemedy));
+    }
+    if (tag == "!" &&
+        text_.substr(std::min<std::size_t>(mark.pos, text_.size())).starts_with('!')) {
+      refuse(mark, std::string("YAML takes the ! here for a tag, and not for text") + kQuoteRemedy);
+    }
     add(mark, anchor, {1, value.size()});
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -78,12 +95,29 @@ class LimitWatcher final : public YAML::EventHandler {
     anchors_[anchor] = {total_.values - before.values, total_.bytes - before.bytes};
   }
 
+  std::string_view text_;
   std::string source_;
   int last_start_ = -1;
   Size total_;
   std::vector<std::pair<YAML::anchor_t, Size>> open_;
   std::map<YAML::anchor_t, Size> anchors_;
 };
+
+/// yaml-cpp gives the escapes `\_` and `\N`, which PyYAML writes, as one Latin-1 byte each.
+void mend_escapes(YAML::Node node) {
+  if (node.IsScalar() && !is_utf8(node.Scalar())) {
+    std::string mended;
+    int awaited = 0;  // The bytes that the last character still lacks.
+    for (const unsigned char byte : node.Scalar()) {
+      const int leading = std::countl_one(byte);
+      if (leading == 1 && awaited == 0) mended += '\xC2';
+      awaited = std::max(leading == 1 ? awaited - 1 : leading - 1, 0);
+      mended += static_cast<char>(byte);
+    }
+    node = mended;
+  }
+  for (const auto& entry : node) mend_escapes(node.IsMap() ? entry.second : YAML::Node(entry));
+}
 
 }  // namespace
 
@@ -95,15 +129,24 @@ void check_config_size(const std::string& text, const std::string& source) {
 YAML::Node parse_yaml(const std::string& text, const std::string& source) {
   std::vector<YAML::Node> documents;
   check_config_size(text, source);
+  // Within one line the parser holds every token at once, before the watcher sees the first.
+  if (std::cmp_greater(
+          std::ranges::count_if(text, [](char c) { return c == '[' || c == '{' || c == ','; }),
+          kMaxYamlValues)) {
+    throw InputError(
+        fmt::format("{}: the YAML is nested over {} deep, or expands past the limit of {} values",
+                    source, kMaxYamlDepth, kMaxYamlValues));
+  }
   try {
-    std::istringstream stream(text);
+    std::istringstream stream(fmt::format("{}\n{}\n", text, kEndMark));
     YAML::Parser parser(stream);
-    for (LimitWatcher watcher(source); parser.HandleNextDocument(watcher);) {
+    for (Watcher watcher(text, source); parser.HandleNextDocument(watcher);) {
     }
     documents = YAML::LoadAll(text);
   } catch (const YAML::Exception& error) {
     throw InputError(
-        fmt::format("{}:{}: not valid YAML: {}", source, error.mark.line + 1, error.msg),
+        fmt::format("{}:{}: not valid YAML: {}", source,
+                    std::min<long>(error.mark.line, std::ranges::count(text, '\n')) + 1, error.msg),
         "use plain spaces, not tabs or no-break ones, and put text that holds punctuation in "
         "single quotes");
   }
@@ -113,10 +156,25 @@ YAML::Node parse_yaml(const std::string& text, const std::string& source) {
                                  documents[1].Mark().line + 1),
                      "remove the --- line above it");
   }
-  return documents.empty() ? YAML::Node() : documents.front();
+  if (documents.empty()) return {};
+  if (is_utf8(text)) mend_escapes(documents.front());
+  return documents.front();
+}
+
+bool is_cut_by_comment(const YAML::Node& node, const std::string& text) {
+  if (!node.IsDefined() || !node.IsScalar() || node.Tag() != "?" || node.Mark().is_null())
+    return false;
+  std::string_view rest = text;
+  rest.remove_prefix(std::min(node.Mark().pos + node.Scalar().size(), rest.size()));
+  rest = strip(take_line(rest));
+  const bool is_prose = rest.starts_with("# ") && rest.size() > 2 &&
+                        std::ispunct(static_cast<unsigned char>(rest[2])) == 0;
+  return rest.starts_with('#') && !is_prose;
 }
 
 std::string nearest(std::string_view word, std::span<const std::string> candidates) {
+  constexpr std::size_t kLongestCompared = 100;
+  word = word.substr(0, kLongestCompared);
   const auto leaf = [](std::string_view key) { return key.substr(key.rfind('.') + 1); };
   // The last part counts again, so that a key in the wrong section finds its own.
   return *std::ranges::min_element(candidates, {}, [&](std::string_view candidate) {

@@ -4,9 +4,11 @@
 #include <charconv>
 
 #include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
 
 #include "data/base/input_error.h"
 #include "data/text/text_file.h"
+#include "data/text/yaml_text.h"
 #include "model/easyocr/builtin_models.h"
 #include "model/easyocr/options.h"
 
@@ -25,6 +27,10 @@ CheckpointFacts from_options(const EasyOcrOptions& options, const fs::path& file
   CheckpointFacts facts{.origin = file.string()};
   if (const auto list = options.find("character_list"); list != options.end()) {
     facts.characters = data::from_utf8(list->second.value);
+  } else if (const auto exact = options.find(std::string(kNativePrefix) + "text.charset");
+             exact != options.end()) {
+    facts.characters =
+        data::from_utf8(data::parse_yaml(exact->second.value, exact->second.place).Scalar());
   } else if (options.contains("character") && options.contains("num_class")) {
     facts.characters =
         data::from_utf8(options.at("character").value);  // What that run really used.

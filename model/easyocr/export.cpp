@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "data/base/file.h"
 #include "data/base/input_error.h"
 #include "model/easyocr/export_name.h"
 #include "model/io/pth/writer.h"
@@ -15,6 +14,23 @@ constexpr int kBuiltinHeight = 64;
 constexpr std::string_view kNetworkModule =
 #include "model/easyocr/network.py.inc"
     ;
+
+// Reader's own reordering mirrors no brackets, and takes a line's direction from its leftmost
+// letter.
+constexpr const char* kRightToLeftUsage = R"(
+
+def reading_order(text):
+    """Reader gives the characters as they stand from left to right."""
+    from unicodedata import bidirectional
+
+    from bidi.algorithm import get_display
+
+    right_to_left = any(bidirectional(c) in ("R", "AL", "AN") for c in text)
+    return get_display(text, base_dir="R") if right_to_left else text
+
+
+print([reading_order(text) for text in reader.recognize("line.png", detail=0)])
+)";
 
 /// What Reader scales a crop to. Normalising may enlarge the text, so it needs pixels to spare.
 int reader_height(const data::Preprocessing& preprocessing) {
@@ -118,26 +134,27 @@ std::string usage(const ModelSpec& spec, const std::filesystem::path& folder,
       "    quantize=False,  # Otherwise a CPU runs 8-bit weights, which can change the text.\n"
       ")\n",
       path_literal(std::filesystem::absolute(folder)), name);
-  if (spec.text.direction == data::Direction::rtl) {
-    code += "reader.model_lang = \"arabic\"  # Puts any right-to-left script in reading order.\n";
-  }
-  return code + caveats(spec.preprocessing) + "print(reader.recognize(\"line.png\", detail=0))\n";
+  code += caveats(spec.preprocessing);
+  if (spec.text.direction == data::Direction::ltr)
+    return code + "print(reader.recognize(\"line.png\", detail=0))\n";
+  return code + kRightToLeftUsage;
 }
 
 }  // namespace
 
-std::string export_easyocr(const Model& model, const std::filesystem::path& folder,
-                           const std::string& name) {
+EasyOcrExport export_easyocr(const Model& model, const std::filesystem::path& folder,
+                             const std::string& name) {
   if (const Family& family = family_of(model.spec.architecture); family.easyocr_name.empty()) {
     throw InputError(fmt::format("EasyOCR has no {} network", family.name), "export it to ONNX");
   }
   check_easyocr_name(name);
-  const std::string checkpoint = encode_pth(model.weights);
-  data::create_folder(folder);
-  data::write_file_atomically(folder / (name + ".pth"), checkpoint);
-  data::write_file_atomically(folder / (name + ".py"), kNetworkModule);
-  data::write_file_atomically(folder / (name + ".yaml"), model_yaml(model.spec));
-  return usage(model.spec, folder, name);
+  return {encode_pth(model.weights), std::string(kNetworkModule), model_yaml(model.spec),
+          usage(model.spec, folder, name)};
+}
+
+bool is_exported_text(std::string_view head) {
+  return head.find("A network for easyocr.Reader, written by crnn") != std::string_view::npos ||
+         head.find("# Reader needs a language that it knows") != std::string_view::npos;
 }
 
 }  // namespace crnn::model

@@ -26,7 +26,7 @@ def centers(count: int) -> Tensor:
 
 def sampled(image: Tensor, x: Tensor, y: Tensor, beyond: str = "zeros") -> Tensor:
     """At points given in shares of the width and height."""
-    grid = torch.stack(torch.broadcast_tensors(x, y), -1)[None] * 2 - 1
+    grid = torch.stack([x + 0 * y, y + 0 * x], -1)[None] * 2 - 1  # Broadcast to one shape.
     return functional.grid_sample(image[None, None], grid, "bilinear", beyond, False)[0, 0]
 
 

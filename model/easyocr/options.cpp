@@ -54,7 +54,7 @@ EasyOcrOption option_from(const YAML::Node& node, const std::string& place) {
   return option;
 }
 
-EasyOcrOptions parse_as_yaml(const std::string& text, const std::string& source) {
+EasyOcrOptions parse_as_yaml(const std::string& text, const std::string& source, const Log& log) {
   const YAML::Node root = data::parse_yaml(text, source);
   if (!root.IsMap()) throw InputError(source + ": not a map of keys and values");
   EasyOcrOptions options;
@@ -66,7 +66,12 @@ EasyOcrOptions parse_as_yaml(const std::string& text, const std::string& source)
       throw InputError(fmt::format("{}: YAML does not read {} as text", place, key),
                        "put it in single quotes");
     }
-    options[key] = option_from(entry.second, place);
+    if (is_in(kCharsetKeys, key) && data::is_cut_by_comment(entry.second, text)) {
+      log.warn(fmt::format(
+          "{}: YAML ends {} at the #; if that belongs to it, put it in single quotes", place, key));
+    }
+    options[key] = key.starts_with(kNativePrefix) ? scalar_option(YAML::Dump(entry.second), place)
+                                                  : option_from(entry.second, place);
   }
   return options;
 }
@@ -75,7 +80,8 @@ EasyOcrOptions parse_as_yaml(const std::string& text, const std::string& source)
 EasyOcrOption dump_option(const std::string& key, std::string_view value,
                           const std::string& place) {
   if (value.starts_with(' ')) value.remove_prefix(1);
-  if (is_in(kCharsetKeys, key)) return scalar_option(value, place);
+  if (is_in(kCharsetKeys, key) || key.starts_with(kNativePrefix))
+    return scalar_option(value, place);
   if (!is_in(kNameKeys, key)) value = value.substr(0, value.find('#'));
   value = data::strip(value);
   const bool quoted =
@@ -123,10 +129,14 @@ std::vector<EasyOcrOptions> parse_easyocr_options(const std::string& text,
     return parse_as_dump(text, source);
   }
   try {
-    return {parse_as_yaml(text, source)};
-  } catch (const InputError&) {
+    return {parse_as_yaml(text, source, log)};
+  } catch (const data::UnclosedQuote&) {
+    throw;
+  } catch (const InputError& error) {
     if (quotes) throw;
-    log.info(fmt::format("{}: not valid YAML, so it is read as an opt.txt dump", source));
+    log.warn(fmt::format(
+        "{}: not valid YAML, so it is read as an opt.txt dump, where nothing is quoted:\n  {}",
+        source, data::split(error.what(), '\n').front()));
     return parse_as_dump(text, source);
   }
 }

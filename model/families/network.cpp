@@ -95,6 +95,16 @@ int width_for_frames(const Network& network, int frames) {
   return width;
 }
 
+int receptive_width(const Network& network) {
+  int width = 1;
+  int stride = 1;
+  for (const Window& window : windows_of(network)) {
+    width += (window.kernel.width - 1) * stride;
+    stride *= window.stride.width;
+  }
+  return width;
+}
+
 int frame_stride(const Network& network) {
   int stride = 1;
   for (const Window& window : windows_of(network)) stride *= window.stride.width;

@@ -111,6 +111,9 @@ int width_for_frames(const Network& network, int frames);
 /// The pixels from one frame to the next.
 int frame_stride(const Network& network);
 
+/// The pixels across the line that a frame depends on.
+int receptive_width(const Network& network);
+
 enum class Part { features, sequence, head };
 
 /// The parts that a config can freeze.

@@ -1,5 +1,6 @@
 #include "model/io/safetensors.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -8,6 +9,7 @@
 #include <zlib.h>
 
 #include "data/base/input_error.h"
+#include "model/io/element_types.h"
 
 namespace crnn::model {
 namespace {
@@ -26,14 +28,22 @@ constexpr int kMaxHeaderDepth = 4;
                    "it is damaged, so copy it again");
 }
 
+/// PyTorch's batch norms count their batches, and nothing reads the count.
+bool is_counter(const std::string& name) {
+  return name.ends_with(".num_batches_tracked");
+}
+
 /// `unclaimed` is how many bytes of `data` other tensors have left, which bounds the memory used.
 Array read_tensor(const json& entry, std::string_view data, std::uint64_t& unclaimed,
                   const std::string& name, const std::string& source) {
-  if (entry.at("dtype") != "F32") {
-    refuse(source, fmt::format("tensor '{}' is {}, not F32", name, entry.at("dtype").dump()));
+  const std::string dtype = entry.at("dtype");
+  const auto type = std::ranges::find(element_types(), dtype, &ElementType::dtype);
+  if (type == element_types().end() || (type->to_float == nullptr && !is_counter(name))) {
+    throw InputError(fmt::format("{}: tensor '{}' is {}, which is not read", source, name, dtype),
+                     "weights must be fp16, bf16, fp32 or fp64");
   }
   Array array{entry.at("shape").get<Shape>(), {}};
-  std::uint64_t size = sizeof(float);
+  std::uint64_t size = type->size;
   for (const std::int64_t length : array.shape) {
     if (length < 0 || __builtin_mul_overflow(size, length, &size)) size = UINT64_MAX;
   }
@@ -42,8 +52,11 @@ Array read_tensor(const json& entry, std::string_view data, std::uint64_t& uncla
     refuse(source, fmt::format("tensor '{}' does not fit the file", name));
   }
   unclaimed -= size;
-  array.values.resize(size / sizeof(float));
-  data.copy(reinterpret_cast<char*>(array.values.data()), size, begin);
+  if (type->to_float == nullptr) return array;
+  array.values.resize(size / type->size);
+  for (std::size_t i = 0; i < array.values.size(); ++i) {
+    array.values[i] = type->to_float(&data[begin + i * type->size]);
+  }
   return array;
 }
 
@@ -69,7 +82,8 @@ std::string checksum(const Weights& tensors, const Metadata& metadata) {
 
 void verify_checksum(const TensorFile& file, const std::string& source) {
   const auto stated = file.metadata.find(kChecksumKey);
-  if (stated == file.metadata.end() || stated->second == checksum(file.tensors, file.metadata))
+  if (file.converted || stated == file.metadata.end() ||
+      stated->second == checksum(file.tensors, file.metadata))
     return;
   throw InputError(source + ": the file is damaged: its content does not match its checksum",
                    "copy it again; if you changed it on purpose, remove crc32 from its metadata");
@@ -117,6 +131,8 @@ TensorFile parse_safetensors(std::string_view bytes, const std::string& source) 
         file.metadata = entry.get<Metadata>();
       } else {
         file.tensors[name] = read_tensor(entry, bytes.substr(length), unclaimed, name, source);
+        file.converted |= entry.at("dtype") != "F32";
+        if (is_counter(name)) file.tensors.erase(name);
       }
     }
   } catch (const json::exception&) {
@@ -131,7 +147,10 @@ std::string encode_model(const Model& model) {
 }
 
 Model parse_model(std::string_view bytes, const std::string& source) {
-  TensorFile file = parse_safetensors(bytes, source);
+  return model_from(parse_safetensors(bytes, source), source);
+}
+
+Model model_from(TensorFile file, const std::string& source) {
   const ModelSpec spec = spec_from_metadata(file.metadata, source);
   check_weights(file.tensors, network_of(spec.architecture), source);
   verify_checksum(file, source);

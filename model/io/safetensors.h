@@ -7,10 +7,11 @@
 
 namespace crnn::model {
 
-/// The content of a safetensors file of fp32 tensors.
+/// The content of a safetensors file, with its tensors as fp32.
 struct TensorFile {
   Weights tensors;
   Metadata metadata;
+  bool converted = false;  ///< Some were of another type, so a checksum no longer applies.
 };
 
 /// Adds a checksum to the metadata.
@@ -26,5 +27,6 @@ std::string encode_model(const Model& model);
 
 /// Throws InputError, naming `source`, unless the file is a whole model.
 Model parse_model(std::string_view bytes, const std::string& source);
+Model model_from(TensorFile file, const std::string& source);
 
 }  // namespace crnn::model

@@ -31,7 +31,7 @@ std::string token_of(char32_t c) {
   for (const auto& [code, name] : kNamedTokens) {
     if (c == code) return std::string(name);
   }
-  if (c < U' ' || data::is_space(c))
+  if (c < U' ' || (c >= 0x7F && c <= 0x9F) || data::is_space(c))
     return fmt::format("<U+{:04X}>", static_cast<std::uint32_t>(c));
   return data::to_utf8({&c, 1});
 }

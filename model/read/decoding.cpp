@@ -87,7 +87,8 @@ ctc::Prior with_language_model(const DecodeOptions& options, const ModelSpec& sp
   return {[=](Labels labels) { return weight * model->log_probability(context(labels)) + bonus; },
           [=](Labels labels) {
             return weight * model->log_probability(context(labels) + NgramModel::kLineEnd);
-          }};
+          },
+          model->order};
 }
 
 ctc::Prior within_words(const ctc::Prior& prior, ctc::WordList list) {
@@ -97,13 +98,14 @@ ctc::Prior within_words(const ctc::Prior& prior, ctc::WordList list) {
           },
           [=](Labels labels) {
             return words->can_finish(labels) ? prior.finish(labels) : ctc::kImpossible;
-          }};
+          },
+          std::max(prior.memory, words->longest() + 1)};
 }
 
 }  // namespace
 
 Decoding open_decoding(const DecodeOptions& options, const ModelSpec& spec, const Log& log) {
-  Decoding decoding{blocked_classes(options, spec, log), {}, {}, options.n_best};
+  Decoding decoding{blocked_classes(options, spec, log), {}, {.memory = 0}, options.n_best};
   if (!options.beam && options.n_best == 1 && options.lm.empty() && options.words.empty()) {
     return decoding;
   }

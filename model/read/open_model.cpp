@@ -1,5 +1,7 @@
 #include "model/read/open_model.h"
 
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "data/base/file.h"
@@ -30,9 +32,22 @@ fs::path locate(const std::string& name) {
       fmt::format("download {} and unzip it there", builtin->url));
 }
 
-OpenedModel import_checkpoint(const fs::path& path, std::string_view bytes,
+/// Lightning and other wrappers put their own attribute's name before every tensor's.
+Weights without_shared_prefix(Weights weights) {
+  while (!weights.empty()) {
+    const std::string& first = weights.begin()->first;
+    const std::string prefix = first.substr(0, first.find('.') + 1);
+    if (prefix.empty() || !weights.rbegin()->first.starts_with(prefix)) break;
+    for (auto& [name, array] : std::exchange(weights, {})) {
+      weights[name.substr(prefix.size())] = std::move(array);
+    }
+  }
+  return weights;
+}
+
+OpenedModel import_checkpoint(const fs::path& path, std::string_view bytes, Weights weights,
                               const ModelRequest& request, const Log& log) {
-  OpenedModel opened{{{}, parse_pth(bytes, path.string())}, true, true};
+  OpenedModel opened{{{}, without_shared_prefix(std::move(weights))}, true, true};
   ModelSpec& spec = opened.model.spec;
   spec.architecture = infer_architecture(opened.model.weights, path.string());
 
@@ -63,8 +78,14 @@ OpenedModel import_checkpoint(const fs::path& path, std::string_view bytes,
 OpenedModel open_model(const ModelRequest& request, const Log& log) {
   const fs::path path = locate(request.name);
   const std::string bytes = data::read_file(path);
-  if (looks_like_pth(bytes)) return import_checkpoint(path, bytes, request, log);
-  OpenedModel opened{parse_model(bytes, path.string())};
+  if (looks_like_pth(bytes))
+    return import_checkpoint(path, bytes, parse_pth(bytes, path.string()), request, log);
+  TensorFile file = parse_safetensors(bytes, path.string());
+  // Without any metadata of ours it is a state dict, as a .pth is.
+  if (!file.metadata.contains("format_version") && !file.metadata.contains("architecture")) {
+    return import_checkpoint(path, bytes, std::move(file.tensors), request, log);
+  }
+  OpenedModel opened{model_from(std::move(file), path.string())};
   if (!request.charset.empty() || request.height) {
     throw InputError(path.string() + ": this model holds its own charset and height",
                      fmt::format("{0}charset, {0}height and init.charset are only for a .pth",

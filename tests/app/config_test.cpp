@@ -1,5 +1,7 @@
 #include <rapidcheck.h>
 
+#include "app/config/easyocr_config.h"
+#include "app/config/easyocr_dump.h"
 #include "app/config/load.h"
 #include "app/config/native.h"
 #include "tests/support/expect.h"
@@ -36,6 +38,12 @@ TEST(Config, MistakesNameTheirLineAndRemedy) {
            {"data: {train: [{weight: 2}]}", "path and synth"},
            {"data: lines", "a map"},
            {"a: [", "not valid YAML"},
+           {"seed: 1\ntext:\n  charset: \"abc\ntrain:\n  steps: 2\n",
+            "c.yaml:3: a quote opens here"},
+           {"output: 'abc\nseed: 2", "c.yaml:1: a quote opens here"},
+           {"text:\n  charset: !\"#$\"\n", "c.yaml:2: YAML takes the !"},
+           {"seed: " + std::string(3'000'000, '['), "nested over"},
+           {"? " + std::string(1'000'000, 'k') + "\n: 1", "unknown key"},
            {"seed: 1\n---\nseed: 2", "second YAML document"},
        }) {
     EXPECT_TRUE(refuses([&] { from_yaml(yaml); }, part)) << yaml;
@@ -44,6 +52,7 @@ TEST(Config, MistakesNameTheirLineAndRemedy) {
 
 TEST(Config, ACharsetIsTextOrParts) {
   EXPECT_EQ(from_yaml("text: {charset: 01234567}").text.charset, U"01234567");
+  EXPECT_EQ(from_yaml(R"(text: {charset: "à\_\Nя\_"})").text.charset, U"à\u00A0\u0085я\u00A0");
   EXPECT_EQ(from_yaml("text: {charset: {presets: [digits], chars: '№1'}}").text.charset,
             U"0123456789№");
   EXPECT_EQ(from_yaml("text: {charset: auto}").text.charset, std::nullopt);
@@ -75,5 +84,47 @@ TEST(Config, WhatIsPrintedReadsBack) {
   EXPECT_EQ(from_yaml(to_yaml(config)).text.charset, U"auto");
 }
 
+TEST(Config, AnOptTxtOfOursReadsBack) {
+  EXPECT_TRUE(rc::check([] {
+    const auto any_text = [] {
+      return *rc::gen::nonEmpty(rc::gen::container<Text>(
+          rc::gen::elementOf(Text(U"a0- #:,'\"\\{[!*\t\n\x1B\u009B\u00A0я"))));
+    };
+    Config config =
+        from_arguments(*rc::gen::container<std::vector<std::string>>(rc::gen::element<std::string>(
+            "train.optimizer=adam", "train.optimizer=adadelta", "train.minutes=2", "train.steps=7",
+            "train.beta1=0.5", "train.eps=1e-6", "data.augment=2", "data.val=[v, w]",
+            "init.freeze=[sequence]", "init.head=reset", "train.accumulate=3", "threads=3",
+            "data.workers=2", "data.encoding=koi8-r", "train.weight_decay=0.1")));
+    config.data.train = from_yaml(*rc::gen::element<std::string>(
+                                      "data.train: [{path: a, weight: 1e-5}, b]",
+                                      "data.train: [{synth: {text: t}}]", "data.train: a"))
+                            .data.train;
+    config.data.train.back().select = data::to_utf8(any_text());
+    config.init.from = data::to_utf8(any_text());
+    config.output = data::to_utf8(any_text());
+    config.train.batch_size = 4;
+    config.train.optimizer.lr = 0.009;
+    model::ModelSpec spec{
+        {.channels = 32, .hidden = *rc::gen::element(0, 16)}, data::Charset(any_text()), {}, {}};
+    spec.text.direction = *rc::gen::element(data::Direction::ltr, data::Direction::rtl);
+    spec.preprocessing.normalize = *rc::gen::arbitrary<bool>();
+
+    const std::string dump = easyocr_dump(config, spec, "name");
+    RC_ASSERT(dump == data::printable(dump));
+    Config again =
+        config_from_easyocr(model::parse_easyocr_options(dump, "opt.txt", {}).back(), "opt.txt");
+    RC_ASSERT(again.text.charset == spec.charset.characters());
+    RC_ASSERT(again.text.direction == spec.text.direction);
+    RC_ASSERT(again.model.normalize == spec.preprocessing.normalize);
+    RC_ASSERT(again.model.padding == spec.preprocessing.padding);
+    RC_ASSERT(again.model.hidden == spec.architecture.hidden);
+    again.text = {};
+    again.model = {};
+    RC_ASSERT(to_yaml(again) == to_yaml(config));
+  }));
+}
+
 }  // namespace
+
 }  // namespace crnn::app

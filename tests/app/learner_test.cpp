@@ -98,6 +98,28 @@ TEST(Learner, LearnsABatchByHeartInEveryPrecision) {
   }
 }
 
+TEST(Learner, UnevenPartsWeighEachLineAlike) {
+  const data::TrainingBatch both = two_lines();
+  const auto middle = both.images.pixels.begin() + std::ssize(both.images.pixels) / 2;
+  const data::TrainingBatch first{
+      {32, 48, 1, {both.images.pixels.begin(), middle}, {48}}, {1, 2}, {2}};
+  const data::TrainingBatch second{{32, 48, 1, {middle, both.images.pixels.end()}, {48}}, {2}, {1}};
+  const auto after = [](const std::vector<data::TrainingBatch>& parts) {
+    // With the norms frozen, a line's gradient does not depend on its company.
+    const LearnerOptions options{
+        {.kind = OptimizerKind::adadelta, .lr = {}, .eps = 1, .weight_decay = {}},
+        0,
+        {model::Part::features}};
+    Learner learner(tiny(), model::random_weights(tiny()), options, {});
+    learner.step(parts, 1);
+    return std::pair(learner.take_totals().loss, learner.weights().at(tiny().head.bias()).values);
+  };
+  const auto [loss, bias] = after({both, second});
+  const auto [expected_loss, expected_bias] = after({first, second, second});
+  EXPECT_NEAR(loss, expected_loss, 1e-4);
+  for (std::size_t i = 0; i < bias.size(); ++i) EXPECT_NEAR(bias[i], expected_bias[i], 1e-5);
+}
+
 TEST(Learner, ANonFiniteStepChangesNothing) {
   for (const OptimizerKind kind :
        {OptimizerKind::muon, OptimizerKind::adam, OptimizerKind::adadelta}) {

@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from runs import BINARY, copy_pairs, metrics, validations, wait_until
+from runs import BINARY, copy_pairs, evaluate, metrics, validations, wait_until
 
 # The smallest network that trains on all of our own kernels: first layer, Winograd and LSTM.
 NETWORK = ["model.channels=64", "model.hidden=16", "precision=fp32", "train.batch_size=2"]
@@ -162,3 +162,40 @@ def test_running_out_of_memory_names_a_batch_size_to_try(work):
     advice = re.search(r"on (\d+) lines .*\n  try train.batch_size=(\d+) train.accumulate=\d", log)
     assert process.returncode == 1 and advice and int(advice[2]) == int(advice[1]) // 2, log
     assert not any(work.glob("run/*.safetensors"))
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_repeated_signal_still_saves(work, stop):
+    with start(work, "output=cut", "train.steps=100000") as process:
+        wait_until((work / "cut/best.safetensors").exists, process)
+        for _ in range(20):
+            process.send_signal(stop)
+            time.sleep(0.001)
+        assert "stopped at step" in process.stderr.read()
+
+
+@pytest.mark.parametrize("content", [None, b"cut"])
+def test_a_lost_best_model_is_noticed_at_the_start(crnn, work, content):
+    best = work / "whole/best.safetensors"
+    best.unlink()
+    if content:
+        best.write_bytes(content)
+    log = crnn("train", "output=whole", "--resume", cwd=work).stderr
+    assert "the best model is lost" in log
+    assert best.read_bytes() == best.with_name("last.safetensors").read_bytes()
+    assert metrics(work / "whole")[-1]["lr"] == metrics(work / "whole")[-2]["lr"] > 0
+
+
+def test_the_best_model_is_scored_again_on_new_validation_data(crnn, val_lines, work):
+    copy_pairs(val_lines, work / "new", 7)
+    log = crnn("train", "output=whole", "--resume", "data.val=new", cwd=work).stderr
+    cer = evaluate(crnn, work / "whole/best.safetensors", work / "new")["cer"]
+    assert "on the new validation data" in log and f"best CER {cer:.2%}" in log
+
+
+def test_an_edit_of_the_runs_own_config_is_logged_and_kept(crnn, work):
+    config = work / "whole/config.yaml"
+    edited = config.read_text().replace("steps: 120", "steps: 121  # One more.")
+    config.write_text(edited)
+    assert "train.steps: 120 -> 121" in crnn("train", "output=whole", "--resume", cwd=work).stderr
+    assert (work / "whole/config.earlier-1.yaml").read_text() == edited

@@ -42,10 +42,16 @@ MAY_INCLUDE = {
     "app/config": LIBRARY,
     "app/runtime": [*SETTINGS, "ctc"],
     "app/output": LIBRARY,
-    "app/eval": SETTINGS,
+    "app/eval": [*SETTINGS, "app/output"],
     "app/train/plan": [*SETTINGS, "app/eval/checked_data.h"],
     "app/train/step": [*SETTINGS, "ctc/torch"],
-    "app/train/run": [*SETTINGS, "app/eval", "app/train/plan", "app/train/step/learner.h"],
+    "app/train/run": [
+        *SETTINGS,
+        "app/eval",
+        "app/output",
+        "app/train/plan",
+        "app/train/step/learner.h",
+    ],
     "app/commands": [*SETTINGS, "app/eval", "app/output", "app/train", "ctc/decode"],
     "app/main.cpp": ["app/commands", "app/runtime", "data/base"],
 }

@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from checking import as_seen, listed, report
+from checking import as_seen, findings, listed, picture, report
 from PIL import Image, ImageDraw, ImageStat
 
 from runs import evaluate, labels
@@ -138,4 +138,44 @@ def test_a_sliver_of_an_outline_is_found(crnn, scan):
     result = report(crnn, scan, "--report", scan / "lines.html")
     (sliver,) = [finding for finding in result["findings"] if finding["kind"] == "sliver_outline"]
     assert sliver["detail"].endswith("#l2") and sliver["line"] == 4
-    assert "Thin outlines: 1 of 1" in (scan / "lines.html").read_text()
+    assert "Doubtful outlines: 1 of 1" in (scan / "lines.html").read_text()
+
+
+def test_a_hyphen_that_is_also_marked_is_read_once(crnn, scan):
+    text = alto([("mill po-", box(0, 0, 300, 40), [])])
+    (scan / "1.xml").write_text(text.replace("</TextLine>", '<HYP CONTENT="-"/></TextLine>'))
+    assert listed(crnn, scan) == {"scan.png#l0": "mill po-"}
+
+
+def test_ocr_output_is_no_ground_truth_beside_corrected_lines(crnn, scan):
+    (scan / "1.xml").write_text(page([("ocr", box(0, 0, 300, 40), [])]))
+    corrected = page([("truth", box(0, 100, 300, 140), [])]).replace('index="1"', 'index="0"')
+    (scan / "2.xml").write_text(corrected.replace('"l0"', '"l9"'))
+    (rejected,) = report(crnn, scan)["rejected"]
+    assert rejected["kind"] == "uncorrected text" and rejected["file"].endswith("1.xml")
+    assert list(listed(crnn, scan, "data.text_index=1").values()) == ["ocr", "truth"]
+
+
+@pytest.mark.parametrize("angle", [90, -90, 180])
+@pytest.mark.parametrize("write", [alto, page])
+def test_a_line_is_turned_as_its_region_says(crnn, tmp_path, write, angle):
+    line = picture(size=(96, 32), seed=1)
+    sheet, stored = Image.new("L", SIZE), line.rotate(angle, expand=True)
+    sheet.paste(stored, (50, 50))
+    sheet.save(tmp_path / "scan.png")
+    text = write([("ab", box(50, 50, 49 + stored.width, 49 + stored.height), [])])
+    (tmp_path / "1.xml").write_text(text)
+    assert bool(findings(report(crnn, tmp_path), "upright_image")) == (angle != 180)
+    text = text.replace("<TextBlock", f'<TextBlock ROTATION="{angle}"')
+    text = text.replace("<pc:TextRegion", f'<pc:TextRegion readingOrientation="{angle}"')
+    (tmp_path / "1.xml").write_text(text)
+    seen = as_seen(crnn, tmp_path, tmp_path / "seen.png")
+    assert seen.crop((0, 0, 96, 32)).tobytes() == line.tobytes()
+
+
+def test_an_outline_that_misses_its_baseline_is_found(crnn, scan):
+    lines = [
+        ("ab", box(0, top, 300, top + 40), [(0, y), (300, y)]) for top, y in [(0, 42), (100, 175)]
+    ]
+    (scan / "1.xml").write_text(page(lines))
+    assert [finding["line"] for finding in findings(report(crnn, scan), "baseline_outside")] == [3]

@@ -2,13 +2,16 @@
 
 import csv
 import io
+import select
 import shutil
+import subprocess
+from subprocess import PIPE
 
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from runs import labels, predict
+from runs import BINARY, labels, predict
 
 
 @pytest.fixture(scope="module")
@@ -26,6 +29,16 @@ def test_output_is_in_input_order_whatever_fails(crnn, model, images, tmp_path):
     expected = {row["path"]: row["text"] for row in predict(crnn, model, images[0].parent)}
     good = [row for row in rows if "error" not in row]
     assert all(row["text"] == expected[row["path"]] and 0 < row["confidence"] <= 1 for row in good)
+
+
+def test_a_listed_path_is_answered_before_the_next_is_sent(model, images):
+    command = [BINARY, "predict", model, images[0], "-"]
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, text=True, bufsize=1) as process:
+        for image in images[:4]:
+            if image != images[0]:
+                print(image, file=process.stdin)
+            assert select.select([process.stdout], [], [], 60)[0], "no answer"
+            assert process.stdout.readline().startswith(f"{image}\t")
 
 
 def test_a_line_reads_the_same_in_any_company(crnn, model, images, tmp_path):

@@ -52,7 +52,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   crnn::data::read_image_header(bytes);
   const fs::path file = scratch.folder / (size % 2 == 0 ? "labels.txt" : "labels.json");
   std::ofstream(file, std::ios::binary) << bytes;
-  for (const char* layout : {"auto", "table", "list", "json", "predictions", "alto", "page"}) {
+  for (const char* layout :
+       {"auto", "table", "list", "json", "predictions", "iam", "pylaia", "alto", "page"}) {
     list(file, layout, size % 3 == 0 ? "windows-1251" : "auto");
   }
   // A new file each time, since some file systems flush one that is overwritten.

@@ -12,9 +12,12 @@ from pathlib import Path
 from typing import Any
 
 import easyocr
+import numpy as np
 import pytest
 import torch
 from networks import CHARACTERS, NETWORKS, Sizes, make_network, save, write_charset
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
 
 Crnn = Callable[..., subprocess.CompletedProcess[str]]
 State = dict[str, torch.Tensor]
@@ -183,3 +186,28 @@ def test_builtin_charset_is_readers(crnn: Crnn, tmp_path: Path, name: str) -> No
     checkpoint = save(tmp_path, make_network(Sizes(), len(reader.character) + 1).state_dict())
     info = json.loads(crnn("info", checkpoint, "--json", "--charset", name).stdout)
     assert info["charset"] == list(reader.character)
+
+
+@pytest.mark.parametrize("protocol", [2, 4])
+def test_a_trainers_wrapping_is_passed_over(crnn: Crnn, tmp_path: Path, protocol: int) -> None:
+    network = make_network(Sizes())
+    schedule = torch.optim.lr_scheduler.MultiStepLR(torch.optim.SGD(network.parameters()), [3])
+    contents = {
+        "state_dict": prefixed(network.state_dict(), "model.net."),
+        "scheduler": schedule.state_dict(),
+        "device": torch.device("cpu"),
+        "best": np.float64(0.5),
+    }
+    assert_comes_through(crnn, save(tmp_path, contents, False, protocol), network.state_dict())
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16, torch.float32])
+def test_safetensors_of_other_types(crnn: Crnn, model: Path, tmp_path: Path, dtype: Any) -> None:
+    state = make_network(Sizes()).to(dtype).state_dict()
+    save_file(state, tmp_path / "state.safetensors")
+    assert_comes_through(crnn, tmp_path / "state.safetensors", state)
+
+    with safe_open(model, "pt") as file:
+        cast = {name: tensor.to(dtype) for name, tensor in load_file(model).items()}
+        save_file(cast, tmp_path / "cast.safetensors", file.metadata())
+    assert crnn("info", tmp_path / "cast.safetensors").stdout == crnn("info", model).stdout

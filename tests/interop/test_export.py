@@ -153,3 +153,24 @@ def test_onnx_gives_the_same_logits(crnn: Crnn, tmp_path: Path, name: str, heigh
         expected = network(image, None)
         assert_same_logits(torch.from_numpy(logits), expected)
         assert (network(-image, None) - expected).abs().max() > 1e-2, "the image must matter"
+
+
+def test_the_printed_code_puts_right_to_left_text_in_reading_order(
+    crnn: Crnn, tmp_path: Path
+) -> None:
+    readings = {
+        "(םלוע) םולש": "שלום (עולם)",
+        "PDF ץבוק": "קובץ PDF",
+        "12 בא": "אב 12",
+        "a (b)": "a (b)",
+    }
+    Image.fromarray(noise()).save(tmp_path / "a.png")
+    (tmp_path / "a.gt.txt").write_text("אב")
+    sizes = ["model.channels=16", "model.hidden=8", "train.steps=0"]
+    crnn("train", "data.train=.", *sizes, "output=run", cwd=tmp_path)
+    code = crnn(
+        "export", "run/last.safetensors", "--to", "easyocr", "--out", "out", cwd=tmp_path
+    ).stdout
+    scope: dict[str, Any] = {}
+    exec(code.replace("line.png", str(tmp_path / "a.png")), scope)
+    assert {shown: scope["reading_order"](shown) for shown in readings} == readings

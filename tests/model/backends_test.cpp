@@ -56,6 +56,20 @@ TEST(Backends, GiveEachLineWhatTrainingGivesItAlone) {
   }
 }
 
+TEST(Backends, TilesOfALongLineJoinWithoutASeam) {
+  for (const char* family : {"vgg", "resnet"}) {
+    const Architecture architecture{family_named(family), 1, 32, 0, 5};
+    const Model model{{architecture, {}, {}, {}}, random_weights(network_of(architecture))};
+    const data::ImageBatch batch = random_batch(1, 32, {4101, 4400, 8803});
+    const std::vector<Array> ours = cpu_backend(model, 2)(batch);
+    const std::vector<Array> whole = torch_backend(model, "cpu", Precision::fp32)(batch);
+    for (std::size_t i = 0; i < whole.size(); ++i) {
+      const Tensors both = to_tensors({{"ours", ours[i]}, {"whole", whole[i]}}, at::kCPU);
+      EXPECT_LT(difference(both.at("ours"), both.at("whole")), 1e-5) << family << i;
+    }
+  }
+}
+
 TEST(TrainingLayers, FoldAwayWithoutChangingTheLogits) {
   const Network network = network_of({{}, 1, 32, 8, 5});
   Weights trained = random_weights(network);

@@ -72,7 +72,8 @@ TrainingPlan make_plan(const Config& config, Compute compute, RunData data,
           Schedule(config.train, stream.epoch_size(), progress.lines_per_step),
           rate,
           choose_weight_decay(config, rate, steps_per_epoch),
-          progress};
+          progress,
+          saved && saved->data_fingerprint != progress.data_fingerprint};
 }
 
 }  // namespace crnn::app

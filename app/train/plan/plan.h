@@ -15,7 +15,8 @@ struct TrainingPlan {
   Schedule schedule;
   double peak_rate;
   double weight_decay;
-  Progress progress;  ///< Where it starts.
+  Progress progress;          ///< Where it starts.
+  bool data_changed = false;  ///< Since the run was saved.
 };
 
 /// Settles each `auto` that depends on the data or the device. `saved` is where a resumed run

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "data/dataset/split_unit.h"
+
 namespace crnn::app {
 
 /// How far a run has come.
@@ -11,6 +13,7 @@ struct Progress {
   int batch_size = 0;      ///< Of one pass of one rank.
   int lines_per_step = 0;  ///< Of all passes and ranks.
   std::uint64_t data_fingerprint = 0;
+  data::SplitUnit split_unit = data::SplitUnit::page;
   std::int64_t skipped_steps = 0;
   std::int64_t infeasible_lines = 0;
   double loss_sum = 0;  ///< Since the last row of metrics.

@@ -65,6 +65,8 @@ double choose_rate(const Config& config, double batch_ratio) {
 double choose_weight_decay(const Config& config, double rate, double steps_per_epoch) {
   const OptimizerConfig& optimizer = config.train.optimizer;
   if (optimizer.weight_decay) return *optimizer.weight_decay;
+  // At its rate of 1, any usual decay would wipe the weights within a few hundred steps.
+  if (optimizer.kind == OptimizerKind::adadelta) return 0;
   // A fine-tune must not forget its base.
   if (optimizer.kind != OptimizerKind::muon || !config.init.from.empty()) return 0.01;
   // A weight forgets in 1 / (rate x decay) steps. If that is a few epochs, it cannot hold on to

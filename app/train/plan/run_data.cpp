@@ -18,7 +18,13 @@ std::size_t report_rejections(const char* key, const data::DataEntries& entries)
 
 }  // namespace
 
-CheckedData check_data(const Config& config, const model::ModelSpec* base, int threads) {
+CheckedData check_data(const Config& config, const model::ModelSpec* base, int threads,
+                       bool for_training) {
+  if (const InitConfig& init = config.init;
+      init.from.empty() && (!init.freeze.empty() || !init.charset.empty())) {
+    throw InputError("init.freeze or init.charset is set, but there is no model to start from",
+                     "set init.from (saved_model in EasyOCR's keys), or remove them");
+  }
   model::ModelSpec spec = choose_spec(config, base);
   if (config.data.train.empty()) {
     throw InputError("there is no training data",
@@ -26,20 +32,22 @@ CheckedData check_data(const Config& config, const model::ModelSpec* base, int t
   }
   const data::LineFormat format{
       spec.text, spec.preprocessing,
-      std::bind_front(model::width_for_frames, model::network_of(spec.architecture))};
+      std::bind_front(model::width_for_frames, model::network_of(spec.architecture)), for_training};
   data::Dataset dataset = data::load_dataset(config.data, format, config.seed, threads);
 
+  data::settle_direction(dataset.train, !config.text.direction, spec.text.direction);
   const bool has_base_charset = base != nullptr && !base->charset.characters().empty();
   spec.charset = choose_charset(config, has_base_charset ? &base->charset : nullptr,
-                                data::characters_used(dataset.train));
+                                data::characters_used(dataset.train, spec.text.direction));
   spec.architecture.classes = spec.charset.classes();
-  data::keep_spellable(dataset.train, spec.charset);
-  data::settle_direction(dataset.train, !config.text.direction, spec.text.direction);
+  data::keep_spellable(dataset.train, spec.charset, spec.text.direction);
+
   return {std::move(dataset), std::move(spec)};
 }
 
-RunData load_run_data(const Config& config, const model::ModelSpec* base, const Compute& compute) {
-  CheckedData checked = check_data(config, base, compute.threads);
+RunData load_run_data(const Config& config, const model::ModelSpec* base, const Compute& compute,
+                      data::SplitUnit unit) {
+  CheckedData checked = check_data(config, base, compute.threads, /*for_training=*/true);
   if (const auto refusal = data::find_refusal(checked, config.data.max_rejected)) {
     throw InputError(*refusal);
   }
@@ -50,7 +58,7 @@ RunData load_run_data(const Config& config, const model::ModelSpec* base, const 
     data::warn_of_unspellable_labels(entry.listing, run.spec.charset);
   }
   if (checked.val.empty())
-    data::hold_out_validation(checked, config.data.val_fraction, config.seed);
+    data::hold_out_validation(checked, config.data.val_fraction, config.seed, unit);
   run.overlap = data::count_overlap(checked);
   run.fingerprint = data::fingerprint_of(checked);
   const data::RenderOptions rendering = checked.render_options(config.seed, choose_reuse(compute));

@@ -2,12 +2,14 @@
 
 #include "app/eval/checked_data.h"
 #include "app/runtime/compute.h"
+#include "data/dataset/split_unit.h"
 
 namespace crnn::app {
 
 /// Finds, reads and checks every sample, and settles the model for them. `base` is the model that
 /// the run starts from, if any. Throws InputError if a source cannot be read at all.
-CheckedData check_data(const Config& config, const model::ModelSpec* base, int threads);
+CheckedData check_data(const Config& config, const model::ModelSpec* base, int threads,
+                       bool for_training);
 
 struct RunData {
   model::ModelSpec spec;
@@ -20,6 +22,7 @@ struct RunData {
 
 /// The checked data, split and ready to give lines. Reports the samples that are left out, and
 /// throws InputError if they are too many.
-RunData load_run_data(const Config& config, const model::ModelSpec* base, const Compute& compute);
+RunData load_run_data(const Config& config, const model::ModelSpec* base, const Compute& compute,
+                      data::SplitUnit unit);
 
 }  // namespace crnn::app

@@ -3,18 +3,17 @@
 namespace crnn::app {
 namespace {
 
-/// A CPU gains nothing from a batch far larger than its cache, so it takes one in even parts.
+/// A CPU gains nothing from a batch far larger than its cache, so it takes one in nearly even
+/// parts. The batch norms see a part at a time, so their number must not depend on the machine.
 int count_passes(const TrainingPlan& plan, const data::Draw& widest) {
-  constexpr std::int64_t kPixelsForEachThread = 160'000;
+  constexpr std::int64_t kPixelsInPart = 320'000;
   const int batch_size = plan.progress.batch_size;
   const std::int64_t pixels = std::int64_t{batch_size} * plan.data.spec.preprocessing.height *
                               widest.source->expected_width(widest.index);
-  const auto fits = [&](int parts) {
-    return batch_size % parts == 0 && pixels <= kPixelsForEachThread * plan.compute.threads * parts;
-  };
-  int parts = 1;
-  while (!plan.compute.on_gpu() && parts < batch_size && !fits(parts)) ++parts;
-  return parts * plan.config.train.accumulate;
+  const std::int64_t parts =
+      plan.compute.on_gpu() ? 1 : (pixels + kPixelsInPart - 1) / kPixelsInPart;
+  return static_cast<int>(std::clamp<std::int64_t>(parts, 1, batch_size)) *
+         plan.config.train.accumulate;
 }
 
 }  // namespace
@@ -34,7 +33,7 @@ data::Prefetcher<StepBatches> load_batches(const TrainingPlan& plan) {
     const std::size_t passes = count_passes(plan, draws.back());
     StepBatches batches;
     for (std::size_t pass = 0; pass < passes; ++pass) {
-      const data::Share share{ranks.rank() * passes + pass, ranks.size() * passes};
+      const data::Share share{pass * ranks.size() + ranks.rank(), ranks.size() * passes};
       batches.push_back(data::make_training_batch(draws, settings, share));
     }
     return batches;

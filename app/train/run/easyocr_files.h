@@ -21,6 +21,8 @@ class EasyOcrFiles {
   void record(const model::Model& model, const Evaluation& evaluation, std::optional<double> loss,
               Progress& progress) const;
 
+  /// For when their scores no longer hold. The two checkpoints are kept aside.
+  void forget_bests(Progress& progress) const;
   /// iter_N.pth
   void save_checkpoint(const model::Model& model, std::int64_t step) const;
 

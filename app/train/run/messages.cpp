@@ -17,16 +17,17 @@ void warn_of_overlap(const RunData& data) {
                data.overlap);
 }
 
-void log_config_changes(const Config& config, const std::filesystem::path& file) {
+void log_config_changes(const Config& config, const std::string& saved,
+                        const std::filesystem::path& file) {
   Config before;
   try {
-    apply_yaml(before, data::read_text_file(file), file.string());
+    apply_yaml(before, saved.empty() ? data::read_text_file(file) : saved, file.string());
   } catch (const InputError& error) {
     return spdlog::warn("the config cannot be compared with the saved one: {}", error.what());
   }
   before.output = config.output;
-  for (const std::string& change : describe_changes(before, config)) {
-    spdlog::warn("the config has changed: {}", change);
+  for (const ConfigChange& change : find_changes(before, config)) {
+    spdlog::warn("the config has changed: {}: {} -> {}", change.key, change.before, change.after);
   }
 }
 
@@ -56,9 +57,10 @@ void log_plan(const TrainingPlan& plan) {
                progress.lines_per_step, plan.config.train.accumulate, plan.compute.ranks->size());
 }
 
-void log_changes(const TrainingPlan& plan, const Progress& saved, const RunFolder& folder) {
-  log_config_changes(plan.config, folder.config_file());
-  if (plan.progress.data_fingerprint != saved.data_fingerprint) {
+void log_changes(const TrainingPlan& plan, const RunState& state, const RunFolder& folder) {
+  const Progress& saved = state.progress;
+  log_config_changes(plan.config, state.config, folder.config_file());
+  if (plan.data_changed) {
     spdlog::warn(
         "the data has changed: images or labels differ from the saved run's, so its "
         "scores may not compare with the new ones");

@@ -11,7 +11,7 @@ namespace crnn::app {
 void log_plan(const TrainingPlan& plan);
 
 /// Warns of each way in which a resumed run differs from the `saved` one.
-void log_changes(const TrainingPlan& plan, const Progress& saved, const RunFolder& folder);
+void log_changes(const TrainingPlan& plan, const RunState& state, const RunFolder& folder);
 
 void log_validation(const Progress& progress, const Evaluation& evaluation,
                     std::optional<double> loss);

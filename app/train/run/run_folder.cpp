@@ -5,6 +5,7 @@
 #include <spdlog/spdlog.h>
 
 #include "app/config/native.h"
+#include "app/output/output_file.h"
 #include "app/runtime/log.h"
 #include "data/base/file.h"
 #include "data/base/input_error.h"
@@ -122,7 +123,7 @@ std::optional<RunState> RunFolder::load_state() {
                    "start a new run in another folder, with init.from=" + last_model().string());
 }
 
-void RunFolder::open(Config config, const Progress& progress) {
+void RunFolder::open(Config config, const Progress& progress, const std::string& saved_config) {
   if (!writer_) return;
   data::create_folder(path_);
   claim();
@@ -131,11 +132,13 @@ void RunFolder::open(Config config, const Progress& progress) {
   // Left in place, a damaged state would replace the good previous one at the next save.
   if (state_is_damaged_) fs::rename(state_file(), path_ / "state.damaged.safetensors");
   config.output = path_.string();
-  const std::string yaml = to_yaml(config);
-  if (!resume_ && is_there(config_file()) && data::read_file(config_file()) != yaml) {
-    keep_earlier_file(config_file());
+  config_ = to_yaml(config);
+  if (is_there(config_file())) {
+    const std::string found = data::read_file(config_file());
+    if (found != config_ && found != saved_config) keep_earlier_file(config_file());
   }
-  data::write_file_atomically(config_file(), yaml);
+  data::write_file_atomically(config_file(), config_);
+  if (!resume_ && !data::read_head(metrics_file()).empty()) keep_earlier_file(metrics_file());
   data::write_file_atomically(metrics_file(), metrics_up_to(metrics_file(), progress));
   metrics_.open(metrics_file(), std::ios::app);
 }
@@ -162,24 +165,14 @@ void RunFolder::save_model(const fs::path& file, const model::Model& model) cons
   if (writer_) data::write_file_atomically(file, model::encode_model(model));
 }
 
-void RunFolder::save_state(const RunState& state) const {
+void RunFolder::save_state(RunState state) const {
   if (!writer_) return;
+  state.config = config_;
   const fs::path next = path_ / "state.next.safetensors";
   data::write_file_atomically(next, encode_state(state));
   if (is_there(state_file())) fs::rename(state_file(), previous_state_file());
   fs::rename(next, state_file());
   sync_folder(path_);
-}
-
-void keep_earlier_file(const fs::path& file) {
-  if (!is_there(file)) return;
-  fs::path copy;
-  for (int number = 1; copy.empty() || is_there(copy); ++number) {
-    copy = fs::path(file).replace_extension(
-        fmt::format(".earlier-{}{}", number, file.extension().string()));
-  }
-  data::write_file_atomically(copy, data::read_file(file));
-  spdlog::info("{} will be replaced, so it is kept as {}", file.string(), copy.filename().string());
 }
 
 }  // namespace crnn::app

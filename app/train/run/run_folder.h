@@ -27,8 +27,9 @@ class RunFolder {
   /// The newest state that is whole; none if the run ended before it saved one. Throws InputError.
   std::optional<RunState> load_state();
 
-  /// Creates the folder and starts its files. Metrics past `progress` are dropped.
-  void open(Config config, const Progress& progress);
+  /// Creates the folder and starts its files. Metrics past `progress` are dropped. `saved_config`
+  /// is that of the resumed state.
+  void open(Config config, const Progress& progress, const std::string& saved_config);
 
   /// `loss` is unset before the first step.
   void record(const Progress& progress, std::optional<double> loss, double lr,
@@ -36,7 +37,7 @@ class RunFolder {
 
   void save_model(const std::filesystem::path& file, const model::Model& model) const;
   /// Keeps the state before it too.
-  void save_state(const RunState& state) const;
+  void save_state(RunState state) const;
 
  private:
   std::filesystem::path state_file() const { return path_ / "state.safetensors"; }
@@ -46,14 +47,12 @@ class RunFolder {
   void claim();
 
   std::filesystem::path path_;
+  std::string config_;  ///< In native YAML.
   bool resume_;
   bool writer_;
   bool state_is_damaged_ = false;
   std::optional<data::FileLock> lock_;
   std::ofstream metrics_;
 };
-
-/// Copies a file that is about to be replaced to a free name beside it, and says so.
-void keep_earlier_file(const std::filesystem::path& file);
 
 }  // namespace crnn::app

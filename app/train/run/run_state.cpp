@@ -27,6 +27,8 @@ std::string encode_state(const RunState& state) {
   }
   model::Metadata metadata = model::to_metadata(state.spec);
   metadata["progress"] = nlohmann::json(state.progress).dump();
+  metadata["config"] = state.config;
+  if (state.progress.split_unit == data::SplitUnit::page) metadata["split"] = "page";
   return model::encode_safetensors(tensors, metadata);
 }
 
@@ -50,6 +52,8 @@ RunState parse_state(std::string_view bytes, const std::string& source) {
   } catch (const nlohmann::json::exception&) {
     state.progress.batch_size = 0;
   }
+  state.config = file.metadata["config"];
+  if (file.metadata["split"] != "page") state.progress.split_unit = data::SplitUnit::image;
   if (state.progress.batch_size < 1 || state.progress.step < 0) {
     throw InputError(source + ": the run's progress is damaged");
   }

@@ -14,6 +14,7 @@ struct RunState {
   model::Weights weights;  ///< Training layers included.
   model::Weights optimizer;
   Progress progress;
+  std::string config = {};  ///< In native YAML. Empty in a state of an early release.
 };
 
 std::string encode_state(const RunState& state);

@@ -15,12 +15,6 @@
 namespace crnn::app {
 namespace {
 
-void check_init(const InitConfig& init) {
-  if (!init.from.empty() || (init.freeze.empty() && init.charset.empty())) return;
-  throw InputError("init.freeze or init.charset is set, but there is no model to start from",
-                   "set init.from (saved_model in EasyOCR's keys), or remove them");
-}
-
 void require_same_model(const model::ModelSpec& now, const RunState& saved,
                         const RunFolder& folder) {
   if (now == saved.spec) return;
@@ -41,7 +35,6 @@ LearnerOptions learner_options(const TrainingPlan& plan) {
 }  // namespace
 
 int run_training(const Config& config, bool resume, const std::shared_ptr<Ranks>& ranks) {
-  check_init(config.init);
   RunFolder folder(config, resume, ranks->leads());
   const Compute compute = start_compute(config.compute, ranks);
 
@@ -51,7 +44,8 @@ int run_training(const Config& config, bool resume, const std::shared_ptr<Ranks>
     base = model::open_model({config.init.from, config.init.charset, {}}, library_log());
   }
   const model::ModelSpec* earlier = saved ? &saved->spec : base ? &base->model.spec : nullptr;
-  RunData data = load_run_data(config, earlier, compute);
+  RunData data = load_run_data(config, earlier, compute,
+                               saved ? saved->progress.split_unit : data::SplitUnit::page);
   if (saved) require_same_model(data.spec, *saved, folder);
   const TrainingPlan plan = make_plan(config, compute, std::move(data),
                                       saved ? std::optional(saved->progress) : std::nullopt);
@@ -62,8 +56,8 @@ int run_training(const Config& config, bool resume, const std::shared_ptr<Ranks>
   if (saved) learner.restore_optimizer_state(saved->optimizer);
 
   log_plan(plan);
-  if (saved) log_changes(plan, saved->progress, folder);
-  folder.open(config, plan.progress);
+  if (saved) log_changes(plan, *saved, folder);
+  folder.open(config, plan.progress, saved ? saved->config : "");
   spdlog::info("{} {}",
                saved ? fmt::format("resuming at step {} in", plan.progress.step) : "writing to",
                folder.path().string());

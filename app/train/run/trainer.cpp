@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
+#include "app/eval/html.h"
 #include "app/eval/html_report.h"
 #include "app/runtime/gather.h"
 #include "app/runtime/open_reader.h"
@@ -17,6 +18,7 @@
 #include "app/train/run/stall_watch.h"
 #include "data/base/file.h"
 #include "data/base/input_error.h"
+#include "data/text/text_file.h"
 #include "model/io/safetensors.h"
 #include "model/training_layers.h"
 
@@ -39,9 +41,9 @@ class Trainer {
 
   int run() {
     catch_stop_signals();
-    if (!plan_.config.init.from.empty() && progress_.step == 0 && progress_.validated_step < 0) {
-      validate();
-    }
+    const bool starts_fine_tune =
+        !plan_.config.init.from.empty() && progress_.step == 0 && progress_.validated_step < 0;
+    if (starts_fine_tune || (progress_.best_step >= 0 && !review_best())) validate();
     take_steps();
     if (signal_ != 0) {
       save();
@@ -51,8 +53,8 @@ class Trainer {
     }
     if (progress_.validated_step != progress_.step) validate();
     if (easyocr_files_) easyocr_files_->save_checkpoint(current_model(), progress_.step);
-    write_run_report();
     log_summary(plan_, progress_, seconds_waiting_, folder_);
+    write_run_report();
     return 0;
   }
 
@@ -124,6 +126,11 @@ class Trainer {
       seconds_waiting_ += own_clock() - asked_at;
       return next;
     });
+    if (const auto parts = std::ssize(batches) / plan_.config.train.accumulate;
+        parts > 1 && !std::exchange(told_of_parts_, true)) {
+      spdlog::info("a batch of {} lines this wide is taken in {} parts, which add up to one step",
+                   progress_.batch_size, parts);
+    }
     rate_ = plan_.peak_rate * plan_.schedule.rate_factor(progress_.step, scheduled_seconds());
     explaining_out_of_memory([&] { learner_.step(batches, rate_); },
                              [&] { return memory_remedy(batches); });
@@ -199,6 +206,44 @@ class Trainer {
         ranks_);
   }
 
+  /// Throws InputError unless it is whole, and this run's.
+  model::Model load_best() const {
+    const std::string name = folder_.best_model().string();
+    model::Model best = model::parse_model(data::read_file(name), name);
+    if (best.spec != plan_.data.spec) throw InputError(name + ": this is another run's model");
+    return best;
+  }
+
+  /// Whether a resumed run's best model and its score still hold. If not, this puts them right.
+  bool review_best() {
+    std::optional<model::Model> best;
+    std::string fault;
+    try {
+      best = load_best();
+    } catch (const InputError& error) {
+      fault = data::split(error.what(), '\n').front();
+    }
+    fault = std::ranges::max(gather(ranks_, fault));
+    if (!fault.empty()) {
+      spdlog::warn("{}\n  the best model is lost to this run, so the present one takes its place",
+                   fault);
+      if (ranks_.leads()) keep_earlier_file(folder_.best_model());
+      progress_.best_step = -1;
+    } else if (plan_.data_changed) {
+      best_evaluation_ = evaluate_on_all_ranks(*best);
+    }
+    if (!best_evaluation_) return fault.empty();
+    const double cer = best_evaluation_->scores.cer();
+    if (cer == progress_.best_cer) return true;
+    spdlog::warn("the best model's CER was {:.2f}%, and on the new validation data is {:.2f}%",
+                 100 * progress_.best_cer, 100 * cer);
+    progress_.best_cer = cer;
+    progress_.base_cer = -1;
+    progress_.validations_since_best = 0;
+    if (easyocr_files_) easyocr_files_->forget_bests(progress_);
+    return false;
+  }
+
   void validate() {
     require_finite_steps();
     synchronize();
@@ -246,11 +291,16 @@ class Trainer {
 
   void write_run_report() {
     const std::string name = folder_.best_model().string();
-    if (!best_evaluation_)
-      best_evaluation_ = evaluate_on_all_ranks(model::parse_model(data::read_file(name), name));
-    if (!ranks_.leads()) return;
-    write_report(folder_.path() / "report.html", {name, *best_evaluation_, plan_.data.val,
-                                                  plan_.data.spec, folder_.metrics_file()});
+    try {
+      if (!best_evaluation_) best_evaluation_ = evaluate_on_all_ranks(load_best());
+      if (!ranks_.leads()) return;
+      const std::filesystem::path file = folder_.path() / "report.html";
+      open_page(file).write(report_page(
+          {name, *best_evaluation_, plan_.data.val, plan_.data.spec, folder_.metrics_file()}));
+      spdlog::info("report: {}", file.string());
+    } catch (const InputError& error) {
+      throw std::runtime_error(error.what());  // No longer refused input: work has begun.
+    }
   }
 
   const TrainingPlan& plan_;
@@ -269,7 +319,11 @@ class Trainer {
   double save_duration_ = 0;
   /// A saved state holds losses unless its step had just been recorded.
   std::int64_t recorded_step_ = progress_.step - (progress_.loss_count > 0 ? 1 : 0);
-  double rate_ = 0;
+  /// Of the last step.
+  double rate_ = progress_.step == 0 ? 0
+                                     : plan_.peak_rate * plan_.schedule.rate_factor(
+                                                             progress_.step - 1, progress_.seconds);
+  bool told_of_parts_ = false;
   std::optional<double> recent_loss_;
   std::int64_t non_finite_in_a_row_ = 0;
 };

@@ -57,7 +57,8 @@ struct Learner::State {
 
   /// Forward and backward. Adds the scaled gradients, the loss and the infeasible lines to the
   /// sums.
-  void pass(const DeviceBatch& batch) const {
+  /// `weight` is its number of lines over the mean of the step's passes.
+  void pass(const DeviceBatch& batch, double weight) const {
     const model::Tensors& tensors = parameters.working();
     const model::NetworkOutput output =
         model::forward(network, tensors, model::normalized_images(batch.pixels), {}, forward);
@@ -75,9 +76,13 @@ struct Learner::State {
           model::apply_linear(*network.auxiliary_head, tensors, output.features);
       total = total.add(ctc_loss(logits).value, options.auxiliary_weight);
     }
-    parameters.add_gradients(total, loss_scale.factor());
+    const auto weighted = [&](const at::Tensor& loss) {
+      return weight == 1 ? loss : loss.mul(weight);
+    };
+    parameters.add_gradients(weighted(total), loss_scale.factor());
     const at::Tensor infeasible = main.status.eq(static_cast<int>(ctc::Status::infeasible));
-    parameters.outcome().add_(at::stack({main.value.detach(), infeasible.sum(at::kFloat)}));
+    parameters.outcome().add_(
+        at::stack({weighted(main.value.detach()), infeasible.sum(at::kFloat)}));
   }
 
   /// Clips the sums of `passes` passes, and applies them unless one is not finite.
@@ -126,9 +131,13 @@ Learner::~Learner() = default;
 void Learner::step(std::span<const data::TrainingBatch> batches, double lr) {
   State& state = *state_;
   const c10::OptionalStreamGuard guard(state.stream);
+  double lines = 0;
+  for (const data::TrainingBatch& batch : batches)
+    lines += static_cast<double>(batch.target_lengths.size());
   for (const data::TrainingBatch& batch : batches) {
+    const double weight = static_cast<double>(batch.target_lengths.size() * batches.size()) / lines;
     const DeviceBatch on_device = state.batches.upload(batch);
-    state.pass_graphs.run(on_device.shape(), [&] { state.pass(on_device); });
+    state.pass_graphs.run(on_device.shape(), [&] { state.pass(on_device, weight); });
   }
   state.parameters.sum_over(*state.ranks);
   state.lr.fill_(lr);

@@ -33,7 +33,8 @@ class Learner {
           const LearnerOptions& options, const Compute& compute);
   ~Learner();
 
-  /// One update from the mean gradient of every rank's `batches`, which hold equally many lines.
+  /// One update from the mean gradient of every rank's lines. On a GPU, the `batches` must hold
+  /// equally many.
   /// It never waits for the device: whether to clip or skip is decided there.
   void step(std::span<const data::TrainingBatch> batches, double lr);
 

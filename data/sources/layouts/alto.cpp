@@ -1,14 +1,23 @@
 // ALTO XML, of any version, as eScriptorium and libraries write it.
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "data/base/input_error.h"
 #include "data/page/page_samples.h"
 #include "data/sources/layouts/layout.h"
+#include "data/text/names.h"
 #include "data/text/text_file.h"
 
 namespace crnn::data {
 namespace {
+
+/// Some tools write the hyphen into the String, and then mark it with a HYP too.
+bool ends_in_hyphen(std::string_view text) {
+  return std::ranges::any_of(names("-", "\u00AC", "\u00AD", "\u2010", "\u2011", "\u2E17"),
+                             [&](std::string_view hyphen) { return text.ends_with(hyphen); });
+}
 
 /// If the line has SP elements, only they are spaces. Otherwise a space joins its Strings.
 std::string text_of(pugi::xml_node line) {
@@ -17,7 +26,8 @@ std::string text_of(pugi::xml_node line) {
   for (const pugi::xml_node part : line.children()) {
     const std::string_view name = part.name();
     if (name == "SP" || (name == "String" && !marks_spaces && !text.empty())) text += ' ';
-    if (name == "String" || name == "HYP") text += part.attribute("CONTENT").value();
+    if (name == "String" || (name == "HYP" && !ends_in_hyphen(text)))
+      text += part.attribute("CONTENT").value();
   }
   return text;
 }
@@ -53,7 +63,8 @@ Page read(pugi::xml_node root) {
     page.lines.push_back({line,
                           line.attribute("ID").value(),
                           text_of(line),
-                          {outline_of(line), parse_points(line.attribute("BASELINE").value())}});
+                          {outline_of(line), parse_points(line.attribute("BASELINE").value()),
+                           inherited_angle(line, "ROTATION")}});
   }
   return page;
 }
@@ -64,7 +75,7 @@ bool recognizes(const std::filesystem::path& folder, const std::string& name) {
 
 void list(const FolderIndex& folder, std::span<const std::string> names,
           const ListingOptions& options, Listing& listing) {
-  add_pages(folder, names, options.encoding, read, listing);
+  add_pages(folder, names, options, read, listing);
 }
 
 }  // namespace

@@ -46,7 +46,8 @@ void list(const FolderIndex& folder, std::span<const std::string> names,
   for (const std::string& name : names) {
     const auto written = label_in(std::string_view(name).substr(0, name.rfind('.')), id);
     if (auto label = written ? try_from_utf8(*written) : std::nullopt) {
-      listing.samples.push_back({store, name, *std::move(label)});
+      listing.samples.push_back(
+          {store, name, *std::move(label), static_cast<int>(&name - names.data())});
       continue;
     }
     listing.rejected.push_back({{join_path(folder.path, name)},

@@ -7,7 +7,6 @@
 #include <nlohmann/json.hpp>
 
 #include "data/base/input_error.h"
-#include "data/image/header.h"
 #include "data/sources/json_row.h"
 #include "data/sources/layouts/layout.h"
 #include "data/sources/row_samples.h"
@@ -24,7 +23,7 @@ bool recognizes(const std::filesystem::path& folder, const std::string& name) {
   if (!has_extension(name, {".json", ".jsonl", ".ndjson", ".txt"})) return false;
   const std::string head = peek_text(folder / name);
   return (head.starts_with('{') || !has_extension(name, {".txt"})) &&
-         std::ranges::any_of(split(head, '"'), [](auto text) { return is_image_name(text); });
+         std::ranges::any_of(split(head, '"'), [](auto text) { return names_an_image(text); });
 }
 
 /// Counted before parsing, since each level costs the parser fifty times its one byte.
@@ -53,44 +52,52 @@ Json parse_json(std::string_view text, const std::string& source, bool must_be_v
 }
 
 /// A record's number stands for its line.
-void parse_document(const Json& document, const RowSink& sink) {
+void parse_document(const Json& document, const std::string& source, JsonRows& rows,
+                    const RowSink& sink) {
   const Json& records = document.contains("data_list") ? document.at("data_list") : document;
+  const std::size_t sampled = std::min<std::size_t>(records.size(), LabelField::kRowsToSample);
+  rows.choose_key({records.begin(), std::next(records.begin(), static_cast<int>(sampled))}, source);
   int number = 0;
   for (const auto& item : records.items()) {
     if (records.is_object() && item.value().is_string()) {
       sink({++number, item.key(), item.value().get<std::string>()});
     } else {
-      sink(row_from_json(item.value(), ++number));
+      sink(rows.row(item.value(), ++number));
     }
   }
 }
 
-bool has_record_lines(std::string_view text, const std::string& source) {
-  constexpr int kLinesToTry = 20;
-  for (int i = 0; i < kLinesToTry && !text.empty(); ++i) {
+/// Those lines near the start that are records by themselves.
+std::vector<Json> first_records(std::string_view text, const std::string& source) {
+  std::vector<Json> records;
+  for (int i = 0; i < LabelField::kRowsToSample && !text.empty(); ++i) {
     const std::string_view line = take_line(text);
-    if (line.starts_with('{') && !row_from_json(parse_json(line, source, false), 0).image.empty()) {
-      return true;
-    }
+    if (line.starts_with('{')) records.push_back(parse_json(line, source, false));
   }
-  return false;
+  return records;
 }
 
-void parse(std::string_view text, const std::string& source, const RowSink& sink) {
+void parse(std::string_view text, const std::string& source, JsonRows rows, const RowSink& sink) {
   const bool list = text.find('[') < text.find('{');
-  if (list || (has_extension(source, {".json"}) && !has_record_lines(text, source))) {
-    parse_document(parse_json(text, source, true), sink);
+  const std::vector<Json> first = list ? std::vector<Json>() : first_records(text, source);
+  const auto is_row = [&](const Json& record) { return !rows.row(record, 0).image.empty(); };
+  if (list || (has_extension(source, {".json"}) && std::ranges::none_of(first, is_row))) {
+    parse_document(parse_json(text, source, true), source, rows, sink);
     return;
   }
+  rows.choose_key(first, source);
   for (int number = 1; !text.empty(); ++number) {
     const std::string_view line = strip(take_line(text));
-    if (!line.empty()) sink(row_from_json(parse_json(line, source, false), number));
+    if (!line.empty()) sink(rows.row(parse_json(line, source, false), number));
   }
 }
 
 void list(const FolderIndex& folder, std::span<const std::string> names,
           const ListingOptions& options, Listing& listing) {
-  add_row_files(folder.path, names, options.encoding, listing, parse);
+  add_row_files(folder.path, names, options.encoding, listing,
+                [&](std::string_view text, const std::string& source, const RowSink& sink) {
+                  parse(text, source, JsonRows(options.label_column), sink);
+                });
 }
 
 }  // namespace

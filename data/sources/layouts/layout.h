@@ -33,6 +33,8 @@ extern const Layout kAlto;
 extern const Layout kPage;
 extern const Layout kJson;
 extern const Layout kPredictions;
+extern const Layout kIam;
+extern const Layout kPyLaia;
 extern const Layout kList;
 extern const Layout kTable;
 extern const Layout kFileName;
@@ -42,8 +44,8 @@ extern const Layout kFileNameIdText;
 /// A file belongs to the first that recognises it.
 inline std::span<const Layout* const> layouts() {
   static constexpr const Layout* kAll[] = {
-      &kPairs, &kLmdb,  &kAlto,      &kPage,     &kJson,           &kPredictions,
-      &kList,  &kTable, &kTextPairs, &kFileName, &kFileNameTextId, &kFileNameIdText};
+      &kPairs,  &kLmdb, &kAlto,  &kPage,      &kJson,     &kPredictions,    &kIam,
+      &kPyLaia, &kList, &kTable, &kTextPairs, &kFileName, &kFileNameTextId, &kFileNameIdText};
   return kAll;
 }
 

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "data/image/header.h"
 #include "data/sources/layouts/layout.h"
 #include "data/sources/row_samples.h"
 #include "data/text/text_file.h"
@@ -15,7 +14,7 @@ std::optional<std::string_view> image_of(std::string_view line) {
   constexpr std::size_t kLongestPath = 4096;
   for (std::size_t end = 1; end <= std::min(line.size(), kLongestPath); ++end) {
     const bool ends_word = end == line.size() || line[end] == ' ' || line[end] == '\t';
-    if (ends_word && is_image_name(line.substr(0, end))) return line.substr(0, end);
+    if (ends_word && names_an_image(line.substr(0, end))) return line.substr(0, end);
   }
   return std::nullopt;
 }
@@ -37,10 +36,14 @@ bool recognizes(const std::filesystem::path& folder, const std::string& name) {
 }
 
 void parse(std::string_view text, const std::string& /*source*/, const RowSink& sink) {
+  const bool has_ids =
+      std::ranges::none_of(split(text.substr(0, 8192), '\n'),
+                           [](std::string_view line) { return image_of(line).has_value(); });
   for (int number = 1; !text.empty(); ++number) {
     const std::string_view line = strip(take_line(text));
     if (line.empty()) continue;
-    const std::string_view image = image_of(line).value_or("");
+    const std::string_view image =
+        image_of(line).value_or(has_ids ? line.substr(0, line.find_first_of(" \t")) : "");
     sink({number, std::string(image), std::string(line.substr(image.size()))});
   }
 }

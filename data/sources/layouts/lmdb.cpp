@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "data/base/file.h"
 #include "data/base/input_error.h"
 #include "data/sources/json_row.h"
 #include "data/sources/layouts/layout.h"
@@ -43,10 +44,20 @@ bool survives(const std::function<bool()>& probe) {
   return status == 0;
 }
 
+/// LMDB 1.0 moved the magic number that 0.9 has at byte 16.
+void refuse_newer_format(const std::string& file) {
+  constexpr std::size_t kNewPlace = 24;
+  if (read_head(file).find("\xDE\xC0\xEF\xBE") != kNewPlace) return;
+  throw InputError(file + ": this database is in the format of LMDB 1.0, and we read that of 0.9",
+                   "convert it with mdb_dump of 1.0 and mdb_load of 0.9, or write it again with "
+                   "py-lmdb's lib_version=0");
+}
+
 /// A sample's number is the database's.
 class Database final : public Store {
  public:
   explicit Database(std::string file) : file_(std::move(file)) {
+    if (MDB_VERSION_MAJOR == 0) refuse_newer_format(file_);
     MDB_env* environment = nullptr;
     check(mdb_env_create(&environment));
     environment_.reset(environment);
@@ -140,7 +151,7 @@ class Database final : public Store {
 
 LabelRow record_at(const Database& database, int number) {
   const std::string text = database.get(key_of("label", number)).value_or("");
-  return row_from_json(nlohmann::json::parse(text, nullptr, false), number);
+  return JsonRows().row(nlohmann::json::parse(text, nullptr, false), number);
 }
 
 void list_database(const std::string& file, const fs::path& folder, Listing& listing) {
@@ -153,7 +164,7 @@ void list_database(const std::string& file, const fs::path& folder, Listing& lis
       for (int i = 0; i < count; ++i) sink(record_at(*database, first + i));
     };
     // The database's folder stands where a label file would.
-    add_rows(fs::absolute(folder / "").lexically_normal().parent_path(), read, listing);
+    add_rows(fs::path(join_path(fs::absolute(folder), "")).parent_path(), read, listing);
     return;
   }
   for (int number = first; number - first < count; ++number) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "data/base/file.h"
 #include "data/base/input_error.h"
 #include "data/image/header.h"
 #include "data/sources/layouts/layout.h"
@@ -67,9 +68,11 @@ void list_pairs(const FolderIndex& folder, std::span<const std::string> names,
     paired[*number] = true;
     const std::string file = join_path(folder.path, names[*number]);
     try {
-      listing.samples.push_back({store, name, from_utf8(reader.read(file)), *number});
+      const std::optional<std::string> bytes = read_regular_file(file);
+      if (!bytes) throw InputError("this is not a regular file");
+      listing.samples.push_back({store, name, from_utf8(reader.decode(*bytes, file)), *number});
     } catch (const InputError& error) {
-      listing.rejected.push_back({{file}, Fault::unreadable_label, error.what()});
+      listing.rejected.push_back(rejection_of(file, Fault::unreadable_label, error));
     }
   }
   for (std::size_t i = 0; i < names.size(); ++i) {

@@ -1,16 +1,31 @@
 // The CSV and TSV of `crnn predict`, so that corrected predictions can be trained on as they are.
 
 #include <algorithm>
+#include <ranges>
 
 #include "data/sources/layouts/layout.h"
 #include "data/sources/row_samples.h"
 #include "data/sources/table/csv_record.h"
+#include "data/text/names.h"
 #include "data/text/text_file.h"
 
 namespace crnn::data {
 namespace {
 
-constexpr std::string_view kHeader = "path,text,confidence,error";
+/// The separator after a header of ours. A spreadsheet may have saved it with another, or in
+/// quotes.
+std::optional<char> separator_of_header(std::string_view text) {
+  for (const char separator : {',', ';', '\t'}) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    const auto cells = take_csv_record(line, separator);
+    if (cells &&
+        std::ranges::equal(*cells | std::views::take(4),
+                           names("path", "text", "confidence", "error"), {}, &CsvField::text)) {
+      return separator;
+    }
+  }
+  return std::nullopt;
+}
 
 bool is_confidence(std::string_view cell) {
   return cell.size() == 6 && cell[1] == '.' &&
@@ -21,7 +36,7 @@ bool recognizes(const std::filesystem::path& folder, const std::string& name) {
   if (!has_extension(name, {".csv", ".tsv", ".txt"})) return false;
   const std::string head = peek_text(folder / name);
   std::string_view rest = head;
-  if (rest.starts_with(kHeader)) return true;
+  if (separator_of_header(head)) return true;
   const auto cells = take_csv_record(rest, '\t');
   if (cells && cells->size() == 4) return (*cells)[1].text.empty() && (*cells)[2].text.empty();
   return cells && cells->size() == 3 && is_confidence(cells->back().text);
@@ -37,13 +52,14 @@ std::string unguarded(std::string cell) {
 }
 
 void parse(std::string_view text, const std::string& /*source*/, const RowSink& sink) {
-  const bool csv = text.starts_with(kHeader);
-  if (csv) take_line(text);
+  const std::optional<char> separator = separator_of_header(text);
+  const bool csv = separator.has_value();
+  const std::size_t most_cells = csv ? std::ranges::count(take_line(text), *separator) + 1 : 4;
   for (int line = csv ? 2 : 1; !text.empty();) {
     const std::string_view before = text;
-    const auto cells = take_csv_record(text, csv ? ',' : '\t');
+    const auto cells = take_csv_record(text, separator.value_or('\t'));
     const std::string_view written = before.substr(0, before.size() - text.size());
-    if (cells && cells->size() >= 3 && cells->size() <= 4) {
+    if (cells && cells->size() >= 3 && cells->size() <= most_cells) {
       const auto cell = [&](int i) { return csv ? unguarded((*cells)[i].text) : (*cells)[i].text; };
       sink({line, cell(0), cell(1)});
     } else if (written != "\n") {

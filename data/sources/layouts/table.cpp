@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "data/image/header.h"
 #include "data/sources/layouts/layout.h"
 #include "data/sources/row_samples.h"
 #include "data/sources/table/label_table.h"
@@ -21,7 +20,7 @@ bool has_image_and_more(std::string_view line) {
     line.remove_prefix(std::min(end + 1, line.size()));
   }
   return cells.size() > 1 &&
-         std::ranges::any_of(cells, [](const std::string& cell) { return is_image_name(cell); });
+         std::ranges::any_of(cells, [](const std::string& cell) { return names_an_image(cell); });
 }
 
 bool recognizes(const std::filesystem::path& folder, const std::string& name) {
@@ -34,7 +33,7 @@ void list(const FolderIndex& folder, std::span<const std::string> names,
           const ListingOptions& options, Listing& listing) {
   add_row_files(folder.path, names, options.encoding, listing,
                 [&](std::string_view text, const std::string& source, const RowSink& sink) {
-                  parse_label_table(text, source, options.csv_quoting, sink);
+                  parse_label_table(text, source, options.csv_quoting, sink, options.label_column);
                 });
 }
 

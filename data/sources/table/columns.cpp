@@ -8,7 +8,6 @@
 #include <spdlog/spdlog.h>
 
 #include "data/base/input_error.h"
-#include "data/image/header.h"
 #include "data/sources/label_row.h"
 #include "data/sources/table/csv_record.h"
 #include "data/text/text_file.h"
@@ -33,13 +32,29 @@ std::vector<std::string> cells(std::string_view line, char separator) {
   return result;
 }
 
-std::optional<TableColumns> from_header(std::string_view line) {
+std::size_t choose_label_column(const std::vector<std::string>& header,
+                                const std::vector<std::size_t>& candidates, std::string_view body,
+                                char separator, const std::string& source) {
+  std::vector<LabelField> fields;
+  fields.reserve(candidates.size());
+  for (const std::size_t column : candidates) fields.push_back({header[column]});
+  for (int i = 0; i < LabelField::kRowsToSample && !body.empty(); ++i) {
+    const std::vector<std::string> row = cells(take_line(body), separator);
+    if (row.size() != header.size()) continue;
+    for (std::size_t j = 0; j < fields.size(); ++j) fields[j].values.push_back(row[candidates[j]]);
+  }
+  return candidates[choose_label_field(fields, source)];
+}
+
+std::optional<TableColumns> from_header(std::string_view line, std::string_view body,
+                                        const std::string& source, const std::string& named) {
   for (const char separator : kSeparators) {
     const std::vector<std::string> header = cells(line, separator);
     const auto image = find_image_field(header);
-    const auto label = find_label_field(header);
-    if (image && label) {
-      return TableColumns{separator, header.size(), *image, *label, line.ends_with(separator), 0,
+    const std::vector<std::size_t> labels = find_label_fields(header, named);
+    if (image && !labels.empty()) {
+      const std::size_t label = choose_label_column(header, labels, body, separator, source);
+      return TableColumns{separator, header.size(), *image, label, line.ends_with(separator), 0,
                           {}};
     }
   }
@@ -52,7 +67,7 @@ std::optional<TableColumns> from_row(std::string_view line) {
   std::size_t best_length = 0;
   for (const char separator : kSeparators) {
     const std::vector<std::string> row = cells(line, separator);
-    const auto found = std::ranges::find_if(row, [](auto& cell) { return is_image_name(cell); });
+    const auto found = std::ranges::find_if(row, [](auto& cell) { return names_an_image(cell); });
     if (found == row.end() || line.find(separator) == std::string_view::npos) continue;
     if (best && found->size() >= best_length) continue;
     best_length = found->size();
@@ -66,17 +81,23 @@ std::optional<TableColumns> from_row(std::string_view line) {
 
 }  // namespace
 
-TableColumns find_columns(std::string_view text, const std::string& source) {
+TableColumns find_columns(std::string_view text, const std::string& source,
+                          const std::string& label_column) {
   std::string_view above;
   for (int number = 1; number <= kLinesToSearch && !text.empty(); ++number) {
     const std::string_view from_here = text;
     const std::string_view line = take_line(text);
-    if (auto layout = from_header(line)) {
+    if (auto layout = from_header(line, text, source, label_column)) {
       layout->first_line = number + 1;
       layout->body = text;
       return *layout;
     }
     if (auto layout = from_row(line)) {
+      if (!label_column.empty()) {
+        throw InputError(
+            fmt::format("{}: no header names an image column and '{}'", source, label_column),
+            "correct data.label_column, or the header");
+      }
       // A label may hold commas, so extra cells prove more columns only under a header or with
       // tabs.
       const std::size_t count = cells(line, layout->separator).size();
@@ -84,7 +105,7 @@ TableColumns find_columns(std::string_view text, const std::string& source) {
           (layout->separator == '\t' || cells(above, layout->separator).size() == count)) {
         throw InputError(
             fmt::format("{}:{}: cannot tell which column holds the labels", source, number),
-            "name the two columns filename and words in a header");
+            "name the two columns filename and words in a header, or set data.label_column");
       }
       layout->first_line = number;
       layout->body = from_here;

@@ -16,7 +16,9 @@ struct TableColumns {
 };
 
 /// Finds the columns from a header with known names, or else from the first row that names an
-/// image. Logs each line that it passes over. Throws InputError, naming `source`.
-TableColumns find_columns(std::string_view text, const std::string& source);
+/// image. `label_column` is the one that the user named, if any. Logs each line that it passes
+/// over. Throws InputError, naming `source`.
+TableColumns find_columns(std::string_view text, const std::string& source,
+                          const std::string& label_column);
 
 }  // namespace crnn::data

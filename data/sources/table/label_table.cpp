@@ -4,7 +4,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include "data/image/header.h"
 #include "data/sources/table/columns.h"
 #include "data/sources/table/csv_record.h"
 #include "data/text/text_file.h"
@@ -20,7 +19,7 @@ bool is_blank(std::string_view line, char separator) {
 bool swallows_a_row(std::string_view label, char separator) {
   take_line(label);
   return std::ranges::any_of(split(take_line(label), separator),
-                             [](std::string_view cell) { return is_image_name(strip(cell)); });
+                             [](std::string_view cell) { return names_an_image(strip(cell)); });
 }
 
 /// The evidence for and against a CSV writer.
@@ -29,6 +28,10 @@ struct QuotedReading {
   bool impossible = false;  ///< Some row is not what a writer would write.
   std::size_t quoted_labels = 0;
   int first_needed_quotes = 0;  ///< A line whose quotes only a writer would add.
+  int first_quoted_label = 0;
+  /// Whether a label with a comma stands in quotes, and whether one stands without.
+  bool quoted_comma = false;
+  bool bare_comma = false;
 };
 
 /// Gives the rows as a CSV reader sees them.
@@ -65,6 +68,10 @@ QuotedReading read_quoted(const TableColumns& table, const RowSink& sink) {
     reading.impossible |= has_special && !label.quoted;
     reading.impossible |= swallows_a_row(label.text, table.separator);
     reading.quoted_labels += label.quoted ? 1 : 0;
+    if (label.quoted && reading.first_quoted_label == 0) reading.first_quoted_label = line;
+    if (label.text.find(',') != std::string::npos) {
+      (label.quoted ? reading.quoted_comma : reading.bare_comma) = true;
+    }
     const bool needed = (has_special && label.quoted) || std::ranges::any_of(*record, [&](auto& f) {
                           return f.quoted && &f != &label;
                         });
@@ -117,18 +124,27 @@ void read_verbatim(const TableColumns& table, const std::string& source, const R
 }  // namespace
 
 void parse_label_table(std::string_view text, const std::string& source,
-                       std::optional<bool> quoting, const RowSink& sink) {
-  const TableColumns table = find_columns(text, source);
+                       std::optional<bool> quoting, const RowSink& sink,
+                       const std::string& label_column) {
+  const TableColumns table = find_columns(text, source, label_column);
   const bool has_quotes = table.body.find('"') != std::string_view::npos;
   const QuotedReading reading =
       has_quotes ? read_quoted(table, [](const LabelRow&) {}) : QuotedReading();
   const bool all_quoted = reading.quoted_labels > 1 && reading.quoted_labels == reading.rows;
-  if (quoting.value_or(!reading.impossible && (reading.first_needed_quotes > 0 || all_quoted))) {
-    spdlog::info("{}: read as quoted CSV; data.csv_quoting=false keeps the quotes as text", source);
+  const bool is_writers = reading.first_needed_quotes > 0 || all_quoted;
+  // Excel quotes a cell with a comma in tab-delimited text too, and so might a person who quotes.
+  const bool may_be_excels = reading.quoted_comma && !reading.bare_comma;
+  if (quoting.value_or(!reading.impossible && (is_writers || may_be_excels))) {
+    spdlog::log(quoting || is_writers ? spdlog::level::info : spdlog::level::warn,
+                "{}: read as quoted CSV; data.csv_quoting=false keeps the quotes as text", source);
     read_quoted(table, sink);
     return;
   }
-  if (!quoting && reading.first_needed_quotes > 0) {
+  if (!quoting && !reading.impossible && reading.first_quoted_label > 0) {
+    spdlog::warn(
+        "{}:{}: the quotes around this label are kept as text; data.csv_quoting=true removes them",
+        source, reading.first_quoted_label);
+  } else if (!quoting && reading.first_needed_quotes > 0) {
     spdlog::warn(
         "{}:{}: this row looks like quoted CSV but others do not, so quotes are kept as text; "
         "data.csv_quoting=true removes them",

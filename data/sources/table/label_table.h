@@ -14,6 +14,7 @@ namespace crnn::data {
 /// leave. A CSV writer's has. Unless `quoting` says which, a file is a writer's only if every row
 /// could have come from one. What was decided is logged. Throws InputError, naming `source`.
 void parse_label_table(std::string_view text, const std::string& source,
-                       std::optional<bool> quoting, const RowSink& sink);
+                       std::optional<bool> quoting, const RowSink& sink,
+                       const std::string& label_column = {});
 
 }  // namespace crnn::data

@@ -9,12 +9,12 @@ namespace {
 
 using std::int64_t;
 
-Activations normalized_line(const data::ImageBatch& batch, int64_t line) {
-  Activations x({batch.height, batch.widths[line]}, batch.channels);
+Activations normalized_line(const data::ImageBatch& batch, int64_t line, int left, int right) {
+  Activations x({batch.height, right - left}, batch.channels);
   const int64_t row_size = x.map.width * x.map.channels;
   for (int64_t y = 0; y < batch.height; ++y) {
     const std::uint8_t* row =
-        &batch.pixels[(line * batch.height + y) * batch.width * batch.channels];
+        &batch.pixels[((line * batch.height + y) * batch.width + left) * batch.channels];
     std::transform(row, row + row_size, x.map.pixel(0, y, 0),
                    [](float value) { return value / 127.5F - 1; });
   }
@@ -24,7 +24,8 @@ Activations normalized_line(const data::ImageBatch& batch, int64_t line) {
 }  // namespace
 
 FeatureExtractor::FeatureExtractor(const Network& network, const Weights& weights,
-                                   kernels::Threads threads) {
+                                   kernels::Threads threads)
+    : stride_(frame_stride(network)), overlap_((receptive_width(network) / stride_ + 1) * stride_) {
   // An image's channels are not padded, and every layer's are.
   int64_t channels = network.features.front().layers.front().inputs;
   blocks_.resize(network.features.size());
@@ -50,9 +51,9 @@ Activations FeatureExtractor::Block::apply(const Activations& input) const {
   return x;
 }
 
-void FeatureExtractor::extract(const data::ImageBatch& batch, int64_t line, float* features,
-                               int64_t frame_stride) const {
-  Activations x = normalized_line(batch, line);
+Activations FeatureExtractor::summed(const data::ImageBatch& batch, int64_t line, int left,
+                                     int right) const {
+  Activations x = normalized_line(batch, line, left, right);
   for (const Block& block : blocks_) x = block.apply(x);
 
   const int64_t row_size = x.map.width * x.map.channels;
@@ -60,11 +61,26 @@ void FeatureExtractor::extract(const data::ImageBatch& batch, int64_t line, floa
   for (int64_t y = 1; y < x.map.height; ++y) {
     kernels::add_and_activate(sums, x.values().subspan(y * row_size, row_size), /*relu=*/false);
   }
-  const auto height = static_cast<float>(x.map.height);
-  for (int64_t t = 0; t < x.map.width; ++t) {
-    const float* column = x.map.pixel(0, 0, t);
-    std::transform(column, column + x.map.channels, features + t * frame_stride,
-                   [height](float sum) { return sum / height; });
+  return x;
+}
+
+void FeatureExtractor::extract(const data::ImageBatch& batch, int64_t line, float* features,
+                               int64_t frame_stride) const {
+  // A long line goes a tile at a time, so that its activations need no more memory than a tile's.
+  const int tile = 1024 * stride_;
+  const int width = batch.widths[line];
+  for (int start = 0, end = 0; end < width; start = end) {
+    end = start + tile + overlap_ < width ? start + tile : width;
+    const int left = std::max(0, start - overlap_);
+    const Activations x = summed(batch, line, left, std::min(width, end + overlap_));
+    const auto height = static_cast<float>(x.map.height);
+    const int64_t last = end == width ? x.map.width : (end - left) / stride_;
+    for (int64_t t = (start - left) / stride_; t < last; ++t) {
+      const float* column = x.map.pixel(0, 0, t);
+      std::transform(column, column + x.map.channels,
+                     features + (left / stride_ + t) * frame_stride,
+                     [height](float sum) { return sum / height; });
+    }
   }
 }
 

@@ -23,7 +23,12 @@ class FeatureExtractor {
     Activations apply(const Activations& input) const;
   };
 
+  /// The sums over the height, in the first row, for the line's columns [left, right).
+  Activations summed(const data::ImageBatch& batch, std::int64_t line, int left, int right) const;
+
   std::vector<Block> blocks_;
+  int stride_;   ///< The pixels from one frame to the next.
+  int overlap_;  ///< The pixels that a tile needs on each side of its own frames.
 };
 
 }  // namespace crnn::model::cpu

@@ -2,19 +2,13 @@
 
 #include <string_view>
 
+#include "model/io/element_types.h"
+
 namespace crnn::model::pth {
 
 inline constexpr std::string_view kOrderedDict = "collections.OrderedDict";
 inline constexpr std::string_view kRebuildTensor = "torch._utils._rebuild_tensor_v2";
 inline constexpr std::string_view kRebuildParameter = "torch._utils._rebuild_parameter";
-
-/// What a storage holds.
-struct ElementType {
-  std::string_view name;  ///< Of its Python class.
-  int size;               ///< In bytes.
-  /// Null for integers, which can be in a checkpoint but cannot be weights.
-  float (*to_float)(const char* bytes);
-};
 
 /// Null unless `name` is a storage class.
 const ElementType* element_type(std::string_view name);

@@ -185,8 +185,15 @@ class Machine {
     for (const Value* pair : copy(*arguments.items[0])) extend(Kind::dict, copy(*pair));
   }
 
-  /// A state dict has a `_metadata` attribute, with versions that do not affect its weights.
+  /// A state dict has a `_metadata` attribute, with versions that do not affect its weights. A
+  /// NumPy type has a tuple of state.
   void drop_attributes() {
+    require_items(2);
+    if (stack_.back()->kind == Kind::tuple) {
+      stack_.pop_back();
+      top(Kind::call);
+      return;
+    }
     pop(Kind::dict);
     top(Kind::dict);
   }

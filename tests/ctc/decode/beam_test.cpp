@@ -126,6 +126,35 @@ TEST(Align, TakesTheLikeliestPathOfEachText) {
   }
 }
 
+TEST(Beam, ALongLineIsFoundAndAlignedWithAShortMemory) {
+  constexpr int kClasses = 6;
+  data::Random random{1};
+  std::vector<float> values;
+  Labels labels;
+  Labels first_frames;
+  const auto add_frame = [&](int best) {
+    for (int c = 0; c < kClasses; ++c) values.push_back(std::log(c == best ? 0.995F : 0.001F));
+  };
+  while (labels.size() < 3000) {
+    // The second half is far denser, so the path strays from the diagonal.
+    for (int gap = labels.size() < 1500 ? 4 : 1; gap > 0; --gap) add_frame(0);
+    first_frames.push_back(static_cast<int>(values.size()) / kClasses);
+    labels.push_back(1 + static_cast<int>(random.below(kClasses - 1)));
+    add_frame(labels.back());
+  }
+  std::size_t longest = 0;
+  const auto watch = [&](std::span<const int> context) {
+    longest = std::max(longest, context.size());
+    return 0.0;
+  };
+  const Frames frames{values, kClasses};
+  EXPECT_EQ(beam_search(frames, {.width = 4}, {watch, watch, 5}).front().labels, labels);
+  EXPECT_EQ(longest, 6);
+  Labels found;
+  for (const Emission& emission : align(frames, labels)) found.push_back(emission.first_frame);
+  EXPECT_EQ(found, first_frames);
+}
+
 TEST(Ngram, ProbabilitiesAddUpToOneInEveryContext) {
   const std::vector<std::u32string> lines = {U"abab", U"abc", U"a", U"cab ab"};
   const std::u32string outcomes = std::u32string(U"abc z") + NgramModel::kLineEnd;

@@ -1,7 +1,5 @@
 #include "model/easyocr/export.h"
 
-#include <cstdlib>
-
 #include "data/base/file.h"
 #include "model/easyocr/builtin_models.h"
 #include "tests/model/pth/helpers.h"
@@ -16,39 +14,32 @@ bool contains(const std::string& text, std::string_view part) {
 class ExportEasyocr : public testing::Test {
  protected:
   void SetUp() override {
-    std::string pattern = testing::TempDir() + "export-XXXXXX";
-    ASSERT_NE(mkdtemp(pattern.data()), nullptr);
-    folder = pattern;
     model.spec.architecture = {.channels = 8, .hidden = 2, .classes = 3};
     model.spec.charset = data::Charset(U"ab");
     model.spec.preprocessing.height = 64;
     model.weights = zero_weights(model.spec.architecture);
   }
 
-  void TearDown() override { std::filesystem::remove_all(folder); }
+  std::string usage() const { return export_easyocr(model, folder, "my-model_2").usage; }
+  std::string yaml() const { return export_easyocr(model, folder, "my-model_2").yaml; }
 
-  std::string usage() const { return export_easyocr(model, folder, "my-model_2"); }
-  std::string yaml() const { return data::read_file(folder / "my-model_2.yaml"); }
-
-  std::filesystem::path folder;
+  std::filesystem::path folder = "deploy";
   Model model;
 };
 
-TEST_F(ExportEasyocr, RefusesNamesThatReaderCannotUseAndWritesNothing) {
+TEST_F(ExportEasyocr, RefusesNamesThatReaderCannotUse) {
   for (const char* name : {"", "../up", "a.b", "a b", "a\"b", "_io", "standard", "generation2",
                            "cyrillic_g2", "latin_g1", "arabic", "telugu", "json", "abc", "torch"}) {
     EXPECT_TRUE(refuses([&] { export_easyocr(model, folder, name); }, "--name")) << name;
   }
-  EXPECT_TRUE(std::filesystem::is_empty(folder));
 }
 
 TEST_F(ExportEasyocr, GivesOnlyTheCaveatsThatApply) {
   EXPECT_FALSE(contains(usage(), "\n#"));
-  EXPECT_FALSE(contains(usage(), "model_lang"));
+  EXPECT_FALSE(contains(usage(), "reading_order"));
   model.spec.text.direction = data::Direction::rtl;
   model.spec.preprocessing = {32, 3, data::ResizeFilter::bicubic, 100, data::Padding::stretch, 0.5};
-  for (const char* part :
-       {"model_lang = \"arabic\"", "sets it to 32", "colour", "100x32", "pale"}) {
+  for (const char* part : {"reading_order", "sets it to 32", "colour", "100x32", "pale"}) {
     EXPECT_TRUE(contains(usage(), part)) << part;
   }
   EXPECT_FALSE(contains(yaml(), "pad_to_width"));
@@ -62,7 +53,7 @@ TEST_F(ExportEasyocr, KeepsThePaddingOfEasyocrsTrainer) {
 }
 
 TEST_F(ExportEasyocr, SpellsAFolderThatIsNotUtf8AsPythonDoes) {
-  EXPECT_TRUE(contains(export_easyocr(model, folder / "caf\xe9", "m"), "/caf\\udce9\""));
+  EXPECT_TRUE(contains(export_easyocr(model, folder / "caf\xe9", "m").usage, "/caf\\udce9\""));
 }
 
 TEST(BuiltinModels, AreFoundByNameAndOnlyByTheirOwnContent) {
