@@ -2,7 +2,7 @@ add_subdirectory(runtime/mpi)
 
 # The files that see LibTorch. Their headers do not, which keeps the rest quick to compile.
 file(GLOB sources CONFIGURE_DEPENDS runtime/doctor/*.cpp train/step/*.cpp)
-add_library(crnn_engine STATIC ${sources} runtime/card.cpp runtime/compute.cpp)
+add_library(crnn_engine STATIC ${sources} runtime/card.cpp runtime/with_libtorch.cpp)
 # They only queue LibTorch's operators.
 target_compile_options(crnn_engine PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(crnn_engine PUBLIC crnn_data crnn_model
@@ -21,6 +21,7 @@ file(GLOB sources CONFIGURE_DEPENDS
   commands/*.cpp eval/*.cpp output/*.cpp train/plan/*.cpp train/run/*.cpp)
 add_library(crnn_app STATIC
   ${sources}
+  runtime/compute.cpp
   runtime/installation.cpp
   runtime/log.cpp
   runtime/open_reader.cpp
@@ -29,13 +30,24 @@ add_library(crnn_app STATIC
 target_compile_definitions(crnn_app PRIVATE CRNN_VERSION="${PROJECT_VERSION}")
 # None of this code is hot, and its header-only libraries compile in half the time.
 target_compile_options(crnn_app PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(crnn_app PUBLIC crnn_config crnn_engine
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS} crnn_warnings)
+target_link_libraries(crnn_app PUBLIC crnn_config CLI11::CLI11
+  PRIVATE nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS} crnn_warnings)
 if(indicators_FOUND)
   target_link_libraries(crnn_app PRIVATE indicators::indicators)
   set_source_files_properties(train/run/progress_display.cpp PROPERTIES
     COMPILE_DEFINITIONS CRNN_INDICATORS)
 endif()
 
-add_executable(crnn main.cpp)
+# The commands and the engine call each other.
+add_library(crnn_whole INTERFACE)
+target_link_libraries(crnn_whole INTERFACE "$<LINK_GROUP:RESCAN,crnn_app,crnn_engine>")
+
+add_executable(crnn_torch main.cpp)
+set_target_properties(crnn_torch PROPERTIES
+  OUTPUT_NAME crnn-torch RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
+target_link_libraries(crnn_torch PRIVATE crnn_whole crnn_warnings)
+
+add_executable(crnn front.cpp runtime/without_libtorch.cpp)
+add_dependencies(crnn crnn_torch)
+target_link_options(crnn PRIVATE LINKER:--as-needed)
 target_link_libraries(crnn PRIVATE crnn_app crnn_warnings)

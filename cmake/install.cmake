@@ -1,25 +1,33 @@
-# Installs the program, its example configs and its shell completion. ctc/ installs crnn::ctc.
+# Installs the program, its example configs and its shell completion. model/api/ installs libcrnn,
+# and ctc/ installs crnn::ctc.
 set(CRNN_BUNDLE "" CACHE PATH "An environment whose libraries and fonts are installed with crnn")
 
-# The program looks for lib/ and share/ beside its own folder, whatever the distribution's habit.
-install(TARGETS crnn DESTINATION bin)
-set(programs crnn)
-if(TARGET crnn_mpi)
-  install(TARGETS crnn_mpi DESTINATION lib)
-  list(APPEND programs crnn_mpi)
+set(programs crnn_library)
+if(CRNN_PROGRAM)
+  # The program looks for its other folders beside its own, whatever the distribution's habit.
+  install(TARGETS crnn DESTINATION bin)
+  install(TARGETS crnn_torch DESTINATION libexec)
+  list(APPEND programs crnn crnn_torch)
+  if(TARGET crnn_mpi)
+    install(TARGETS crnn_mpi DESTINATION lib)
+    list(APPEND programs crnn_mpi)
+  endif()
+  install(DIRECTORY configs DESTINATION share/crnn)
+  install(DIRECTORY docs DESTINATION share/doc/crnn)
+  install(FILES README.md DESTINATION share/doc/crnn)
+  install(CODE "execute_process(COMMAND [[$<TARGET_FILE:crnn>]] completion
+    OUTPUT_FILE [[${PROJECT_BINARY_DIR}/completion.bash]] COMMAND_ERROR_IS_FATAL ANY)")
+  install(FILES ${PROJECT_BINARY_DIR}/completion.bash
+    DESTINATION share/bash-completion/completions RENAME crnn)
 endif()
-install(DIRECTORY configs DESTINATION share/crnn)
-install(DIRECTORY docs DESTINATION share/doc/crnn)
-install(FILES LICENSE README.md DESTINATION share/doc/crnn)
-install(CODE "execute_process(COMMAND [[$<TARGET_FILE:crnn>]] completion
-  OUTPUT_FILE [[${PROJECT_BINARY_DIR}/completion.bash]] COMMAND_ERROR_IS_FATAL ANY)")
-install(FILES ${PROJECT_BINARY_DIR}/completion.bash
-  DESTINATION share/bash-completion/completions RENAME crnn)
+install(FILES LICENSE DESTINATION share/doc/crnn)
 
 if(NOT CRNN_BUNDLE)
   set_target_properties(${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  # That leaves out folders within the checkout, where a virtual environment often is.
-  set_property(TARGET crnn APPEND PROPERTY INSTALL_RPATH ${torch_run_path})
+  if(CRNN_PROGRAM)
+    # That leaves out folders within the checkout, where a virtual environment often is.
+    set_property(TARGET crnn_torch APPEND PROPERTY INSTALL_RPATH ${torch_run_path})
+  endif()
   return()
 endif()
 
@@ -30,7 +38,7 @@ foreach(program IN LISTS programs)
 endforeach()
 configure_file(cmake/bundle.cmake.in bundle.cmake @ONLY)
 install(SCRIPT ${PROJECT_BINARY_DIR}/bundle.cmake)
-if(EXISTS ${CRNN_BUNDLE}/fonts)
+if(CRNN_PROGRAM AND EXISTS ${CRNN_BUNDLE}/fonts)
   install(DIRECTORY ${CRNN_BUNDLE}/fonts DESTINATION share/crnn PATTERN .uuid EXCLUDE)
   install(FILES cmake/fonts.conf DESTINATION share/crnn)
 endif()

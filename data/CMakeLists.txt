@@ -1,22 +1,30 @@
-# The first two are all that reading a line needs.
-file(GLOB sources CONFIGURE_DEPENDS base/*.cpp text/*.cpp)
+# The first two are all that reading a line needs. They use neither ICU nor OpenCV.
+set(for_training text/character_names.cpp text/look_alikes.cpp text/text_file.cpp
+  image/augment.cpp image/cut_line.cpp image/encode.cpp)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} base/*.cpp text/*.cpp)
+list(REMOVE_ITEM sources ${for_training})
 add_library(crnn_text STATIC ${sources})
 target_include_directories(crnn_text PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(crnn_text PUBLIC fmt::fmt
-  PRIVATE ICU::uc ICU::i18n ICU::data yaml-cpp::yaml-cpp crnn_warnings)
+  PRIVATE crnn::fribidi crnn::utf8proc yaml-cpp::yaml-cpp crnn_warnings)
 
-file(GLOB sources CONFIGURE_DEPENDS image/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} image/*.cpp)
+list(REMOVE_ITEM sources ${for_training})
 add_library(crnn_image STATIC ${sources})
-target_link_libraries(crnn_image
-  PUBLIC crnn_text crnn::opencv_core crnn::opencv_imgproc crnn::opencv_imgcodecs
-  PRIVATE TIFF::TIFF ZLIB::ZLIB crnn_warnings)
-# Otherwise GCC does not vectorise a loop that clamps. No result changes.
-set_source_files_properties(image/line_band.cpp image/line_ink.cpp image/normalize_line.cpp
-  PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+target_link_libraries(crnn_image PUBLIC crnn_text
+  PRIVATE crnn::gif crnn::jpeg crnn::openjp2 crnn::png crnn::webpdemux TIFF::TIFF crnn_warnings)
+# The first lets GCC vectorise a loop that clamps. The second keeps results alike on all processors.
+target_compile_options(crnn_image PRIVATE -fno-trapping-math -ffp-contract=off)
+set_target_properties(crnn_text crnn_image PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
+if(NOT CRNN_PROGRAM)
+  return()
+endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
   batching/*.cpp dataset/*.cpp page/*.cpp sources/*.cpp synth/*.cpp)
-add_library(crnn_data STATIC ${sources})
-target_link_libraries(crnn_data PUBLIC crnn_image spdlog::spdlog Threads::Threads
-  PRIVATE ICU::uc Freetype::Freetype Fontconfig::Fontconfig crnn::raqm crnn::lmdb
-          nlohmann_json::nlohmann_json pugixml::pugixml crnn_warnings)
+add_library(crnn_data STATIC ${sources} ${for_training})
+target_link_libraries(crnn_data
+  PUBLIC crnn_image crnn::opencv_core crnn::opencv_imgproc spdlog::spdlog Threads::Threads
+  PRIVATE ICU::uc ICU::i18n ICU::data Freetype::Freetype Fontconfig::Fontconfig crnn::raqm crnn::lmdb
+          crnn::jpeg crnn::png nlohmann_json::nlohmann_json pugixml::pugixml ZLIB::ZLIB crnn_warnings)

@@ -3,6 +3,7 @@
 #include "data/image/preprocessing.h"
 #include "data/text/charset.h"
 #include "data/text/text_settings.h"
+#include "model/calibration.h"
 #include "model/families/table.h"
 #include "model/weights.h"
 
@@ -22,6 +23,9 @@ struct ModelSpec {
 struct Model {
   ModelSpec spec;
   Weights weights;
+  std::optional<Calibration> calibration = {};
+  /// Whether its file keeps the weights in int8. Here they are fp32 all the same.
+  bool int8 = false;
 
   bool operator==(const Model&) const = default;
 };

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Fuzzes the readers of .pth files, label files and configs with libFuzzer, under AddressSanitizer
-# and UndefinedBehaviorSanitizer. Each gets SECONDS.
+# Fuzzes the readers of .pth files, label files, configs and images with libFuzzer, under
+# AddressSanitizer and UndefinedBehaviorSanitizer. Each gets SECONDS.
 #
-#   scripts/fuzz.sh [SECONDS [pth|labels|config]...]
+#   scripts/fuzz.sh [SECONDS [pth|labels|config|image]...]
 set -euo pipefail
 
 root="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)"
@@ -11,13 +11,13 @@ source "$root/scripts/env/activate.sh"
 
 seconds="${1:-60}"
 targets=("${@:2}")
-[[ ${#targets[@]} -gt 0 ]] || targets=(pth labels config)
-if [[ ! "$seconds ${targets[*]}" =~ ^[1-9][0-9]*(\ (pth|labels|config))+$ ]]; then
-  echo "usage: scripts/fuzz.sh [SECONDS [pth|labels|config]...]" >&2
+[[ ${#targets[@]} -gt 0 ]] || targets=(pth labels config image)
+if [[ ! "$seconds ${targets[*]}" =~ ^[1-9][0-9]*(\ (pth|labels|config|image))+$ ]]; then
+  echo "usage: scripts/fuzz.sh [SECONDS [pth|labels|config|image]...]" >&2
   exit 2
 fi
 
-install_env fuzz common
+install_env fuzz library common
 activate fuzz
 cd "$root"
 CC=clang CXX=clang++ cmake -S tests/fuzz -B build-fuzz -G Ninja --log-level=WARNING \

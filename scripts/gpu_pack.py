@@ -22,12 +22,12 @@ ROOT = Path(__file__).resolve().parents[1]
 LIMIT = 45 << 20
 PLACEHOLDER = b"@CRNN_PACK@"  # gpu_check.sh turns it into the folder that it unpacked to.
 
-# Of common.txt. The host has its own CMake, and a check on one GPU needs no MPI.
+LISTS = ("env/library.txt", "env/common.txt")
+# Of those. The host has its own CMake, and a check on one GPU needs no MPI.
 LEFT_OUT = {"cmake", "ninja", "ccache", "mpich"}
-# Needed to compile, but not named in common.txt.
+# Needed to compile, but not named there.
 ADDED = {
     "binutils_impl_linux-64",
-    "fmt",
     "gcc_impl_linux-64",
     "gxx_impl_linux-64",
     "kernel-headers_linux-64",
@@ -56,7 +56,7 @@ UNWANTED = re.compile(
 )
 # Nothing links these, but CMake packages insist that they exist, so they are packed empty.
 HOLLOW = re.compile(
-    r"lib/lib(opencv_(?!(core|imgproc|imgcodecs)\.)\w+|hwy_\w+|harfbuzz-\w+|icu(io|test|tu))\.so.*"
+    r"lib/lib(opencv_(?!(core|imgproc)\.)\w+|hwy_\w+|harfbuzz-\w+|icu(io|test|tu))\.so.*"
 )
 
 
@@ -85,7 +85,7 @@ def with_its_parts(name: str, packages: dict[str, Package]) -> Iterator[Package]
 
 
 def chosen_files(prefix: Path) -> set[str]:
-    lines = (ROOT / "scripts/env/common.txt").read_text().splitlines()
+    lines = [line for name in LISTS for line in (ROOT / "scripts" / name).read_text().splitlines()]
     names = {name_in(line) for line in lines if line and not line.startswith("#")}
     packages = read_packages(prefix)
     return {
@@ -127,7 +127,7 @@ def copy(file: str, prefix: Path, staging: Path) -> None:
 def fingerprint(prefix: Path) -> str:
     """Of all that decides what the archive holds. A package's record is named for its build."""
     digest = hashlib.sha256(" ".join(sorted(os.listdir(prefix / "conda-meta"))).encode())
-    for name in ("gpu_pack.py", "gpu_shrink.py", "env/common.txt"):
+    for name in ("gpu_pack.py", "gpu_shrink.py", *LISTS):
         digest.update((ROOT / "scripts" / name).read_bytes())
     return digest.hexdigest()
 

@@ -6,6 +6,6 @@ root="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)"
 # shellcheck source=scripts/env/activate.sh
 source "$root/scripts/env/activate.sh"
 
-install_env gpu_pack common
+install_env gpu_pack library common
 activate gpu_pack
 python "$root/scripts/gpu_pack.py" "$prefix" "$root/gpu-pack/dependencies.tar.xz"

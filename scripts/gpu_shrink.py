@@ -5,9 +5,8 @@ import struct
 import subprocess
 from pathlib import Path
 
-# Linked by OpenCV, and never called for the check's images: the AV1 and JPEG XL codecs, BLAS and
-# LAPACK. libavif stays, as OpenCV shows it every file that it cannot place.
-UNCALLED = re.compile(r"lib(aom|dav1d|rav1e|SvtAv1Enc|jxl|jxl_threads|cblas|lapack)\.so.*")
+# Linked by OpenCV, and never called by the check.
+UNCALLED = re.compile(r"lib(cblas|lapack)\.so.*")
 # ICU's locales, collation and word lists. Its encodings, names and character properties stay.
 UNREAD_BY_ICU = re.compile(rb"icudt\w+/((?!brkitr/).*\.res|.*\.dict|coll/.*)")
 

@@ -14,7 +14,7 @@ activate "$(<build/variant)"
 export PATH="$root/.env/tools/bin:$PATH"
 
 files() { git ls-files --cached --others --exclude-standard -- "$@"; }
-mapfile -t sources < <(files '*.cpp' '*.h' '*.cu')
+mapfile -t sources < <(files '*.c' '*.cpp' '*.h' '*.cu')
 mapfile -t scripts < <(files '*.sh' .ci/run)
 
 if [[ ${1:-} == --fix ]]; then
@@ -27,4 +27,5 @@ shellcheck --external-sources "${scripts[@]}"
 ruff format --check .
 ruff check .
 mypy
+mypy setup.py # By itself, since ctc/ has one too.
 python scripts/tidy.py build "$cache/tidy"

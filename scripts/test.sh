@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Sets up, builds and runs the tests. --full adds the long ones: large CTC inputs, the fuzzers,
-# 50 killed runs, Arabic and Hindi models, the demo and the GPU check's trial.
+# the sanitizers, 50 killed runs, Arabic and Hindi models, the demo and the GPU check's trial.
 #
 #   scripts/test.sh [--full] [cpu|cuda12|cuda13]
 set -euo pipefail
@@ -21,7 +21,12 @@ activate "$(<build/variant)"
 
 if $full; then
   ctest --test-dir build --output-on-failure --no-tests=error
-  if uses_conda; then scripts/fuzz.sh 60; else echo "Skipped the fuzzers, which need conda"; fi
+  if uses_conda; then
+    scripts/fuzz.sh 60
+    scripts/sanitize.sh
+  else
+    echo "Skipped the fuzzers and the sanitizers, which need conda"
+  fi
   scripts/gpu_trial.sh
   .env/tools/bin/python -m pytest
 else

@@ -1,5 +1,3 @@
-find_package(hwy CONFIG REQUIRED)
-
 function(crnn_add_test name)
   add_executable(${name} ${ARGN})
   # They only call optimised code, and compile several times faster this way.
@@ -9,6 +7,11 @@ function(crnn_add_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
+if(NOT CRNN_PROGRAM)
+  add_subdirectory(model/api)
+  return()
+endif()
+
 add_subdirectory(bench/ctc)
 add_subdirectory(ctc)
 add_subdirectory(model/pth)
@@ -17,12 +20,11 @@ add_subdirectory(toy_family)
 
 # Tests that need no LibTorch start in milliseconds, so they get a program of their own.
 file(GLOB sources CONFIGURE_DEPENDS ctc/decode/*_test.cpp data/*_test.cpp)
-crnn_add_test(unit_test ${sources} model/model_test.cpp)
-target_link_libraries(unit_test PRIVATE crnn_data crnn_model)
+crnn_add_test(unit_test ${sources} model/int8_test.cpp model/model_test.cpp)
+target_link_libraries(unit_test PRIVATE crnn_data crnn_model crnn::opencv_imgcodecs ICU::uc)
 
 file(GLOB sources CONFIGURE_DEPENDS app/*_test.cpp)
 crnn_add_test(training_test ${sources} model/backends_test.cpp model/cpu_kernels_test.cpp)
-target_link_libraries(training_test PRIVATE crnn_app crnn_torch_backend hwy::hwy torch_cuda_kernels)
+target_link_libraries(training_test PRIVATE crnn_whole crnn_torch_backend hwy::hwy torch_cuda_kernels)
 
-add_executable(read_line model/read_line.cpp)
-target_link_libraries(read_line PRIVATE crnn_model crnn_warnings)
+add_subdirectory(model/api)

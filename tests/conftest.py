@@ -1,5 +1,6 @@
 import os
 import subprocess
+import sys
 
 import pytest
 
@@ -84,3 +85,16 @@ def trained_run(crnn, train_lines, val_lines, tmp_path_factory):
 @pytest.fixture(scope="session")
 def model(trained_run):
     return trained_run / "best.safetensors"
+
+
+@pytest.fixture(scope="session")
+def python_package(tmp_path_factory):
+    """The folder that a wheel of the checkout was installed into."""
+    folder = tmp_path_factory.mktemp("package")
+    pip = [sys.executable, "-m", "pip", "--quiet"]
+    subprocess.run(
+        [*pip, "wheel", "--no-build-isolation", "--no-index", "-w", folder, ROOT], check=True
+    )
+    (wheel,) = folder.glob("crnn-*-py3-none-linux_*.whl")
+    subprocess.run([*pip, "install", "--no-index", "--target", folder / "site", wheel], check=True)
+    return folder / "site"

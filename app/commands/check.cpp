@@ -9,7 +9,7 @@
 #include "app/eval/check_report.h"
 #include "app/eval/html.h"
 #include "app/eval/lines_page.h"
-#include "app/library_log.h"
+#include "app/library_host.h"
 #include "app/train/plan/run_data.h"
 #include "data/base/input_error.h"
 #include "data/sources/rejections.h"
@@ -99,7 +99,7 @@ int run(const CheckCommand& command) {
   std::optional<model::ModelSpec> opened;
   if (!config.init.from.empty())
     opened =
-        model::open_model({config.init.from, config.init.charset, {}}, library_log()).model.spec;
+        model::open_model({config.init.from, config.init.charset, {}}, library_host()).model.spec;
   const model::ModelSpec* base = opened ? &*opened : nullptr;
   CheckedData data =
       check_data(config, base, usable_threads(config.compute.threads), /*for_training=*/false);

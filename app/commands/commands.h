@@ -22,6 +22,7 @@ Action declare_info(CLI::App& app);
 Action declare_export(CLI::App& app);
 Action declare_synth(CLI::App& app);
 Action declare_check(CLI::App& app);
+Action declare_completion(CLI::App& app);
 
 template <typename Command>
 Action declare(CLI::App& app) {

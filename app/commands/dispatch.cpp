@@ -1,62 +1,52 @@
 #include "app/commands/dispatch.h"
 
+#include <csignal>
 #include <iostream>
-#include <set>
 
-#include "app/commands/commands.h"
-#include "app/commands/completion.h"
-#include "app/config/native.h"
+#include <opencv2/core/utility.hpp>
+#include <opencv2/core/utils/logger.hpp>
+#include <spdlog/spdlog.h>
+
+#include "app/runtime/installation.h"
+#include "app/runtime/libtorch.h"
+#include "app/runtime/log.h"
 #include "data/base/input_error.h"
 
 namespace crnn::app {
-namespace {
 
-std::vector<CommandWords> words_of(CLI::App& app) {
-  const auto all = [](const CLI::App*) { return true; };
-  std::vector<CommandWords> commands;
-  for (const CLI::App* command : app.get_subcommands(all)) {
-    std::vector<const CLI::App*> parts = command->get_subcommands(all);  // Its groups of options.
-    parts.push_back(command);
-    std::set<std::string> words;
-    for (const CLI::App* part : parts) {
-      for (const CLI::Option* option : part->get_options()) {
-        for (const std::string& name : option->get_lnames()) words.insert("--" + name);
-        if (option->get_description().find("KEY=VALUE") == std::string::npos) continue;
-        for (const std::string& key : config_keys()) words.insert(key + "=");
-      }
-    }
-    commands.push_back({command->get_name(), {words.begin(), words.end()}});
+int run_program(const Action& work) {
+  constexpr int kFailed = 1;
+  constexpr int kRefused = 2;
+  try {
+    start_logging();
+    // Images are small and already spread over threads, and we report their faults ourselves.
+    cv::setNumThreads(0);
+    cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+    // A limit on file size then fails a write, as a full disk does, instead of killing us.
+    std::signal(SIGXFSZ, SIG_IGN);
+    use_installed_fonts();
+    const int code = work();
+    if (!std::cout.flush()) throw std::runtime_error("standard output cannot be written");
+    return code;
+  } catch (const InputError& error) {
+    spdlog::error("{}", error.what());
+    return kRefused;
+  } catch (const std::bad_alloc&) {
+    spdlog::error("out of memory\n  use a smaller batch size, height or network");
+  } catch (const std::exception& error) {
+    spdlog::error("{}", message_of(error));
   }
-  return commands;
+  return kFailed;
 }
 
-Action declare_completion(CLI::App& app) {
-  app.description("Print a script that makes Bash complete these commands");
-  app.footer("Example:\n  source <(crnn completion)");
-  return [&app] {
-    std::cout << bash_completion(words_of(*app.get_parent()));
-    return 0;
-  };
-}
-
-constexpr std::pair<const char*, Action (*)(CLI::App&)> kCommands[] = {
-    {"train", declare_train},   {"predict", declare_predict},
-    {"eval", declare_eval},     {"lm", declare_lm},
-    {"doctor", declare_doctor}, {"info", declare_info},
-    {"export", declare_export}, {"synth", declare_synth},
-    {"check", declare_check},   {"completion", declare_completion},
-};
-
-}  // namespace
-
-int run_command(int argc, const char* const* argv) {
+int run_command(std::span<const Subcommand> commands, int argc, const char* const* argv) {
   CLI::App app("Train, fine-tune and run text-line OCR models", "crnn");
   app.set_version_flag("--version", "crnn " CRNN_VERSION);
   app.footer("Example:\n  crnn train data.train=lines/ train.minutes=5");
   app.require_subcommand(0, 1);
   Action chosen;
-  for (const auto& [name, declare_flags] : kCommands) {
-    CLI::App& subcommand = *app.add_subcommand(name);
+  for (const auto& [name, declare_flags] : commands) {
+    CLI::App& subcommand = *app.add_subcommand(std::string(name));
     subcommand.callback([action = declare_flags(subcommand), &chosen] { chosen = action; });
   }
   try {

@@ -8,6 +8,7 @@
 #include "app/runtime/compute.h"
 #include "app/runtime/doctor/diagnosis.h"
 #include "app/runtime/doctor/self_test.h"
+#include "app/runtime/libtorch.h"
 
 namespace crnn::app {
 namespace {

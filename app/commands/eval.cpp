@@ -6,10 +6,11 @@
 
 #include "app/commands/commands.h"
 #include "app/commands/shared_flags.h"
+#include "app/eval/calibration.h"
 #include "app/eval/evaluate.h"
 #include "app/eval/html.h"
 #include "app/eval/html_report.h"
-#include "app/library_log.h"
+#include "app/library_host.h"
 #include "app/runtime/open_reader.h"
 #include "data/base/input_error.h"
 #include "data/dataset/alphabet.h"
@@ -23,10 +24,9 @@ namespace {
 
 struct EvalCommand {
   model::ModelRequest model;
-  ComputeConfig compute;
+  ReadingConfig reading;
   std::string data;
   data::ListingOptions listing;
-  int batch_size = model::ReadOptions().batch_size;
   model::DecodeOptions decode;
   bool json = false;
   std::string report;
@@ -45,13 +45,14 @@ void add_flags(CLI::App& app, EvalCommand& command) {
                  "Whether quotes in labels.csv are CSV syntax");
   app.add_option("--label-column", command.listing.label_column, "As data.label_column");
   app.add_option("--text-index", command.listing.text_index, "As data.text_index");
-  add_compute_flags(app, command.compute, command.batch_size);
+  add_compute_flags(app, command.reading);
   app.add_option("--report", command.report, "Write an HTML page of the errors");
   add_decoding_flags(app, command.decode);
 }
 
 int run(const EvalCommand& command) {
   constexpr std::size_t kCacheBytes = std::size_t{1} << 30;
+  ensure_program_for(command.reading.compute);
   const std::shared_ptr<Ranks> ranks = join_ranks();
   std::optional<OutputFile> report;
   if (!command.report.empty() && ranks->leads()) {
@@ -59,13 +60,13 @@ int run(const EvalCommand& command) {
     for (const std::string& input : {command.model.name, command.data}) report->protect(input);
   }
   data::check_encoding(command.listing.encoding);
-  const model::Model model = model::open_readable_model(command.model, library_log());
-  const Compute compute = start_compute(command.compute, ranks);
+  const model::Model model = model::open_readable_model(command.model, library_host());
+  const Compute compute = start_compute(command.reading.compute, ranks);
   const model::Reader reader =
       open_reader(model, compute,
-                  {.batch_size = command.batch_size,
-                   .decoding = model::open_decoding(command.decode, model.spec, library_log())},
-                  command.compute.precision);
+                  {.batch_size = command.reading.batch_size,
+                   .decoding = model::open_decoding(command.decode, model.spec, library_host())},
+                  command.reading);
 
   data::Listing listing = data::list_samples(command.data, command.listing);
   data::canonicalize_labels(listing, model.spec.text);
@@ -85,9 +86,13 @@ int run(const EvalCommand& command) {
   if (!ranks->leads()) return 0;
   const data::Scores& scores = evaluation.scores;
   const nlohmann::ordered_json record = {
-      {"samples", scores.samples()}, {"cer", scores.cer()},
-      {"wer", scores.wer()},         {"accuracy", scores.accuracy()},
-      {"norm_ed", scores.norm_ed()}, {"left_out", listing.rejected.size()}};
+      {"samples", scores.samples()},
+      {"cer", scores.cer()},
+      {"wer", scores.wer()},
+      {"accuracy", scores.accuracy()},
+      {"norm_ed", scores.norm_ed()},
+      {"left_out", listing.rejected.size()},
+      {"calibration_error", calibration_error(evaluation.lines, model.calibration)}};
   std::cout << (command.json ? record.dump() : describe(scores)) << '\n' << std::flush;
   if (report) {
     const auto metrics =

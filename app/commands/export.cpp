@@ -4,12 +4,13 @@
 
 #include "app/commands/commands.h"
 #include "app/commands/shared_flags.h"
-#include "app/library_log.h"
+#include "app/library_host.h"
 #include "app/output/output_file.h"
 #include "app/output/text_output.h"
 #include "data/base/file.h"
 #include "data/base/input_error.h"
 #include "model/export/onnx.h"
+#include "model/io/safetensors.h"
 
 namespace crnn::app {
 namespace fs = std::filesystem;
@@ -26,12 +27,12 @@ struct ExportCommand {
 };
 
 void add_flags(CLI::App& app, ExportCommand& command) {
-  app.description("Write a model for easyocr.Reader or ONNX Runtime");
+  app.description("Write a model for easyocr.Reader or ONNX Runtime, or in int8");
   app.footer("Example:\n  crnn export runs/lines/best.safetensors --to onnx --out deploy/");
   add_model_flags(app, command.model);
   app.add_option("--to", command.to, "The target")
       ->required()
-      ->check(CLI::IsMember({"easyocr", "onnx"}));
+      ->check(CLI::IsMember({"easyocr", "onnx", "int8"}));
   app.add_option("--input", command.input, "For ONNX: a scaled image, or raw pixels of any size")
       ->capture_default_str()
       ->check(CLI::IsMember({"image", "pixels"}));
@@ -39,8 +40,16 @@ void add_flags(CLI::App& app, ExportCommand& command) {
   app.add_option("--name", command.name, "The files' name")->capture_default_str();
 }
 
+bool is_int8_model(const fs::path& file) {
+  try {
+    return model::parse_model(data::read_file(file), file.string()).int8;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 int run(const ExportCommand& command) {
-  const model::Model model = model::open_readable_model(command.model, library_log());
+  model::Model model = model::open_readable_model(command.model, library_host());
   if (command.name.empty() || command.name.find('/') != std::string::npos) {
     throw InputError("--name is '" + command.name + "'", "give a file name; --out sets the folder");
   }
@@ -54,6 +63,12 @@ int run(const ExportCommand& command) {
     file.protect(command.model.charset);
     return file;
   };
+  if (command.to == "int8") {
+    model.int8 = true;
+    open({is_int8_model, ".safetensors", /*is_model=*/true}).write(model::encode_model(model));
+    std::cout << for_standard_output(stem) << ".safetensors\n";
+    return 0;
+  }
   if (command.to == "onnx") {
     const std::string bytes = model::encode_onnx(
         model, takes_pixels ? model::OnnxInput::pixels : model::OnnxInput::image);

@@ -5,7 +5,7 @@
 
 #include "app/commands/commands.h"
 #include "app/commands/shared_flags.h"
-#include "app/library_log.h"
+#include "app/library_host.h"
 #include "app/output/text_output.h"
 #include "model/io/metadata.h"
 
@@ -26,19 +26,21 @@ void add_flags(CLI::App& app, InfoCommand& command) {
 
 int run(const InfoCommand& command) {
   using Json = nlohmann::ordered_json;
-  const auto [model, imported, charset_known] = model::open_model(command.model, library_log());
+  const auto [model, imported, charset_known] = model::open_model(command.model, library_host());
   std::size_t parameters = 0;
   for (const auto& [name, info] : model::list_tensors(model::network_of(model.spec.architecture))) {
     if (!info.is_statistic()) parameters += model.weights.at(name).values.size();
   }
-  const model::Metadata metadata = model::to_metadata(model.spec);
+  const model::Metadata metadata = model::to_metadata(model);
   Json record = {{"format", imported ? "pth" : "crnn"},
-                 {"format_version", imported ? Json() : Json(model::format_version_of(model.spec))},
+                 {"format_version", imported ? Json() : Json(model::format_version_of(model))},
                  {"classes", model.spec.architecture.classes},
-                 {"parameters", parameters}};
+                 {"parameters", parameters},
+                 {"weights", model.int8 ? "int8" : "fp32"}};
   for (const char* key : {"architecture", "preprocessing", "text", "charset"}) {
     record[key] = Json::parse(metadata.at(key));
   }
+  record["calibration"] = model.calibration ? Json::parse(metadata.at("calibration")) : Json();
   if (!charset_known) record["charset"] = nullptr;
   if (command.json) {
     std::cout << json_text(record) << '\n';

@@ -2,7 +2,7 @@
 
 #include "app/commands/commands.h"
 #include "app/commands/shared_flags.h"
-#include "app/library_log.h"
+#include "app/library_host.h"
 #include "app/output/output_file.h"
 #include "data/base/input_error.h"
 #include "data/sources/discover.h"
@@ -41,7 +41,7 @@ int run(const LmCommand& command) {
   output.protect(command.model.name);
   for (const std::string& input : command.inputs) output.protect(input);
   const data::TextSettings settings =
-      model::open_readable_model(command.model, library_log()).spec.text;
+      model::open_readable_model(command.model, library_host()).spec.text;
   std::vector<Text> lines;
   for (const std::string& input : command.inputs) {
     for (const Text& line : data::read_text_lines(input, command.encoding)) {

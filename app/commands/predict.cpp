@@ -6,7 +6,7 @@
 #include "app/commands/commands.h"
 #include "app/commands/input_paths.h"
 #include "app/commands/shared_flags.h"
-#include "app/library_log.h"
+#include "app/library_host.h"
 #include "app/output/record_writer.h"
 #include "app/runtime/gather.h"
 #include "app/runtime/open_reader.h"
@@ -23,11 +23,10 @@ using Strings = std::vector<std::string>;
 
 struct PredictCommand {
   model::ModelRequest model;
-  ComputeConfig compute;
+  ReadingConfig reading;
   std::vector<std::string> inputs;
   OutputFormat format = OutputFormat::tsv;
   std::string output;
-  int batch_size = model::ReadOptions().batch_size;
   model::DecodeOptions decode;
   bool logits = false;
   bool resume = false;
@@ -51,7 +50,7 @@ void add_flags(CLI::App& app, PredictCommand& command) {
       ->check(CLI::Range(1, 1000));
   add_decoding_flags(app, command.decode);
   app.add_flag("--logits", command.logits, "Add every frame's logits to the jsonl output");
-  add_compute_flags(app, command.compute, command.batch_size);
+  add_compute_flags(app, command.reading);
 }
 
 /// Throws InputError.
@@ -82,7 +81,7 @@ Strings read_files(const Strings& paths, const model::Reader& reader, const Pred
     data::ScaledImage image;
     std::string error;
   };
-  const auto loaded = data::parallel_map(paths.size(), threads, [&](std::size_t i) -> Loaded {
+  auto loaded = data::parallel_map(paths.size(), threads, [&](std::size_t i) -> Loaded {
     try {
       return {load(paths[i], reader, command.inputs, parts), {}};
     } catch (const InputError& error) {
@@ -91,17 +90,16 @@ Strings read_files(const Strings& paths, const model::Reader& reader, const Pred
     }
   });
   std::vector<data::ScaledImage> images;
-  for (const Loaded& input : loaded) {
-    if (input.error.empty()) images.push_back(input.image);
+  for (Loaded& input : loaded) {
+    if (input.error.empty()) images.push_back(std::move(input.image));
   }
   const std::vector<model::Reading> readings = reader.read(images);
   auto reading = readings.begin();
   Strings records;
   for (std::size_t i = 0; i < paths.size(); ++i) {
-    records.push_back(
-        loaded[i].error.empty()
-            ? reading_record(command.format, paths[i], *reading++, loaded[i].image.original.width)
-            : error_record(command.format, paths[i], loaded[i].error));
+    records.push_back(loaded[i].error.empty()
+                          ? reading_record(command.format, paths[i], *reading++)
+                          : error_record(command.format, paths[i], loaded[i].error));
   }
   return records;
 }
@@ -153,25 +151,28 @@ class Job {
 };
 
 int run(const PredictCommand& command) {
+  ensure_program_for(command.reading.compute);
   const std::shared_ptr<Ranks> ranks = join_ranks();
   if ((command.logits || command.decode.n_best > 1) && command.format != OutputFormat::jsonl) {
     throw InputError(
         fmt::format("{} needs --format jsonl", command.logits ? "--logits" : "--n-best"));
   }
-  const model::Model model = model::open_readable_model(command.model, library_log());
-  const Compute compute = start_compute(command.compute, ranks);
+  model::Model model = model::open_readable_model(command.model, library_host());
+  const Compute compute = start_compute(command.reading.compute, ranks);
   const model::Reader reader =
       open_reader(model, compute,
-                  {.batch_size = command.batch_size,
-                   .decoding = model::open_decoding(command.decode, model.spec, library_log()),
+                  {.batch_size = command.reading.batch_size,
+                   .decoding = model::open_decoding(command.decode, model.spec, library_host()),
                    .keep_logits = command.logits},
-                  command.compute.precision);
+                  command.reading);
+  model.weights.clear();  // The reader has its own, packed.
   data::PartFinder parts;
   std::optional<Job> job;
   if (ranks->leads()) job.emplace(command);
 
   // A window at a time keeps memory flat. The first are small, so that results appear at once.
-  const std::size_t full_window = std::max<std::size_t>(model::Reader::kWindow, command.batch_size);
+  const std::size_t full_window =
+      std::max<std::size_t>(model::Reader::kWindow, command.reading.batch_size);
   for (std::size_t window = 1;; window = std::min(8 * window, full_window)) {
     const Strings paths =
         gather(*ranks, job ? job->next_paths(window * ranks->size()) : Strings()).front();

@@ -1,5 +1,7 @@
 #include "app/commands/shared_flags.h"
 
+#include "data/base/input_error.h"
+
 namespace crnn::app {
 
 void add_model_flags(CLI::App& app, model::ModelRequest& model) {
@@ -11,17 +13,26 @@ void add_model_flags(CLI::App& app, model::ModelRequest& model) {
   app.add_option("--height", model.height, "For a .pth: the height that it was trained at");
 }
 
-void add_compute_flags(CLI::App& app, ComputeConfig& compute, int& batch_size) {
+void add_compute_flags(CLI::App& app, ReadingConfig& reading) {
+  ComputeConfig& compute = reading.compute;
   app.add_option("--device", compute.device, "auto, cpu, cuda or cuda:N");
   app.add_option_function<std::string>(
          "--precision",
-         [&compute](const std::string& value) {
-           compute.precision = data::enum_named<model::Precision>(value);
+         [&reading](const std::string& value) {
+           reading.compute.precision = data::enum_named<model::Precision>(value);
+           if (value != "auto") reading.int8 = value == "int8";
+           if (value != "int8") return;
+           // --device is declared first, so it has been read by now.
+           if (reading.compute.device.starts_with("cuda")) {
+             throw InputError("int8 is for the CPU", "on a GPU, use --precision bf16 or fp16");
+           }
+           if (reading.compute.device == "auto") reading.compute.device = "cpu";
          },
-         "Of the convolutions; auto is fp32")
-      ->check(CLI::IsMember({"auto", "fp32", "bf16", "fp16"}));
+         "auto is fp32, or on a CPU int8 for a model that was exported so")
+      ->check(CLI::IsMember({"auto", "fp32", "int8", "bf16", "fp16"}));
   app.add_option("--threads", compute.threads, "CPU threads")->check(CLI::Range(1, 1024));
-  app.add_option("--batch-size", batch_size, "Lines for each batch")->check(CLI::Range(1, 65'536));
+  app.add_option("--batch-size", reading.batch_size, "Lines for each batch")
+      ->check(CLI::Range(1, 65'536));
 }
 
 void add_decoding_flags(CLI::App& parent, model::DecodeOptions& decode) {

@@ -9,7 +9,8 @@
 #include "data/base/file.h"
 #include "data/base/input_error.h"
 #include "data/base/prefetcher.h"
-#include "data/image/png.h"
+#include "data/image/encode.h"
+#include "data/image/opencv.h"
 #include "data/synth/synth_source.h"
 #include "data/text/bidi.h"
 
@@ -49,7 +50,7 @@ int run(const SynthCommand& command) {
   data::parallel_map(lines, usable_threads(config.compute.threads), [&](std::size_t index) {
     const auto [image, label] = source.render(index);
     const std::string stem = (fs::path(command.out) / fmt::format("{:06}", index)).string();
-    data::write_file_atomically(stem + ".png", data::encode_png(image));
+    data::write_file_atomically(stem + ".png", data::encode_png(data::to_image(image)));
     data::write_file_atomically(stem + ".gt.txt", data::to_utf8(label) + "\n");
     return true;
   });

@@ -38,8 +38,8 @@ constexpr struct {
 /// Takes options out one by one, so that what is left can be reported.
 class Translator {
  public:
-  Translator(model::EasyOcrOptions options, std::string source, model::Log log)
-      : options_(std::move(options)), source_(std::move(source)), log_(std::move(log)) {}
+  Translator(model::EasyOcrOptions options, std::string source, model::Host host)
+      : options_(std::move(options)), source_(std::move(source)), host_(std::move(host)) {}
 
   Config translate() {
     read_charset();
@@ -54,8 +54,8 @@ class Translator {
     config_.train.easyocr_files = true;
 
     if (const auto decode = take("decode", "greedy"); decode.value != "greedy") {
-      log_.warn(fmt::format("{}: decode is {}, but validation here is greedy", decode.place,
-                            decode.value));
+      host_.warn(fmt::format("{}: decode is {}, but validation here is greedy", decode.place,
+                             decode.value));
     }
     // They only describe a TPS network, the machine, or a choice of CTC library.
     for (const char* key : {"num_fiducial", "num_class", "num_gpu", "baiduCTC"}) take(key, "");
@@ -65,8 +65,8 @@ class Translator {
                    option.place);
         continue;
       }
-      log_.warn(fmt::format("{}: {} is not a key of EasyOCR's trainer, and is ignored",
-                            option.place, key));
+      host_.warn(fmt::format("{}: {} is not a key of EasyOCR's trainer, and is ignored",
+                             option.place, key));
     }
     return config_;
   }
@@ -102,7 +102,7 @@ class Translator {
   }
 
   void read_charset() {
-    const Text charset = model::configured_charset(options_, log_);
+    const Text charset = model::configured_charset(options_, host_);
     for (const char* key : {"number", "symbol", "lang_char", "character"}) take(key, "");
     if (!charset.empty()) config_.text.charset = charset;
     config_.text.normalize =
@@ -134,7 +134,7 @@ class Translator {
                                     : value,
                   contrast.place + ": contrast_adjust");
     if (!pad && config_.model.contrast > 0) {
-      log_.info(
+      host_.info(
           fmt::format("{}: contrast_adjust is ignored without PAD, as in EasyOCR", contrast.place));
       config_.model.contrast = 0;
     }
@@ -181,7 +181,7 @@ class Translator {
     }
     if (!easyocr_adam && std::ranges::count(data::names("false", "none", "adadelta"),
                                             data::ascii_lower(optim.value)) == 0) {
-      log_.warn(
+      host_.warn(
           fmt::format("{}: optim is {}, and EasyOCR takes all but 'adam' for Adadelta, as we do; "
                       "train.optimizer changes that",
                       optim.place, optim.value));
@@ -192,7 +192,7 @@ class Translator {
     optimizer.weight_decay = 0;
     copy("lr", "train.lr", "auto");
     if (easyocr_adam) {
-      log_.info(
+      host_.info(
           fmt::format("{}: with optim: adam EasyOCR ignores lr and runs at 0.001, and so do we; "
                       "train.lr=X changes that",
                       source_));
@@ -213,36 +213,36 @@ class Translator {
     const bool new_head = flag("new_prediction", false);
     if (config_.init.from.empty()) return;
     config_.init.head = HeadMode::config;
-    if (loose) log_.info("unlike FT in EasyOCR, saved_model is loaded whole or refused");
+    if (loose) host_.info("unlike FT in EasyOCR, saved_model is loaded whole or refused");
     if (new_head) {
-      log_.info(
+      host_.info(
           "despite new_prediction, the head keeps its rows for the characters that stay; "
           "init.head=reset discards them");
     }
-    log_.info("num_iter counts from the start of this run, not from the checkpoint's name");
+    host_.info("num_iter counts from the start of this run, not from the checkpoint's name");
   }
 
   model::EasyOcrOptions options_;
   std::string source_;
-  model::Log log_;
+  model::Host host_;
   Config config_;
 };
 
 }  // namespace
 
 Config config_from_easyocr(model::EasyOcrOptions options, const std::string& source,
-                           const model::Log& log) {
-  log.info(fmt::format("{} is an EasyOCR config; --print-config shows it in native keys", source));
-  Config config = Translator(std::move(options), source, log).translate();
-  log.info(
+                           const model::Host& host) {
+  host.info(fmt::format("{} is an EasyOCR config; --print-config shows it in native keys", source));
+  Config config = Translator(std::move(options), source, host).translate();
+  host.info(
       "unlike EasyOCR, labels are never edited, every sample left out is counted, and validation "
       "keeps labels that are too long or outside the charset");
   if (config.init.from.empty()) {
-    log.info(
+    host.info(
         "unlike EasyOCR, training uses extra batch norms and a second head, which the saved "
         "model does not have; train.extra_norms=false train.aux_weight=0 turns them off");
   }
-  log.info(
+  host.info(
       "for a much faster recipe, add: train.optimizer=muon train.batch_size=auto "
       "model.padding=margin data.augment=1 train.minutes=10");
   return config;

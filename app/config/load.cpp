@@ -8,7 +8,7 @@
 
 #include "app/config/easyocr_config.h"
 #include "app/config/native.h"
-#include "app/library_log.h"
+#include "app/library_host.h"
 #include "data/base/input_error.h"
 #include "data/text/text_file.h"
 
@@ -21,8 +21,8 @@ Config read_config_file(const std::string& file, const std::optional<std::string
   }
   const std::string text = data::read_text_file(file);
   if (model::is_easyocr_config(text))
-    return config_from_easyocr(model::parse_easyocr_options(text, file, library_log()).back(), file,
-                               library_log());
+    return config_from_easyocr(model::parse_easyocr_options(text, file, library_host()).back(),
+                               file, library_host());
   Config config;
   apply_yaml(config, text, file, encoding);
   return config;

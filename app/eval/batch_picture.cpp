@@ -6,7 +6,8 @@
 
 #include "data/base/input_error.h"
 #include "data/batching/training_batch.h"
-#include "data/image/png.h"
+#include "data/image/encode.h"
+#include "data/image/opencv.h"
 #include "data/text/text_file.h"
 
 namespace crnn::app {
@@ -42,7 +43,7 @@ std::string draw_batch(std::vector<data::WeightedSource> sources, const model::M
     const cv::Mat line(lines[i].height, lines[i].width, type, lines[i].pixels.data());
     line.copyTo(sheet(cv::Rect({0, i * pitch}, line.size())));
   }
-  return data::encode_png(sheet, kMark);
+  return data::encode_png(data::to_image(sheet), kMark);
 }
 
 OutputFile open_picture(const std::string& file) {

@@ -42,7 +42,7 @@ std::vector<ScoredLine> read_share(const model::Reader& reader, const data::Sour
     std::vector<data::ScaledImage> images;
     for (ScoredLine& scored : window) {
       data::Line line = lines.next();
-      images.push_back(line.image);
+      images.push_back(std::move(line.image));
       scored.label = std::move(line.label);
     }
     std::vector<model::Reading> readings = reader.read(images);

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "data/text/bidi.h"
+#include "data/text/character_names.h"
 #include "data/text/look_alikes.h"
 
 namespace crnn::app {
@@ -137,7 +138,8 @@ void examine_samples(const model::ModelSpec& spec, const std::vector<Item>& item
         sample.size.height * std::ssize(sample.label) > 3 * sample.size.width) {
       tally.add(Kind::upright_image, 0, sample, [&] { return sample.image(); });
     }
-    if (image.max_width > 0 && sample.size.aspectRatio() * image.height > 2 * image.max_width) {
+    if (image.max_width > 0 &&
+        1.0 * sample.size.width / sample.size.height * image.height > 2 * image.max_width) {
       tally.add(Kind::squeezed_image, 0, sample, [&] { return sample.image(); });
     }
   }

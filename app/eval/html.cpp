@@ -4,7 +4,7 @@
 #include <yaml-cpp/binary.h>
 
 #include "data/base/input_error.h"
-#include "data/image/png.h"
+#include "data/image/encode.h"
 #include "data/text/text_file.h"
 
 namespace crnn::app {
@@ -38,10 +38,10 @@ std::string escaped(std::string_view text) {
   return markup;
 }
 
-std::string picture(const cv::Mat& pixels, std::string_view description) {
+std::string picture(const data::Image& pixels, std::string_view description) {
   const std::string png = data::encode_png(pixels);
   const std::string base64 =
-      YAML::EncodeBase64(reinterpret_cast<const uchar*>(png.data()), png.size());
+      YAML::EncodeBase64(reinterpret_cast<const unsigned char*>(png.data()), png.size());
   return fmt::format(R"(<img alt="{}" src="data:image/png;base64,{}">)", escaped(description),
                      base64);
 }

@@ -3,9 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include <opencv2/core/mat.hpp>
-
 #include "app/output/output_file.h"
+#include "data/image/raster.h"
 
 // What the reports share.
 
@@ -15,7 +14,7 @@ namespace crnn::app {
 std::string escaped(std::string_view text);
 
 /// An image that is embedded in the page.
-std::string picture(const cv::Mat& pixels, std::string_view description);
+std::string picture(const data::Image& pixels, std::string_view description);
 
 /// A whole page around the markup `body`. It needs no other file and runs no script.
 std::string html_page(std::string_view title, std::string_view body);

@@ -12,6 +12,7 @@
 #include "app/eval/html.h"
 #include "data/base/file.h"
 #include "data/text/bidi.h"
+#include "data/text/character_names.h"
 #include "data/text/edits.h"
 
 namespace crnn::app {

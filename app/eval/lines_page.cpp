@@ -1,10 +1,10 @@
 #include "app/eval/lines_page.h"
 
 #include <fmt/format.h>
-#include <opencv2/imgproc.hpp>
 
 #include "app/eval/html.h"
 #include "data/base/input_error.h"
+#include "data/image/resize.h"
 #include "data/text/bidi.h"
 
 namespace crnn::app {
@@ -17,10 +17,10 @@ constexpr double kMaxRows = 96;
 std::string line_markup(const data::Sample& sample, const model::ModelSpec& spec) {
   const std::optional<std::string> bytes = sample.store->fetch(sample);
   if (!bytes) throw InputError(sample.image() + " no longer exists");
-  cv::Mat given = sample.store->decode(sample, *bytes, spec.preprocessing.channels);
-  const cv::Mat scaled = data::scale_image(given, spec.preprocessing, sample.image()).pixels;
-  if (const double scale = kMaxRows / given.rows; scale < 1) {
-    cv::resize(given, given, {cvCeil(scale * given.cols), cvRound(kMaxRows)}, 0, 0, cv::INTER_AREA);
+  data::Image given = sample.store->decode(sample, *bytes, spec.preprocessing.channels);
+  const data::Image scaled = data::scale_image(given, spec.preprocessing, sample.image()).pixels;
+  if (const double scale = kMaxRows / given.height; scale < 1) {
+    given = data::resize_area(given, {cvCeil(scale * given.width), cvRound(kMaxRows)});
   }
   return fmt::format(
       "<div class=line><small><bdi>{}</bdi></small>{}{}<bdi class=text dir=\"{}\">{}</bdi></div>\n",

@@ -62,10 +62,10 @@ OutputFile::OutputFile(fs::path path, OutputKind kind)
   std::error_code error;
   exists_ = fs::is_regular_file(path_, error);
   if (!exists_ || fs::is_empty(path_, error)) return;
-  if (holds_a_model(path_)) {
+  is_foreign_ = !kind_.is_ours(path_);
+  if (holds_a_model(path_) && (is_foreign_ || !kind_.is_model)) {
     throw InputError(path_.string() + ": the output would replace a model", kRemedy);
   }
-  is_foreign_ = !kind_.is_ours(path_);
   if (is_foreign_ &&
       (kind_.extension.empty() || !data::has_extension(path_.string(), {kind_.extension}))) {
     throw InputError(

@@ -13,6 +13,7 @@ struct OutputKind {
   std::function<bool(const std::filesystem::path&)> is_ours;
   /// Someone else's file is kept aside if it has this extension, and refused if it has another.
   std::string extension = {};
+  bool is_model = false;  ///< If so, earlier output may be replaced although it is one.
 };
 
 /// Earlier output has `mark` near its start.

@@ -58,13 +58,12 @@ bool has_shape_of_record(OutputFormat format, std::string_view record) {
                             : confidence.size() == 6 && confidence[1] == '.';
 }
 
-Json details_of(const model::Reading& reading, int image_width) {
+Json details_of(const model::Reading& reading) {
   Json record = {{"characters", Json::array()}};
-  for (const auto& [character, confidence, position] : reading.characters) {
-    const long x = std::lround(position * static_cast<float>(image_width));
+  for (const auto& [character, confidence, x] : reading.characters) {
     record["characters"].push_back({{"char", data::to_utf8({&character, 1})},
                                     {"confidence", std::round(confidence * 1e4) / 1e4},
-                                    {"x", std::min<long>(x, image_width - 1)}});
+                                    {"x", x}});
   }
   for (const auto& [text, confidence, score] : reading.alternatives) {
     record["alternatives"].push_back(
@@ -85,13 +84,15 @@ std::string header_record(OutputFormat format) {
 }
 
 std::string reading_record(OutputFormat format, const std::string& path,
-                           const model::Reading& reading, int image_width) {
+                           const model::Reading& reading) {
   const std::string text = data::to_utf8(reading.text);
   const std::string confidence = fmt::format("{:.4f}", reading.confidence);
   if (format == OutputFormat::tsv) return table_row(format, {path, text, confidence});
   if (format == OutputFormat::csv) return table_row(format, {path, text, confidence, ""});
   Json record = {{"path", path}, {"text", text}, {"confidence", reading.confidence}};
-  record.update(details_of(reading, image_width));
+  if (reading.calibrated_confidence)
+    record["calibrated_confidence"] = *reading.calibrated_confidence;
+  record.update(details_of(reading));
   return dump_line(record);
 }
 

@@ -21,7 +21,7 @@ std::string header_record(OutputFormat format);
 
 /// `image_width` is in the file's own pixels.
 std::string reading_record(OutputFormat format, const std::string& path,
-                           const model::Reading& reading, int image_width);
+                           const model::Reading& reading);
 
 std::string error_record(OutputFormat format, const std::string& path, const std::string& error);
 

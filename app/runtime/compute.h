@@ -15,19 +15,18 @@ struct Compute {
   bool on_gpu() const { return device != "cpu"; }
 };
 
-/// Settles the device, the threads and a card's precision, and sets LibTorch up. A card is tested
-/// first. One that was asked for and does not work is an InputError, never a fall back to the CPU.
-Compute start_compute(const ComputeConfig& config,
-                      std::shared_ptr<Ranks> ranks = std::make_shared<Ranks>());
-
-/// What went wrong, without the backtrace that LibTorch adds to its errors.
-std::string message_of(const std::exception& error);
-
 /// The processors that this process may use.
 int available_threads();
 
 /// Those that were `asked` for, or else the available ones. Far too many are cut down, with a
 /// warning.
 int usable_threads(std::optional<int> asked);
+
+/// The config's, or else up to `usual`, of this rank's share of the machine.
+int choose_threads(const ComputeConfig& config, const Ranks& ranks, int usual);
+
+/// Every batch frees and allocates the same large buffers. Handing them back to the kernel each
+/// time costs a third of the speed in page faults.
+void keep_freed_memory();
 
 }  // namespace crnn::app

@@ -22,6 +22,7 @@ foreach(header IN LISTS headers)
 endforeach()
 
 install(EXPORT crnn NAMESPACE crnn:: FILE crnn-targets.cmake DESTINATION ${package_dir})
-configure_file(cmake/crnn-config.cmake.in package/crnn-config.cmake @ONLY)
+configure_file(cmake/crnn-config.cmake package/crnn-config.cmake COPYONLY)
+configure_file(cmake/crnn-ctc.cmake.in package/crnn-ctc.cmake @ONLY)
 write_basic_package_version_file(package/crnn-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_dir})

@@ -58,9 +58,9 @@ TrainingBatch make_training_batch(std::span<const Draw> draws, const BatchSettin
     batch.targets.insert(batch.targets.end(), classes.begin(), classes.end());
     batch.target_lengths.push_back(static_cast<int>(classes.size()));
 
-    const int padding = image.width - image.pixels.cols;
+    const int padding = image.width - image.pixels.width;
     const int needed = settings.width_for_frames(frames_needed(displayed)) - padding;
-    const int wanted = fixed_width ? stretched(image.pixels.cols, stretch)
+    const int wanted = fixed_width ? stretched(image.pixels.width, stretch)
                                    : stretched(image.width, stretch) - padding;
     int width = std::max({wanted, needed, 1});
     if (fixed_width) width = std::min(width, image.width);

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "data/text/bidi.h"
+#include "data/text/character_names.h"
 
 namespace crnn::data {
 

@@ -1,7 +1,6 @@
 #include "data/dataset/file_source.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include <opencv2/core.hpp>
 
@@ -36,14 +35,8 @@ std::optional<Rejection> inspect(Sample& sample, Preprocessing preprocessing, Im
     const ScaledImage image = load(sample, *bytes, preprocessing, cache);
     sample.width = image.width;
     sample.size = image.original;
-    const cv::Mat_<uchar> values = image.pixels.reshape(1);
-    const auto has_one_tone = [&](int y) {
-      return std::all_of(values[y], values[y] + values.cols,
-                         [&](uchar value) { return value == values(0, 0); });
-    };
-    // The middle row nearly always has ink, and settles it at once.
-    sample.blank = has_one_tone(values.rows / 2) &&
-                   std::ranges::all_of(std::views::iota(0, values.rows), has_one_tone);
+    const std::vector<std::uint8_t>& values = image.pixels.samples;
+    sample.blank = std::equal(values.begin() + 1, values.end(), values.begin());
     if (for_training && sample.page != 0) {
       // Training also shows some lines scaled this way, and would decode a whole page for each.
       preprocessing.filter = ResizeFilter::bilinear;

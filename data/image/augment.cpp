@@ -5,8 +5,8 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "data/image/decode.h"
-#include "data/image/jpeg.h"
+#include "data/image/encode.h"
+#include "data/image/opencv.h"
 
 namespace crnn::data {
 namespace {
@@ -131,11 +131,12 @@ cv::Mat warp_and_tone(const cv::Mat& line, int width, double strength, Paper pap
 
 }  // namespace
 
-cv::Mat augment(const cv::Mat& line, int width, double strength, Random& random) {
-  return warp_and_tone(line, width, strength, Paper::any, random);
+Image augment(const Image& line, int width, double strength, Random& random) {
+  return to_image(warp_and_tone(as_mat(line), width, strength, Paper::any, random));
 }
 
-cv::Mat augment_normalized(const cv::Mat& line, int width, double strength, Random& random) {
+Image augment_normalized(const Image& image, int width, double strength, Random& random) {
+  const cv::Mat line = as_mat(image);
   const auto happens = [&](double share) { return random.chance(share * strength); };
   const double height = line.rows;
   cv::Mat result = line.clone();
@@ -148,8 +149,10 @@ cv::Mat augment_normalized(const cv::Mat& line, int width, double strength, Rand
   if (happens(0.4)) distort(result, random.uniform(0.01, 0.035) * height, random);
   if (happens(0.1)) add_perspective(result, static_cast<float>(random.within(0.04) * height));
   if (happens(0.1)) cv::GaussianBlur(result, result, {}, random.uniform(0.012, 0.028) * height);
-  if (happens(0.1)) result = with_jpeg_artefacts(result, cvRound(random.uniform(30, 80)));
-  return warp_and_tone(result, width, strength, Paper::white, random);
+  if (happens(0.1)) {
+    as_mat(with_jpeg_artefacts(to_image(result), cvRound(random.uniform(30, 80)))).copyTo(result);
+  }
+  return to_image(warp_and_tone(result, width, strength, Paper::white, random));
 }
 
 }  // namespace crnn::data

@@ -1,17 +1,16 @@
 #pragma once
 
-#include <opencv2/core/mat.hpp>
-
 #include "data/base/random.h"
+#include "data/image/raster.h"
 
 namespace crnn::data {
 
 /// A randomly distorted copy of a scaled line, `width` pixels wide and as high as before.
 /// `strength` scales every distortion; at 0 the line is only resized.
-cv::Mat augment(const cv::Mat& line, int width, double strength, Random& random);
+Image augment(const Image& line, int width, double strength, Random& random);
 
 /// The same for a normalised line. Its paper and light are known, and what varies instead is what
 /// normalising leaves: the neighbours' strokes, the resolution, and the strokes' weight and shape.
-cv::Mat augment_normalized(const cv::Mat& line, int width, double strength, Random& random);
+Image augment_normalized(const Image& line, int width, double strength, Random& random);
 
 }  // namespace crnn::data

@@ -9,6 +9,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "data/base/input_error.h"
+#include "data/image/opencv.h"
 #include "data/image/decode.h"
 
 namespace crnn::data {

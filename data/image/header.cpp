@@ -1,51 +1,18 @@
 #include "data/image/header.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 
 #include <tiff.h>
 
-#include "data/text/text_file.h"
+#include "data/base/numbers.h"
+#include "data/image/codecs/netpbm.h"
+#include "data/text/strings.h"
 
 namespace crnn::data {
 namespace {
 
 using namespace std::string_view_literals;
-
-/// Whole numbers in a file. What lies beyond its end reads as zero.
-struct Numbers {
-  std::string_view bytes;
-  bool big_endian;
-
-  std::uint64_t operator()(std::uint64_t offset, std::size_t length) const {
-    if (offset > bytes.size() || length > bytes.size() - offset) return 0;
-    std::uint64_t value = 0;
-    for (std::size_t i = 0; i < length; ++i) {
-      value = value << 8 |
-              static_cast<unsigned char>(bytes[offset + (big_endian ? i : length - 1 - i)]);
-    }
-    return value;
-  }
-};
-
-/// libjpeg fills a cut file's missing rows with grey, so the end marker is looked for here.
-ImageHeader jpeg_header(std::string_view bytes) {
-  constexpr std::uint64_t kStartOfScan = 0xDA;
-  const Numbers read{bytes, true};
-  ImageHeader header;
-  std::size_t at = 2;
-  while ((at = bytes.find('\xFF', at)) != std::string_view::npos) {
-    const std::uint64_t marker = read(at + 1, 1);
-    if (marker == kStartOfScan) break;
-    const bool starts_frame = marker >> 4 == 0xC && (marker == 0xC0 || marker % 4 != 0);
-    if (starts_frame && header.width == 0) header = {read(at + 7, 2), read(at + 5, 2)};
-    const bool has_length = marker >= 0xC0 && marker != 0xFF && (marker < 0xD0 || marker > 0xD9);
-    at += has_length ? 2 + read(at + 2, 2) : 1;
-  }
-  header.complete = bytes.find("\xFF\xD9", at) != std::string_view::npos;
-  return header;
-}
 
 /// A tag's first number, in the first directory of a TIFF or BigTIFF file.
 std::optional<std::uint64_t> tiff_tag(std::string_view bytes, std::uint64_t tag) {
@@ -73,37 +40,49 @@ int exif_orientation(std::string_view exif) {
   return orientation >= 1 && orientation <= 8 ? static_cast<int>(orientation) : 1;
 }
 
+/// libjpeg fills a cut file's missing rows with grey, so the end marker is looked for here.
+ImageHeader jpeg_header(std::string_view bytes) {
+  constexpr std::uint64_t kStartOfScan = 0xDA;
+  constexpr std::uint64_t kExif = 0xE1;
+  const Numbers read{bytes, true};
+  ImageHeader header;
+  std::size_t at = 2;
+  while ((at = bytes.find('\xFF', at)) != std::string_view::npos) {
+    const std::uint64_t marker = read(at + 1, 1);
+    if (marker == kStartOfScan) break;
+    const bool starts_frame = marker >> 4 == 0xC && (marker == 0xC0 || marker % 4 != 0);
+    if (starts_frame && header.width == 0) {
+      header.width = read(at + 7, 2);
+      header.height = read(at + 5, 2);
+    }
+    const std::string_view content = bytes.substr(std::min(at + 4, bytes.size()));
+    if (marker == kExif && content.starts_with("Exif"))
+      header.orientation = exif_orientation(content);
+    const bool has_length = marker >= 0xC0 && marker != 0xFF && (marker < 0xD0 || marker > 0xD9);
+    at += has_length ? 2 + read(at + 2, 2) : 1;
+  }
+  header.complete = bytes.find("\xFF\xD9", at) != std::string_view::npos;
+  return header;
+}
+
 ImageHeader tiff_header(std::string_view bytes) {
   const auto tag = [&](int number, std::uint64_t usual) {
     return tiff_tag(bytes, number).value_or(usual);
   };
   ImageHeader header{tag(TIFFTAG_IMAGEWIDTH, 0), tag(TIFFTAG_IMAGELENGTH, 0)};
-  const std::uint64_t bits = tag(TIFFTAG_BITSPERSAMPLE, 1);
   const std::uint64_t most = tag(TIFFTAG_MAXSAMPLEVALUE, 0);
-  if (bits == 16 && most > UINT8_MAX && most < UINT16_MAX) header.max_value = most;
-  header.is_tiff = true;
+  if (most > UINT8_MAX && most < UINT16_MAX) header.white = most;
   header.tiff_names_extra_samples = tiff_tag(bytes, TIFFTAG_EXTRASAMPLES).has_value();
-  header.tiff_needs_opencv =
-      (bits > 8 && bits != 16) || tag(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT) != SAMPLEFORMAT_UINT;
-  header.white_is_zero = tag(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK) == PHOTOMETRIC_MINISWHITE;
-  if (header.tiff_needs_opencv) {
-    header.unusual = "a TIFF with samples of this size or type";
-  } else {
-    header.orientation = exif_orientation(bytes);
-  }
+  header.orientation = exif_orientation(bytes);
   return header;
 }
 
 ImageHeader png_header(std::string_view bytes) {
   const Numbers read{bytes, true};
   ImageHeader header{read(16, 4), read(20, 4), bytes.rfind("IEND") != std::string_view::npos};
-  const std::uint64_t bits = read(24, 1);
-  const bool grey = read(25, 1) == 0 && bits >= 1 && bits <= 16;
   for (std::size_t chunk = 8; chunk + 8 < bytes.size(); chunk += 12 + read(chunk, 4)) {
     const std::string_view kind = bytes.substr(chunk + 4, 4);
     if (kind == "eXIf") header.orientation = exif_orientation(bytes.substr(chunk + 8));
-    if (kind != "tRNS" || !grey) continue;
-    header.transparent_grey = read(chunk + 8, 2) * (bits < 8 ? 255 / ((1 << bits) - 1) : 1);
   }
   return header;
 }
@@ -112,10 +91,7 @@ ImageHeader bmp_header(std::string_view bytes) {
   const Numbers read{bytes, false};
   if (read(14, 4) == 12) return {read(18, 2), read(20, 2)};
   const std::int64_t height = static_cast<std::int32_t>(read(22, 4));  // Negative if top-down.
-  const bool has_alpha_mask = read(14, 4) >= 56 && read(66, 4) != 0;
-  return {.width = read(18, 4),
-          .height = static_cast<std::uint64_t>(std::abs(height)),
-          .opaque = !has_alpha_mask};
+  return {read(18, 4), static_cast<std::uint64_t>(std::abs(height))};
 }
 
 ImageHeader webp_header(std::string_view bytes) {
@@ -140,36 +116,13 @@ ImageHeader webp_header(std::string_view bytes) {
 ImageHeader jpeg2000_header(std::string_view bytes) {
   const Numbers read{bytes, true};
   const std::size_t stream = std::min(bytes.find("\xFF\x4F\xFF\x51"), bytes.size());
-  ImageHeader header{read(stream + 8, 4), read(stream + 12, 4)};
-  const std::uint64_t bits = read(stream + 42, 1) + 1;
-  if (bits > 8 && bits < 16) header.max_value = (1 << bits) - 1;
-  constexpr std::uint64_t kCmyk = 12;
-  if (read(bytes.substr(0, stream).find("colr") + 7, 4) == kCmyk)
-    header.unusual = "JPEG 2000 in CMYK";
-  if (read(stream + 16, 8) != 0) header.unusual = "JPEG 2000 with an offset";
-  if (read(stream + 40, 2) == 2) header.unusual = "grey JPEG 2000 with alpha";
-  if (bits < 8 || bits > 16)
-    header.unusual = "JPEG 2000 with signed samples, or with under 8 or over 16 bits,";
-  return header;
+  return {read(stream + 8, 4), read(stream + 12, 4)};
 }
 
 ImageHeader netpbm_header(std::string_view bytes) {
-  const char form = bytes[1];
   bytes.remove_prefix(2);
-  const auto take_number = [&] {
-    while (!bytes.empty() && (bytes.front() < '0' || bytes.front() > '9')) {
-      bytes.remove_prefix(bytes.front() == '#' ? std::min(bytes.find_first_of("\r\n"), bytes.size())
-                                               : 1);
-    }
-    std::uint64_t number = 0;
-    bytes = {std::from_chars(bytes.begin(), bytes.end(), number).ptr, bytes.end()};
-    return number;
-  };
-  ImageHeader header{take_number(), take_number()};
-  const std::uint64_t most = form == '1' || form == '4' ? 0 : take_number();
-  // OpenCV scales only the text forms of up to 8 bits.
-  if (most > (form >= '5' ? 0 : UINT8_MAX) && most <= UINT16_MAX) header.max_value = most;
-  return header;
+  const ImageHeader header{take_netpbm_number(bytes), take_netpbm_number(bytes)};
+  return bytes.empty() ? ImageHeader{.complete = false} : header;
 }
 
 }  // namespace
@@ -181,17 +134,19 @@ bool is_image_name(std::string_view name) {
 
 std::optional<ImageHeader> read_image_header(std::string_view bytes) {
   const auto starts = [&](auto... magic) { return (bytes.starts_with(magic) || ...); };
-  if (starts("\xFF\xD8")) return jpeg_header(bytes);
-  if (starts("\x89PNG")) return png_header(bytes);
-  if (starts("II*", "II+", "MM\0*"sv, "MM\0+"sv)) return tiff_header(bytes);
-  if (starts("GIF8")) {
-    const Numbers read{bytes, false};
-    return ImageHeader{read(6, 2), read(8, 2)};
-  }
-  if (starts("BM")) return bmp_header(bytes);
-  if (starts("RIFF")) return webp_header(bytes);
-  if (starts("\0\0\0\x0CjP"sv, "\xFF\x4F\xFF\x51")) return jpeg2000_header(bytes);
-  if (starts("P1", "P2", "P3", "P4", "P5", "P6")) return netpbm_header(bytes);
+  using enum ImageFormat;
+  const auto of = [](ImageFormat format, ImageHeader header) {
+    header.format = format;
+    return header;
+  };
+  if (starts("\xFF\xD8")) return of(jpeg, jpeg_header(bytes));
+  if (starts("\x89PNG")) return of(png, png_header(bytes));
+  if (starts("II*", "II+", "MM\0*"sv, "MM\0+"sv)) return of(tiff, tiff_header(bytes));
+  if (const Numbers read{bytes, false}; starts("GIF8")) return of(gif, {read(6, 2), read(8, 2)});
+  if (starts("BM")) return of(bmp, bmp_header(bytes));
+  if (starts("RIFF")) return of(webp, webp_header(bytes));
+  if (starts("\0\0\0\x0CjP"sv, "\xFF\x4F\xFF\x51")) return of(jpeg2000, jpeg2000_header(bytes));
+  if (starts("P1", "P2", "P3", "P4", "P5", "P6")) return of(netpbm, netpbm_header(bytes));
   return std::nullopt;
 }
 

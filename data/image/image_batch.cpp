@@ -3,25 +3,25 @@
 #include <algorithm>
 #include <numeric>
 
-#include <opencv2/core.hpp>
-
 namespace crnn::data {
 
 ImageBatch pack_images(std::span<const ScaledImage> images) {
   ImageBatch batch;
-  batch.height = images.front().pixels.rows;
-  batch.channels = images.front().pixels.channels();
+  batch.height = images.front().pixels.height;
+  batch.channels = images.front().pixels.channels;
   for (const ScaledImage& image : images) batch.widths.push_back(image.width);
   const auto [narrowest, widest] = std::ranges::minmax(batch.widths);
   batch.width = narrowest == widest ? widest : (widest + kWidthStep - 1) / kWidthStep * kWidthStep;
 
-  const std::size_t stride = std::size_t{1} * batch.height * batch.width * batch.channels;
-  batch.pixels.resize(images.size() * stride);
-  for (std::size_t i = 0; i < images.size(); ++i) {
-    const cv::Mat& line = images[i].pixels;
-    cv::Mat slot(batch.height, batch.width, line.type(), &batch.pixels[i * stride]);
-    cv::copyMakeBorder(line, slot, 0, 0, 0, batch.width - line.cols,
-                       cv::BORDER_REPLICATE | cv::BORDER_ISOLATED);
+  const int channels = batch.channels;
+  batch.pixels.resize(images.size() * batch.height * batch.width * channels);
+  std::uint8_t* to = batch.pixels.data();
+  for (const ScaledImage& image : images) {
+    const Image& line = image.pixels;
+    for (int y = 0; y < line.height; ++y) {
+      to = std::copy(line.row(y), line.row(y + 1), to);
+      for (int x = line.width; x < batch.width; ++x) to = std::copy(to - channels, to, to);
+    }
   }
   return batch;
 }

@@ -23,10 +23,10 @@ class ImageCache {
     return found == images_.end() ? std::nullopt : std::optional(found->second);
   }
 
-  /// Keeps the image if there is room. Its pixels are shared, and nobody may change them.
+  /// Keeps the image if there is room.
   void offer(std::uint64_t key, const ScaledImage& image) {
     constexpr std::size_t kBookkeeping = 256;
-    const std::size_t size = image.pixels.total() * image.pixels.elemSize() + kBookkeeping;
+    const std::size_t size = image.pixels.samples.size() + kBookkeeping;
     const std::lock_guard lock(mutex_);
     if (used_ + size <= capacity_ && images_.emplace(key, image).second) used_ += size;
   }

@@ -5,9 +5,6 @@
 #include <cmath>
 #include <numeric>
 
-#include <opencv2/imgproc.hpp>
-
-#include "data/image/gaussian.h"
 #include "data/image/normalization_constants.h"
 
 // A profile is a weight for each row. Lengths are in the thumbnail's rows until the end.
@@ -24,19 +21,19 @@ float square(float x) {
 
 /// [cells, kRows]: the strokes' left and right edges. Unlike the ink itself, they do not depend on
 /// a stroke's weight, and rules, underlines and Devanagari's headline have none.
-cv::Mat1f edge_profiles(const cv::Mat1f& ink) {
-  const int width = ink.cols;
-  cv::Mat1f profiles(width / kCellWidth, kRows);
+Plane edge_profiles(const Plane& ink) {
+  const int width = ink.width;
+  Plane profiles({kRows, width / kCellWidth});
   std::vector<float> solid(width + 1);
   for (int y = 0; y < kRows; ++y) {
-    const float* row = ink[y];
+    const float* row = ink.row(y);
     for (int x = 0; x < width; ++x) {
       solid[x + 1] = std::min(std::max((row[x] - kSolidFrom) / kSolidRange, 0.0F), 1.0F);
     }
-    for (int cell = 0, x = 0; cell < profiles.rows; ++cell) {
+    for (int cell = 0, x = 0; cell < profiles.height; ++cell) {
       float edges = 0;
       for (int i = 0; i < kCellWidth; ++i, ++x) edges += std::abs(solid[x + 1] - solid[x]);
-      profiles(cell, y) = edges;
+      profiles.row(cell)[y] = edges;
     }
   }
   return profiles;
@@ -53,21 +50,20 @@ void add_shifted(const float* profile, float shift, Profile& sum) {
 }
 
 /// The whole line's profile, once each cell is moved up by its shift.
-Profile straightened(const cv::Mat1f& profiles, const cv::Mat1f& shifts) {
+Profile straightened(const Plane& profiles, const Series& shifts) {
   Profile sum{};
-  for (int cell = 0; cell < profiles.rows; ++cell) add_shifted(profiles[cell], shifts(cell), sum);
+  for (int cell = 0; cell < profiles.height; ++cell)
+    add_shifted(profiles.row(cell), shifts[cell], sum);
   return sum;
 }
 
 /// `base` plus the multiple of `limit`, from -1 to 1, that gives the sharpest profile.
-cv::Mat1f sharpest(const cv::Mat1f& profiles, const cv::Mat1f& base, const cv::Mat1f& limit) {
-  cv::Mat1f shifts = base.clone();
+Series sharpest(const Plane& profiles, const Series& base, const Series& limit) {
   float best_share = 0;
   float best_score = -1;
   for (int i = 0; i < kCandidates; ++i) {
     const float share = 2 * static_cast<float>(i) / (kCandidates - 1) - 1;
-    for (int cell = 0; cell < base.cols; ++cell) shifts(cell) = base(cell) + share * limit(cell);
-    const Profile sum = straightened(profiles, shifts);
+    const Profile sum = straightened(profiles, base + share * limit);
     const float sharpness = std::inner_product(sum.begin(), sum.end(), sum.begin(), kTinyWeight);
     if (const float score = sharpness * (1 - kLimitPenalty * square(share)); score > best_score) {
       best_score = score;
@@ -77,37 +73,41 @@ cv::Mat1f sharpest(const cv::Mat1f& profiles, const cv::Mat1f& base, const cv::M
   return base + best_share * limit;
 }
 
-/// [1, cells]: the shifts along the line's tilt and bow.
-cv::Mat1f find_course(const cv::Mat1f& profiles) {
-  const auto cells = static_cast<float>(profiles.rows);
+/// The cells' shifts along the line's tilt and bow.
+Series find_course(const Plane& profiles) {
+  const auto cells = static_cast<float>(profiles.height);
   const float rise = std::min(kMaxRise * kRows, kMaxSlope * cells * kCellWidth);
   const float sag = std::min(kMaxBow * kRows, kMaxBowOfWidth * cells * kCellWidth);
-  cv::Mat1f tilt(1, profiles.rows);
-  cv::Mat1f bow(1, profiles.rows);
-  for (int cell = 0; cell < profiles.rows; ++cell) {
+  Series tilt(profiles.height);
+  Series bow(profiles.height);
+  for (int cell = 0; cell < profiles.height; ++cell) {
     const float along = (static_cast<float>(cell) + 0.5F) / cells - 0.5F;
-    tilt(cell) = rise * along;
-    bow(cell) = sag * (4 * square(along) - 1.0F / 3);
+    tilt[cell] = rise * along;
+    bow[cell] = sag * (4 * square(along) - 1.0F / 3);
   }
-  const cv::Mat1f smoothed = smooth_rows(profiles, kSearchSigma);
-  return sharpest(smoothed, sharpest(smoothed, cv::Mat1f::zeros(tilt.size()), tilt), bow);
+  const std::vector<float> taps = gaussian_taps(kSearchSigma);
+  Plane blurred(profiles.size());
+  for (int cell = 0; cell < profiles.height; ++cell) {
+    add_smoothed({profiles.row(cell), kRows}, taps, blurred.row(cell));
+  }
+  return sharpest(blurred, sharpest(blurred, Series(tilt.size()), tilt), bow);
 }
 
 /// Fades out what lies beyond the valleys on either side of the central peak: the neighbours.
 Profile without_neighbors(Profile profile) {
-  const cv::Mat1f row(1, kRows, profile.data());
-  cv::Mat1f peaks = smooth_rows(row, kPeakSigma);
+  const Series row(profile.data(), kRows);
+  Series peaks = smoothed(row, kPeakSigma);
   for (int y = 0; y < kRows; ++y) {
-    peaks(y) *= 1 - square((static_cast<float>(y) - (kRows - 1) / 2.0F) / kPeakReach);
+    peaks[y] *= 1 - square((static_cast<float>(y) - (kRows - 1) / 2.0F) / kPeakReach);
   }
-  const auto peak = static_cast<int>(std::max_element(peaks[0], peaks[0] + kRows) - peaks[0]);
-  const cv::Mat1f smoothed = smooth_rows(row, kValleySigma) + kTiny;
+  const auto peak = static_cast<int>(std::ranges::max_element(peaks) - std::begin(peaks));
+  const Series blurred = smoothed(row, kValleySigma) + kTiny;
   for (const int step : {-1, 1}) {
-    float valley = smoothed(peak);
+    float valley = blurred[peak];
     float kept = 1;
     for (int y = peak + step; y >= 0 && y < kRows; y += step) {
-      valley = std::min(valley, smoothed(y));
-      kept = std::min(kept, valley / smoothed(y) / kValleyTolerance);
+      valley = std::min(valley, blurred[y]);
+      kept = std::min(kept, valley / blurred[y] / kValleyTolerance);
       profile[y] *= square(square(kept));
     }
   }
@@ -130,7 +130,7 @@ struct Body {
   float spread;
 };
 
-Body find_body(const cv::Mat1f& profiles, const cv::Mat1f& shifts) {
+Body find_body(const Plane& profiles, const Series& shifts) {
   const Profile profile = without_neighbors(straightened(profiles, shifts));
   const float top = quantile(profile, kQuantile);
   const float bottom = quantile(profile, 1 - kQuantile);
@@ -138,7 +138,7 @@ Body find_body(const cv::Mat1f& profiles, const cv::Mat1f& shifts) {
 }
 
 /// One step of a mean shift, which lets the centre line follow a curve.
-void bend(const cv::Mat1f& profiles, cv::Mat1f& shifts) {
+void bend(const Plane& profiles, Series& shifts) {
   const Body body = find_body(profiles, shifts);
   Profile window;
   Profile lever;
@@ -147,50 +147,48 @@ void bend(const cv::Mat1f& profiles, cv::Mat1f& shifts) {
     window[y] = std::exp(-square(distance / (kBendWindow * body.spread)) / 2);
     lever[y] = window[y] * distance;
   }
-  cv::Mat1f weights(shifts.size());
-  cv::Mat1f moments(shifts.size());
-  for (int cell = 0; cell < profiles.rows; ++cell) {
+  Series weights(shifts.size());
+  Series moments(shifts.size());
+  for (int cell = 0; cell < profiles.height; ++cell) {
     Profile profile{};
-    add_shifted(profiles[cell], shifts(cell), profile);
-    weights(cell) = std::inner_product(profile.begin(), profile.end(), window.begin(), 0.0F);
-    moments(cell) = std::inner_product(profile.begin(), profile.end(), lever.begin(), 0.0F);
+    add_shifted(profiles.row(cell), shifts[cell], profile);
+    weights[cell] = std::inner_product(profile.begin(), profile.end(), window.begin(), 0.0F);
+    moments[cell] = std::inner_product(profile.begin(), profile.end(), lever.begin(), 0.0F);
   }
-  const double damping =
-      kBendDamping * sum_of(weights) / static_cast<float>(weights.cols) + kTinyWeight;
-  shifts +=
-      kBendGain * smooth_rows(moments, kSigmaAlong) / (smooth_rows(weights, kSigmaAlong) + damping);
+  const float damping =
+      kBendDamping * weights.sum() / static_cast<float>(weights.size()) + kTinyWeight;
+  shifts += kBendGain * smoothed(moments, kSigmaAlong) / (smoothed(weights, kSigmaAlong) + damping);
 }
 
-void trim_to_ink(const cv::Mat1f& ink, LineBand& band) {
-  cv::Mat1f center;
-  cv::resize(band.center, center, {ink.cols, 1});
+void trim_to_ink(const Plane& ink, LineBand& band) {
+  const std::vector<float> center = for_each_column(band.center, ink.width);
   const auto has_ink = [&](int x) {
     for (int y = 0; y < kRows; ++y) {
-      const float distance = (static_cast<float>(y) + 0.5F) / kRows - center(x);
-      if (ink(y, x) > kEndInk && std::abs(distance) < kEndReach * band.spread) return true;
+      const float distance = (static_cast<float>(y) + 0.5F) / kRows - center[x];
+      if (ink.row(y)[x] > kEndInk && std::abs(distance) < kEndReach * band.spread) return true;
     }
     return false;
   };
   int first = 0;
-  while (first < ink.cols && !has_ink(first)) ++first;
-  if (first == ink.cols) return;
-  int end = ink.cols;
+  while (first < ink.width && !has_ink(first)) ++first;
+  if (first == ink.width) return;
+  int end = ink.width;
   while (!has_ink(end - 1)) --end;
-  band.left = static_cast<float>(first) / static_cast<float>(ink.cols);
-  band.right = static_cast<float>(end) / static_cast<float>(ink.cols);
+  band.left = static_cast<float>(first) / static_cast<float>(ink.width);
+  band.right = static_cast<float>(end) / static_cast<float>(ink.width);
 }
 
 }  // namespace
 
-LineBand find_band(const cv::Mat1f& ink) {
-  const cv::Mat1f profiles = edge_profiles(ink);
-  cv::Mat1f shifts = find_course(profiles);
+LineBand find_band(const Plane& ink) {
+  const Plane profiles = edge_profiles(ink);
+  Series shifts = find_course(profiles);
   for (int round = 0; round < kBendRounds; ++round) bend(profiles, shifts);
   const Body body = find_body(profiles, shifts);
-  LineBand band{(shifts + body.middle) / kRows,
+  LineBand band{(shifts + body.middle) / float{kRows},
                 std::clamp(body.spread / kRows, kMinSpread, kMaxSpread)};
   trim_to_ink(ink, band);
-  const float length = (band.right - band.left) * static_cast<float>(ink.cols) / kRows;
+  const float length = (band.right - band.left) * static_cast<float>(ink.width) / kRows;
   band.spread = std::max(band.spread, kMinSpreadOfShortInk * (1 - length));
   return band;
 }

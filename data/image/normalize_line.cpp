@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include <opencv2/imgproc.hpp>
-
+#include "data/image/color.h"
 #include "data/image/line_band.h"
 #include "data/image/line_ink.h"
 #include "data/image/normalization_constants.h"
+#include "data/image/resize.h"
 
 namespace crnn::data {
 namespace {
@@ -17,81 +17,99 @@ using namespace normalization;
 /// Each row of the result is the mean of this many samples.
 constexpr int kSamplesPerRow = 2;
 
-cv::Mat1f resized(const cv::Mat& channel, cv::Size size, int filter, bool invert) {
-  cv::Mat bytes;
-  cv::resize(channel, bytes, size, 0, 0, filter);
-  cv::Mat1f values;
-  bytes.convertTo(values, CV_32F, invert ? -1 : 1, invert ? 255 : 0);
-  return values;
+Plane tones_of(const Image& channel, bool invert) {
+  Plane tones(channel.size());
+  std::ranges::transform(channel.samples, tones.samples.begin(),
+                         [invert](int value) { return invert ? 255 - value : value; });
+  return tones;
 }
 
-/// The band's rows of `ink`, whose columns are already the result's, as tones.
-cv::Mat1b cut_band(const cv::Mat1f& ink, const LineBand& band, int height, cv::Range columns) {
-  cv::Mat1f center;
-  cv::resize(band.center, center, {ink.cols, 1});
+Image channel_of(const Image& image, int channel) {
+  Image result(image.size());
+  for (std::size_t i = 0; i < result.samples.size(); ++i) {
+    result.samples[i] = image.samples[i * image.channels + channel];
+  }
+  return result;
+}
+
+/// Draws the band's rows of `ink`, from column `left` on, as one channel of `line`. The columns of
+/// `ink` are already the line's.
+void cut_band(const Plane& ink, const LineBand& band, int left, Image& line, int channel) {
+  const std::vector<float> center = for_each_column(band.center, ink.width);
   // With a row of paper above and two below, every sample has two rows to lie between.
-  cv::Mat1f framed;
-  cv::copyMakeBorder(ink, framed, 1, 2, 0, 0, cv::BORDER_CONSTANT, 0);
-  const auto rows = static_cast<float>(ink.rows);
-  const int first = std::max(columns.start, 0);
-  const int end = std::min(columns.end, ink.cols);
-  cv::Mat1f sums(height, columns.size(), 0.0F);
-  for (int sample = 0; sample < kSamplesPerRow * height; ++sample) {
-    const float u = static_cast<float>(2 * sample + 1) / (kSamplesPerRow * height) - 1;
-    const float offset = band.spread * (kLinear * u + kCubic * u * u * u);
-    float* sum = sums[sample / kSamplesPerRow];
-    for (int x = first; x < end; ++x) {
-      const float y = std::min(std::max((center(0, x) + offset) * rows + 0.5F, 0.0F), rows + 1);
-      const auto above = static_cast<int>(y);
-      const float part = y - static_cast<float>(above);
-      sum[x - columns.start] += framed(above, x) * (1 - part) + framed(above + 1, x) * part;
+  Plane framed({ink.width, ink.height + 3});
+  std::ranges::copy(ink.samples, framed.row(1));
+  const float* values = framed.samples.data();
+  const auto rows = static_cast<float>(ink.height);
+  const int stride = ink.width;
+  const int first = std::max(left, 0);
+  const int end = std::min(left + line.width, ink.width);
+  for (int row = 0; row < line.height; ++row) {
+    std::vector<float> sums(line.width);
+    for (int sample = kSamplesPerRow * row; sample < kSamplesPerRow * (row + 1); ++sample) {
+      const float u = static_cast<float>(2 * sample + 1) / (kSamplesPerRow * line.height) - 1;
+      const float offset = band.spread * (kLinear * u + kCubic * u * u * u);
+      for (int x = first; x < end; ++x) {
+        const float y = std::min(std::max((center[x] + offset) * rows + 0.5F, 0.0F), rows + 1);
+        const auto above = static_cast<int>(y);
+        const float part = y - static_cast<float>(above);
+        const int index = above * stride + x;
+        sums[x - left] += values[index] * (1 - part) + values[index + stride] * part;
+      }
+    }
+    std::uint8_t* to = line.row(row) + channel;
+    for (int x = 0, width = line.width, step = line.channels; x < width; ++x) {
+      to[x * step] = to_byte(255 - sums[x] * (255.0F / kSamplesPerRow));
     }
   }
-  cv::Mat1b tones;
-  sums.convertTo(tones, CV_8U, -255.0 / kSamplesPerRow, 255);
-  return tones;
 }
 
 }  // namespace
 
-ScaledImage normalize_line(const cv::Mat& image, int height, bool average) {
-  cv::Mat grey = image;
-  if (image.channels() == 3) cv::cvtColor(image, grey, cv::COLOR_RGB2GRAY);
-  const double aspect = static_cast<double>(image.cols) / image.rows;
+ScaledImage normalize_line(const Image& image, int height, bool average) {
+  const Image grey = with_channels(image, 1);
+  const double aspect = static_cast<double>(image.width) / image.height;
   const int cells = std::max<int>(1, std::lround(aspect * kRows / kCellWidth));
-  const cv::Size thumbnail_size(cells * kCellWidth, kRows);
+  const Size thumbnail_size{cells * kCellWidth, kRows};
 
-  cv::Mat1f thumbnail = resized(grey, thumbnail_size, cv::INTER_LINEAR, false);
+  const Image small = resize_bilinear(grey, thumbnail_size);
+  Plane thumbnail = tones_of(small, /*invert=*/false);
   const bool invert = is_light_on_dark(thumbnail);
-  if (invert) thumbnail = 255 - thumbnail;
-  cv::Mat1f paper = find_paper(thumbnail);
-  cv::Mat1f ink = darkness_of(thumbnail, paper);
+  if (invert) thumbnail = tones_of(small, invert);
+  Plane paper = find_paper(thumbnail);
+  Plane ink = darkness_of(thumbnail, paper);
   const InkLevels levels = find_ink_levels(ink);
   stretch_to_ink(ink, levels);
   const LineBand band = find_band(ink);
 
   const int margin = height / 4;
   const double rows = height / (2.0 * kLinear * band.spread);  // The image's, in the result's.
-  const cv::Size size(std::clamp<int>(std::lround(rows * aspect), 1, kMaxWidth - 2 * margin),
-                      std::clamp<int>(std::lround(kSamplesPerRow * rows), 1, image.rows));
-  const int filter = average && size.width < image.cols ? cv::INTER_AREA : cv::INTER_LINEAR;
+  const Size size{std::clamp<int>(std::lround(rows * aspect), 1, kMaxWidth - 2 * margin),
+                  std::clamp<int>(std::lround(kSamplesPerRow * rows), 1, image.height)};
   const auto width = static_cast<float>(size.width);
-  const cv::Range columns(cvFloor(band.left * width) - margin, cvCeil(band.right * width) + margin);
+  const int left = static_cast<int>(std::floor(band.left * width)) - margin;
+  const int right = static_cast<int>(std::ceil(band.right * width)) + margin;
 
-  std::vector<cv::Mat> channels;
-  cv::split(image, channels);
-  for (cv::Mat& channel : channels) {
-    if (channels.size() > 1) {
-      paper = find_paper(resized(channel, thumbnail_size, cv::INTER_LINEAR, invert));
-    }
-    ink = darkness_of(resized(channel, size, filter, invert), paper);
+  ScaledImage line{.pixels = Image({right - left, height}, image.channels),
+                   .left = static_cast<float>(left) / width,
+                   .right = static_cast<float>(right) / width};
+  const auto draw = [&](const Image& channel, int index) {
+    const bool by_area = average && size.width < image.width;
+    ink = darkness_of(
+        tones_of(by_area ? resize_area(channel, size) : resize_bilinear(channel, size), invert),
+        paper);
     stretch_to_ink(ink, levels);
-    channel = cut_band(ink, band, height, columns);
+    cut_band(ink, band, left, line.pixels, index);
+  };
+  if (image.channels == 1) {
+    draw(image, 0);
+    return line;
   }
-  ScaledImage line;
-  cv::merge(channels, line.pixels);
-  line.left = static_cast<float>(columns.start) / width;
-  line.right = static_cast<float>(columns.end) / width;
+  for (int index = 0; index < image.channels; ++index) {
+    const Image channel = channel_of(image, index);
+    paper = find_paper(tones_of(resize_bilinear(channel, thumbnail_size), invert));
+    draw(channel, index);
+  }
   return line;
 }
 

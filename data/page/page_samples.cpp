@@ -11,6 +11,7 @@
 #include "data/base/input_error.h"
 #include "data/base/random.h"
 #include "data/image/decode.h"
+#include "data/image/opencv.h"
 #include "data/text/names.h"
 
 namespace crnn::data {
@@ -55,7 +56,7 @@ struct OpenPage {
   std::weak_ptr<const Store> owner;
   std::string bytes;
   std::uint64_t content = 0;
-  cv::Mat pixels;
+  Image pixels;
 };
 
 /// A sample's key is its line's ID, and its number counts the lines.
@@ -83,14 +84,15 @@ struct PageStore final : Store {
     return shape.rotation == 0 ? identity : fmt::format("{} {}", identity, shape.rotation);
   }
 
-  cv::Mat decode(const Sample& sample, std::string_view /*bytes*/, int channels) const override {
+  Image decode(const Sample& sample, std::string_view /*bytes*/, int channels) const override {
     OpenPage& page = open(sample);
-    if (page.pixels.empty() || page.pixels.channels() != channels) {
+    if (page.pixels.samples.empty() || page.pixels.channels != channels) {
       page.pixels = decode_image(page.bytes, channels, scan);
     }
-    cv::Mat line = cut_line(page.pixels, scaled(shapes[sample.number], page.pixels.size()));
+    const cv::Mat line =
+        cut_line(as_mat(page.pixels), scaled(shapes[sample.number], page.pixels.size()));
     if (line.empty()) throw InputError(image(sample) + ": the line's outline is not on the page");
-    return line;
+    return to_image(line);
   }
 
  private:
@@ -105,7 +107,7 @@ struct PageStore final : Store {
   }
 
   /// Coordinates may be in tenths of a millimetre, or belong to a larger scan of the page.
-  LineShape scaled(LineShape shape, cv::Size pixels) const {
+  LineShape scaled(LineShape shape, Size pixels) const {
     if (size.empty()) return shape;
     const double across = pixels.width / size.width;
     const double down = pixels.height / size.height;

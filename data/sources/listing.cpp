@@ -12,7 +12,7 @@ std::optional<std::string> Store::fetch(const Sample& sample) const {
   return read_regular_file(image_file(sample));
 }
 
-cv::Mat Store::decode(const Sample& sample, std::string_view bytes, int channels) const {
+Image Store::decode(const Sample& sample, std::string_view bytes, int channels) const {
   return decode_image(bytes, channels, image(sample));
 }
 

@@ -6,9 +6,10 @@
 #include <optional>
 #include <string>
 
-#include <opencv2/core/mat.hpp>
+#include <opencv2/core/types.hpp>
 
 #include "data/base/input_error.h"
+#include "data/image/raster.h"
 #include "data/text/unicode.h"
 
 namespace crnn::data {
@@ -44,7 +45,7 @@ class Store {
   /// Bytes that settle the picture, or nothing if it is missing. Throws InputError.
   virtual std::optional<std::string> fetch(const Sample& sample) const;
   /// The picture from those bytes. Throws InputError.
-  virtual cv::Mat decode(const Sample& sample, std::string_view bytes, int channels) const;
+  virtual Image decode(const Sample& sample, std::string_view bytes, int channels) const;
   /// Null unless the line is cut from a page. It then costs far more alone than right after its
   /// neighbour.
   virtual const Region* region(const Sample& /*sample*/) const { return nullptr; }
@@ -60,7 +61,7 @@ struct Sample {
   int number = 0;  ///< The same for neighbours only if they share one written label.
   // Known once the image has been inspected:
   int width = 0;  ///< At the model's height, with its padding.
-  cv::Size size = {};
+  Size size = {};
   std::uint64_t content = 0;   ///< A fingerprint of the image.
   std::uint64_t identity = 0;  ///< The same for all the samples that show one written line.
   std::uint64_t page = 0;      ///< A fingerprint of the scan that it is cut from, if any.

@@ -43,7 +43,7 @@ struct PartStore final : Store {
   std::optional<std::string> fetch(const Sample& row) const override {
     return part(row).store->fetch(part(row));
   }
-  cv::Mat decode(const Sample& row, std::string_view bytes, int channels) const override {
+  Image decode(const Sample& row, std::string_view bytes, int channels) const override {
     return part(row).store->decode(part(row), bytes, channels);
   }
 

@@ -9,6 +9,7 @@
 
 #include "data/base/input_error.h"
 #include "data/sources/discover.h"
+#include "data/text/character_names.h"
 
 namespace crnn::data {
 namespace {

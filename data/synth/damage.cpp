@@ -6,7 +6,8 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "data/image/jpeg.h"
+#include "data/image/encode.h"
+#include "data/image/opencv.h"
 
 namespace crnn::data {
 namespace {
@@ -157,7 +158,8 @@ class Damage {
   }
 
   cv::Mat compress(const cv::Mat& page) {
-    return with_jpeg_artefacts(page, cvRound(random_.uniform(20 / std::max(1.0, strength_), 80)));
+    const int quality = cvRound(random_.uniform(20 / std::max(1.0, strength_), 80));
+    return as_mat(with_jpeg_artefacts(to_image(page), quality)).clone();
   }
 
   int em_;

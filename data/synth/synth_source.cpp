@@ -7,6 +7,8 @@
 #include <spdlog/spdlog.h>
 
 #include "data/base/input_error.h"
+#include "data/image/color.h"
+#include "data/image/opencv.h"
 #include "data/synth/damage.h"
 #include "data/text/bidi.h"
 
@@ -91,9 +93,8 @@ Line SynthSource::line(std::uint64_t index, const Preprocessing& preprocessing) 
 }
 
 Line SynthSource::Rendered::scaled(const Preprocessing& preprocessing) const {
-  cv::Mat color;
-  if (preprocessing.channels == 3) cv::cvtColor(image, color, cv::COLOR_GRAY2RGB);
-  return {scale_image(color.empty() ? image : color, preprocessing, "a rendered line"), label};
+  const Image pixels = with_channels(to_image(image), preprocessing.channels);
+  return {scale_image(pixels, preprocessing, "a rendered line"), label};
 }
 
 }  // namespace crnn::data

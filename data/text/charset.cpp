@@ -20,7 +20,7 @@ std::vector<int> Charset::encode(TextView text) const {
   classes.reserve(text.size());
   for (const char32_t c : text) {
     const auto found = class_of(c);
-    if (!found) throw std::out_of_range(describe(c) + " is not in the charset");
+    if (!found) throw std::out_of_range(quoted(c) + " is not in the charset");
     classes.push_back(*found);
   }
   return classes;

@@ -13,8 +13,6 @@
 namespace crnn::data {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
 /// To Python and Windows these names mean Windows' code pages, and to ICU they mean IBM's.
 std::string icu_name(const std::string& encoding) {
   const auto is = [&](const char* name) { return ucnv_compareNames(encoding.c_str(), name) == 0; };
@@ -47,15 +45,6 @@ std::string stated_encoding(std::string_view bytes, const std::string& named) {
   return named == "auto" ? "UTF-8" : named;
 }
 
-void unify_line_ends(std::string& text) {
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '\r' && text[i + 1] == '\n') continue;
-    text[kept++] = text[i] == '\r' ? '\n' : text[i];
-  }
-  text.resize(kept);
-}
-
 }  // namespace
 
 std::string read_text_file(const std::filesystem::path& path, const std::string& encoding) {
@@ -75,17 +64,14 @@ std::string decode_text(std::string_view bytes, const std::string& encoding,
         "save it as UTF-8, or for labels set data.encoding (--encoding in eval), such as "
         "windows-1251, koi8-r or utf-16le");
   }
-  while (text->starts_with(kByteOrderMark)) text->erase(0, kByteOrderMark.size());
-  unify_line_ends(*text);
-  return *std::move(text);
+  return in_plain_form(*std::move(text));
 }
 
 std::string peek_text(const std::filesystem::path& path) {
   std::string head = read_head(path);
   std::erase(head, '\0');
   head.erase(0, head.find_first_not_of("\xEF\xBB\xBF\xFE\xFF"));
-  unify_line_ends(head);
-  return head;
+  return in_plain_form(std::move(head));
 }
 
 bool is_known_encoding(const std::string& encoding) {
@@ -101,62 +87,10 @@ void check_encoding(const std::string& encoding) {
       "set data.encoding to auto, or to a name such as windows-1251, koi8-r or utf-16le");
 }
 
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> pieces;
-  for (std::size_t end = 0; (end = text.find(separator)) != std::string_view::npos;) {
-    pieces.push_back(text.substr(0, end));
-    text.remove_prefix(end + 1);
-  }
-  pieces.push_back(text);
-  return pieces;
-}
-
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
-}
-
-std::string_view strip(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
-std::string csv_quoted(std::string_view cell) {
-  std::string text = "\"";
-  for (const char c : cell) text.append(c == '"' ? 2 : 1, c);
-  return text + '"';
-}
-
-std::string tsv_cell(const std::string& cell) {
-  const bool plain = cell.find_first_of("\t\r\n") == std::string::npos && !cell.starts_with('"');
-  return plain ? cell : csv_quoted(cell);
-}
-
-std::string ascii_lower(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-  }
-  return lower;
-}
-
-bool has_extension(std::string_view name, std::initializer_list<std::string_view> extensions) {
-  return std::ranges::any_of(extensions, [&](std::string_view extension) {
-    return name.size() > extension.size() &&
-           ascii_lower(name.substr(name.size() - extension.size())) == extension;
-  });
-}
-
 Text read_charset_file(const std::filesystem::path& path, const std::string& encoding) {
   const std::string bytes = read_file(path);
-  Text characters =
-      from_utf8(decode_text(bytes, is_utf8(bytes) ? "auto" : encoding, path.string()));
-  std::erase(characters, U'\n');
-  if (characters.empty()) {
-    throw InputError(path.string() + ": the charset file is empty", "write the characters in it");
-  }
-  return characters;
+  return parse_charset_file(decode_text(bytes, is_utf8(bytes) ? "auto" : encoding, path.string()),
+                            path.string());
 }
 
 }  // namespace crnn::data

@@ -3,9 +3,8 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "data/text/unicode.h"
+#include "data/text/strings.h"
 
 namespace crnn::data {
 
@@ -26,28 +25,7 @@ bool is_known_encoding(const std::string& encoding);
 /// Throws InputError unless `read_text_file` knows the name.
 void check_encoding(const std::string& encoding);
 
-/// The pieces between separators; one more than there are separators.
-std::vector<std::string_view> split(std::string_view text, char separator);
-
-/// Takes a line, and its line end, off the front of `text`.
-std::string_view take_line(std::string_view& text);
-
-/// Without spaces and tabs at either end.
-std::string_view strip(std::string_view text);
-
-/// In double quotes, with its own doubled.
-std::string csv_quoted(std::string_view cell);
-
-/// Quoted like that only if it would otherwise break its row.
-std::string tsv_cell(const std::string& cell);
-
-std::string ascii_lower(std::string_view text);
-
-/// Whether `name` ends in one of the lower-case `extensions`, in any case.
-bool has_extension(std::string_view name, std::initializer_list<std::string_view> extensions);
-
-/// A charset file's characters, in order. Line breaks are not characters; spaces are. `encoding` is
-/// the labels', and serves only for a file that is not UTF-8.
+/// `encoding` is the labels', and serves only for a file that is not UTF-8.
 Text read_charset_file(const std::filesystem::path& path, const std::string& encoding = "auto");
 
 }  // namespace crnn::data

@@ -1,41 +1,66 @@
 #include "data/text/unicode.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <ranges>
 
 #include <fmt/format.h>
-#include <unicode/locid.h>
-#include <unicode/normalizer2.h>
-#include <unicode/uchar.h>
-#include <unicode/utf8.h>
+#include <utf8proc.h>
 
 #include "data/base/input_error.h"
-#include "data/text/icu_string.h"
+
+// ICU's data is twice the size that the reading library may have, so this is built on utf8proc.
 
 namespace crnn::data {
 namespace {
 
+using CodePoint = utf8proc_int32_t;
+
 /// The code point at `position`, which moves past it. Negative if the bytes are malformed.
-UChar32 next_code_point(std::string_view utf8, std::size_t& position) {
-  UChar32 c = 0;
-  // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): the finding is inside ICU's macro.
-  U8_NEXT(utf8.data(), position, utf8.size(), c);
+CodePoint next_code_point(std::string_view utf8, std::size_t& position) {
+  CodePoint c = static_cast<unsigned char>(utf8[position]);
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(&utf8[position]);
+  position +=
+      c < 0x80 ? 1
+               : std::max<std::ptrdiff_t>(1, utf8proc_iterate(bytes, utf8.size() - position, &c));
   return c;
+}
+
+bool in_categories(char32_t c, utf8proc_category_t first, utf8proc_category_t last) {
+  const utf8proc_category_t category = utf8proc_category(static_cast<CodePoint>(c));
+  return category >= first && category <= last;
+}
+
+bool is_control(char32_t c) {
+  return in_categories(c, UTF8PROC_CATEGORY_CC, UTF8PROC_CATEGORY_CC);
+}
+
+/// Whether the first character, past any marks and apostrophes, is a letter that has a case.
+bool starts_cased(auto characters) {
+  const auto first = std::ranges::find_if(characters, [](char32_t c) {
+    const bool takes_no_space =
+        is_mark(c) && !in_categories(c, UTF8PROC_CATEGORY_MC, UTF8PROC_CATEGORY_MC);
+    return !takes_no_space && !is_ignorable(c) &&
+           TextView(U"'.:^`\u00B7\u1FBD\u1FBF\u2018\u2019").find(c) == TextView::npos;
+  });
+  return first != characters.end() &&
+         in_categories(*first, UTF8PROC_CATEGORY_LU, UTF8PROC_CATEGORY_LT);
 }
 
 }  // namespace
 
 bool is_utf8(std::string_view bytes) {
-  UChar32 c = 0;
+  CodePoint c = 0;
   for (std::size_t i = 0; i < bytes.size() && c >= 0;) c = next_code_point(bytes, i);
   return c >= 0;
 }
 
 std::optional<Text> try_from_utf8(std::string_view utf8) {
   Text text;
-  text.reserve(std::ranges::count_if(utf8, [](char byte) { return !U8_IS_TRAIL(byte); }));
+  text.reserve(std::ranges::count_if(utf8, [](char byte) { return (byte & 0xC0) != 0x80; }));
   for (std::size_t i = 0; i < utf8.size();) {
-    const UChar32 c = next_code_point(utf8, i);
+    const CodePoint c = next_code_point(utf8, i);
     if (c < 0) return std::nullopt;
     text.push_back(static_cast<char32_t>(c));
   }
@@ -48,43 +73,70 @@ Text from_utf8(std::string_view utf8) {
 }
 
 std::string to_utf8(TextView text) {
+  constexpr CodePoint kReplacement = 0xFFFD;
   std::string utf8;
-  return to_icu(text).toUTF8String(utf8);
+  for (const char32_t character : text) {
+    const auto c = static_cast<CodePoint>(character);
+    std::array<std::uint8_t, 4> bytes{};
+    const auto count =
+        utf8proc_encode_char(utf8proc_codepoint_valid(c) ? c : kReplacement, bytes.data());
+    utf8.append(bytes.begin(), bytes.begin() + count);
+  }
+  return utf8;
 }
 
 Text normalize(TextView text, Normalization form) {
-  if (form == Normalization::none) return Text(text);
-  UErrorCode status = U_ZERO_ERROR;
-  const auto* normalizer = form == Normalization::nfc ? icu::Normalizer2::getNFCInstance(status)
-                                                      : icu::Normalizer2::getNFDInstance(status);
-  check_icu(status);
-  const icu::UnicodeString normalized = normalizer->normalize(to_icu(text), status);
-  check_icu(status);
-  return from_icu(normalized);
+  // Nothing composes or decomposes below the first accented letter.
+  if (form == Normalization::none ||
+      std::ranges::all_of(text, [](char32_t c) { return c < 0xC0; })) {
+    return Text(text);
+  }
+  const auto options = static_cast<utf8proc_option_t>(
+      UTF8PROC_STABLE | (form == Normalization::nfc ? UTF8PROC_COMPOSE : UTF8PROC_DECOMPOSE));
+  const std::string utf8 = to_utf8(text);
+  constexpr std::size_t kLongestDecomposition = 4;
+  std::vector<CodePoint> points(kLongestDecomposition * text.size());
+  const auto count =
+      utf8proc_decompose(reinterpret_cast<const std::uint8_t*>(utf8.data()), std::ssize(utf8),
+                         points.data(), std::ssize(points), options);
+  return {points.begin(), points.begin() + utf8proc_normalize_utf32(points.data(), count, options)};
 }
 
 Text to_lower(TextView text) {
-  return from_icu(to_icu(text).toLower(icu::Locale::getRoot()));
+  Text lower;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    // Unicode's two exceptions to a letter for a letter.
+    if (text[i] == U'İ') {
+      lower += U"i\u0307";
+    } else if (text[i] == U'Σ' && starts_cased(std::views::reverse(text.substr(0, i))) &&
+               !starts_cased(text.substr(i + 1))) {
+      lower += U'ς';
+    } else {
+      lower += static_cast<char32_t>(utf8proc_tolower(static_cast<CodePoint>(text[i])));
+    }
+  }
+  return lower;
 }
 
 bool is_space(char32_t c) {
-  return u_isUWhiteSpace(static_cast<UChar32>(c)) != 0;
+  return (c >= U'\t' && c <= U'\r') || c == 0x85 ||
+         in_categories(c, UTF8PROC_CATEGORY_ZS, UTF8PROC_CATEGORY_ZP);
 }
 
 bool is_mark(char32_t c) {
-  return (U_GET_GC_MASK(static_cast<UChar32>(c)) & U_GC_M_MASK) != 0;
+  return in_categories(c, UTF8PROC_CATEGORY_MN, UTF8PROC_CATEGORY_ME);
 }
 
 bool is_letter(char32_t c) {
-  return u_isalpha(static_cast<UChar32>(c)) != 0;
+  return in_categories(c, UTF8PROC_CATEGORY_LU, UTF8PROC_CATEGORY_LO);
 }
 
 bool is_ignorable(char32_t c) {
-  return u_hasBinaryProperty(static_cast<UChar32>(c), UCHAR_DEFAULT_IGNORABLE_CODE_POINT) != 0;
+  return utf8proc_get_property(static_cast<CodePoint>(c))->ignorable != 0;
 }
 
 bool is_invisible(char32_t c) {
-  return is_space(c) || is_ignorable(c) || u_charType(static_cast<UChar32>(c)) == U_CONTROL_CHAR;
+  return is_space(c) || is_ignorable(c) || is_control(c);
 }
 
 TextView trim(TextView text) {
@@ -104,22 +156,17 @@ std::vector<TextView> split_words(TextView text) {
   return words;
 }
 
-std::string describe(char32_t c) {
-  constexpr int kLongestName = 128;
-  const auto code = static_cast<UChar32>(c);
-  std::string name(kLongestName, '\0');
-  UErrorCode status = U_ZERO_ERROR;
-  name.resize(u_charName(code, U_EXTENDED_CHAR_NAME, name.data(), kLongestName, &status));
-  if (is_invisible(c) || is_mark(c)) return fmt::format("{} (U+{:04X})", name, code);
-  return fmt::format("'{}' (U+{:04X}) {}", to_utf8(Text(1, c)), code, name);
+std::string quoted(char32_t c) {
+  const std::string code = fmt::format("U+{:04X}", static_cast<std::uint32_t>(c));
+  return is_invisible(c) || is_mark(c) ? code : fmt::format("'{}' ({})", to_utf8({&c, 1}), code);
 }
 
 std::string printable(std::string_view utf8) {
   std::string safe;
   for (std::size_t i = 0; i < utf8.size();) {
     const std::size_t start = i;
-    const UChar32 c = next_code_point(utf8, i);
-    const bool harmful = c < 0 || (u_charType(c) == U_CONTROL_CHAR && c != '\t' && c != '\n');
+    const CodePoint c = next_code_point(utf8, i);
+    const bool harmful = c < 0 || (is_control(c) && c != '\t' && c != '\n');
     safe += harmful ? "?" : utf8.substr(start, i - start);
   }
   return safe;

@@ -37,9 +37,8 @@ TextView trim(TextView text);
 /// The runs between whitespace.
 std::vector<TextView> split_words(TextView text);
 
-/// For messages: `'Ё' (U+0401) CYRILLIC CAPITAL LETTER IO`. A character that has no shape of its
-/// own is not shown.
-std::string describe(char32_t c);
+/// For messages: `'Ё' (U+0401)`, or only the number of a character that has no shape of its own.
+std::string quoted(char32_t c);
 
 /// With `?` for each control character but the tab and line feed, so that it cannot drive a
 /// terminal.

@@ -12,7 +12,7 @@
 
 #include "data/base/input_error.h"
 #include "data/text/edits.h"
-#include "data/text/text_file.h"
+#include "data/text/strings.h"
 
 namespace crnn::data {
 namespace {

@@ -7,7 +7,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include "data/base/input_error.h"
-#include "data/text/text_file.h"
+#include "data/text/strings.h"
 #include "data/text/yaml_text.h"
 #include "model/easyocr/builtin_models.h"
 #include "model/easyocr/options.h"
@@ -23,7 +23,8 @@ CheckpointFacts from_builtin(const BuiltinModel& model) {
 }
 
 /// From a trainer's config or dump, or from a model YAML, which has the same shape.
-CheckpointFacts from_options(const EasyOcrOptions& options, const fs::path& file, const Log& log) {
+CheckpointFacts from_options(const EasyOcrOptions& options, const fs::path& file,
+                             const Host& host) {
   CheckpointFacts facts{.origin = file.string()};
   if (const auto list = options.find("character_list"); list != options.end()) {
     facts.characters = data::from_utf8(list->second.value);
@@ -35,7 +36,7 @@ CheckpointFacts from_options(const EasyOcrOptions& options, const fs::path& file
     facts.characters =
         data::from_utf8(options.at("character").value);  // What that run really used.
   } else {
-    facts.characters = configured_charset(options, log);
+    facts.characters = configured_charset(options, host);
   }
   if (options.contains("imgH")) {
     const std::string& text = options.at("imgH").value;
@@ -46,7 +47,7 @@ CheckpointFacts from_options(const EasyOcrOptions& options, const fs::path& file
   return facts;
 }
 
-CheckpointFacts from_name(const std::string& named, const Log& log) {
+CheckpointFacts from_name(const std::string& named, const Host& host) {
   std::error_code error;
   const BuiltinModel* builtin = builtin_by_name(named);
   if (builtin != nullptr && !fs::exists(named, error)) return from_builtin(*builtin);
@@ -55,10 +56,10 @@ CheckpointFacts from_name(const std::string& named, const Log& log) {
                      "give a name such as cyrillic_g2, or a file: the characters, an opt.txt or a "
                      "model YAML");
   }
-  const std::string text = data::read_text_file(named);
+  const std::string text = host.read_text(named);
   if (!is_easyocr_config(text))
-    return {.characters = data::read_charset_file(named), .origin = named};
-  return from_options(parse_easyocr_options(text, named, log).back(), named, log);
+    return {.characters = data::parse_charset_file(text, named), .origin = named};
+  return from_options(parse_easyocr_options(text, named, host).back(), named, host);
 }
 
 /// People keep the base in the fine-tune's folder, where opt.txt describes the fine-tune.
@@ -68,7 +69,8 @@ bool starts_from(const EasyOcrOptions& run, const fs::path& checkpoint) {
   return base.substr(base.find_last_of("/\\") + 1) == checkpoint.filename();
 }
 
-CheckpointFacts from_neighbours(const fs::path& checkpoint, int classes, const Log& log) {
+CheckpointFacts from_neighbours(const fs::path& checkpoint, int classes, const Host& host) {
+  if (std::error_code error; !fs::exists(checkpoint, error)) return {};  // It is in memory.
   const fs::path folder = checkpoint.parent_path();
   const std::string stem = checkpoint.stem().string();
   for (const fs::path& file :
@@ -76,16 +78,16 @@ CheckpointFacts from_neighbours(const fs::path& checkpoint, int classes, const L
         folder / ".." / "user_network" / (stem + ".yaml"), folder / "opt.txt"}) {
     if (std::error_code error; !fs::is_regular_file(file, error)) continue;
     try {
-      const auto runs = parse_easyocr_options(data::read_text_file(file), file.string(), log);
+      const auto runs = parse_easyocr_options(host.read_text(file), file.string(), host);
       if (std::ranges::any_of(runs, [&](auto& run) { return starts_from(run, checkpoint); })) {
         throw InputError("it describes a run that started from this checkpoint");
       }
-      CheckpointFacts facts = from_options(runs.back(), file, log);
+      CheckpointFacts facts = from_options(runs.back(), file, host);
       if (std::ssize(facts.characters) + 1 == classes) return facts;
       throw InputError(
           fmt::format("it gives {} classes, not {}", facts.characters.size() + 1, classes));
     } catch (const InputError& error) {
-      log.info(fmt::format("{} is not used for the charset: {}", file.string(), error.what()));
+      host.info(fmt::format("{} is not used for the charset: {}", file.string(), error.what()));
     }
   }
   return {};
@@ -94,12 +96,12 @@ CheckpointFacts from_neighbours(const fs::path& checkpoint, int classes, const L
 }  // namespace
 
 CheckpointFacts find_checkpoint_facts(const fs::path& checkpoint, std::string_view bytes,
-                                      const std::string& named, int classes, const Log& log) {
+                                      const std::string& named, int classes, const Host& host) {
   const BuiltinModel* builtin = builtin_by_content(bytes);
   if (named.empty())
-    return builtin ? from_builtin(*builtin) : from_neighbours(checkpoint, classes, log);
+    return builtin ? from_builtin(*builtin) : from_neighbours(checkpoint, classes, host);
 
-  CheckpointFacts facts = from_name(named, log);
+  CheckpointFacts facts = from_name(named, host);
   if (std::ssize(facts.characters) + 1 != classes) {
     throw InputError(
         fmt::format("{} has {} classes, but {} gives {} characters and the blank",
@@ -107,7 +109,7 @@ CheckpointFacts find_checkpoint_facts(const fs::path& checkpoint, std::string_vi
         "name the charset that this checkpoint was trained with; a space counts");
   }
   if (!facts.height) {
-    facts.height = builtin ? kEasyOcrHeight : from_neighbours(checkpoint, classes, log).height;
+    facts.height = builtin ? kEasyOcrHeight : from_neighbours(checkpoint, classes, host).height;
   }
   return facts;
 }

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "data/text/text_settings.h"
-#include "model/log.h"
+#include "model/host.h"
 
 namespace crnn::model {
 
@@ -24,6 +24,6 @@ struct CheckpointFacts {
 /// `classes` is an InputError, and a found one is passed over with a note.
 CheckpointFacts find_checkpoint_facts(const std::filesystem::path& checkpoint,
                                       std::string_view bytes, const std::string& named, int classes,
-                                      const Log& log);
+                                      const Host& host);
 
 }  // namespace crnn::model

@@ -7,7 +7,7 @@
 
 #include "data/base/input_error.h"
 #include "data/text/names.h"
-#include "data/text/text_file.h"
+#include "data/text/strings.h"
 #include "data/text/yaml_text.h"
 
 namespace crnn::model {
@@ -54,7 +54,7 @@ EasyOcrOption option_from(const YAML::Node& node, const std::string& place) {
   return option;
 }
 
-EasyOcrOptions parse_as_yaml(const std::string& text, const std::string& source, const Log& log) {
+EasyOcrOptions parse_as_yaml(const std::string& text, const std::string& source, const Host& host) {
   const YAML::Node root = data::parse_yaml(text, source);
   if (!root.IsMap()) throw InputError(source + ": not a map of keys and values");
   EasyOcrOptions options;
@@ -67,7 +67,7 @@ EasyOcrOptions parse_as_yaml(const std::string& text, const std::string& source,
                        "put it in single quotes");
     }
     if (is_in(kCharsetKeys, key) && data::is_cut_by_comment(entry.second, text)) {
-      log.warn(fmt::format(
+      host.warn(fmt::format(
           "{}: YAML ends {} at the #; if that belongs to it, put it in single quotes", place, key));
     }
     options[key] = key.starts_with(kNativePrefix) ? scalar_option(YAML::Dump(entry.second), place)
@@ -118,7 +118,7 @@ bool is_easyocr_config(const std::string& text) {
 }
 
 std::vector<EasyOcrOptions> parse_easyocr_options(const std::string& text,
-                                                  const std::string& source, const Log& log) {
+                                                  const std::string& source, const Host& host) {
   data::check_config_size(text, source);
   // People paste a dump into a .yaml file, so the name settles little. A dump never quotes.
   const bool quotes = std::ranges::any_of(
@@ -129,19 +129,19 @@ std::vector<EasyOcrOptions> parse_easyocr_options(const std::string& text,
     return parse_as_dump(text, source);
   }
   try {
-    return {parse_as_yaml(text, source, log)};
+    return {parse_as_yaml(text, source, host)};
   } catch (const data::UnclosedQuote&) {
     throw;
   } catch (const InputError& error) {
     if (quotes) throw;
-    log.warn(fmt::format(
+    host.warn(fmt::format(
         "{}: not valid YAML, so it is read as an opt.txt dump, where nothing is quoted:\n  {}",
         source, data::split(error.what(), '\n').front()));
     return parse_as_dump(text, source);
   }
 }
 
-Text configured_charset(const EasyOcrOptions& options, const Log& log) {
+Text configured_charset(const EasyOcrOptions& options, const Host& host) {
   const auto text_of = [&](const char* key) {
     return options.contains(key) ? data::from_utf8(options.at(key).value) : Text();
   };
@@ -165,10 +165,10 @@ Text configured_charset(const EasyOcrOptions& options, const Log& log) {
     dumped.pop_back();
   const bool trimmed = (dumped.size() > built.size() || (fits(dumped) && !fits(built))) &&
                        without_spaces(built) == without_spaces(dumped);
-  log.warn(fmt::format("{}: character differs from number + symbol + lang_char; using {}",
-                       options.at("character").place,
-                       trimmed ? "character, whose spaces an editor has left alone"
-                               : "those three, as EasyOCR does"));
+  host.warn(fmt::format("{}: character differs from number + symbol + lang_char; using {}",
+                        options.at("character").place,
+                        trimmed ? "character, whose spaces an editor has left alone"
+                                : "those three, as EasyOCR does"));
   return trimmed ? dumped : built;
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "data/text/unicode.h"
-#include "model/log.h"
+#include "model/host.h"
 
 namespace crnn::model {
 
@@ -28,9 +28,9 @@ bool is_easyocr_config(const std::string& text);
 /// One set of options for a YAML file; for an `opt.txt`, one for each run, of which the last
 /// counts.
 std::vector<EasyOcrOptions> parse_easyocr_options(const std::string& text,
-                                                  const std::string& source, const Log& log);
+                                                  const std::string& source, const Host& host);
 
 /// The charset that the trainer would build. Empty if it would take it from the labels.
-Text configured_charset(const EasyOcrOptions& options, const Log& log);
+Text configured_charset(const EasyOcrOptions& options, const Host& host);
 
 }  // namespace crnn::model

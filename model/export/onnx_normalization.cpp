@@ -1,7 +1,7 @@
 #include "model/export/onnx_normalization.h"
 
-#include "data/image/gaussian.h"
 #include "data/image/normalization_constants.h"
+#include "data/image/series.h"
 
 // Each function mirrors the one of its name in data/image/line_ink.cpp or line_band.cpp, which give
 // the reasons. Every value is [batch, channels, rows, columns], with 1 for an axis that it lacks.

@@ -87,13 +87,11 @@ int read_version(const Metadata& metadata, const std::string& source) {
   return version;
 }
 
-}  // namespace
-
-Metadata to_metadata(const ModelSpec& spec) {
+Metadata in_version(const ModelSpec& spec, int version) {
   const auto& [architecture, charset, text, preprocessing] = spec;
   json characters = json::array();
   for (const char32_t c : charset.characters()) characters.push_back(data::to_utf8(Text(1, c)));
-  const int version = format_version_of(spec);
+
   json image = {{"height", preprocessing.height},
                 {"channels", preprocessing.channels},
                 {"resize", data::name_of(preprocessing.filter)},
@@ -116,6 +114,38 @@ Metadata to_metadata(const ModelSpec& spec) {
                    .dump()},
       {"preprocessing", image.dump()},
   };
+}
+
+}  // namespace
+
+Metadata to_metadata(const ModelSpec& spec) {
+  return in_version(spec, format_version_of(spec));
+}
+
+Metadata to_metadata(const Model& model) {
+  Metadata metadata = in_version(model.spec, format_version_of(model));
+  if (model.int8) metadata["weights"] = "int8";
+  if (model.calibration) {
+    const auto& [bias, log_odds, log_length] = model.calibration->weights;
+    metadata["calibration"] = json{{"bias", bias},
+                                   {"log_odds", log_odds},
+                                   {"log_length", log_length},
+                                   {"empty", model.calibration->empty}}
+                                  .dump();
+  }
+  return metadata;
+}
+
+Model model_from_metadata(const Metadata& metadata, const std::string& source) {
+  Model model{spec_from_metadata(metadata, source), {}};
+  model.int8 = metadata.contains("weights") && metadata.at("weights") == "int8";
+  if (metadata.contains("calibration")) {
+    const Section section(metadata, "calibration", source);
+    const auto weight = [&](const char* key) { return section.number(key, -1e3, 1e3); };
+    model.calibration = {{weight("bias"), weight("log_odds"), weight("log_length")},
+                         section.number("empty", 0.0, 1.0)};
+  }
+  return model;
 }
 
 ModelSpec spec_from_metadata(const Metadata& metadata, const std::string& source) {

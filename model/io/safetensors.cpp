@@ -10,6 +10,7 @@
 
 #include "data/base/input_error.h"
 #include "model/io/element_types.h"
+#include "model/io/int8_weights.h"
 
 namespace crnn::model {
 namespace {
@@ -35,10 +36,12 @@ bool is_counter(const std::string& name) {
 
 /// `unclaimed` is how many bytes of `data` other tensors have left, which bounds the memory used.
 Array read_tensor(const json& entry, std::string_view data, std::uint64_t& unclaimed,
-                  const std::string& name, const std::string& source) {
+                  const std::string& name, bool has_scales, const std::string& source) {
   const std::string dtype = entry.at("dtype");
   const auto type = std::ranges::find(element_types(), dtype, &ElementType::dtype);
-  if (type == element_types().end() || (type->to_float == nullptr && !is_counter(name))) {
+  const bool quantized = has_scales && dtype == "I8";
+  if (type == element_types().end() ||
+      (type->to_float == nullptr && !is_counter(name) && !quantized)) {
     throw InputError(fmt::format("{}: tensor '{}' is {}, which is not read", source, name, dtype),
                      "weights must be fp16, bf16, fp32 or fp64");
   }
@@ -52,8 +55,15 @@ Array read_tensor(const json& entry, std::string_view data, std::uint64_t& uncla
     refuse(source, fmt::format("tensor '{}' does not fit the file", name));
   }
   unclaimed -= size;
+  if (const auto* bytes = reinterpret_cast<const std::int8_t*>(data.data() + begin); quantized) {
+    array.values.assign(bytes, bytes + size);
+  }
   if (type->to_float == nullptr) return array;
   array.values.resize(size / type->size);
+  if (dtype == "F32") {
+    data.copy(reinterpret_cast<char*>(array.values.data()), size, begin);
+    return array;
+  }
   for (std::size_t i = 0; i < array.values.size(); ++i) {
     array.values[i] = type->to_float(&data[begin + i * type->size]);
   }
@@ -92,10 +102,22 @@ void verify_checksum(const TensorFile& file, const std::string& source) {
 std::string encode_safetensors(const Weights& tensors, Metadata metadata) {
   metadata[kChecksumKey] = checksum(tensors, metadata);
   json header = {{kMetadataKey, metadata}};
+  const auto is_quantized = [&](const std::string& name) {
+    return tensors.contains(name + kScaleSuffix);
+  };
   std::uint64_t offset = 0;
-  for (const auto& [name, array] : tensors) {
-    const std::uint64_t end = offset + array.values.size() * sizeof(float);
-    header[name] = {{"dtype", "F32"}, {"shape", array.shape}, {"data_offsets", {offset, end}}};
+  // The bytes come after the floats, which must be aligned.
+  std::vector<const Weights::value_type*> order;
+  for (const auto& tensor : tensors) order.push_back(&tensor);
+  std::ranges::stable_partition(order,
+                                [&](const auto* tensor) { return !is_quantized(tensor->first); });
+  for (const auto* tensor : order) {
+    const auto& [name, array] = *tensor;
+    const std::uint64_t end =
+        offset + array.values.size() * (is_quantized(name) ? 1 : sizeof(float));
+    header[name] = {{"dtype", is_quantized(name) ? "I8" : "F32"},
+                    {"shape", array.shape},
+                    {"data_offsets", {offset, end}}};
     offset = end;
   }
   std::string text = header.dump();
@@ -105,9 +127,13 @@ std::string encode_safetensors(const Weights& tensors, Metadata metadata) {
   std::string bytes(reinterpret_cast<const char*>(&length), sizeof(length));
   bytes.reserve(sizeof(length) + length + offset);
   bytes += text;
-  for (const auto& [name, array] : tensors) {
-    bytes.append(reinterpret_cast<const char*>(array.values.data()),
-                 array.values.size() * sizeof(float));
+  for (const auto* tensor : order) {
+    const std::vector<float>& values = tensor->second.values;
+    if (is_quantized(tensor->first)) {
+      for (const float value : values) bytes += static_cast<char>(static_cast<int>(value));
+    } else {
+      bytes.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float));
+    }
   }
   return bytes;
 }
@@ -130,8 +156,10 @@ TensorFile parse_safetensors(std::string_view bytes, const std::string& source) 
       if (name == kMetadataKey) {
         file.metadata = entry.get<Metadata>();
       } else {
-        file.tensors[name] = read_tensor(entry, bytes.substr(length), unclaimed, name, source);
-        file.converted |= entry.at("dtype") != "F32";
+        const bool has_scales = header.contains(name + kScaleSuffix);
+        file.tensors[name] =
+            read_tensor(entry, bytes.substr(length), unclaimed, name, has_scales, source);
+        file.converted |= entry.at("dtype") != (has_scales ? "I8" : "F32");
         if (is_counter(name)) file.tensors.erase(name);
       }
     }
@@ -143,7 +171,9 @@ TensorFile parse_safetensors(std::string_view bytes, const std::string& source) 
 }
 
 std::string encode_model(const Model& model) {
-  return encode_safetensors(model.weights, to_metadata(model.spec));
+  if (!model.int8) return encode_safetensors(model.weights, to_metadata(model));
+  return encode_safetensors(quantize_weights(model.weights, network_of(model.spec.architecture)),
+                            to_metadata(model));
 }
 
 Model parse_model(std::string_view bytes, const std::string& source) {
@@ -151,10 +181,13 @@ Model parse_model(std::string_view bytes, const std::string& source) {
 }
 
 Model model_from(TensorFile file, const std::string& source) {
-  const ModelSpec spec = spec_from_metadata(file.metadata, source);
-  check_weights(file.tensors, network_of(spec.architecture), source);
+  Model model = model_from_metadata(file.metadata, source);
+  const Network network = network_of(model.spec.architecture);
+  // A missing tensor says more than a wrong checksum does.
+  if (model.int8) model.weights = dequantize_weights(file.tensors, source);
+  check_weights(model.int8 ? model.weights : file.tensors, network, source);
   verify_checksum(file, source);
-  Model model{spec, std::move(file.tensors)};
+  if (!model.int8) model.weights = std::move(file.tensors);
   return model;
 }
 

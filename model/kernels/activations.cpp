@@ -20,17 +20,56 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Floats = hn::CappedTag<float, 16>;
 constexpr std::size_t kWidth = hn::MaxLanes(Floats{});
 
-// The compiler vectorises these two loops for each target.
+HWY_INLINE auto load(const float* from) {
+  return hn::LoadU(Floats{}, from);
+}
 
-void maximum_of(std::span<float> values, const float* HWY_RESTRICT other) {
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = std::max(values[i], other[i]);
+void maximum_of(std::span<float> result, const float* a, const float* b) {
+  for (std::size_t i = 0; i < result.size(); i += kWidth) {
+    hn::StoreU(hn::Max(load(a + i), load(b + i)), Floats{}, &result[i]);
+  }
+}
+
+void pool_rows(std::span<float> result, const float* top, const float* bottom,
+               std::size_t channels) {
+  for (std::size_t pixel = 0; pixel < result.size(); pixel += channels) {
+    for (std::size_t c = 0; c < channels; c += kWidth) {
+      const auto column = [&](std::size_t i)
+                              HWY_ATTR { return hn::Max(load(top + i), load(bottom + i)); };
+      hn::StoreU(hn::Max(column(2 * pixel + c), column(2 * pixel + channels + c)), Floats{},
+                 &result[pixel + c]);
+    }
+  }
 }
 
 void add_to_runs(std::span<float> values, std::span<const float> addend, bool relu) {
-  const float floor = relu ? 0 : -INFINITY;
+  const auto floor = hn::Set(Floats{}, relu ? 0 : -INFINITY);
   for (std::size_t first = 0; first < values.size(); first += addend.size()) {
-    float* HWY_RESTRICT run = &values[first];
-    for (std::size_t i = 0; i < addend.size(); ++i) run[i] = std::max(run[i] + addend[i], floor);
+    for (std::size_t i = 0; i < addend.size(); i += kWidth) {
+      float* value = &values[first + i];
+      hn::StoreU(hn::Max(floor, load(value) + load(&addend[i])), Floats{}, value);
+    }
+  }
+}
+
+std::pair<float, float> find_range(std::span<const float> values) {
+  auto least = hn::Zero(Floats{});
+  auto most = least;
+  for (std::size_t i = 0; i < values.size(); i += kWidth) {
+    least = hn::Min(load(&values[i]), least);
+    most = hn::Max(load(&values[i]), most);
+  }
+  return {hn::GetLane(hn::MinOfLanes(Floats{}, least)),
+          hn::GetLane(hn::MaxOfLanes(Floats{}, most))};
+}
+
+void to_bytes(std::span<const float> values, Quantization quantization, std::uint8_t* bytes) {
+  const hn::Rebind<std::uint8_t, Floats> narrow;
+  const auto gain = hn::Set(Floats{}, 1 / quantization.scale);
+  const auto zero = hn::Set(Floats{}, quantization.zero);
+  for (std::size_t i = 0; i < values.size(); i += kWidth) {
+    hn::StoreU(hn::DemoteTo(narrow, hn::NearestInt(hn::MulAdd(load(&values[i]), gain, zero))),
+               narrow, bytes + i);
   }
 }
 
@@ -60,11 +99,27 @@ HWY_AFTER_NAMESPACE();
 namespace crnn::model::kernels {
 
 HWY_EXPORT(maximum_of);
+HWY_EXPORT(pool_rows);
+HWY_EXPORT(find_range);
+HWY_EXPORT(to_bytes);
 HWY_EXPORT(add_to_runs);
 HWY_EXPORT(subtract_log_sum_exp);
 
-void maximum(std::span<float> values, const float* other) {
-  HWY_DYNAMIC_DISPATCH(maximum_of)(values, other);
+void maximum(std::span<float> result, const float* a, const float* b) {
+  HWY_DYNAMIC_DISPATCH(maximum_of)(result, a, b);
+}
+
+void pool_two_rows(std::span<float> result, const float* top, const float* bottom,
+                   std::int64_t channels) {
+  HWY_DYNAMIC_DISPATCH(pool_rows)(result, top, bottom, channels);
+}
+
+std::pair<float, float> range_with_zero(std::span<const float> values) {
+  return HWY_DYNAMIC_DISPATCH(find_range)(values);
+}
+
+void quantize(std::span<const float> values, Quantization quantization, std::uint8_t* bytes) {
+  HWY_DYNAMIC_DISPATCH(to_bytes)(values, quantization, bytes);
 }
 
 void add_and_activate(std::span<float> values, std::span<const float> addend, bool relu) {

@@ -37,6 +37,14 @@ struct FeatureMap {
   }
 };
 
+/// What a convolution for reading does to its outputs while it still has them at hand.
+struct Finish {
+  const float* bias;
+  float floor;      ///< 0 for ReLU, or minus infinity.
+  int pool_height;  ///< A max-pool of 1x1, 2x1 or 2x2.
+  int pool_width;
+};
+
 constexpr std::int64_t divide_up(std::int64_t count, std::int64_t divisor) {
   return (count + divisor - 1) / divisor;
 }

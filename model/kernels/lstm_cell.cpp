@@ -1,5 +1,7 @@
 #include "model/kernels/lstm_cell.h"
 
+#include <numbers>
+
 #include "model/kernels/highway_targets.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -54,6 +56,43 @@ void forward(float* gates, const float* previous_cell, float* cell, float* outpu
   }
 }
 
+/// exp(gain x), to 2e-7. The exponent is bounded, so that three such factors stay finite.
+HWY_INLINE Vector bounded_exp(Vector x, float gain) {
+  constexpr float kBound = 36;
+  const Vector exponent = hn::Min(
+      hn::Max(x * splat(gain * std::numbers::log2e_v<float>), splat(-kBound)), splat(kBound));
+  // Adding this rounds to a whole number, and leaves it, with a float's bias, in the lowest bits.
+  const Vector rounder = splat(0x1.8p23F + 127);
+  const Vector rounded = exponent + rounder;
+  const Vector part = exponent - (rounded - rounder);
+  Vector power = splat(1.326472e-3F);
+  for (const float term : {9.671513e-3F, 5.550734e-2F, 2.402224e-1F, 6.931470e-1F, 1.0F}) {
+    power = hn::MulAdd(power, part, splat(term));
+  }
+  const hn::RebindToUnsigned<Floats> bits;
+  return power * hn::BitCast(Floats{}, hn::ShiftLeft<23>(hn::BitCast(bits, rounded)));
+}
+
+// sigmoid(x) is 1 / (1 + exp(-x)), and tanh(x) is (1 - exp(-2x)) / (1 + exp(-2x)). Over common
+// denominators, the five of them take two divisions.
+void advance(const float* gates, float* cell, float* output, int hidden) {
+  const Vector one = splat(1);
+  for (int i = 0; i < hidden; i += kWidth) {
+    const Vector candidate = bounded_exp(load(gates + 2 * hidden + i), -2);
+    const Vector under_new = (one + bounded_exp(load(gates + i), -1)) * (one + candidate);
+    const Vector under_old = one + bounded_exp(load(gates + hidden + i), -1);
+    store(hn::MulAdd(load(cell + i), under_new, (one - candidate) * under_old) /
+              (under_new * under_old),
+          cell + i);
+  }
+  // A loop of its own, or each turn would wait for one long chain.
+  for (int i = 0; i < hidden; i += kWidth) {
+    const Vector state = bounded_exp(load(cell + i), -2);
+    store((one - state) / ((one + state) * (one + bounded_exp(load(gates + 3 * hidden + i), -1))),
+          output + i);
+  }
+}
+
 void backward(const float* gates, const float* previous_cell, const float* cell,
               const float* output_gradient, float* cell_gradient, float* gate_gradients,
               int hidden) {
@@ -84,10 +123,15 @@ HWY_AFTER_NAMESPACE();
 namespace crnn::model::kernels {
 
 HWY_EXPORT(forward);
+HWY_EXPORT(advance);
 HWY_EXPORT(backward);
 
 void lstm_cell(float* gates, const float* previous_cell, float* cell, float* output, int hidden) {
   HWY_DYNAMIC_DISPATCH(forward)(gates, previous_cell, cell, output, hidden);
+}
+
+void advance_lstm_cell(const float* gates, float* cell, float* output, int hidden) {
+  HWY_DYNAMIC_DISPATCH(advance)(gates, cell, output, hidden);
 }
 
 void lstm_cell_backward(const float* gates, const float* previous_cell, const float* cell,

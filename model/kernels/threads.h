@@ -5,11 +5,24 @@
 
 namespace crnn::model::kernels {
 
-/// A number of OpenMP's threads. These networks' tensors are so small that threads which share one
-/// operation mostly wait, so each takes whole tasks: a line, a direction, a matrix.
+/// These networks are too small to keep more busy.
+inline constexpr int kMostUsefulThreads = 16;
+
+/// Those that this process may use.
+int available_processors();
+
+/// Runs `work` on this thread and up to `count - 1` others, and waits for all.
+using Launcher = void (*)(int count, const std::function<void()>& work);
+
+/// Starts threads of its own. None is left afterwards, so a process may fork.
+void launch_threads(int count, const std::function<void()>& work);
+
+/// A number of threads. These networks' tensors are so small that threads which share one operation
+/// mostly wait, so each takes whole tasks: a line, a direction, a matrix.
 class Threads {
  public:
-  explicit Threads(int count = 1) : count_(count) {}
+  explicit Threads(int count = 1, Launcher launch = launch_threads)
+      : count_(count), launch_(launch) {}
 
   /// How many `run` would use: 1 inside a task.
   int available() const;
@@ -20,6 +33,7 @@ class Threads {
 
  private:
   int count_;
+  Launcher launch_;
 };
 
 }  // namespace crnn::model::kernels

@@ -52,20 +52,35 @@ class Tiles {
   /// A tile, or with a side of 6 its border too. Pixels beyond the image are `outside`.
   template <int Side>
   Tile<Side> at(int64_t index, float* outside) const {
-    const int64_t line = index / (across_ * down_);
-    const int64_t top = index / across_ % down_ * 4 - (Side - 4) / 2;
-    const int64_t left = index % across_ * 4 - (Side - 4) / 2;
+    const int border = (Side - 4) / 2;
+    return square<Side>(map_, line_of(index), row_of(index) * 4 - border,
+                        column_of(index) * 4 - border, outside);
+  }
+
+  /// Where a tile's pixels start in a map that `finish` has pooled.
+  Tile<4> pooled_at(int64_t index, FeatureMap pooled, const Finish& finish, float* outside) const {
+    return square<4>(pooled, line_of(index), row_of(index) * 4 / finish.pool_height,
+                     column_of(index) * 4 / finish.pool_width, outside);
+  }
+
+ private:
+  template <int Side>
+  static Tile<Side> square(FeatureMap map, int64_t line, int64_t top, int64_t left,
+                           float* outside) {
     Tile<Side> tile;
     for (int64_t y = top, i = 0; y < top + Side; ++y) {
       for (int64_t x = left; x < left + Side; ++x) {
-        const bool inside = y >= 0 && y < map_.height && x >= 0 && x < map_.width;
-        tile[i++] = inside ? map_.pixel(line, y, x) : outside;
+        const bool inside = y >= 0 && y < map.height && x >= 0 && x < map.width;
+        tile[i++] = inside ? map.pixel(line, y, x) : outside;
       }
     }
     return tile;
   }
 
- private:
+  int64_t line_of(int64_t index) const { return index / (across_ * down_); }
+  int64_t row_of(int64_t index) const { return index / across_ % down_; }
+  int64_t column_of(int64_t index) const { return index % across_; }
+
   FeatureMap map_;
   int64_t down_;
   int64_t across_;
@@ -89,7 +104,8 @@ WinogradKernel::WinogradKernel(const float* taps, int64_t inputs, int64_t output
 }
 
 // Each thread takes runs of tiles through all three stages, so that they stay in its cache.
-void WinogradKernel::convolve(FeatureMap x, FeatureMap y, Threads threads) const {
+void WinogradKernel::convolve(FeatureMap x, FeatureMap y, Threads threads,
+                              const Finish* finish) const {
   const int64_t inputs = x.channels;
   const int64_t outputs = y.channels;
   const Tiles from(x);
@@ -118,7 +134,12 @@ void WinogradKernel::convolve(FeatureMap x, FeatureMap y, Threads threads) const
                 .result_stride = out.row_stride()});
     }
     for (int64_t i = 0; i < rows; ++i) {
-      restore_output(out.row(i), to.at<4>(first + i, outside.data()), outputs);
+      if (finish != nullptr) {
+        finish_output(out.row(i), from.pooled_at(first + i, y, *finish, outside.data()), outputs,
+                      *finish);
+      } else {
+        restore_output(out.row(i), to.at<4>(first + i, outside.data()), outputs);
+      }
     }
   });
 }

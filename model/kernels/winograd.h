@@ -17,8 +17,8 @@ class WinogradKernel {
   WinogradKernel(const float* taps, std::int64_t inputs, std::int64_t outputs, bool flipped,
                  Threads threads);
 
-  /// `y` has the lines, height and width of `x`.
-  void convolve(FeatureMap x, FeatureMap y, Threads threads) const;
+  /// `y` has the lines, height and width of `x`, less what `finish` pools.
+  void convolve(FeatureMap x, FeatureMap y, Threads threads, const Finish* finish = nullptr) const;
 
  private:
   std::int64_t plane_stride_;

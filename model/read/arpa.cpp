@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "data/base/input_error.h"
-#include "data/text/text_file.h"
+#include "data/text/strings.h"
 #include "model/io/metadata.h"
 
 namespace crnn::model {
@@ -94,14 +94,14 @@ std::string encode_arpa(const NgramModel& model, const data::TextSettings& text)
   return header + body + "\n\\end\\\n";
 }
 
-NgramModel read_arpa(const std::filesystem::path& file, const data::TextSettings& text) {
-  const std::string content = data::read_text_file(file);
+NgramModel parse_arpa(std::string_view content, const std::string& source,
+                      const data::TextSettings& text) {
   NgramModel model;
   bool in_entries = false;
   int number = 0;
   for (const std::string_view line : data::split(content, '\n')) {
     const auto refuse = [&](const std::string& cause) {
-      throw InputError(fmt::format("{}:{}: {}", file.string(), number, cause), kRemedy);
+      throw InputError(fmt::format("{}:{}: {}", source, number, cause), kRemedy);
     };
     ++number;
     if (line.starts_with(kSettingsMark) && line != settings_line(text)) {
@@ -118,7 +118,7 @@ NgramModel read_arpa(const std::filesystem::path& file, const data::TextSettings
       refuse("this is not a probability, a tab and single characters");
     }
   }
-  throw InputError(file.string() + ": not an ARPA file, or one that is cut short", kRemedy);
+  throw InputError(source + ": not an ARPA file, or one that is cut short", kRemedy);
 }
 
 }  // namespace crnn::model

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-
 #include "ctc/decode/ngram.h"
 #include "data/text/text_settings.h"
 
@@ -13,6 +11,7 @@ namespace crnn::model {
 std::string encode_arpa(const ctc::NgramModel& model, const data::TextSettings& text);
 
 /// Throws InputError, also if the file says that it was made for other text settings.
-ctc::NgramModel read_arpa(const std::filesystem::path& file, const data::TextSettings& text);
+ctc::NgramModel parse_arpa(std::string_view content, const std::string& source,
+                           const data::TextSettings& text);
 
 }  // namespace crnn::model

@@ -7,7 +7,7 @@
 #include "ctc/decode/word_list.h"
 #include "data/base/input_error.h"
 #include "data/text/bidi.h"
-#include "data/text/text_file.h"
+#include "data/text/strings.h"
 #include "model/read/arpa.h"
 
 namespace crnn::model {
@@ -17,7 +17,7 @@ using ctc::NgramModel;
 using Labels = std::span<const int>;
 
 Text characters_named(const char* option, const std::string& typed, const ModelSpec& spec,
-                      const Log& log) {
+                      const Host& host) {
   // One by one, so that a letter does not compose with a mark that happens to be listed after it.
   Text characters;
   for (const char32_t c : data::from_utf8(typed)) {
@@ -26,24 +26,24 @@ Text characters_named(const char* option, const std::string& typed, const ModelS
   }
   for (const char32_t c : characters) {
     if (!spec.charset.contains(c))
-      log.warn(fmt::format("{}{}: {} is not in the charset", log.option_prefix, option,
-                           data::describe(c)));
+      host.warn(fmt::format("{}{}: {} is not in the charset", host.option_prefix, option,
+                            data::quoted(c)));
   }
   return characters;
 }
 
 std::vector<int> blocked_classes(const DecodeOptions& options, const ModelSpec& spec,
-                                 const Log& log) {
+                                 const Host& host) {
   const Text& all = spec.charset.characters();
-  const Text allowed = options.allow ? characters_named("allow", *options.allow, spec, log) : all;
+  const Text allowed = options.allow ? characters_named("allow", *options.allow, spec, host) : all;
   const data::Charset is_allowed(allowed);
-  const data::Charset is_blocked(characters_named("block", options.block, spec, log));
+  const data::Charset is_blocked(characters_named("block", options.block, spec, host));
   std::vector<int> blocked;
   for (int i = 0; i < std::ssize(all); ++i) {
     if (!is_allowed.contains(all[i]) || is_blocked.contains(all[i])) blocked.push_back(i + 1);
   }
   if (blocked.size() == all.size())
-    throw InputError(fmt::format("{0}allow and {0}block leave no character", log.option_prefix));
+    throw InputError(fmt::format("{0}allow and {0}block leave no character", host.option_prefix));
   return blocked;
 }
 
@@ -51,8 +51,8 @@ bool is_part_of_word(char32_t c) {
   return data::is_letter(c) || data::is_mark(c);
 }
 
-ctc::WordList read_word_list(const std::string& file, const ModelSpec& spec, const Log& log) {
-  Text text = data::canonical_label(data::from_utf8(data::read_text_file(file)), spec.text);
+ctc::WordList read_word_list(const std::string& file, const ModelSpec& spec, const Host& host) {
+  Text text = data::canonical_label(data::from_utf8(host.read_text(file)), spec.text);
   std::ranges::replace_if(text, std::not_fn(is_part_of_word), U' ');
   std::vector<std::vector<int>> words;
   std::vector<TextView> unspellable;
@@ -68,16 +68,18 @@ ctc::WordList read_word_list(const std::string& file, const ModelSpec& spec, con
                      "crnn info shows the charset");
   }
   if (!unspellable.empty()) {
-    log.warn(fmt::format("{}: {} word(s) have characters outside the charset; the first is {}",
-                         file, unspellable.size(), data::to_utf8(unspellable.front())));
+    host.warn(fmt::format("{}: {} word(s) have characters outside the charset; the first is {}",
+                          file, unspellable.size(), data::to_utf8(unspellable.front())));
   }
   std::vector<bool> letters = {false};
   for (const char32_t c : spec.charset.characters()) letters.push_back(is_part_of_word(c));
   return {std::move(words), std::move(letters)};
 }
 
-ctc::Prior with_language_model(const DecodeOptions& options, const ModelSpec& spec) {
-  const auto model = std::make_shared<const NgramModel>(read_arpa(options.lm, spec.text));
+ctc::Prior with_language_model(const DecodeOptions& options, const ModelSpec& spec,
+                               const Host& host) {
+  const auto model = std::make_shared<const NgramModel>(
+      parse_arpa(host.read_text(options.lm), options.lm, spec.text));
   const auto context = [model, charset = spec.charset](Labels labels) {
     return NgramModel::kLineStart +
            charset.decode(labels.last(std::min(labels.size(), model->order)));
@@ -104,18 +106,18 @@ ctc::Prior within_words(const ctc::Prior& prior, ctc::WordList list) {
 
 }  // namespace
 
-Decoding open_decoding(const DecodeOptions& options, const ModelSpec& spec, const Log& log) {
-  Decoding decoding{blocked_classes(options, spec, log), {}, {.memory = 0}, options.n_best};
+Decoding open_decoding(const DecodeOptions& options, const ModelSpec& spec, const Host& host) {
+  Decoding decoding{blocked_classes(options, spec, host), {}, {.memory = 0}, options.n_best};
   if (!options.beam && options.n_best == 1 && options.lm.empty() && options.words.empty()) {
     return decoding;
   }
   ctc::BeamOptions& beam = decoding.beam.emplace();
   beam.width = options.beam.value_or(std::max(beam.width, 2 * options.n_best));
   if (beam.width < options.n_best)
-    throw InputError(fmt::format("{0}n-best is larger than {0}beam", log.option_prefix));
-  if (!options.lm.empty()) decoding.prior = with_language_model(options, spec);
+    throw InputError(fmt::format("{0}n-best is larger than {0}beam", host.option_prefix));
+  if (!options.lm.empty()) decoding.prior = with_language_model(options, spec, host);
   if (!options.words.empty()) {
-    decoding.prior = within_words(decoding.prior, read_word_list(options.words, spec, log));
+    decoding.prior = within_words(decoding.prior, read_word_list(options.words, spec, host));
     beam.cutoff *= 2;  // The listed word may need a letter that the network all but rules out.
   }
   return decoding;

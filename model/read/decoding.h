@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "ctc/decode/beam.h"
-#include "model/log.h"
+#include "model/host.h"
 #include "model/model.h"
 
 namespace crnn::model {
@@ -29,6 +29,6 @@ struct Decoding {
 };
 
 /// Loads the files that `options` name. Throws InputError.
-Decoding open_decoding(const DecodeOptions& options, const ModelSpec& spec, const Log& log = {});
+Decoding open_decoding(const DecodeOptions& options, const ModelSpec& spec, const Host& host = {});
 
 }  // namespace crnn::model

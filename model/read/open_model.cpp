@@ -46,13 +46,13 @@ Weights without_shared_prefix(Weights weights) {
 }
 
 OpenedModel import_checkpoint(const fs::path& path, std::string_view bytes, Weights weights,
-                              const ModelRequest& request, const Log& log) {
+                              const ModelRequest& request, const Host& host) {
   OpenedModel opened{{{}, without_shared_prefix(std::move(weights))}, true, true};
   ModelSpec& spec = opened.model.spec;
   spec.architecture = infer_architecture(opened.model.weights, path.string());
 
   const CheckpointFacts facts =
-      find_checkpoint_facts(path, bytes, request.charset, spec.architecture.classes, log);
+      find_checkpoint_facts(path, bytes, request.charset, spec.architecture.classes, host);
   opened.charset_known = !facts.characters.empty();
   spec.charset = data::Charset(facts.characters);
   spec.text = {data::normalization_for(facts.characters), facts.direction, facts.lowercase};
@@ -65,42 +65,43 @@ OpenedModel import_checkpoint(const fs::path& path, std::string_view bytes, Weig
   }
   spec.preprocessing = data::reader_preprocessing(height, spec.architecture.input_channels);
   if (opened.charset_known)
-    log.info(fmt::format("{}: the charset is from {}", path.string(), facts.origin));
+    host.info(fmt::format("{}: the charset is from {}", path.string(), facts.origin));
   if (!request.height && !facts.height) {
-    log.info(fmt::format("{}: nothing states its height, so it is taken as EasyOCR's usual {}",
-                         path.string(), kEasyOcrHeight));
+    host.info(fmt::format("{}: nothing states its height, so it is taken as EasyOCR's usual {}",
+                          path.string(), kEasyOcrHeight));
   }
   return opened;
 }
 
 }  // namespace
 
-OpenedModel open_model(const ModelRequest& request, const Log& log) {
-  const fs::path path = locate(request.name);
-  const std::string bytes = data::read_file(path);
+OpenedModel open_model(const ModelRequest& request, const Host& host) {
+  const fs::path path = request.bytes ? fs::path(request.name) : locate(request.name);
+  const std::string content = request.bytes ? "" : data::read_file(path);
+  const std::string_view bytes = request.bytes.value_or(content);
   if (looks_like_pth(bytes))
-    return import_checkpoint(path, bytes, parse_pth(bytes, path.string()), request, log);
+    return import_checkpoint(path, bytes, parse_pth(bytes, path.string()), request, host);
   TensorFile file = parse_safetensors(bytes, path.string());
   // Without any metadata of ours it is a state dict, as a .pth is.
   if (!file.metadata.contains("format_version") && !file.metadata.contains("architecture")) {
-    return import_checkpoint(path, bytes, std::move(file.tensors), request, log);
+    return import_checkpoint(path, bytes, std::move(file.tensors), request, host);
   }
   OpenedModel opened{model_from(std::move(file), path.string())};
   if (!request.charset.empty() || request.height) {
     throw InputError(path.string() + ": this model holds its own charset and height",
                      fmt::format("{0}charset, {0}height and init.charset are only for a .pth",
-                                 log.option_prefix));
+                                 host.option_prefix));
   }
   return opened;
 }
 
-Model open_readable_model(const ModelRequest& request, const Log& log) {
-  OpenedModel opened = open_model(request, log);
+Model open_readable_model(const ModelRequest& request, const Host& host) {
+  OpenedModel opened = open_model(request, host);
   if (opened.charset_known) return std::move(opened.model);
   throw InputError(fmt::format("{}: a .pth does not hold its charset, and nothing says which {} "
                                "characters this one reads",
                                request.name, opened.model.spec.architecture.classes - 1),
-                   "give " + log.option_prefix +
+                   "give " + host.option_prefix +
                        "charset with the run's opt.txt, the model's YAML, a file of the "
                        "characters, or a built-in model's name");
 }

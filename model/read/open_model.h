@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "model/log.h"
+#include "model/host.h"
 #include "model/model.h"
 
 namespace crnn::model {
@@ -14,6 +14,7 @@ struct ModelRequest {
   /// A built-in's name, or a file: the characters, an opt.txt or a model YAML.
   std::string charset = {};
   std::optional<int> height = {};
+  std::optional<std::string_view> bytes = {};  ///< If given, `name` only serves in messages.
 };
 
 struct OpenedModel {
@@ -24,9 +25,9 @@ struct OpenedModel {
 };
 
 /// Opens a model of ours or of EasyOCR's, by its content. Throws InputError.
-OpenedModel open_model(const ModelRequest& request, const Log& log = {});
+OpenedModel open_model(const ModelRequest& request, const Host& host = {});
 
 /// The same, for a use that needs the charset.
-Model open_readable_model(const ModelRequest& request, const Log& log = {});
+Model open_readable_model(const ModelRequest& request, const Host& host = {});
 
 }  // namespace crnn::model

@@ -5,6 +5,7 @@
 #include "data/image/decode.h"
 #include "data/text/bidi.h"
 #include "model/kernels/activations.h"
+#include "model/kernels/buffer.h"
 #include "model/kernels/threads.h"
 
 namespace crnn::model {
@@ -53,27 +54,41 @@ data::ScaledImage Reader::prepare(std::string_view bytes, const std::string& sou
                            source);
 }
 
-std::vector<Reading> Reader::read(std::span<const data::ScaledImage> lines) const {
+std::vector<Reading> Reader::read(std::span<const data::ScaledImage> lines,
+                                  const Decoding& decoding) const {
   std::vector<int> widths;
   for (const data::ScaledImage& line : lines) widths.push_back(line.width);
   std::vector<Reading> readings(lines.size());
-  for (const auto& group : data::group_by_width(widths, options_.batch_size)) {
-    std::vector<data::ScaledImage> batch;
-    batch.reserve(group.size());
-    for (const std::size_t index : group) batch.push_back(lines[index]);
-    std::vector<Array> logits = backend_(data::pack_images(batch));
-    kernels::Threads(options_.threads).run(std::ssize(batch), [&](std::int64_t i) {
-      readings[group[i]] = decode(std::move(logits[i]), batch[i]);
-    });
+  const kernels::Threads threads(options_.threads);
+  const bool batch_per_thread = backend_.lines_per_thread > 0;
+  int batch_size = options_.batch_size;
+  if (batch_per_thread) {
+    const auto share = kernels::divide_up(std::ssize(lines), options_.threads);
+    batch_size =
+        static_cast<int>(std::min<std::int64_t>({batch_size, backend_.lines_per_thread, share}));
   }
+  const auto groups = data::group_by_width(widths, batch_size);
+  // The widest first, so that the threads end together.
+  kernels::Threads(batch_per_thread ? options_.threads : 1)
+      .run(std::ssize(groups), [&](std::int64_t task) {
+        const std::vector<std::size_t>& group = groups[groups.size() - 1 - task];
+        std::vector<data::ScaledImage> batch;
+        batch.reserve(group.size());
+        for (const std::size_t index : group) batch.push_back(lines[index]);
+        std::vector<Array> logits = backend_.run(data::pack_images(batch));
+        threads.run(std::ssize(batch), [&](std::int64_t i) {
+          readings[group[i]] = decode(std::move(logits[i]), batch[i], decoding);
+        });
+      });
   return readings;
 }
 
-Reading Reader::decode(Array logits, const data::ScaledImage& image) const {
+Reading Reader::decode(Array logits, const data::ScaledImage& image,
+                       const Decoding& decoding) const {
   Reading reading;
   if (options_.keep_logits) reading.logits = logits;
-  const ctc::Frames frames = to_log_probabilities(logits, options_.decoding.blocked_classes);
-  const auto [hypotheses, emissions] = search(frames, options_.decoding);
+  const ctc::Frames frames = to_log_probabilities(logits, decoding.blocked_classes);
+  const auto [hypotheses, emissions] = search(frames, decoding);
 
   for (const ctc::Hypothesis& hypothesis : hypotheses) {
     const Text text =
@@ -84,17 +99,23 @@ Reading Reader::decode(Array logits, const data::ScaledImage& image) const {
   }
   reading.text = reading.alternatives.front().text;
   reading.confidence = reading.alternatives.front().confidence;
-  if (options_.decoding.n_best == 1) reading.alternatives.clear();
+  if (options_.calibration) {
+    reading.calibrated_confidence =
+        options_.calibration->apply(reading.confidence, reading.text.size());
+  }
+  if (decoding.n_best == 1) reading.alternatives.clear();
 
   // The frames are centred on the image: a VGG's leave out two pixels at each end, and a ResNet's
   // reach two past them.
   const int origin = (image.width / frame_stride_ - frames.size()) * frame_stride_ / 2;
   for (const auto& [label, confidence, first, last] : emissions) {
     const int centre = origin + (first + last + 1) * frame_stride_ / 2;
-    const float share = static_cast<float>(centre) / static_cast<float>(image.pixels.cols);
+    const float share = static_cast<float>(centre) / static_cast<float>(image.pixels.width);
     const float position = image.left + share * (image.right - image.left);
+    const int columns = image.original.width;
+    const auto x = static_cast<int>(std::lround(position * static_cast<float>(columns)));
     reading.characters.push_back(
-        {spec_.charset.characters()[label - 1], confidence, std::clamp(position, 0.0F, 1.0F)});
+        {spec_.charset.characters()[label - 1], confidence, std::max(0, std::min(x, columns - 1))});
   }
   return reading;
 }

@@ -11,12 +11,13 @@ namespace crnn::model {
 
 struct ReadOptions {
   int batch_size = 16;
-  int threads = 1;  ///< For decoding.
+  int threads = 1;
   Decoding decoding = {};
   bool keep_logits = false;
+  std::optional<Calibration> calibration = {};
 };
 
-/// Turns line images into text. Validation, `eval` and `predict` all go through it.
+/// Turns line images into text. Validation, `eval`, `predict` and the C API all go through it.
 class Reader {
  public:
   /// How many lines callers should hand over at once: enough to find batches of like width.
@@ -31,10 +32,14 @@ class Reader {
   data::ScaledImage prepare(std::string_view bytes, const std::string& source) const;
 
   /// Batches the lines by width, and gives their readings in the order of `lines`.
-  std::vector<Reading> read(std::span<const data::ScaledImage> lines) const;
+  std::vector<Reading> read(std::span<const data::ScaledImage> lines) const {
+    return read(lines, options_.decoding);
+  }
+  std::vector<Reading> read(std::span<const data::ScaledImage> lines,
+                            const Decoding& decoding) const;
 
  private:
-  Reading decode(Array logits, const data::ScaledImage& image) const;
+  Reading decode(Array logits, const data::ScaledImage& image, const Decoding& decoding) const;
 
   ModelSpec spec_;
   Backend backend_;

@@ -9,7 +9,7 @@ namespace crnn::model {
 struct ReadCharacter {
   char32_t character = 0;
   float confidence = 0;
-  float position = 0;  ///< Where it was read, as a share of the image's width.
+  int x = 0;  ///< The column of the original image at which it was read.
 };
 
 struct Alternative {
@@ -21,6 +21,8 @@ struct Alternative {
 struct Reading {
   Text text;             ///< In reading order, and in the model's normal form.
   float confidence = 0;  ///< The network's probability of the text, over all its alignments.
+  /// The chance that the text is right, if the model is calibrated.
+  std::optional<float> calibrated_confidence;
   std::vector<ReadCharacter> characters;
   std::vector<Alternative> alternatives;  ///< Best first, only if several were asked for.
   Array logits;                           ///< [frames, classes], only if they were asked for.

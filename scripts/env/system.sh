@@ -55,7 +55,7 @@ install_with_apt_and_pip() {
   case "$1" in
     cpu | cuda12 | cuda13)
       check_distribution
-      mapfile -t packages < <(listed apt)
+      mapfile -t packages < <(listed apt-library apt)
       install_apt "${packages[@]}"
       pip_install "$folder/$1" crnn-stamp "$(torch_wheel "$1")"
       ;;

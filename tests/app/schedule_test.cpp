@@ -57,10 +57,9 @@ TEST(StallWatch, WarnsOfAHighFlatLossAndOfNoOther) {
 TEST(Recipe, AProcessorTrainsInBf16OnlyWhereThatIsFaster) {
   const model::Architecture small{.channels = 128};
   const model::Architecture large{.channels = 256};
-  EXPECT_EQ(choose_cpu_precision(large, Bf16Support::none), model::Precision::fp32);
-  EXPECT_EQ(choose_cpu_precision(small, Bf16Support::vectors), model::Precision::fp32);
-  EXPECT_EQ(choose_cpu_precision(large, Bf16Support::vectors), model::Precision::bf16);
-  EXPECT_EQ(choose_cpu_precision(small, Bf16Support::tiles), model::Precision::bf16);
+  EXPECT_EQ(choose_cpu_precision(large, /*has_bf16=*/false), model::Precision::fp32);
+  EXPECT_EQ(choose_cpu_precision(small, /*has_bf16=*/true), model::Precision::fp32);
+  EXPECT_EQ(choose_cpu_precision(large, /*has_bf16=*/true), model::Precision::bf16);
 }
 
 TEST(Recipe, WeightDecayGrowsAsTheDataShrinksButNotInAFineTune) {

@@ -19,7 +19,7 @@ class Ramp final : public Source {
   int expected_width(std::uint64_t index) const override { return narrowest_ + growth_ * index; }
   Line line(std::uint64_t index, const Preprocessing&) const override {
     const int width = expected_width(index);
-    return {{cv::Mat(32, width, CV_8U, cv::Scalar(index % 256)), width},
+    return {{Image({width, 32}, 1, index % 256), width},
             Text((width / 4 + 1) / 2, U'a')};
   }
 
@@ -112,7 +112,8 @@ TEST(TrainingBatch, ComesInFewWidthsOnRequest) {
 }
 
 TEST(ImageBatch, PadsWithEachLinesLastColumn) {
-  const cv::Mat_<uchar> narrow({1, 2}, {1, 2});
+  Image narrow({2, 1});
+  narrow.samples = {1, 2};
   const ImageBatch batch = pack_images(std::vector<ScaledImage>{{narrow, 3}, {narrow, 5}});
   ASSERT_EQ(batch.width, kWidthStep);
   EXPECT_EQ(batch.widths, (std::vector{3, 5}));

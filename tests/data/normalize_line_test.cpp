@@ -3,6 +3,7 @@
 #include <opencv2/imgproc.hpp>
 #include <rapidcheck.h>
 
+#include "data/image/opencv.h"
 #include "tests/support/expect.h"
 
 namespace crnn::data {
@@ -15,14 +16,18 @@ cv::Mat printed(const std::string& text, cv::Size size, cv::Point origin) {
   return image;
 }
 
+cv::Mat normalized(const cv::Mat& image) {
+  return as_mat(normalize_line(to_image(image), 32).pixels).clone();
+}
+
 cv::Rect ink_box(const cv::Mat& line) {
   return cv::boundingRect(line < 128);
 }
 
 TEST(NormalizeLine, TheCropMakesNoDifferenceToSizeOrPlace) {
   for (const std::string text : {"minimum query", "Hop", "2024"}) {
-    const cv::Rect tight = ink_box(normalize_line(printed(text, {440, 54}, {2, 38}), 32).pixels);
-    const cv::Rect loose = ink_box(normalize_line(printed(text, {700, 110}, {90, 50}), 32).pixels);
+    const cv::Rect tight = ink_box(normalized(printed(text, {440, 54}, {2, 38})));
+    const cv::Rect loose = ink_box(normalized(printed(text, {700, 110}, {90, 50})));
     EXPECT_NEAR(loose.width, tight.width, 0.08 * tight.width) << text;
     EXPECT_NEAR(loose.x, tight.x, 2) << text;
     EXPECT_NEAR(loose.y, tight.y, 1) << text;
@@ -32,10 +37,10 @@ TEST(NormalizeLine, TheCropMakesNoDifferenceToSizeOrPlace) {
 
 TEST(NormalizeLine, PolarityAndLightMakeNoDifference) {
   const cv::Mat image = printed("minimum query", {440, 60}, {10, 40});
-  const cv::Mat expected = normalize_line(image, 32).pixels;
+  const cv::Mat expected = normalized(image);
   EXPECT_EQ(cv::countNonZero(expected.col(0) != 255), 0);
   for (const cv::Mat changed : {255 - image, image * 0.3 + 20}) {
-    const cv::Mat line = normalize_line(changed, 32).pixels;
+    const cv::Mat line = normalized(changed);
     EXPECT_NEAR(line.cols, expected.cols, 1);
     EXPECT_NEAR(cv::mean(line)[0], cv::mean(expected)[0], 1);
     const cv::Rect start(0, 0, 60, 32);  // Further on, a column more shifts the strokes.
@@ -45,14 +50,14 @@ TEST(NormalizeLine, PolarityAndLightMakeNoDifference) {
 
 TEST(NormalizeLine, AColonKeepsBothDots) {
   cv::Mat components;
-  const cv::Mat line = normalize_line(printed(":", {30, 54}, {8, 38}), 32).pixels;
+  const cv::Mat line = normalized(printed(":", {30, 54}, {8, 38}));
   EXPECT_EQ(cv::connectedComponents(line < 128, components) - 1, 2);
 }
 
 TEST(NormalizeLine, InkKeepsItsColourOnWhitePaper) {
   cv::Mat image(60, 200, CV_8UC3, cv::Scalar(200, 180, 90));
   image.setTo(cv::Scalar(200, 0, 0), printed("red", {200, 60}, {10, 45}) < 128);
-  const cv::Mat line = normalize_line(image, 32).pixels;
+  const cv::Mat line = normalized(image);
   std::vector<cv::Mat> channels;
   cv::split(line, channels);
   EXPECT_EQ(line.at<cv::Vec3b>(0, line.cols / 2), cv::Vec3b::all(255));
@@ -65,11 +70,11 @@ TEST(NormalizeLine, AnyImageGivesALineWithinTheLimits) {
     const auto size = [](int most) { return *rc::gen::inRange(1, most); };
     cv::Mat image(size(100), size(300), color ? CV_8UC3 : CV_8U, cv::Scalar::all(seed % 256));
     if (!blank) cv::RNG(seed).fill(image, cv::RNG::UNIFORM, 0, 256);
-    const ScaledImage line = normalize_line(image, 32);
-    RC_ASSERT(line.pixels.rows == 32 && line.pixels.type() == image.type());
-    RC_ASSERT(line.pixels.cols > 16 && line.pixels.cols <= kMaxWidth);
+    const ScaledImage line = normalize_line(to_image(image), 32);
+    RC_ASSERT(line.pixels.height == 32 && line.pixels.channels == image.channels());
+    RC_ASSERT(line.pixels.width > 16 && line.pixels.width <= kMaxWidth);
     RC_ASSERT(line.left < line.right);
-    if (blank) RC_ASSERT(cv::countNonZero(line.pixels.reshape(1) != 255) == 0);
+    if (blank) RC_ASSERT(cv::countNonZero(as_mat(line.pixels).reshape(1) != 255) == 0);
   }));
 }
 

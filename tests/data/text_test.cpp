@@ -4,6 +4,7 @@
 
 #include "data/base/file.h"
 #include "data/text/bidi.h"
+#include "data/text/character_names.h"
 #include "data/text/charset.h"
 #include "data/text/edits.h"
 #include "data/text/metrics.h"

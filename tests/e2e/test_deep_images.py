@@ -1,5 +1,6 @@
 """Scans of any depth, and TIFFs of any layout, come out as the picture that they hold."""
 
+import io
 import struct
 
 import numpy as np
@@ -53,6 +54,24 @@ def bmp_with_three_masks():
     return b"BM" + struct.pack("<I4xI", 66 + len(pixels), 66) + header + pixels
 
 
+def bmp_in_runs(bits):
+    """Each row is literal pixels and then runs. With 4 bits it is given as 16 tones."""
+    rows = b""
+    for row in (GREY if bits == 8 else GREY // 17)[::-1]:
+        literal = row[:8] if bits == 8 else row[:8:2] * 16 + row[1:8:2]
+        rows += b"\0\x08" + literal.tobytes()
+        rows += b"".join(bytes([1, value << 8 - bits]) for value in row[8:]) + b"\0\0"
+    palette = b"".join(bytes([i * 255 // (2**bits - 1)] * 4) for i in range(2**bits))
+    header = struct.pack("<IiiHHI20x", 40, 96, 32, 1, bits, 1 if bits == 8 else 2) + palette
+    return b"BM" + struct.pack("<8xI", 14 + len(header)) + header + rows + b"\0\1"
+
+
+def saved(planes, form, mode=None, **options):
+    image, file = Image.fromarray(np.squeeze(np.stack(planes, axis=-1))), io.BytesIO()
+    image.convert(mode or image.mode).save(file, form, **options)
+    return file.getvalue()
+
+
 DEEP, DEEP_INK, DEEP_CLEAR = (scaled(plane, 65535) for plane in (GREY, INK, CLEAR))
 HALF = np.full_like(GREY, 128)
 FILES = {
@@ -69,6 +88,14 @@ FILES = {
     "padding.tif": tiff([GREY] * 3 + [CLEAR], 2, t338=[0]),
     "float.tif": tiff([GREY.astype("<f4")], 1, t339=[3]),
     "padding.bmp": bmp_with_three_masks(),
+    "runs.bmp": bmp_in_runs(8),
+    "runs-of-4-bits.bmp": bmp_in_runs(4),
+    "palette.bmp": saved([GREY], "BMP", "P"),
+    "interlaced.gif": saved([GREY], "GIF", interlace=True),
+    "alpha.jp2": saved([CLEAR, INK], "JPEG2000"),
+    "deep.jp2": saved([DEEP], "JPEG2000"),
+    "alpha.webp": saved([CLEAR] * 3 + [INK], "WEBP", lossless=True),
+    "cmyk.jpg": saved([GREY], "JPEG", "CMYK", quality=100),
     "12-bit.pgm": b"P5 96 32 4095\n" + scaled(GREY, 4095).astype(">u2").tobytes(),
     "7-bit.pgm": b"P5 96 32 100\n" + scaled(GREY, 100).astype("u1").tobytes(),
     "text.pgm": b"P2 96 32 100\n" + b"".join(b"%d\n" % v for v in scaled(GREY, 100).flat),
@@ -86,12 +113,14 @@ def test_the_network_sees_the_picture(crnn, tmp_path, name):
     (tmp_path / "labels.csv").write_text(f"{name},a\n")
     seen = np.array(as_seen(crnn, tmp_path / "labels.csv", tmp_path / "seen.png"), dtype=int)
     expected = 255 - INK / 2 if name in HALF_CLEAR else GREY
+    if name == "runs-of-4-bits.bmp":
+        expected = GREY // 17 * 17
     assert np.abs(seen[:32, :96] - expected).max() <= 2
 
 
 def test_an_unsupported_form_is_not_called_damaged(crnn, tmp_path):
     (tmp_path / "a.tif").write_bytes(tiff([DEEP] * 4, 5))
-    Image.fromarray(GREY).convert("LA").save(tmp_path / "a.jp2")
+    Image.fromarray(GREY).convert("CMYK").save(tmp_path / "a.jp2")
     (tmp_path / "labels.csv").write_text("a.tif,a\na.jp2,a\n")
     reasons = [row["reason"] for row in report(crnn, tmp_path, code=2)["rejected"]]
     assert ["not supported" in reason for reason in reasons] == [True, True]

@@ -9,7 +9,8 @@ import pytest
 from runs import ROOT, info, metrics, predict
 
 FIXTURES = ROOT / "tests/fixtures"
-VERSIONS = sorted(FIXTURES.glob("format-*"))
+# Format 3 is only exported, so it has no run.
+VERSIONS = [run.parent for run in sorted(FIXTURES.glob("format-*/run"))]
 
 
 def test_the_current_version_has_a_fixture(crnn, model):
@@ -21,6 +22,16 @@ def test_a_saved_model_gives_its_recorded_logits(crnn, fixture):
     expected = json.loads((fixture / "expected.json").read_text())
     (row,) = predict(crnn, "run/last.safetensors", expected["path"], "--logits", cwd=fixture)
     assert row["text"] == expected["text"]
+    np.testing.assert_allclose(row["logits"], expected["logits"], atol=1e-4, equal_nan=False)
+
+
+def test_a_saved_int8_model_gives_its_recorded_logits(crnn):
+    fixture = FIXTURES / "format-3"
+    expected = json.loads((fixture / "expected.json").read_text())
+    options = ["--logits", "--precision", "fp32"]
+    (row,) = predict(crnn, "model.safetensors", expected["path"], *options, cwd=fixture)
+    assert row["text"] == expected["text"]
+    assert row["calibrated_confidence"] == pytest.approx(expected["calibrated_confidence"], 1e-3)
     np.testing.assert_allclose(row["logits"], expected["logits"], atol=1e-4, equal_nan=False)
 
 

@@ -7,11 +7,7 @@ import subprocess
 
 import pytest
 
-from runs import ROOT, TINY
-
-# Covers the checkout and its environments with empty folders, for this command alone.
-HIDE = 'mount -t tmpfs none "$0" && mount -t tmpfs none "$1" && shift && exec "$@"'
-UNSHARE = ["unshare", "--map-root-user", "--mount"]
+from runs import ROOT, TINY, without_checkout
 
 
 @pytest.fixture(scope="module")
@@ -25,12 +21,10 @@ def prefix(with_toolchain, tmp_path_factory):
 
 def test_an_installed_copy_renders_trains_and_reads_without_the_checkout(prefix, tmp_path):
     own = [(ROOT / ".env").resolve(), ROOT]
-    can_hide = subprocess.run([*UNSHARE, "true"], capture_output=True).returncode == 0
-    hide = [*UNSHARE, "sh", "-c", HIDE, *own] if can_hide else []
 
     def crnn(*arguments):
         result = subprocess.run(
-            [*hide, prefix / "bin/crnn", *arguments],
+            [*without_checkout(), prefix / "bin/crnn", *arguments],
             cwd=tmp_path,
             env={"HOME": str(tmp_path), "PATH": os.defpath, "CUDA_VISIBLE_DEVICES": ""}
             | {"LD_DEBUG": "libs", "LD_DEBUG_OUTPUT": str(tmp_path / "loader")},

@@ -38,7 +38,8 @@ MAY_INCLUDE = {
     "model/backends/cpu": BACKEND,
     "model/backends/torch": BACKEND,
     "model/read": [*BACKEND, "model/io", "model/easyocr", "ctc/decode"],
-    "app/library_log.h": ["model/log.h"],
+    "model/api": [*BACKEND, "model/read", "model/backends/cpu/backend.h"],
+    "app/library_host.h": [*TEXT, "model/host.h"],
     "app/config": LIBRARY,
     "app/runtime": [*SETTINGS, "ctc"],
     "app/output": LIBRARY,
@@ -53,7 +54,8 @@ MAY_INCLUDE = {
         "app/train/step/learner.h",
     ],
     "app/commands": [*SETTINGS, "app/eval", "app/output", "app/train", "ctc/decode"],
-    "app/main.cpp": ["app/commands", "app/runtime", "data/base"],
+    "app/front.cpp": ["app/commands", "app/runtime"],
+    "app/main.cpp": ["app/commands"],
 }
 
 SOURCES = {
@@ -107,7 +109,8 @@ def test_only_one_folder_spells_easyocrs_layer_names():
 
 
 def test_each_top_folder_has_its_namespace():
-    declaring = {name: text for name, text in SOURCES.items() if re.search(r"(?m)^\w", text)}
+    outside = ("app/front.cpp", "app/main.cpp", "model/api/crnn.h")
+    declaring = {n: t for n, t in SOURCES.items() if re.search(r"(?m)^\w", t) and n not in outside}
     assert [
         name
         for name, text in declaring.items()

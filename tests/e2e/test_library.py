@@ -1,23 +1,21 @@
 """model/ as a library: it reads without LibTorch, and takes a new family."""
 
 import functools
-import subprocess
 
 import numpy as np
 import onnxruntime
 from PIL import Image
 
-from runs import BINARY, evaluate, info, labels, predict, texts
+from runs import BINARY, evaluate, info, labels, predict
 
 
-def test_a_program_reads_lines_with_no_libtorch_linked(crnn, model, val_lines):
-    program = BINARY.with_name("read_line")
-    for binary, has_libtorch in [(program, False), (BINARY, True)]:
-        loaded = subprocess.check_output(["ldd", binary], text=True)
-        assert ("libtorch" in loaded or "libc10" in loaded) == has_libtorch
-    images = list(labels(val_lines))
-    result = crnn(model, *images, binary=program)
-    assert result.stdout.splitlines() == texts(crnn, model, *images) and result.stderr == ""
+def test_reading_on_a_cpu_loads_no_libtorch(crnn, model, val_lines):
+    def loads_libtorch(*arguments):
+        return "libtorch" in crnn(*arguments, env={"LD_DEBUG": "libs"}).stderr
+
+    assert not loads_libtorch("predict", model, val_lines, "--device", "cpu")
+    assert not loads_libtorch("eval", model, val_lines, "--precision", "int8")
+    assert loads_libtorch("predict", model, min(labels(val_lines)), "--precision", "bf16")
 
 
 def test_a_new_family_trains_reads_and_exports(crnn, train_lines, val_lines, tmp_path):

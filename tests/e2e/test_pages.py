@@ -110,7 +110,7 @@ def test_faulty_lines_and_pages_are_named_and_the_rest_is_used(crnn, scan):
         "cut.xml": alto(lines)[:-30],
         "deep.xml": "<alto>" + "<a>" * 100_000 + "</a>" * 100_000 + "</alto>",
         "entity.xml": '<!DOCTYPE alto [<!ENTITY a "aa"><!ENTITY b "&a;&a;">]>' + alto(lines),
-        "turned.xml": alto(lines[:1], (700, 900)),
+        "turned.xml": alto([("other", box(0, 500, 300, 540), [])], (700, 900)),
     }
     for name, text in files.items():
         (scan / name).write_text(text)

@@ -73,9 +73,8 @@ def descendants(pid):
 
 
 def last_rank(job):
-    return [
-        p for p in descendants(job.pid) if Path(f"/proc/{p}/exe").resolve() == BINARY.resolve()
-    ][-1]
+    programs = {p: Path(f"/proc/{p}/exe").resolve().name for p in descendants(job.pid)}
+    return [p for p, name in programs.items() if name == "crnn-torch"][-1]
 
 
 @pytest.fixture

@@ -39,9 +39,9 @@ TEST(Backends, GiveEachLineWhatTrainingGivesItAlone) {
         random_batch(architecture.input_channels, 50, {8, 9, 10, 11, 37, 80});
     const at::Tensor images = normalized_images(pixels_of(batch));
     const NetworkOutput masked = forward(network, tensors, images, batch.widths);
-    const std::vector<Array> results[] = {cpu_backend(model, 1)(batch),
-                                          cpu_backend(model, 3)(batch),
-                                          torch_backend(model, "cpu", Precision::fp32)(batch)};
+    const std::vector<Array> results[] = {cpu_backend(model, 1).run(batch),
+                                          cpu_backend(model, 3).run(batch),
+                                          torch_backend(model, "cpu", Precision::fp32).run(batch)};
     EXPECT_TRUE(results[0] == results[1]) << "the number of threads changes the bits";
     for (int i = 0; i < std::ssize(batch.widths); ++i) {
       const at::Tensor line = images.narrow(0, i, 1).narrow(3, 0, batch.widths[i]);
@@ -56,13 +56,36 @@ TEST(Backends, GiveEachLineWhatTrainingGivesItAlone) {
   }
 }
 
+TEST(Backends, Int8IsNearFp32AndTheSameInAnyBatch) {
+  for (const Architecture& architecture : {Architecture{family_named("vgg"), 1, 128, 16, 33},
+                                           {family_named("vgg"), 3, 9, 19, 2},
+                                           {family_named("resnet"), 3, 70, 17, 5}}) {
+    const Model model{{architecture, {}, {}, {}}, random_weights(network_of(architecture))};
+    const data::ImageBatch batch = random_batch(architecture.input_channels, 50, {9, 11, 37, 437});
+    data::ImageBatch first_three = batch;
+    first_three.widths.pop_back();
+    const std::vector<Array> exact = cpu_backend(model, 1).run(batch);
+    for (const kernels::Int8Kernel& kernel : kernels::int8_kernels()) {
+      std::vector<Array> logits = cpu_backend(model, 1, kernel).run(batch);
+      for (std::size_t i = 0; i < exact.size(); ++i) {
+        const Tensors both = to_tensors({{"int8", logits[i]}, {"fp32", exact[i]}}, at::kCPU);
+        const double error = difference(both.at("int8"), both.at("fp32"));
+        EXPECT_TRUE(error > 0 && error < 0.03 * both.at("fp32").abs().max().item<double>())
+            << kernel.name << ' ' << error;
+      }
+      logits.pop_back();
+      EXPECT_TRUE(logits == cpu_backend(model, 3, kernel).run(first_three)) << kernel.name;
+    }
+  }
+}
+
 TEST(Backends, TilesOfALongLineJoinWithoutASeam) {
   for (const char* family : {"vgg", "resnet"}) {
     const Architecture architecture{family_named(family), 1, 32, 0, 5};
     const Model model{{architecture, {}, {}, {}}, random_weights(network_of(architecture))};
     const data::ImageBatch batch = random_batch(1, 32, {4101, 4400, 8803});
-    const std::vector<Array> ours = cpu_backend(model, 2)(batch);
-    const std::vector<Array> whole = torch_backend(model, "cpu", Precision::fp32)(batch);
+    const std::vector<Array> ours = cpu_backend(model, 2).run(batch);
+    const std::vector<Array> whole = torch_backend(model, "cpu", Precision::fp32).run(batch);
     for (std::size_t i = 0; i < whole.size(); ++i) {
       const Tensors both = to_tensors({{"ours", ours[i]}, {"whole", whole[i]}}, at::kCPU);
       EXPECT_LT(difference(both.at("ours"), both.at("whole")), 1e-5) << family << i;

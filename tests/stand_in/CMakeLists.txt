@@ -1,5 +1,5 @@
 add_library(stand_in OBJECT device.cpp lstm.cpp operators.cpp replacements.cpp)
-target_link_libraries(stand_in PUBLIC crnn_app crnn_torch_backend crnn::ctc_torch crnn_warnings)
+target_link_libraries(stand_in PUBLIC crnn_whole crnn_torch_backend crnn::ctc_torch crnn_warnings)
 target_compile_options(stand_in PRIVATE -O0)
 
 # The real program, which finds the stand-in where it would find a card.

@@ -9,6 +9,7 @@
 #include "app/runtime/open_reader.h"
 #include "app/train/step/graph_cache.h"
 #include "app/train/step/learner.h"
+#include "data/image/opencv.h"
 #include "model/training_layers.h"
 #include "tests/stand_in/device.h"
 #include "tests/support/random_weights.h"
@@ -149,7 +150,7 @@ TEST(Reading, WaitsOnceABatchAndAgreesWithTheCpu) {
     for (const int width : {21, 40, 67, 67}) {
       cv::Mat pixels(32, width, CV_8U);
       cv::RNG(width).fill(pixels, cv::RNG::UNIFORM, 0, 256);
-      lines.push_back({pixels, width});
+      lines.push_back({data::to_image(pixels), width});
     }
     model::ReadOptions options{.batch_size = 2, .keep_logits = true};
     options.decoding.beam.emplace();

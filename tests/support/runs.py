@@ -22,6 +22,14 @@ def tool(*names):
     return next(filter(None, (shutil.which(n, path=f"{folder}:/usr/bin") for n in names)))
 
 
+def without_checkout():
+    """Goes before a command, and covers the checkout and its environments with empty folders."""
+    unshare = ["unshare", "--map-root-user", "--mount"]
+    hide = 'mount -t tmpfs none "$0" && mount -t tmpfs none "$1" && shift && exec "$@"'
+    can_hide = subprocess.run([*unshare, "true"], capture_output=True).returncode == 0
+    return [*unshare, "sh", "-c", hide, (ROOT / ".env").resolve(), ROOT] if can_hide else []
+
+
 def run_crnn(*arguments):
     """For the benchmarks, which run outside pytest. Gives the standard output."""
     command = [BINARY, *map(str, arguments)]

@@ -9,4 +9,4 @@ file(CONFIGURE OUTPUT table.cc CONTENT "${text}" @ONLY)
 
 add_executable(crnn_toy_family
   ${PROJECT_SOURCE_DIR}/app/main.cpp toy.cpp ${CMAKE_CURRENT_BINARY_DIR}/table.cc)
-target_link_libraries(crnn_toy_family PRIVATE crnn_app crnn_warnings)
+target_link_libraries(crnn_toy_family PRIVATE crnn_whole crnn_warnings)

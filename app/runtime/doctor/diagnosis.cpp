@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "app/runtime/doctor/hardware.h"
+
 namespace crnn::app {
 namespace {
 
@@ -112,7 +114,7 @@ std::optional<Finding> diagnose(const Facts& facts, std::size_t card) {
                    remedy_for_libraries(facts)};
   }
   if (!facts.nvidia_hardware && facts.cards.empty()) {
-    return Finding{"no_card", "this machine shows no NVIDIA card",
+    return Finding{"no_card", kNoCard,
                    "use the device cpu; in a container or on a cluster, ask for a GPU"};
   }
   if (facts.toolkit == 0) {

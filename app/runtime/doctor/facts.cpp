@@ -4,7 +4,6 @@
 #include <climits>
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
 
 #include <ATen/detail/CUDAHooksInterface.h>
 #include <dlfcn.h>
@@ -13,25 +12,12 @@
 #include <cuda_runtime_api.h>
 #endif
 
+#include "app/runtime/doctor/hardware.h"
 #include "app/runtime/doctor/library_paths.h"
 
 namespace crnn::app {
 namespace fs = std::filesystem;
 namespace {
-
-/// Asks the kernel, which knows of a card even if no driver does.
-bool has_nvidia_hardware() {
-  std::error_code error;
-  if (fs::exists("/dev/nvidiactl", error)) return true;
-  for (const auto& device : fs::directory_iterator("/sys/bus/pci/devices", error)) {
-    std::string vendor;
-    std::string kind;
-    std::ifstream(device.path() / "vendor") >> vendor;
-    std::ifstream(device.path() / "class") >> kind;
-    if (vendor == "0x10de" && kind.starts_with("0x03")) return true;
-  }
-  return false;
-}
 
 /// The loader does not keep this, and trying again would cost what the loading does.
 std::string& load_error() {

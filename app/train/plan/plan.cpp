@@ -43,7 +43,7 @@ void require_same_on_all_ranks(const Compute& compute, const Progress& progress)
 TrainingPlan make_plan(const Config& config, Compute compute, RunData data,
                        const std::optional<Progress>& saved) {
   if (!compute.on_gpu() && !config.compute.precision) {
-    compute.precision = choose_cpu_precision(data.spec.architecture, processor_bf16_support());
+    compute.precision = choose_cpu_precision(data.spec.architecture, processor_has_bf16());
   }
   const data::Sampler stream(data.train, 1, config.seed);
   std::vector<data::Draw> survey = stream.survey(kSurveyLines);

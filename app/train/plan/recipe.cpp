@@ -31,22 +31,19 @@ int choose_reuse(const Compute& compute) {
   return compute.on_gpu() ? kUsesOnGpu : 1;
 }
 
-Bf16Support processor_bf16_support() {
+bool processor_has_bf16() {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("amx-bf16")) return Bf16Support::tiles;
-  if (__builtin_cpu_supports("avx512bf16")) return Bf16Support::vectors;
+  return __builtin_cpu_supports("avx512bf16");
+#else
+  return false;
 #endif
-  return Bf16Support::none;
 }
 
-model::Precision choose_cpu_precision(const model::Architecture& architecture,
-                                      Bf16Support support) {
-  // Vectors double the rate of direct convolutions. Winograd's in fp32 need a quarter of the
-  // products, and no kernels made for each width, which on small networks wins by a tenth.
-  constexpr int kLeastChannelsForVectors = 256;
-  const bool pays =
-      support == Bf16Support::tiles ||
-      (support == Bf16Support::vectors && architecture.channels >= kLeastChannelsForVectors);
+model::Precision choose_cpu_precision(const model::Architecture& architecture, bool has_bf16) {
+  // bf16 speeds up direct convolutions. Winograd's in fp32 need a quarter of the products, and no
+  // kernels made for each width, which on small networks wins by a tenth, even against AMX.
+  constexpr int kLeastChannels = 256;
+  const bool pays = has_bf16 && architecture.channels >= kLeastChannels;
   return pays ? model::Precision::bf16 : model::Precision::fp32;
 }
 

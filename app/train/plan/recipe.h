@@ -20,11 +20,10 @@ int choose_gpu_batch_size(int cpu_batch_size, std::uint64_t epoch_size);
 int choose_reuse(const Compute& compute);
 
 /// The instructions that a processor has for bf16. With none it is emulated, and slower than fp32.
-enum class Bf16Support { none, vectors, tiles };
-Bf16Support processor_bf16_support();
+bool processor_has_bf16();
 
 /// The one in which that processor trains this network faster.
-model::Precision choose_cpu_precision(const model::Architecture& architecture, Bf16Support support);
+model::Precision choose_cpu_precision(const model::Architecture& architecture, bool has_bf16);
 
 /// The peak of the schedule. `batch_ratio` is a GPU's step in batches of a CPU, and 1 on a CPU.
 double choose_rate(const Config& config, double batch_ratio);

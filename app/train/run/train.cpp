@@ -5,7 +5,8 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
-#include "app/library_log.h"
+#include "app/library_host.h"
+#include "app/runtime/libtorch.h"
 #include "app/train/plan/starting_weights.h"
 #include "app/train/run/easyocr_files.h"
 #include "app/train/run/messages.h"
@@ -41,7 +42,7 @@ int run_training(const Config& config, bool resume, const std::shared_ptr<Ranks>
   const std::optional<RunState> saved = resume ? folder.load_state() : std::nullopt;
   std::optional<model::OpenedModel> base;
   if (!saved && !config.init.from.empty()) {
-    base = model::open_model({config.init.from, config.init.charset, {}}, library_log());
+    base = model::open_model({config.init.from, config.init.charset, {}}, library_host());
   }
   const model::ModelSpec* earlier = saved ? &saved->spec : base ? &base->model.spec : nullptr;
   RunData data = load_run_data(config, earlier, compute,

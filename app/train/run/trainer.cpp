@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
+#include "app/eval/calibration.h"
 #include "app/eval/html.h"
 #include "app/eval/html_report.h"
 #include "app/runtime/gather.h"
@@ -196,6 +197,7 @@ class Trainer {
       throw std::runtime_error(std::string("training diverged: the weights are not finite") +
                                kDivergedRemedy);
     }
+    if (progress_.step == calibrated_step_) model.calibration = calibration_;
     return model;
   }
 
@@ -248,8 +250,10 @@ class Trainer {
     require_finite_steps();
     synchronize();
     const double started = progress_.seconds;
-    const model::Model model = current_model();
+    model::Model model = current_model();
     const Evaluation evaluation = evaluate_on_all_ranks(model);
+    model.calibration = calibration_ = fit_calibration(evaluation.lines);
+    calibrated_step_ = progress_.step;
     const double cer = evaluation.scores.cer();
     const bool best = progress_.best_step < 0 || cer < progress_.best_cer;
     // A kill must not leave a model without a state, since that folder could not be resumed.
@@ -294,6 +298,10 @@ class Trainer {
     try {
       if (!best_evaluation_) best_evaluation_ = evaluate_on_all_ranks(load_best());
       if (!ranks_.leads()) return;
+      spdlog::info(
+          "its confidence has a calibration error of {:.3f}, and of {:.3f} once calibrated",
+          calibration_error(best_evaluation_->lines, {}),
+          cross_validated_calibration_error(best_evaluation_->lines));
       const std::filesystem::path file = folder_.path() / "report.html";
       open_page(file).write(report_page(
           {name, *best_evaluation_, plan_.data.val, plan_.data.spec, folder_.metrics_file()}));
@@ -311,6 +319,8 @@ class Trainer {
   Progress progress_ = plan_.progress;
   StallWatch stall_watch_{plan_.config.train.warmup_steps};
   std::optional<Evaluation> best_evaluation_;
+  model::Calibration calibration_;
+  std::int64_t calibrated_step_ = -1;
 
   Clock::time_point start_ = Clock::now();
   int signal_ = 0;

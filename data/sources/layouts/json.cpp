@@ -55,8 +55,12 @@ Json parse_json(std::string_view text, const std::string& source, bool must_be_v
 void parse_document(const Json& document, const std::string& source, JsonRows& rows,
                     const RowSink& sink) {
   const Json& records = document.contains("data_list") ? document.at("data_list") : document;
-  const std::size_t sampled = std::min<std::size_t>(records.size(), LabelField::kRowsToSample);
-  rows.choose_key({records.begin(), std::next(records.begin(), static_cast<int>(sampled))}, source);
+  std::vector<Json> sampled;
+  for (const Json& record : records) {
+    if (std::ssize(sampled) == LabelField::kRowsToSample) break;
+    sampled.push_back(record);
+  }
+  rows.choose_key(sampled, source);
   int number = 0;
   for (const auto& item : records.items()) {
     if (records.is_object() && item.value().is_string()) {

@@ -1,48 +1,53 @@
 #include "model/backends/cpu/backend.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "model/backends/cpu/feature_extractor.h"
 #include "model/backends/cpu/sequence_layers.h"
+#include "model/kernels/denormals.h"
 
 namespace crnn::model {
 namespace {
 
 class CpuNetwork {
  public:
-  CpuNetwork(const Model& model, kernels::Threads threads)
+  CpuNetwork(const Model& model, kernels::Threads threads, const Int8& int8)
       : network_(network_of(model.spec.architecture)),
         threads_(threads),
-        features_(network_, model.weights, threads),
-        head_(network_.head, model.weights) {
+        features_(network_, model.weights, threads, int8),
+        head_(network_.head, model.weights, int8) {
     sequence_.reserve(network_.sequence.size());
     for (const SequenceLayer& layer : network_.sequence) {
-      sequence_.emplace_back(layer, model.weights);
+      sequence_.emplace_back(layer, model.weights, int8);
     }
   }
 
   std::vector<Array> run(const data::ImageBatch& batch) const {
+    [[maybe_unused]] const kernels::FlushDenormals flushing;
     std::vector<int> frames;
     frames.reserve(batch.widths.size());
     for (const int width : batch.widths) {
       frames.push_back(feature_extent(network_, {batch.height, width}).width);
     }
-    const std::int64_t lines = std::ssize(frames);
-    cpu::Sequence x(std::ranges::max(frames), lines, kernels::padded(network_.feature_channels()));
-    std::fill_n(x.row(0), x.rows() * x.channels, 0.0F);
+    const cpu::Packing packing(frames);
+    cpu::Sequence x(packing.rows(), kernels::padded(network_.feature_channels()));
     // A line's convolutions stay in one thread's cache.
-    threads_.run(lines, [&](std::int64_t line) {
-      features_.extract(batch, line, x.row(line), lines * x.channels);
+    threads_.run(std::ssize(frames), [&](std::int64_t line) {
+      features_.extract(batch, line, [&](std::int64_t t) { return x.row(packing.row(t, line)); });
     });
-    for (const cpu::SequenceLayer& layer : sequence_) x = layer.apply(x, frames, threads_);
+    for (const cpu::SequenceLayer& layer : sequence_) x = layer.apply(x, packing, threads_);
     x = head_.apply(x, threads_);
 
     const int classes = network_.head.outputs;
-    std::vector<Array> logits(lines);
-    for (std::int64_t line = 0; line < lines; ++line) {
-      logits[line] = filled({frames[line], classes}, 0);
+    std::vector<Array> logits(frames.size());
+    for (std::int64_t line = 0; line < std::ssize(frames); ++line) {
+      auto& [shape, values] = logits[line];
+      shape = {frames[line], classes};
+      values.reserve(shape[0] * shape[1]);
       for (std::int64_t t = 0; t < frames[line]; ++t) {
-        std::copy_n(x.row(t * lines + line), classes, &logits[line].values[t * classes]);
+        const float* row = x.row(packing.row(t, line));
+        values.insert(values.end(), row, row + classes);
       }
     }
     return logits;
@@ -58,9 +63,13 @@ class CpuNetwork {
 
 }  // namespace
 
-Backend cpu_backend(const Model& model, int threads) {
-  const auto network = std::make_shared<const CpuNetwork>(model, kernels::Threads(threads));
-  return [network](const data::ImageBatch& batch) { return network->run(batch); };
+Backend cpu_backend(const Model& model, int threads, const Int8& int8) {
+  [[maybe_unused]] const kernels::FlushDenormals flushing;
+  const auto network = std::make_shared<const CpuNetwork>(model, kernels::Threads(threads), int8);
+  // An LSTM's step fetches all of its weights, which takes as long as multiplying a few lines.
+  constexpr int kLinesPerThread = 2 * kernels::kRowsAtOnce;
+  return {[network](const data::ImageBatch& batch) { return network->run(batch); },
+          kLinesPerThread};
 }
 
 }  // namespace crnn::model

@@ -1,11 +1,21 @@
 #pragma once
 
+#include <optional>
+
 #include "model/backends/backend.h"
+#include "model/kernels/int8_matrix.h"
 #include "model/model.h"
 
 namespace crnn::model {
 
-/// Runs the model in fp32 with our own kernels, and needs no LibTorch.
-Backend cpu_backend(const Model& model, int threads);
+/// The kernel that products are to use in int8, or none for fp32.
+using Int8 = std::optional<kernels::Int8Kernel>;
+
+inline Int8 int8_if(bool wanted) {
+  return wanted ? Int8(kernels::int8_kernels().front()) : std::nullopt;
+}
+
+/// Runs the model with our own kernels, and needs no LibTorch. Any number of threads may call it.
+Backend cpu_backend(const Model& model, int threads, const Int8& int8 = {});
 
 }  // namespace crnn::model

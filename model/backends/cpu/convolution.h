@@ -3,7 +3,7 @@
 #include <span>
 #include <variant>
 
-#include "model/families/network.h"
+#include "model/backends/cpu/backend.h"
 #include "model/kernels/packed_matrix.h"
 #include "model/kernels/winograd.h"
 
@@ -26,25 +26,32 @@ struct Activations {
 /// Its outputs are padded with zeros to whole panels.
 class Convolution {
  public:
-  /// `channels` are those of its input, padding included.
+  /// `channels` are those of its input, padding included. A layer that sees the image stays fp32.
   Convolution(const ConvLayer& layer, const Weights& weights, std::int64_t channels,
-              kernels::Threads threads);
+              kernels::Threads threads, const Int8& int8);
 
   Activations apply(const Activations& x) const;
 
  private:
   using FirstLayerTaps = std::vector<float>;
 
+  // Each applies `finish()` too.
   Activations convolve(const Activations& x, const FirstLayerTaps& taps) const;
   Activations convolve(const Activations& x, const kernels::WinogradKernel& kernel) const;
   Activations convolve(const Activations& x, const kernels::PackedMatrix& matrix) const;
+  Activations convolve(const Activations& x, const kernels::Int8Matrix& matrix) const;
+
+  kernels::Finish finish() const;
+  Activations output_for(const Activations& x) const;
 
   Window window_;
-  std::optional<Window> pool_;  ///< Unset too if the kernel pools by itself.
+  Window fused_pool_;  ///< One pixel, unless the kernel pools by itself.
+  std::optional<Window> pool_;
   bool relu_;
   kernels::Threads threads_;
   std::vector<float> bias_;
-  std::variant<FirstLayerTaps, kernels::WinogradKernel, kernels::PackedMatrix> kernel_;
+  std::variant<FirstLayerTaps, kernels::WinogradKernel, kernels::PackedMatrix, kernels::Int8Matrix>
+      kernel_;
 };
 
 }  // namespace crnn::model::cpu

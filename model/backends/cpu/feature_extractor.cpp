@@ -24,7 +24,7 @@ Activations normalized_line(const data::ImageBatch& batch, int64_t line, int lef
 }  // namespace
 
 FeatureExtractor::FeatureExtractor(const Network& network, const Weights& weights,
-                                   kernels::Threads threads)
+                                   kernels::Threads threads, const Int8& int8)
     : stride_(frame_stride(network)), overlap_((receptive_width(network) / stride_ + 1) * stride_) {
   // An image's channels are not padded, and every layer's are.
   int64_t channels = network.features.front().layers.front().inputs;
@@ -32,9 +32,9 @@ FeatureExtractor::FeatureExtractor(const Network& network, const Weights& weight
   for (std::size_t i = 0; i < blocks_.size(); ++i) {
     const auto& [layers, residual, shortcut] = network.features[i];
     blocks_[i].residual = residual;
-    if (shortcut) blocks_[i].shortcut.emplace(*shortcut, weights, channels, threads);
+    if (shortcut) blocks_[i].shortcut.emplace(*shortcut, weights, channels, threads, int8);
     for (const ConvLayer& layer : layers) {
-      blocks_[i].layers.emplace_back(layer, weights, channels, threads);
+      blocks_[i].layers.emplace_back(layer, weights, channels, threads, int8);
       channels = kernels::padded(layer.outputs);
     }
   }
@@ -64,8 +64,8 @@ Activations FeatureExtractor::summed(const data::ImageBatch& batch, int64_t line
   return x;
 }
 
-void FeatureExtractor::extract(const data::ImageBatch& batch, int64_t line, float* features,
-                               int64_t frame_stride) const {
+void FeatureExtractor::extract(const data::ImageBatch& batch, int64_t line,
+                               const std::function<float*(int64_t)>& place) const {
   // A long line goes a tile at a time, so that its activations need no more memory than a tile's.
   const int tile = 1024 * stride_;
   const int width = batch.widths[line];
@@ -77,8 +77,7 @@ void FeatureExtractor::extract(const data::ImageBatch& batch, int64_t line, floa
     const int64_t last = end == width ? x.map.width : (end - left) / stride_;
     for (int64_t t = (start - left) / stride_; t < last; ++t) {
       const float* column = x.map.pixel(0, 0, t);
-      std::transform(column, column + x.map.channels,
-                     features + (left / stride_ + t) * frame_stride,
+      std::transform(column, column + x.map.channels, place(left / stride_ + t),
                      [height](float sum) { return sum / height; });
     }
   }

@@ -8,11 +8,12 @@ namespace crnn::model::cpu {
 /// The network up to its mean over height, for one line at a time.
 class FeatureExtractor {
  public:
-  FeatureExtractor(const Network& network, const Weights& weights, kernels::Threads threads);
+  FeatureExtractor(const Network& network, const Weights& weights, kernels::Threads threads,
+                   const Int8& int8);
 
-  /// Writes the padded channels of each of the line's frames, `frame_stride` apart.
-  void extract(const data::ImageBatch& batch, std::int64_t line, float* features,
-               std::int64_t frame_stride) const;
+  /// Writes the padded channels of each of the line's frames to `place(frame)`.
+  void extract(const data::ImageBatch& batch, std::int64_t line,
+               const std::function<float*(std::int64_t)>& place) const;
 
  private:
   struct Block {

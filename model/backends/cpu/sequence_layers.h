@@ -1,26 +1,55 @@
 #pragma once
 
-#include "model/families/network.h"
-#include "model/kernels/lstm.h"
+#include <variant>
+
+#include "model/backends/cpu/backend.h"
+#include "model/kernels/packed_matrix.h"
+#include "model/kernels/threads.h"
 
 // The layers after the convolutions. Their weights are padded with zeros to whole panels, so that
 // one kernel serves every size.
 
 namespace crnn::model::cpu {
 
-/// Uninitialised values [frames, lines, channels].
+/// The order of a batch's frames, as in PyTorch's packed sequences: by time, and then from the
+/// longest line to the shortest. There is no padding.
+class Packing {
+ public:
+  /// `lengths` [lines] are in frames.
+  explicit Packing(std::span<const int> lengths);
+
+  std::int64_t frames() const { return std::ssize(starts_) - 1; }
+  std::int64_t rows() const { return starts_.back(); }
+  std::int64_t first_row(std::int64_t frame) const { return starts_[frame]; }
+  std::int64_t lines_at(std::int64_t frame) const { return starts_[frame + 1] - starts_[frame]; }
+  std::int64_t row(std::int64_t frame, std::int64_t line) const {
+    return starts_[frame] + ranks_[line];
+  }
+
+ private:
+  std::vector<std::int64_t> starts_;
+  std::vector<std::int64_t> ranks_;
+};
+
+/// Rows in another's memory.
+struct Rows {
+  float* data;
+  std::int64_t stride;
+
+  float* operator[](std::int64_t index) const { return data + index * stride; }
+};
+
+/// Uninitialised values [rows, channels].
 struct Sequence {
-  Sequence(std::int64_t frame_count, std::int64_t line_count, std::int64_t channel_count)
-      : frames(frame_count),
-        lines(line_count),
-        channels(channel_count),
-        values(rows() * channels) {}
+  Sequence(std::int64_t row_count, std::int64_t channel_count)
+      : rows(row_count), channels(channel_count), values(rows * channels) {}
 
-  std::int64_t rows() const { return frames * lines; }
   float* row(std::int64_t index) const { return values.data() + index * channels; }
+  Rows from(std::int64_t index, std::int64_t channel = 0) const {
+    return {row(index) + channel, channels};
+  }
 
-  std::int64_t frames;
-  std::int64_t lines;
+  std::int64_t rows;
   std::int64_t channels;
   kernels::Buffer values;
 };
@@ -28,30 +57,36 @@ struct Sequence {
 class Linear {
  public:
   /// The inputs come in `input_groups` equal groups, and the outputs in `output_groups`, as an
-  /// LSTM's directions and gates do. Each group is padded by itself.
-  Linear(const Array& weight, const std::vector<float>& bias, int input_groups, int output_groups);
-  Linear(const model::Linear& layer, const Weights& weights, int input_groups = 1);
+  /// LSTM's directions and gates do. Each group is padded by itself. With no `bias`, the product is
+  /// added to what the outputs hold.
+  Linear(const Array& weight, const std::vector<float>& bias, int input_groups, int output_groups,
+         const Int8& int8);
+  Linear(const model::Linear& layer, const Weights& weights, const Int8& int8,
+         int input_groups = 1);
 
+  std::int64_t outputs() const;
+  void apply(Rows x, std::int64_t count, Rows y) const;
   Sequence apply(const Sequence& x, kernels::Threads threads) const;
 
  private:
-  kernels::PackedMatrix matrix_;
+  std::variant<kernels::PackedMatrix, kernels::Int8Matrix> matrix_;
   std::vector<float> bias_;
 };
 
 class SequenceLayer {
  public:
-  SequenceLayer(const model::SequenceLayer& layer, const Weights& weights);
+  SequenceLayer(const model::SequenceLayer& layer, const Weights& weights, const Int8& int8);
 
-  /// `frames` [lines] are the lines' lengths.
-  Sequence apply(const Sequence& x, std::span<const int> frames, kernels::Threads threads) const;
+  Sequence apply(const Sequence& x, const Packing& packing, kernels::Threads threads) const;
 
  private:
   struct Direction {
-    Direction(const BiLstm::Direction& names, const Weights& weights);
+    Direction(const BiLstm::Direction& names, const Weights& weights, const Int8& int8);
+
+    void apply(const Sequence& x, const Packing& packing, bool backwards, Rows outputs) const;
 
     Linear input;
-    kernels::PackedMatrix recurrent;
+    Linear recurrent;
   };
 
   Direction forwards_;

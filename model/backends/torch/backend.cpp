@@ -32,7 +32,7 @@ Backend torch_backend(const Model& model, const std::string& device, Precision p
   const ForwardOptions options{scalar_type(precision)};
   const Tensors tensors = working_tensors(network, to_tensors(model.weights, target),
                                           options.precision, /*with_widths=*/true);
-  return [=](const data::ImageBatch& batch) {
+  return {[=](const data::ImageBatch& batch) {
     const c10::DeviceGuard on_device(target);
     const c10::NoGradGuard no_grad;
     const auto restore = set_cudnn_for_reading();
@@ -44,7 +44,7 @@ Backend torch_backend(const Model& model, const std::string& device, Precision p
       logits[i] = to_array(on_host.select(1, i).narrow(0, 0, output.frames[i]));
     }
     return logits;
-  };
+  }};
 }
 
 }  // namespace crnn::model

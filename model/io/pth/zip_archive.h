@@ -1,19 +1,17 @@
 #pragma once
 
-#include <memory>
+#include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "model/io/pth/budget.h"
 
-struct zip;
+// As much of zip as PyTorch uses. libzip and minizip-ng load OpenSSL, which is nearly half the size
+// that the reading library may have.
 
 namespace crnn::model::pth {
-
-struct DiscardZip {
-  void operator()(zip* archive) const;
-};
 
 /// A zip archive in memory, which must outlive it. Its faults are InputErrors.
 class ZipReader {
@@ -21,12 +19,22 @@ class ZipReader {
   explicit ZipReader(std::string_view bytes);
 
   /// Empty if the archive is.
-  std::string first_name() const;
-  bool contains(const std::string& name) const;
+  std::string first_name() const { return std::string(first_name_); }
+  bool contains(const std::string& name) const { return entries_.contains(name); }
   std::string read(const std::string& name, Budget& budget) const;
 
  private:
-  std::unique_ptr<zip, DiscardZip> archive_;
+  struct Entry {
+    std::uint64_t method;
+    std::uint64_t checksum;
+    std::uint64_t size;
+    std::uint64_t packed_size;
+    std::uint64_t offset;  ///< Of its local header.
+  };
+
+  std::string_view bytes_;
+  std::string_view first_name_;
+  std::map<std::string_view, Entry> entries_;
 };
 
 struct ZipRecord {

@@ -1,0 +1,21 @@
+// `crnn`, which has no LibTorch. app/runtime/libtorch.h says why.
+
+#include "app/commands/commands.h"
+#include "app/commands/dispatch.h"
+#include "app/runtime/hand_over.h"
+
+int main(int argc, char** argv) {
+  using namespace crnn::app;
+  static constexpr Subcommand kCommands[] = {{"predict", declare_predict},
+                                             {"eval", declare_eval},
+                                             {"lm", declare_lm},
+                                             {"info", declare_info},
+                                             {"export", declare_export}};
+  remember_arguments(argv);
+  return run_program([&] {
+    for (const Subcommand& command : kCommands) {
+      if (argc > 1 && argv[1] == command.name) return run_command(kCommands, argc, argv);
+    }
+    hand_over();
+  });
+}

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <spdlog/spdlog.h>
+
+#include "data/text/text_file.h"
+#include "model/host.h"
+
+namespace crnn::app {
+
+/// Sends the library's messages to the program's log, with its options spelt as flags.
+inline model::Host library_host() {
+  return {[](const std::string& message) { spdlog::info("{}", message); },
+          [](const std::string& message) { spdlog::warn("{}", message); }, "--",
+          [](const std::filesystem::path& file) { return data::read_text_file(file); }};
+}
+
+}  // namespace crnn::app

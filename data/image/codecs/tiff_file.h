@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include <tiffio.h>
+
+namespace crnn::data {
+
+/// A TIFF file in memory, on which libtiff prints nothing.
+class TiffFile {
+ public:
+  /// Throws InputError.
+  explicit TiffFile(std::string_view bytes);
+  TiffFile(const TiffFile&) = delete;
+  TiffFile& operator=(const TiffFile&) = delete;
+  ~TiffFile() { TIFFClose(tiff_); }
+
+  TIFF* get() const { return tiff_; }
+
+  /// A tag that has one number, of the type that libtiff gives it.
+  template <typename Number = std::uint16_t>
+  Number tag(std::uint32_t name, Number usual = 0) const {
+    TIFFGetFieldDefaulted(tiff_, name, &usual);
+    return usual;
+  }
+
+ private:
+  std::string_view bytes_;
+  std::uint64_t position_ = 0;
+  TIFF* tiff_ = nullptr;
+};
+
+}  // namespace crnn::data

@@ -1,0 +1,146 @@
+/* libcrnn reads lines of text with a model from `crnn train` or from EasyOCR. docs/library.md is
+ * its manual.
+ *
+ * Strings are UTF-8. No function throws, exits or prints. Any number of threads may use one reader
+ * or decoder at once, but none may while it is being closed. Later versions only add functions,
+ * constants, and members at the end of the options and of crnn_line. */
+#ifndef CRNN_H
+#define CRNN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct crnn_reader crnn_reader;
+typedef struct crnn_decoder crnn_decoder;
+typedef struct crnn_results crnn_results;
+
+typedef enum crnn_status {
+  CRNN_OK = 0,
+  CRNN_BAD_ARGUMENT = 1, /* A null pointer, or an option out of its range. */
+  CRNN_BAD_INPUT = 2,    /* A file that is missing, damaged or of the wrong kind. */
+  CRNN_OUT_OF_MEMORY = 3,
+  CRNN_FAILED = 4
+} crnn_status;
+
+/* Why this thread's last call that gave another status than CRNN_OK failed, and what to do. It is
+ * valid until the next one fails. */
+const char* crnn_last_error(void);
+
+const char* crnn_version(void);
+
+/* ---- Opening a model ---- */
+
+enum { CRNN_AUTO = 0, CRNN_FP32 = 1, CRNN_INT8 = 2 };
+
+typedef struct crnn_options {
+  size_t size;   /* Set by crnn_options_init. */
+  int threads;   /* The most that one call uses, its own included. 0 is one for each processor. */
+  int precision; /* CRNN_AUTO is that of the model's file. */
+  /* For a .pth: a built-in model's name, or a file of its characters, its opt.txt or its YAML. */
+  const char* charset;
+  int height; /* For a .pth. 0 is what those files say, or 64. */
+  /* Gets notes and warnings while a reader or a decoder is being opened. */
+  void (*log)(int is_warning, const char* message, void* log_data);
+  void* log_data;
+} crnn_options;
+
+/* Fills in the defaults: crnn_options_init(&options, sizeof options). */
+void crnn_options_init(crnn_options* options, size_t size);
+
+/* `options` may be null. `model` is a path, or the name of one of EasyOCR's built-in models. */
+crnn_status crnn_open(const char* model, const crnn_options* options, crnn_reader** reader);
+/* The bytes are not needed afterwards. */
+crnn_status crnn_open_memory(const void* bytes, size_t size, const crnn_options* options,
+                             crnn_reader** reader);
+void crnn_close(crnn_reader* reader);
+
+/* All the characters that the model can read. */
+const char* crnn_charset(const crnn_reader* reader);
+
+/* ---- Decoding other than greedily ---- */
+
+/* Each is the flag of that name in `crnn predict`. A null string leaves its option off. */
+typedef struct crnn_decoder_options {
+  size_t size; /* Set by crnn_decoder_options_init. */
+  int beam;    /* 0 is what the other options need. */
+  int n_best;
+  const char* lm; /* The path of an n-gram model from `crnn lm`. */
+  double lm_weight;
+  double lm_bonus;
+  const char* words; /* The path of a word list. */
+  const char* allow;
+  const char* block;
+} crnn_decoder_options;
+
+void crnn_decoder_options_init(crnn_decoder_options* options, size_t size);
+
+/* A decoder serves the readers of one model. */
+crnn_status crnn_decoder_open(const crnn_reader* reader, const crnn_decoder_options* options,
+                              crnn_decoder** decoder);
+void crnn_decoder_close(crnn_decoder* decoder);
+
+/* ---- Reading ---- */
+
+enum {
+  CRNN_PATH = 0,    /* `data` is the path of an image file. */
+  CRNN_ENCODED = 1, /* `data` is the `size` bytes of one. */
+  /* `data` is the top row of `height` rows of `width` pixels, with a byte for each channel. */
+  CRNN_GREY = 2,
+  CRNN_RGB = 3,
+  CRNN_BGR = 4,
+  CRNN_RGBA = 5,
+  CRNN_BGRA = 6
+};
+
+typedef struct crnn_image {
+  int format;
+  const void* data;
+  size_t size;
+  int width;
+  int height;
+  ptrdiff_t stride; /* The bytes from a row to the one below. 0 means that there are no gaps. */
+} crnn_image;
+
+/* As the network gave it: from left to right, and not normalised. */
+typedef struct crnn_character {
+  uint32_t code_point;
+  float confidence;
+  int x; /* The image's column at which it was read. */
+} crnn_character;
+
+typedef struct crnn_alternative {
+  const char* text;
+  double confidence;
+  double score; /* What the beam ranks by, in nats. */
+} crnn_alternative;
+
+typedef struct crnn_line {
+  const char* error; /* Null, or why this image was not read. Its text is then empty. */
+  const char* text;
+  float confidence;            /* The network's probability of the text. */
+  float calibrated_confidence; /* The chance that it is right; -1 if the model cannot say. */
+  const crnn_character* characters;
+  size_t character_count;
+  const crnn_alternative* alternatives; /* Best first, if n_best is over 1. */
+  size_t alternative_count;
+} crnn_line;
+
+/* Reads a line from each image. One that cannot be read fails its own line, and not the call. A
+ * line's result does not depend on the others, but many at once are read faster. `decoder` may be
+ * null. */
+crnn_status crnn_read(const crnn_reader* reader, const crnn_decoder* decoder,
+                      const crnn_image* images, size_t count, crnn_results** results);
+
+/* The line of image `index`, which lives as long as the results; null if there is none. */
+const crnn_line* crnn_results_line(const crnn_results* results, size_t index);
+void crnn_results_free(crnn_results* results);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,173 @@
+"""The Python package, from a wheel, against `crnn predict` and against EasyOCR."""
+
+import importlib
+import inspect
+import io
+import sys
+import threading
+import time
+
+import easyocr
+import numpy as np
+import pytest
+from PIL import Image
+
+from runs import WORDS, labels, predict
+
+
+@pytest.fixture(scope="module")
+def package(python_package):
+    sys.path.append(str(python_package))
+    importlib.import_module("crnn.easyocr")
+    return sys.modules["crnn"]
+
+
+@pytest.fixture(scope="module")
+def reader(package, model):
+    return package.Reader(model)
+
+
+def as_record(reading):
+    return {
+        "text": reading.text,
+        "confidence": reading.confidence,
+        "calibrated_confidence": reading.calibrated_confidence,
+        "characters": [(c.text, c.x) for c in reading.characters],
+        "alternatives": [(a.text, a.confidence, a.score) for a in reading.alternatives],
+    }
+
+
+@pytest.mark.parametrize("precision", ["fp32", "int8"])
+def test_it_gives_what_the_program_gives(crnn, package, model, val_lines, tmp_path, precision):
+    (tmp_path / "words.txt").write_text("\ufeff" + WORDS.replace(" ", "\r\n"))
+    crnn("lm", model, val_lines, "--out", tmp_path / "lm.arpa")
+    options = {
+        "n_best": 2,
+        "lm": tmp_path / "lm.arpa",
+        "words": tmp_path / "words.txt",
+        "block": "3",
+    }
+    flags = [part for k, v in options.items() for part in ("--" + k.replace("_", "-"), v)]
+    rows = predict(crnn, model, val_lines, "--precision", precision, *flags)
+    reader = package.Reader(model.read_bytes(), precision=precision, threads=1)
+    readings = reader.read((row.pop("path") for row in rows), package.Decoder(reader, **options))
+    for row in rows:
+        row["characters"] = [(c["char"], c["x"]) for c in row["characters"]]
+        row["alternatives"] = [tuple(a.values()) for a in row["alternatives"]]
+    assert list(map(as_record, readings)) == rows
+
+
+def test_every_kind_of_image_reads_alike(reader, val_lines):
+    path = min(labels(val_lines))
+    image = Image.open(path)
+    grey = np.array(image)
+    exif, turned = Image.Exif(), io.BytesIO()
+    exif[0x112] = 6
+    image.rotate(90, expand=True).save(turned, "PNG", exif=exif)
+    kinds = [str(path), path.read_bytes(), bytearray(path.read_bytes()), image, Image.open(turned)]
+    kinds += [image.convert(mode) for mode in ("RGB", "RGBA", "P", "LA", "CMYK")]
+    kinds += [Image.fromarray(grey.astype("uint16") * 257)]
+    kinds += [grey, grey[..., None], np.dstack([grey] * 3), np.asfortranarray(grey)]
+    kinds += [np.repeat(grey, 2, axis=1)[:, ::2], np.dstack([0 * grey] * 3 + [255 - grey])]
+    assert reader.read(kinds) == [reader.read(path)] * len(kinds)
+    assert reader.read(path).text and reader.read([]) == []
+
+
+def test_each_failure_names_its_cause(package, reader, model, val_lines):
+    good = min(labels(val_lines))
+    with pytest.raises(package.Error, match="image 1: the image is cut short"):
+        reader.read([good, good.read_bytes()[:99]])
+    first, second = reader.read(["missing.png", good], errors="keep")
+    assert "missing.png" in first.error and second == reader.read(good)
+    for wrong, cause in [
+        (np.zeros((9, 9)), "float64"),
+        (np.zeros((2, 9, 9), "uint8"), "as a list"),
+        ([None], "NoneType"),
+    ]:
+        with pytest.raises(TypeError, match=cause):
+            reader.read(wrong)
+    with pytest.raises(package.Error, match="a folder is not a model"):
+        package.Reader(model.parent)
+    with pytest.raises(package.Error, match="threads"):
+        package.Reader(model, threads=-1)
+
+
+def test_other_threads_run_while_it_reads(package, model):
+    reader = package.Reader(model, threads=1)
+    line = np.random.default_rng(1).integers(0, 256, (32, 3000), "uint8")
+    worker, turns = threading.Thread(target=reader.read, args=([line] * 50,)), 0
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(100)  # Then only a call that releases the GIL lets this thread run.
+    try:
+        worker.start()
+        while worker.is_alive():
+            turns += sys._current_frames()[worker.ident].f_code.co_name == "read"
+            time.sleep(0.001)
+    finally:
+        sys.setswitchinterval(usual)
+    assert turns > 3
+
+
+@pytest.fixture(scope="module")
+def page(val_lines):
+    """Three lines, with their boxes."""
+    sheet, boxes = np.full((300, 700), 255, "uint8"), []
+    for i, path in enumerate(list(labels(val_lines))[:3]):
+        line = np.array(Image.open(path))
+        top, left = 100 * i, 20
+        sheet[top : top + line.shape[0], left : left + line.shape[1]] = line
+        boxes.append([left, left + line.shape[1], top, top + line.shape[0]])
+    return sheet, boxes
+
+
+@pytest.fixture(scope="module")
+def theirs(crnn, model, tmp_path_factory):
+    folder = str(tmp_path_factory.mktemp("exported"))
+    crnn("export", model, "--to", "easyocr", "--out", folder)
+    places = {"model_storage_directory": folder, "user_network_directory": folder}
+    return easyocr.Reader(
+        ["en"], gpu=False, recog_network="crnn_model", detector=False, verbose=False, **places
+    )
+
+
+def without_confidence(result):
+    if isinstance(result, dict):
+        return {key: value for key, value in result.items() if key != "confident"}, list(result)
+    return (
+        result.split(', "confident"')[0] if isinstance(result, str) else (result[:2], len(result))
+    )
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"detail": 0},
+        {"paragraph": True},
+        {"output_format": "dict"},
+        {"output_format": "json"},
+        {"decoder": "beamsearch", "detail": 0},
+    ],
+    ids=str,
+)
+def test_the_adapter_answers_as_easyocr_does(package, reader, theirs, page, options):
+    ours = package.easyocr.Recognizer(reader)
+    sheet, (*upright, (left, right, top, bottom)) = page
+    free = [[[left, top], [right, top], [right, bottom], [left, bottom]]]
+    colour = np.dstack([sheet] * 3)
+    found, expected = (each.recognize(colour, upright, free, **options) for each in (ours, theirs))
+    assert found and list(map(without_confidence, found)) == list(map(without_confidence, expected))
+
+
+def test_the_adapter_has_its_signature_and_options(package, reader, page):
+    def parameters(function):
+        return [(p.name, p.default) for p in inspect.signature(function).parameters.values()]
+
+    assert parameters(package.easyocr.Recognizer.recognize) == parameters(easyocr.Reader.recognize)
+    recognize = package.easyocr.Recognizer(reader).recognize
+    sheet, ((left, right, top, bottom), *_) = page
+    line = sheet[top:bottom, left:right]
+    (text,) = recognize(line, detail=0)
+    assert recognize(np.rot90(line, 2), rotation_info=[180], detail=0) == [text]
+    assert text[0] not in recognize(line, blocklist=text[0], detail=0)[0]
+    assert set(recognize(line, allowlist=text[0], detail=0)[0]) == {text[0]}
