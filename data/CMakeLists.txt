@@ -23,8 +23,11 @@ if(NOT CRNN_PROGRAM)
 endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
   batching/*.cpp dataset/*.cpp page/*.cpp sources/*.cpp synth/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/page/modules/[^/]+$")
+find_program(PDFTOPPM pdftoppm)
+set_source_files_properties(page/pdf_pages.cpp PROPERTIES COMPILE_DEFINITIONS CRNN_PDFTOPPM="${PDFTOPPM}")
 add_library(crnn_data STATIC ${sources} ${for_training})
 target_link_libraries(crnn_data
-  PUBLIC crnn_image crnn::opencv_core crnn::opencv_imgproc spdlog::spdlog Threads::Threads
+  PUBLIC crnn_image crnn::opencv_core crnn::opencv_imgproc pugixml::pugixml spdlog::spdlog Threads::Threads
   PRIVATE ICU::uc ICU::i18n ICU::data Freetype::Freetype Fontconfig::Fontconfig crnn::raqm crnn::lmdb
-          crnn::jpeg crnn::png nlohmann_json::nlohmann_json pugixml::pugixml ZLIB::ZLIB crnn_warnings)
+          crnn::jpeg crnn::png nlohmann_json::nlohmann_json TIFF::TIFF ZLIB::ZLIB crnn_warnings)

@@ -26,6 +26,13 @@ file(CONFIGURE OUTPUT embedded/model/easyocr/network.py.inc CONTENT "R\"py(@modu
 set_source_files_properties(easyocr/export.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 
+# The assembler reads this file. Its hash is on the command line for the compiler cache to see.
+set(base ${CMAKE_CURRENT_SOURCE_DIR}/base/base.safetensors)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${base})
+file(SHA256 ${base} hash)
+set_source_files_properties(base/base_model.cpp PROPERTIES
+  COMPILE_DEFINITIONS "CRNN_BASE_MODEL_FILE=\"${base}\";CRNN_BASE_MODEL_HASH=${hash}")
+
 if(NOT TARGET torch)
   return()
 endif()

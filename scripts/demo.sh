@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Sets up, trains a Russian model on rendered lines, reads words and a font that it has not seen,
-# and then teaches it Ukrainian. Arguments go to setup.sh.
+# Sets up, reads with the built-in model, trains a Russian one on rendered lines, reads words and a
+# font that it has not seen, and then teaches it Ukrainian. Arguments go to setup.sh.
 #
 #   scripts/demo.sh [cpu|cuda12|cuda13]
 set -euo pipefail
@@ -30,6 +30,10 @@ read_unseen() {
 }
 
 SECONDS=0
+say "Reading with the built-in model, before any training"
+crnn synth synth.text=configs/demo/russian-unseen.txt synth.lines=4 synth.invented=0 --out "$out/first"
+crnn predict base "$out/first"
+
 say "Training a Russian model from fonts and one page of text"
 crnn train configs/demo/russian.yaml "output=$out/russian"
 say "Reading words and a font that it never trained on"

@@ -16,12 +16,12 @@ source "$root/scripts/env/activate.sh"
 options=()
 if uses_conda; then
   # The program's packages include the library's, and its objects are in the compiler's cache.
-  packages="$(cat "$root/build/variant" 2>/dev/null || true)"
-  if [[ ! -f $root/.env/$packages/crnn-stamp ]]; then
-    packages=library
+  environment="$(cat "$root/build/variant" 2>/dev/null || true)"
+  if [[ ! -f $root/.env/$environment/crnn-stamp ]]; then
+    environment=library
     install_env library
   fi
-  activate "$packages"
+  activate "$environment"
   options=(-G Ninja -DCRNN_BUNDLE="$prefix" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
 fi
 command -v cmake >/dev/null || refuse "there is neither a conda client nor CMake" \

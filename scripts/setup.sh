@@ -61,7 +61,7 @@ if [[ $cuda == ON && -z $(nvcc_path) ]] && ! uses_conda; then
   refuse "without conda, $variant needs NVIDIA's CUDA toolkit" "put its nvcc on the PATH, or install micromamba"
 fi
 
-install_env "$variant" library common
+install_env "$variant" library common pages
 activate "$variant"
 
 # CMake remembers the compilers and libraries that it found first.

@@ -10,6 +10,7 @@
 #include "app/eval/html.h"
 #include "app/eval/lines_page.h"
 #include "app/library_host.h"
+#include "app/train/plan/default_base.h"
 #include "app/train/plan/run_data.h"
 #include "data/base/input_error.h"
 #include "data/sources/rejections.h"
@@ -94,7 +95,7 @@ int run(const CheckCommand& command) {
   std::optional<OutputFile> report;
   if (!command.picture.empty()) picture = open_picture(command.picture);
   if (!command.report.empty()) report = open_page(command.report);
-  Config config = config_for(command.input);
+  Config config = with_base_settled(config_for(command.input));
   config.data.cache_mb = std::min(config.data.cache_mb, kCacheMegabytes);
   std::optional<model::ModelSpec> opened;
   if (!config.init.from.empty())

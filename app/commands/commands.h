@@ -16,6 +16,7 @@ using Action = std::function<int()>;
 Action declare_train(CLI::App& app);
 Action declare_predict(CLI::App& app);
 Action declare_eval(CLI::App& app);
+Action declare_lines(CLI::App& app);
 Action declare_lm(CLI::App& app);
 Action declare_doctor(CLI::App& app);
 Action declare_info(CLI::App& app);

@@ -11,6 +11,7 @@
 #include "app/eval/html.h"
 #include "app/eval/html_report.h"
 #include "app/library_host.h"
+#include "app/pages/score_pages.h"
 #include "app/runtime/open_reader.h"
 #include "data/base/input_error.h"
 #include "data/dataset/alphabet.h"
@@ -30,6 +31,8 @@ struct EvalCommand {
   model::DecodeOptions decode;
   bool json = false;
   std::string report;
+  bool pages = false;
+  LineOrigin lines = LineOrigin::found;
 };
 
 void add_flags(CLI::App& app, EvalCommand& command) {
@@ -46,8 +49,28 @@ void add_flags(CLI::App& app, EvalCommand& command) {
   app.add_option("--label-column", command.listing.label_column, "As data.label_column");
   app.add_option("--text-index", command.listing.text_index, "As data.text_index");
   add_compute_flags(app, command.reading);
-  app.add_option("--report", command.report, "Write an HTML page of the errors");
+  CLI::Option* report =
+      app.add_option("--report", command.report, "Write an HTML page of the errors");
+  CLI::Option* pages =
+      app.add_flag("--pages", command.pages, "Score whole pages, and the finding of their lines");
+  add_line_origin_flag(app, command.lines)->needs(pages->excludes(report));
   add_decoding_flags(app, command.decode);
+}
+
+int run_on_pages(const EvalCommand& command, const model::Reader& reader, const Compute& compute) {
+  const auto [scores, without_text, unreadable] =
+      score_pages(command.data, command.listing.encoding, command.lines, reader, compute);
+  if (!compute.ranks->leads()) return 0;
+  const nlohmann::ordered_json record = {{"samples", scores.samples()},
+                                         {"cer", scores.cer()},
+                                         {"wer", scores.wer()},
+                                         {"left_out", without_text + unreadable}};
+  std::cout << (command.json
+                    ? record.dump()
+                    : fmt::format("CER {:.2f}%, WER {:.2f}% on {} files", 100 * scores.cer(),
+                                  100 * scores.wer(), scores.samples()))
+            << '\n';
+  return unreadable > 0 ? 1 : 0;
 }
 
 int run(const EvalCommand& command) {
@@ -67,6 +90,7 @@ int run(const EvalCommand& command) {
                   {.batch_size = command.reading.batch_size,
                    .decoding = model::open_decoding(command.decode, model.spec, library_host())},
                   command.reading);
+  if (command.pages) return run_on_pages(command, reader, compute);
 
   data::Listing listing = data::list_samples(command.data, command.listing);
   data::canonicalize_labels(listing, model.spec.text);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <mutex>
 
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
@@ -8,12 +9,14 @@
 #include "app/commands/shared_flags.h"
 #include "app/library_host.h"
 #include "app/output/record_writer.h"
+#include "app/pages/predict_pages.h"
 #include "app/runtime/gather.h"
 #include "app/runtime/open_reader.h"
 #include "data/base/file.h"
 #include "data/base/input_error.h"
 #include "data/base/prefetcher.h"
 #include "data/sources/part_finder.h"
+#include "data/text/strings.h"
 
 namespace crnn::app {
 namespace fs = std::filesystem;
@@ -25,27 +28,43 @@ struct PredictCommand {
   model::ModelRequest model;
   ReadingConfig reading;
   std::vector<std::string> inputs;
-  OutputFormat format = OutputFormat::tsv;
+  std::optional<PageFormat> asked_format;
   std::string output;
   model::DecodeOptions decode;
   bool logits = false;
   bool resume = false;
+  bool pages = false;
+  LineOrigin lines = LineOrigin::given;
+  std::string picture;
+
+  /// Of line images.
+  OutputFormat format() const {
+    return record_format(asked_format.value_or(PageFormat::tsv)).value_or(OutputFormat::tsv);
+  }
 };
 
 void add_flags(CLI::App& app, PredictCommand& command) {
-  app.description("Read line images");
+  app.description("Read line images, pages or PDFs");
   app.footer("Example:\n  crnn predict runs/lines/best.safetensors scans/ --format jsonl");
   add_model_flags(app, command.model);
-  app.add_option("INPUT", command.inputs, "Images, folders, or - for a list on standard input")
+  app.add_option("INPUT", command.inputs,
+                 "Images, PDF, ALTO or PAGE files, folders, or - for a list on standard input")
       ->required();
-  constexpr auto kFormats = enum_names(OutputFormat{});
+  constexpr auto kFormats = enum_names(PageFormat{});
   app.add_option_function<std::string>(
          "--format",
-         [&](const std::string& name) { command.format = *data::enum_named<OutputFormat>(name); },
-         "The default is tsv")
+         [&](const std::string& name) {
+           command.asked_format = data::enum_named<PageFormat>(name);
+         },
+         "The default is tsv for lines, and txt for pages")
       ->check(CLI::IsMember(Strings(kFormats.begin(), kFormats.end())));
-  CLI::Option* output = app.add_option("-o,--output", command.output, "Write to this file");
-  app.add_flag("--resume", command.resume, "Go on after the file's last record")->needs(output);
+  CLI::Option* output = app.add_option("-o,--output", command.output,
+                                       "Write to this file, or pages into this folder");
+  app.add_flag("--resume", command.resume, "Go on after the inputs that are finished")
+      ->needs(output);
+  app.add_flag("--pages", command.pages, "Images are whole pages, whose lines must be found");
+  add_line_origin_flag(app, command.lines);
+  app.add_option("--picture", command.picture, "Draw the pages' lines in this PNG file or folder");
   app.add_option("--n-best", command.decode.n_best, "Add the best few texts to the jsonl output")
       ->check(CLI::Range(1, 1000));
   add_decoding_flags(app, command.decode);
@@ -74,6 +93,15 @@ data::ScaledImage load(const std::string& path, const model::Reader& reader,
   return reader.prepare(data::read_file(path), path);
 }
 
+void warn_of_page(const std::string& path, data::Size size) {
+  static std::once_flag warned;
+  if (size.height < 500 || size.width > 2 * size.height) return;
+  std::call_once(warned, [&] {
+    spdlog::warn("{} has {}x{} pixels and is read as one line\n  if it is a page, add --pages",
+                 path, size.width, size.height);
+  });
+}
+
 /// A record for each of `paths`.
 Strings read_files(const Strings& paths, const model::Reader& reader, const PredictCommand& command,
                    data::PartFinder& parts, int threads) {
@@ -83,7 +111,9 @@ Strings read_files(const Strings& paths, const model::Reader& reader, const Pred
   };
   auto loaded = data::parallel_map(paths.size(), threads, [&](std::size_t i) -> Loaded {
     try {
-      return {load(paths[i], reader, command.inputs, parts), {}};
+      data::ScaledImage image = load(paths[i], reader, command.inputs, parts);
+      warn_of_page(paths[i], image.original);
+      return {std::move(image), {}};
     } catch (const InputError& error) {
       spdlog::error("{}", error.what());
       return {{}, error.what()};
@@ -98,10 +128,18 @@ Strings read_files(const Strings& paths, const model::Reader& reader, const Pred
   Strings records;
   for (std::size_t i = 0; i < paths.size(); ++i) {
     records.push_back(loaded[i].error.empty()
-                          ? reading_record(command.format, paths[i], *reading++)
-                          : error_record(command.format, paths[i], loaded[i].error));
+                          ? reading_record(command.format(), paths[i], *reading++)
+                          : error_record(command.format(), paths[i], loaded[i].error));
   }
   return records;
+}
+
+Strings files_read_by(const PredictCommand& command) {
+  Strings files = command.inputs;
+  files.insert(files.end(), {command.model.name, command.model.charset, command.decode.lm,
+                             command.decode.words});
+  std::ranges::replace(files, "-", "/dev/stdin");
+  return files;
 }
 
 /// The leader's part: it alone sees standard input, and it alone writes.
@@ -109,7 +147,7 @@ class Job {
  public:
   explicit Job(const PredictCommand& command)
       : inputs_(command.inputs),
-        writer_({command.format, command.output, command.resume, files_read_by(command)},
+        writer_({command.format(), command.output, command.resume, files_read_by(command)},
                 [this](bool peek) { return inputs_.next(peek); }) {}
 
   Strings next_paths(std::size_t count) {
@@ -138,22 +176,48 @@ class Job {
   }
 
  private:
-  static Strings files_read_by(const PredictCommand& command) {
-    Strings files = command.inputs;
-    files.insert(files.end(), {command.model.name, command.model.charset, command.decode.lm,
-                               command.decode.words});
-    std::ranges::replace(files, "-", "/dev/stdin");
-    return files;
-  }
-
   InputPaths inputs_;
   RecordWriter writer_;
 };
 
+bool reads_pages(const PredictCommand& command) {
+  const auto is_paged = [](const std::string& input) {
+    std::error_code error;
+    return data::has_extension(input, {".pdf", ".xml"}) && fs::is_regular_file(input, error);
+  };
+  return command.pages || !record_format(command.asked_format.value_or(PageFormat::tsv)) ||
+         !command.picture.empty() || std::ranges::any_of(command.inputs, is_paged);
+}
+
+/// Pages are counted and named before the first is read, so a list is taken whole.
+PageJob page_job(const PredictCommand& command, Ranks& ranks) {
+  Strings inputs;
+  for (const std::string& input : ranks.leads() ? command.inputs : Strings()) {
+    if (input != "-") {
+      inputs.push_back(input);
+      continue;
+    }
+    InputPaths listed({input});
+    while (std::optional<std::string> path = listed.next()) inputs.push_back(*std::move(path));
+  }
+  return {gather(ranks, inputs).front(),
+          command.pages,
+          command.lines,
+          command.asked_format,
+          command.output,
+          command.picture,
+          command.resume,
+          files_read_by(command)};
+}
+
 int run(const PredictCommand& command) {
   ensure_program_for(command.reading.compute);
   const std::shared_ptr<Ranks> ranks = join_ranks();
-  if ((command.logits || command.decode.n_best > 1) && command.format != OutputFormat::jsonl) {
+  if ((command.logits || command.decode.n_best > 1) && reads_pages(command)) {
+    throw InputError("--logits and --n-best are for line images",
+                     "crnn lines cuts pages into those");
+  }
+  if ((command.logits || command.decode.n_best > 1) && command.format() != OutputFormat::jsonl) {
     throw InputError(
         fmt::format("{} needs --format jsonl", command.logits ? "--logits" : "--n-best"));
   }
@@ -166,6 +230,7 @@ int run(const PredictCommand& command) {
                    .keep_logits = command.logits},
                   command.reading);
   model.weights.clear();  // The reader has its own, packed.
+  if (reads_pages(command)) return predict_pages(page_job(command, *ranks), reader, compute);
   data::PartFinder parts;
   std::optional<Job> job;
   if (ranks->leads()) job.emplace(command);

@@ -5,8 +5,9 @@
 namespace crnn::app {
 
 void add_model_flags(CLI::App& app, model::ModelRequest& model) {
-  app.add_option("MODEL", model.name,
-                 "A .safetensors or .pth file, or a built-in such as cyrillic_g2")
+  app.add_option(
+         "MODEL", model.name,
+         "A .safetensors or .pth file, `base`, or a built-in of EasyOCR such as cyrillic_g2")
       ->required();
   app.add_option("--charset", model.charset,
                  "For a .pth: a built-in's name, or a file (the characters, opt.txt, model YAML)");
@@ -33,6 +34,18 @@ void add_compute_flags(CLI::App& app, ReadingConfig& reading) {
   app.add_option("--threads", compute.threads, "CPU threads")->check(CLI::Range(1, 1024));
   app.add_option("--batch-size", reading.batch_size, "Lines for each batch")
       ->check(CLI::Range(1, 65'536));
+}
+
+CLI::Option* add_line_origin_flag(CLI::App& app, LineOrigin& origin) {
+  return app
+      .add_option_function<std::string>(
+          "--lines",
+          [&origin](const std::string& name) {
+            origin = name == "found" ? LineOrigin::found : LineOrigin::given;
+          },
+          "Whether a page with ALTO or PAGE is read by the lines given there, or by those found")
+      ->check(CLI::IsMember({"given", "found"}))
+      ->default_str(origin == LineOrigin::found ? "found" : "given");
 }
 
 void add_decoding_flags(CLI::App& parent, model::DecodeOptions& decode) {

@@ -59,10 +59,12 @@ struct ModelConfig {
   std::optional<data::Padding> padding;
   std::optional<double> contrast;
   std::optional<bool> normalize;
+
+  bool operator==(const ModelConfig&) const = default;
 };
 
 struct InitConfig {
-  std::string from;
+  std::string from = "auto";  ///< Empty for random weights, once it is settled.
   std::string charset;
   std::optional<HeadMode> head;
   std::vector<model::Part> freeze;
@@ -110,7 +112,7 @@ struct Config {
   ModelConfig model;
   InitConfig init;
   TrainConfig train;
-  data::SynthSettings synth;  ///< For `crnn synth`.
+  data::SynthSettings synth;  ///< For `crnn synth`, or one more source of data.train.
 };
 
 }  // namespace crnn::app

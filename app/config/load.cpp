@@ -43,6 +43,19 @@ void reset_related_settings(Config& config, const std::string& key, const std::s
   }
 }
 
+/// In a file that has training data, `synth` may be there for `crnn synth` alone.
+void add_rendered_source(Config& config, const ConfigArguments& arguments) {
+  const auto is_text = [](const auto& setting) { return setting.first == "synth.text"; };
+  const auto is_added = [&](const data::SourceOptions& source) {
+    return source.synth && source.synth->text == config.synth.text;
+  };
+  std::vector<data::SourceOptions>& sources = config.data.train;
+  const bool asked = sources.empty() || std::ranges::any_of(arguments.overrides, is_text);
+  if (asked && !config.synth.text.empty() && std::ranges::none_of(sources, is_added)) {
+    sources.emplace_back().synth = config.synth;
+  }
+}
+
 void check_synth(const data::SynthSettings& synth) {
   if (synth.min_words <= synth.max_words) return;
   throw InputError(fmt::format("synth.min_words is {}, above synth.max_words, {}", synth.min_words,
@@ -81,6 +94,8 @@ Config load_config(const ConfigArguments& arguments) {
   for (const auto& [key, value] : arguments.overrides) {
     apply_setting(config, key, value, "command line");
   }
+
+  add_rendered_source(config, arguments);
 
   data::check_encoding(config.data.encoding);
   check_synth(config.synth);

@@ -34,7 +34,9 @@ fs::path target_of(const fs::path& path) {
   return fs::is_symlink(path, error) ? fs::weakly_canonical(path, error) : path;
 }
 
-void check_place(const fs::path& path) {
+}  // namespace
+
+void check_output_place(const fs::path& path) {
   std::error_code error;
   const fs::path target = target_of(path);
   const fs::path folder = target.has_parent_path() ? target.parent_path() : ".";
@@ -47,8 +49,6 @@ void check_place(const fs::path& path) {
                    "choose a folder that exists, and where you may write");
 }
 
-}  // namespace
-
 OutputKind marked_output(std::string mark, std::string extension) {
   return {[mark = std::move(mark)](const fs::path& file) {
             return data::read_head(file).find(mark) != std::string::npos;
@@ -58,7 +58,7 @@ OutputKind marked_output(std::string mark, std::string extension) {
 
 OutputFile::OutputFile(fs::path path, OutputKind kind)
     : path_(std::move(path)), kind_(std::move(kind)) {
-  check_place(path_);
+  check_output_place(path_);
   std::error_code error;
   exists_ = fs::is_regular_file(path_, error);
   if (!exists_ || fs::is_empty(path_, error)) return;

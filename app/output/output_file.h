@@ -41,6 +41,9 @@ class OutputFile {
   bool is_foreign_ = false;
 };
 
+/// Throws InputError unless a file can be written there.
+void check_output_place(const std::filesystem::path& path);
+
 /// Copies a file that is about to be replaced to a free name beside it, and says so.
 void keep_earlier_file(const std::filesystem::path& file);
 

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
-#include "app/runtime/installation.h"
 #include "app/runtime/log.h"
+#include "app/runtime/module.h"
 #include "data/base/input_error.h"
 
 namespace crnn::app {
@@ -25,14 +23,10 @@ long launched_processes() {
 /// MPI's network libraries take time to load and install signal handlers, so they are in a module
 /// that a process alone never opens.
 Ranks* open_mpi_module() {
-  const auto module = installation_folder() / "lib/libcrnn_mpi.so";
-  void* handle = dlopen(module.c_str(), RTLD_NOW | RTLD_GLOBAL);
-  void* start = handle == nullptr ? nullptr : dlsym(handle, "crnn_start_mpi");
-  if (start == nullptr) {
-    throw InputError(
-        fmt::format("several processes were started, but MPI support does not load: {}", dlerror()),
-        "build where CMake finds MPI, as scripts/setup.sh does, or start one process");
-  }
+  void* start = find_in_module(
+      {"mpi", "several processes were started, but MPI support",
+       "build where CMake finds MPI, as scripts/setup.sh does, or start one process"},
+      "crnn_start_mpi");
   return reinterpret_cast<Ranks* (*)()>(start)();
 }
 

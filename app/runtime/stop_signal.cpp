@@ -11,14 +11,15 @@ namespace {
 // A handler can reach nothing but a global.
 std::atomic<int> caught = 0;
 
-std::atomic<std::chrono::steady_clock::time_point> caught_at;
+std::atomic<std::chrono::steady_clock::rep> caught_at = 0;
 
 extern "C" void remember(int signal) {
-  const auto now = std::chrono::steady_clock::now();
+  using Duration = std::chrono::steady_clock::duration;
+  const Duration now = std::chrono::steady_clock::now().time_since_epoch();
   if (caught == 0) {
-    caught_at = now;
+    caught_at = now.count();
     caught = signal;
-  } else if (signal == SIGINT && now - caught_at.load() > std::chrono::seconds(1)) {
+  } else if (signal == SIGINT && now - Duration(caught_at) > std::chrono::seconds(1)) {
     std::_Exit(128 + SIGINT);
   }
 }

@@ -2,6 +2,9 @@
 # Paths start from the working folder, so run it from the checkout:
 #   crnn train configs/demo/russian.yaml
 output: runs/demo/russian
+init:
+  # The built-in model knows Russian and the validation font, so this shows a start from nothing.
+  from: none
 data:
   train:
     - synth:

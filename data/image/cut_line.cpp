@@ -9,8 +9,8 @@
 #include <opencv2/imgproc.hpp>
 
 #include "data/base/input_error.h"
-#include "data/image/opencv.h"
 #include "data/image/decode.h"
+#include "data/image/opencv.h"
 
 namespace crnn::data {
 namespace {
@@ -59,7 +59,7 @@ cv::Mat levelled(const cv::Mat& page, cv::Point2d along, cv::Rect box) {
 
 }  // namespace
 
-cv::Mat cut_line(const cv::Mat& page, const LineShape& shape) {
+cv::Mat cut_line(const cv::Mat& page, const LineShape& shape, cv::Matx23d* to_page) {
   const cv::Point2d along = direction_of(shape);
   std::vector<cv::Point> outline;
   for (cv::Point2d point : shape.outline) {
@@ -73,6 +73,10 @@ cv::Mat cut_line(const cv::Mat& page, const LineShape& shape) {
     return {};
   }
 
+  if (to_page != nullptr) {
+    *to_page = {along.x, -along.y, along.x * box.x - along.y * box.y,
+                along.y, along.x,  along.y * box.x + along.x * box.y};
+  }
   cv::Mat line = levelled(page, along, box);
   cv::Mat inside = cv::Mat::zeros(box.size(), CV_8U);
   cv::fillPoly(inside, std::vector<std::vector<cv::Point>>{outline}, 255, cv::LINE_8, 0, -box.tl());

@@ -16,6 +16,7 @@ struct LineShape {
 /// The line alone: turned so that its baseline, or else its stated direction, is level, and with
 /// paper in place of all that lies outside its outline. Empty if the outline encloses nothing of
 /// the page. Throws InputError if the line is too long to be turned.
-cv::Mat cut_line(const cv::Mat& page, const LineShape& shape);
+/// `to_page`, if given, gets the map from the line's pixels to the page's.
+cv::Mat cut_line(const cv::Mat& page, const LineShape& shape, cv::Matx23d* to_page = nullptr);
 
 }  // namespace crnn::data

@@ -54,6 +54,7 @@ ImageHeader jpeg_header(std::string_view bytes) {
     if (starts_frame && header.width == 0) {
       header.width = read(at + 7, 2);
       header.height = read(at + 5, 2);
+      header.jpeg_components = static_cast<int>(read(at + 9, 1));
     }
     const std::string_view content = bytes.substr(std::min(at + 4, bytes.size()));
     if (marker == kExif && content.starts_with("Exif"))

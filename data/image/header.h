@@ -28,6 +28,7 @@ struct ImageHeader {
   // libtiff makes these two up where a file lacks them.
   std::optional<int> white = {};
   bool tiff_names_extra_samples = false;
+  int jpeg_components = 0;
 
   Size size() const { return {static_cast<int>(width), static_cast<int>(height)}; }
 };

@@ -1,7 +1,6 @@
 #include "data/page/page_samples.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -12,7 +11,6 @@
 #include "data/base/random.h"
 #include "data/image/decode.h"
 #include "data/image/opencv.h"
-#include "data/text/names.h"
 
 namespace crnn::data {
 namespace fs = std::filesystem;
@@ -42,8 +40,7 @@ std::vector<Region> regions_of(const std::vector<LineShape>& shapes, double page
   std::ranges::sort(thicknesses);
   std::vector<Region> regions;
   for (const LineShape& shape : shapes) {
-    const cv::Rect2d box =
-        cv::boundingRect(std::vector<cv::Point2f>(shape.outline.begin(), shape.outline.end()));
+    const cv::Rect2d box = box_of(shape);
     regions.push_back({{box.tl() / page_width, box.br() / page_width},
                        shape.outline.size(),
                        thickness_of(shape) < kThinnest * thicknesses[shapes.size() / 2],
@@ -89,8 +86,8 @@ struct PageStore final : Store {
     if (page.pixels.samples.empty() || page.pixels.channels != channels) {
       page.pixels = decode_image(page.bytes, channels, scan);
     }
-    const cv::Mat line =
-        cut_line(as_mat(page.pixels), scaled(shapes[sample.number], page.pixels.size()));
+    const cv::Mat line = cut_line(as_mat(page.pixels),
+                                  in_pixels(shapes[sample.number], size, page.pixels.size(), scan));
     if (line.empty()) throw InputError(image(sample) + ": the line's outline is not on the page");
     return to_image(line);
   }
@@ -105,51 +102,14 @@ struct PageStore final : Store {
     }
     return page;
   }
-
-  /// Coordinates may be in tenths of a millimetre, or belong to a larger scan of the page.
-  LineShape scaled(LineShape shape, Size pixels) const {
-    if (size.empty()) return shape;
-    const double across = pixels.width / size.width;
-    const double down = pixels.height / size.height;
-    if (std::abs(across / down - 1) > 0.02) {
-      throw InputError(fmt::format("{} is {}x{}, but its lines are for a page of {}x{}", scan,
-                                   pixels.width, pixels.height, size.width, size.height));
-    }
-    for (auto* points : {&shape.outline, &shape.baseline}) {
-      for (cv::Point2d& point : *points) point = {point.x * across, point.y * down};
-    }
-    return shape;
-  }
 };
-
-/// Exports keep the images beside the XML or a folder up, and often name them as they once were.
-std::string find_image(const fs::path& folder, const std::string& xml_name, std::string named) {
-  std::ranges::replace(named, '\\', '/');
-  std::vector<std::string> candidates = {named, named.substr(named.rfind('/') + 1)};
-  for (const std::string_view extension :
-       names(".png", ".jpg", ".jpeg", ".tif", ".tiff", ".jp2", ".PNG", ".JPG", ".TIF")) {
-    candidates.push_back(fs::path(xml_name).replace_extension(extension).string());
-  }
-  for (const std::string& candidate : candidates) {
-    for (const fs::path& place : {folder, folder / "..", folder / "../images"}) {
-      std::string path = join_path(place, candidate);
-      if (std::error_code error; fs::is_regular_file(path, error)) return path;
-    }
-  }
-  return join_path(folder, named.empty() ? candidates[2] : named);
-}
-
-bool is_usable_length(double length) {
-  return length >= 1 && length <= kMaxImagePixels;
-}
 
 void add_page(const fs::path& folder, const std::string& name, const XmlFile& xml, Page page,
               Listing& listing, std::vector<int>& text_indexes) {
   const auto store = std::make_shared<PageStore>();
   store->xml_file = join_path(folder, name);
-  store->scan = find_image(folder, name, page.image);
-  if (is_usable_length(page.size.width) && is_usable_length(page.size.height))
-    store->size = page.size;
+  store->scan = find_scan(folder, name, page.image);
+  if (is_usable_size(page.size)) store->size = page.size;
   for (Page::Line& line : page.lines) {
     const Place place{store->xml_file, xml.line_of(line.element)};
     const int number = static_cast<int>(store->shapes.size());
@@ -201,22 +161,6 @@ void add_pages(const FolderIndex& folder, std::span<const std::string> names,
   }
   reject_uncorrected(lines, text_indexes, options.text_index);
   listing.append(std::move(lines));
-}
-
-std::vector<cv::Point2d> parse_points(std::string_view text) {
-  std::vector<double> numbers;
-  for (std::size_t start = 0; (start = text.find_first_not_of(" ,()\t\n")) != std::string::npos;) {
-    double number = 0;
-    const auto [end, error] = std::from_chars(text.begin() + start, text.end(), number);
-    if (error != std::errc() || !(std::abs(number) <= kMaxImagePixels)) return {};
-    numbers.push_back(number);
-    text = {end, text.end()};
-  }
-  std::vector<cv::Point2d> points;
-  for (std::size_t i = 0; numbers.size() % 2 == 0 && i < numbers.size(); i += 2) {
-    points.emplace_back(numbers[i], numbers[i + 1]);
-  }
-  return points;
 }
 
 }  // namespace crnn::data

@@ -37,7 +37,7 @@ struct PrefixRemover : pugi::xml_tree_walker {
 
 }  // namespace
 
-XmlFile::XmlFile(const std::string& file, TextReader& reader) {
+XmlFile::XmlFile(const std::string& file, TextReader& reader, bool verbatim) {
   const std::string bytes = read_file(file, kMaxBytes);
   const std::string text = reader.decode(bytes, file, declared_encoding(bytes));
   if (std::ranges::count(text, '<') > kMaxTags) {
@@ -52,13 +52,15 @@ XmlFile::XmlFile(const std::string& file, TextReader& reader) {
     throw InputError(fmt::format("{}:{}: XML entities are not expanded", file, line_at(entity)),
                      "write out their text, as xmllint --noent --dropdtd does");
   }
+  const unsigned options =
+      verbatim ? pugi::parse_full | pugi::parse_ws_pcdata : pugi::parse_default;
   const pugi::xml_parse_result result =
-      document_.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
+      document_.load_buffer(text.data(), text.size(), options, pugi::encoding_utf8);
   if (!result) {
     throw InputError(fmt::format("{}:{}: not valid XML: {}", file, line_at(result.offset),
                                  result.description()));
   }
-  if (PrefixRemover walker; !document_.traverse(walker)) {
+  if (PrefixRemover walker; !verbatim && !document_.traverse(walker)) {
     throw InputError(fmt::format("{}: XML is nested over {} deep", file, kMaxDepth));
   }
 }

@@ -18,8 +18,9 @@ class XmlFile {
   static constexpr int kMaxDepth = 100;
   static constexpr int kMaxTags = 2'000'000;  ///< Each costs twenty times its bytes.
 
-  /// Throws InputError for malformed XML, for entity declarations, and past the limits.
-  XmlFile(const std::string& file, TextReader& reader);
+  /// Throws InputError for malformed XML, for entity declarations, and past the limits. `verbatim`
+  /// keeps the prefixes, comments and white space, for writing the file back.
+  XmlFile(const std::string& file, TextReader& reader, bool verbatim = false);
 
   pugi::xml_node root() const { return document_.document_element(); }
   int line_of(pugi::xml_node node) const;

@@ -43,6 +43,23 @@ std::vector<Text> look_alike_groups(TextView characters) {
   return groups;
 }
 
+std::optional<char32_t> nearest_relative(char32_t c, TextView known) {
+  Text candidates;
+  for (const Text& group : look_alike_groups(c + Text(known))) {
+    if (group.front() == c) candidates = group.substr(1);
+  }
+  const Text parts = normalize({&c, 1}, Normalization::nfd);
+  for (std::size_t kept = parts.size() - 1; kept > 0; --kept) {
+    candidates += normalize(parts.substr(0, kept), Normalization::nfc).front();
+  }
+  for (const char32_t letter : {c, parts.front()}) {
+    const auto code = static_cast<UChar32>(letter);
+    candidates += static_cast<char32_t>(u_isupper(code) != 0 ? u_tolower(code) : u_toupper(code));
+  }
+  const std::size_t first = candidates.find_first_of(known);
+  return first == Text::npos ? std::nullopt : std::optional(candidates[first]);
+}
+
 StrayLetterFinder::StrayLetterFinder() {
   for (const Text& group : look_alike_groups(keyboard_letters())) {
     // Twins of the same case first: a Cyrillic І is nearer to I than to l.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "data/text/unicode.h"
@@ -10,6 +11,10 @@ namespace crnn::data {
 /// The groups of two or more of `characters` that Unicode lists as confusable. Groups within ASCII,
 /// such as `l1I`, are no news and are left out.
 std::vector<Text> look_alike_groups(TextView characters);
+
+/// The one of `known` that looks the same as `c`, or else is `c` with fewer accents, or in the
+/// other case.
+std::optional<char32_t> nearest_relative(char32_t c, TextView known);
 
 /// Finds letters typed on the wrong keyboard layout, such as a Latin `o` in a Cyrillic word.
 class StrayLetterFinder {

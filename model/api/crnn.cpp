@@ -131,13 +131,13 @@ crnn_decoder open_decoder(const crnn_reader* reader, const crnn_decoder_options*
   require(std::abs(options.lm_weight) <= 100 && std::abs(options.lm_bonus) <= 100,
           "lm_weight and lm_bonus must be within 100 of 0");
   DecodeOptions decode{.beam = {},
-.n_best = options.n_best,
+                       .n_best = options.n_best,
                        .lm = or_empty(options.lm),
                        .lm_weight = options.lm_weight,
                        .lm_bonus = options.lm_bonus,
                        .words = or_empty(options.words),
                        .allow = {},
-.block = or_empty(options.block)};
+                       .block = or_empty(options.block)};
   if (options.beam > 0) decode.beam = options.beam;
   if (options.allow != nullptr) decode.allow = options.allow;
   return {open_decoding(decode, reader->reader.spec(), reader->host), reader->charset};

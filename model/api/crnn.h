@@ -13,6 +13,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+/* NOLINTBEGIN(modernize-use-using): this is C. */
 
 typedef struct crnn_reader crnn_reader;
 typedef struct crnn_decoder crnn_decoder;
@@ -139,6 +140,7 @@ crnn_status crnn_read(const crnn_reader* reader, const crnn_decoder* decoder,
 const crnn_line* crnn_results_line(const crnn_results* results, size_t index);
 void crnn_results_free(crnn_results* results);
 
+/* NOLINTEND(modernize-use-using) */
 #ifdef __cplusplus
 }
 #endif

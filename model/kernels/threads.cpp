@@ -26,8 +26,8 @@ void launch_threads(int count, const std::function<void()>& work) {
   others.reserve(count - 1);
   try {
     for (int i = 1; i < count; ++i) others.emplace_back(work);
-  } catch (
-      const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads do the same work.
+    // NOLINTNEXTLINE(bugprone-empty-catch): fewer threads do the same work.
+  } catch (const std::system_error&) {
   }
   work();
 }

@@ -6,6 +6,7 @@
 
 #include "data/base/file.h"
 #include "data/base/input_error.h"
+#include "model/base/base_model.h"
 #include "model/easyocr/builtin_models.h"
 #include "model/easyocr/checkpoint_facts.h"
 #include "model/easyocr/infer_architecture.h"
@@ -76,9 +77,14 @@ OpenedModel import_checkpoint(const fs::path& path, std::string_view bytes, Weig
 }  // namespace
 
 OpenedModel open_model(const ModelRequest& request, const Host& host) {
-  const fs::path path = request.bytes ? fs::path(request.name) : locate(request.name);
-  const std::string content = request.bytes ? "" : data::read_file(path);
-  const std::string_view bytes = request.bytes.value_or(content);
+  std::optional<std::string_view> given = request.bytes;
+  if (std::error_code error;
+      !given && request.name == kBaseModelName && !fs::is_regular_file(request.name, error)) {
+    given = base_model_bytes();
+  }
+  const fs::path path = given ? fs::path(request.name) : locate(request.name);
+  const std::string content = given ? "" : data::read_file(path);
+  const std::string_view bytes = given.value_or(content);
   if (looks_like_pth(bytes))
     return import_checkpoint(path, bytes, parse_pth(bytes, path.string()), request, host);
   TensorFile file = parse_safetensors(bytes, path.string());

@@ -10,7 +10,7 @@ namespace crnn::model {
 
 /// A model, with what the user says of a `.pth`, which holds neither charset nor height.
 struct ModelRequest {
-  std::string name;  ///< A file, or a built-in EasyOCR model's name.
+  std::string name;  ///< A file, `base`, or a built-in EasyOCR model's name.
   /// A built-in's name, or a file: the characters, an opt.txt or a model YAML.
   std::string charset = {};
   std::optional<int> height = {};

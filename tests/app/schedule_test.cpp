@@ -64,6 +64,7 @@ TEST(Recipe, AProcessorTrainsInBf16OnlyWhereThatIsFaster) {
 
 TEST(Recipe, WeightDecayGrowsAsTheDataShrinksButNotInAFineTune) {
   Config config;
+  config.init.from.clear();
   const auto decay = [&](double steps) { return choose_weight_decay(config, 0.01, steps); };
   EXPECT_DOUBLE_EQ(decay(400), 0.05);
   EXPECT_DOUBLE_EQ(decay(10), 0.2);
@@ -84,6 +85,7 @@ TEST(Recipe, AGpuTakesLargerBatchesUnlessTheDataIsSmall) {
 
 TEST(Recipe, MuonsRateGrowsWithTheBatchUnlessTheUserSetIt) {
   Config config;
+  config.init.from.clear();
   EXPECT_DOUBLE_EQ(choose_rate(config, 0.5), 0.009);
   EXPECT_DOUBLE_EQ(choose_rate(config, 2.25), 0.0135);
   EXPECT_DOUBLE_EQ(choose_rate(config, 100), 0.018);

@@ -1,4 +1,4 @@
-"""Trains with the defaults on each real set, and prints the last model's CER for each seed.
+"""Trains from random weights on each real set, and prints the last model's CER for each seed.
 
 DATA holds slavonic/, greek/, peraire/ and nubis/, each with train/ and val/. Run it with
 .env/tools/bin/python, after scripts/test.sh, on an idle machine.
@@ -26,7 +26,8 @@ def train(data, run, seed, settings):
         source = {"synth": {"text": source}}
     run_crnn(
         *["train", f"data.train={json.dumps([source])}", f"data.val={data / 'val'}"],
-        *[f"train.minutes={MINUTES[data.name]}", f"seed={seed}", f"output={run}", *settings],
+        *[f"train.minutes={MINUTES[data.name]}", f"seed={seed}", f"output={run}"],
+        *["init.from=none", *settings],
     )
     return metrics(run)[-1]
 

@@ -19,8 +19,7 @@ class Ramp final : public Source {
   int expected_width(std::uint64_t index) const override { return narrowest_ + growth_ * index; }
   Line line(std::uint64_t index, const Preprocessing&) const override {
     const int width = expected_width(index);
-    return {{Image({width, 32}, 1, index % 256), width},
-            Text((width / 4 + 1) / 2, U'a')};
+    return {{Image({width, 32}, 1, index % 256), width}, Text((width / 4 + 1) / 2, U'a')};
   }
 
  private:

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from printed_pages import plain
 from runs import BINARY, ROOT, as_easyocr_folder, copy_pairs
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -42,6 +43,10 @@ def run_as_documented(crnn, model, train_lines, val_lines, tmp_path):
     links |= {"scans": scans, "new-lines": scans, "fonts/a.ttf": font_file("DejaVuSans.ttf")}
     for name, target in links.items():
         (tmp_path / name).symlink_to(target)
+    (tmp_path / "pages").mkdir()
+    for name in ("page.jpg", "book.pdf", "pages/1.png"):
+        plain().save(tmp_path / name)
+    (tmp_path / "pages/1.txt").write_text(plain().text())
     for name in ("book.txt", "more-text.txt", "words.txt"):
         (tmp_path / name).write_text("кот том мак")
     as_easyocr_folder(scans, tmp_path / "all_data/set")

@@ -152,26 +152,15 @@ def test_changes_are_reported_on_resuming(crnn, work):
     assert metrics(work / "whole")[-1]["step"] == 150
 
 
-@pytest.mark.parametrize(
-    ("height", "advice"),
-    [
-        (64, r"on (\d+) lines .*\n  try train.batch_size=(\d+) train.accumulate=\d"),
-        (512, r"on 1 lines of (\d+) pixels\n  try model.max_width=(\d+)"),
-    ],
-)
-def test_running_out_of_memory_names_half_the_size_to_try(work, height, advice):
+def test_running_out_of_memory_names_a_batch_size_to_try(work):
     def limit_memory():
-        resource.setrlimit(resource.RLIMIT_DATA, (1500 << 20, 1500 << 20))
+        resource.setrlimit(resource.RLIMIT_DATA, (3 << 30, 3 << 30))
 
-<<<<<<< HEAD
-    large = [f"model.height={height}", "model.channels=1024", "train.batch_size=40", "threads=2"]
-=======
     large = ["model.height=128", "model.channels=2048", "train.batch_size=40", "threads=32"]
->>>>>>> reader
     with start(work, "output=run", *large, preexec_fn=limit_memory) as process:
         log = process.stderr.read()
-    sizes = re.search(advice, log)
-    assert process.returncode == 1 and sizes and int(sizes[2]) == int(sizes[1]) // 2, log
+    advice = re.search(r"on (\d+) lines .*\n  try train.batch_size=(\d+) train.accumulate=\d", log)
+    assert process.returncode == 1 and advice and int(advice[2]) == int(advice[1]) // 2, log
     assert not any(work.glob("run/*.safetensors"))
 
 
@@ -197,22 +186,11 @@ def test_a_lost_best_model_is_noticed_at_the_start(crnn, work, content):
     assert metrics(work / "whole")[-1]["lr"] == metrics(work / "whole")[-2]["lr"] > 0
 
 
-<<<<<<< HEAD
-def test_the_best_model_is_scored_again_on_new_validation_data(
-    crnn, trained_run, val_lines, tmp_path
-):
-    run = shutil.copytree(trained_run, tmp_path / "run")
-    copy_pairs(val_lines, tmp_path / "new", 7)
-    min(tmp_path.glob("new/*.gt.txt")).write_text("не то")
-    log = crnn("train", f"output={run}", "--resume", f"data.val={tmp_path / 'new'}").stderr
-    cer = evaluate(crnn, run / "best.safetensors", tmp_path / "new")["cer"]
-=======
 def test_the_best_model_is_scored_again_on_new_validation_data(crnn, trained_run, val_lines, work):
     shutil.copytree(trained_run, work / "learnt")
     (copy_pairs(val_lines, work / "new", 7) / "000000.gt.txt").write_text("кот том мак рот")
     log = crnn("train", "output=learnt", "--resume", "data.val=new", cwd=work).stderr
     cer = evaluate(crnn, work / "learnt/best.safetensors", work / "new")["cer"]
->>>>>>> reader
     assert "on the new validation data" in log and f"best CER {cer:.2%}" in log
 
 

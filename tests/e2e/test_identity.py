@@ -25,13 +25,7 @@ def held_out(crnn, folder, *settings):
     shutil.rmtree(run, ignore_errors=True)
     options = [*TINY, "train.steps=0", f"output={run}", *settings]
     log = crnn("train", f"data.train={folder}", *options).stderr
-<<<<<<< HEAD
-    return set(
-        re.findall(r"<small><bdi>[^<]*/([^</]+)</bdi>", (run / "report.html").read_text())
-    ), log
-=======
     return set(re.findall(r"<small><bdi>[^<]*/([^</]+)<", (run / "report.html").read_text())), log
->>>>>>> reader
 
 
 def test_an_export_in_both_formats_gives_each_line_once(crnn, tmp_path):

@@ -122,7 +122,7 @@ def test_faulty_lines_and_pages_are_named_and_the_rest_is_used(crnn, scan):
         ("1.xml", 3): "empty",
         ("1.xml", 4): "not on the page",
         ("1.xml", 5): "no polygon",
-        ("cut.xml", 1): "not valid XML",
+        ("cut.xml", 6): "not valid XML",
         ("deep.xml", 1): "nested over 100",
         ("entity.xml", 1): "entities",
         ("turned.xml", 2): "page of 700x900",

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
+#include "app/train/plan/default_base.h"
 #include "data/base/input_error.h"
 
 namespace crnn::app {
@@ -82,7 +83,9 @@ model::ModelSpec choose_spec(const Config& config, const model::ModelSpec* base)
 }
 
 HeadMode head_mode(const Config& config) {
-  return config.init.head.value_or(config.text.charset ? HeadMode::config : HeadMode::merge);
+  // The built-in base has hundreds of characters, which could only be misread in these lines.
+  const bool own_charset = config.text.charset || starts_from_built_in_base(config);
+  return config.init.head.value_or(own_charset ? HeadMode::config : HeadMode::merge);
 }
 
 data::Charset choose_charset(const Config& config, const data::Charset* base, const Text& used) {

@@ -8,8 +8,10 @@
 
 #include "app/runtime/gather.h"
 #include "app/runtime/open_reader.h"
+#include "app/train/plan/default_base.h"
 #include "app/train/plan/model_choice.h"
 #include "data/text/edits.h"
+#include "data/text/look_alikes.h"
 #include "model/head.h"
 #include "model/initialize.h"
 #include "model/training_layers.h"
@@ -100,6 +102,25 @@ void place_new_characters(model::Model& model, TextView added, std::span<const d
   for (const auto& [row, others] : read_as) model::start_row_from(model, row, others);
 }
 
+/// Adds those of `charset` that the model lacks and has a relative of, each with that one's row.
+Text add_as_relatives(model::Model& model, const data::Charset& charset) {
+  const data::Charset known = model.spec.charset;
+  std::map<char32_t, int> rows;
+  Text added;
+  for (const char32_t c : charset.characters()) {
+    if (known.contains(c)) continue;
+    if (const auto relative = data::nearest_relative(c, known.characters())) {
+      rows[c] = *known.class_of(*relative);
+      added += c;
+    }
+  }
+  model::resize_head(model, data::Charset(data::merge_characters(known.characters(), added)));
+  for (const auto& [c, row] : rows) {
+    model::start_row_from(model, *model.spec.charset.class_of(c), {&row, 1});
+  }
+  return added;
+}
+
 }  // namespace
 
 model::Weights starting_weights(const TrainingPlan& plan, std::optional<model::OpenedModel> base) {
@@ -121,10 +142,13 @@ model::Weights starting_weights(const TrainingPlan& plan, std::optional<model::O
   model::Model& model = base->model;
   if (head_mode(config) != HeadMode::reset && settle_base_charset(*base, config, spec.charset)) {
     const int before = model.spec.architecture.classes;
+    const bool built_in = starts_from_built_in_base(config);
+    const Text related = built_in ? add_as_relatives(model, spec.charset) : Text();
     const model::HeadChange change = model::resize_head(model, spec.charset);
     spdlog::info("head: {} classes to {}: kept the blank and {} characters, added {}, dropped {}",
-                 before, spec.charset.classes(), change.kept.size(), listed(change.added),
-                 listed(change.dropped));
+                 before, spec.charset.classes(), change.kept.size() - related.size(),
+                 listed(related + change.added),
+                 built_in ? std::to_string(change.dropped.size()) : listed(change.dropped));
     model.spec = spec;
     if (!change.added.empty()) place_new_characters(model, change.added, plan.survey, plan.compute);
   } else {

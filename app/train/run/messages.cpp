@@ -4,7 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include "app/config/native.h"
-#include "app/train/run/progress_display.h"
+#include "app/runtime/progress_bar.h"
 #include "data/base/input_error.h"
 #include "data/text/text_file.h"
 

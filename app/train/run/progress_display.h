@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 
 namespace crnn::app {
 
@@ -20,8 +19,5 @@ class ProgressDisplay {
   double start_progress_;
   double updated_at_;
 };
-
-/// `1:05:09` or `5:09`
-std::string clock_time(double seconds);
 
 }  // namespace crnn::app

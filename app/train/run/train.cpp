@@ -7,6 +7,7 @@
 
 #include "app/library_host.h"
 #include "app/runtime/libtorch.h"
+#include "app/train/plan/default_base.h"
 #include "app/train/plan/starting_weights.h"
 #include "app/train/run/easyocr_files.h"
 #include "app/train/run/messages.h"
@@ -35,11 +36,16 @@ LearnerOptions learner_options(const TrainingPlan& plan) {
 
 }  // namespace
 
-int run_training(const Config& config, bool resume, const std::shared_ptr<Ranks>& ranks) {
-  RunFolder folder(config, resume, ranks->leads());
-  const Compute compute = start_compute(config.compute, ranks);
+int run_training(const Config& asked, bool resume, const std::shared_ptr<Ranks>& ranks) {
+  RunFolder folder(asked, resume, ranks->leads());
+  const Compute compute = start_compute(asked.compute, ranks);
 
   const std::optional<RunState> saved = resume ? folder.load_state() : std::nullopt;
+  const Config config =
+      with_base_settled(asked, saved ? std::optional(saved->config) : std::nullopt);
+  if (!saved && asked.init.from != config.init.from && starts_from_built_in_base(config)) {
+    spdlog::info("starting from the built-in base model; init.from=none declines it");
+  }
   std::optional<model::OpenedModel> base;
   if (!saved && !config.init.from.empty()) {
     base = model::open_model({config.init.from, config.init.charset, {}}, library_host());

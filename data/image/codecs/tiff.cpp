@@ -29,16 +29,16 @@ Image read_rgba(const TiffFile& file, Size size) {
 }
 
 template <typename Number>
-Number load(const char* row, std::size_t index) {
+Number load(std::string_view row, std::size_t index) {
   Number value;
-  std::memcpy(&value, row + index * sizeof value, sizeof value);
+  std::memcpy(&value, &row[index * sizeof value], sizeof value);
   return value;
 }
 
 float sample_at(std::string_view row, std::size_t index, int bits) {
-  if (bits == 64) return static_cast<float>(load<double>(row.data(), index));
-  if (bits == 32) return load<float>(row.data(), index);
-  if (bits == 16) return load<std::uint16_t>(row.data(), index);
+  if (bits == 64) return static_cast<float>(load<double>(row, index));
+  if (bits == 32) return load<float>(row, index);
+  if (bits == 16) return load<std::uint16_t>(row, index);
   const std::size_t end = (index + 1) * bits;
   const std::size_t first_byte = index * bits / 8;
   const std::uint64_t bytes = Numbers{row, true}(first_byte, (end + 7) / 8 - first_byte);

@@ -2,7 +2,7 @@ import ctypes
 import logging
 import os
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, overload
 
@@ -66,10 +66,17 @@ def _text(text: str | None) -> bytes | None:
     return None if text is None else c_string(text.encode())
 
 
-@_native.Log
-def _log(is_warning: int, message: bytes, _: object) -> None:
+def _forward_to_logging(is_warning: int, message: bytes, _: object) -> None:
     level = logging.WARNING if is_warning else logging.INFO
     logging.getLogger("crnn").log(level, "%s", message.decode(errors="replace"))
+
+
+_log = _native.Log(_forward_to_logging)
+
+
+def _close_with(owner: object, close: Callable[..., None], handle: ctypes.c_void_p) -> None:
+    # Not at exit, when a daemon thread may still be reading. The stubs lack this property.
+    weakref.finalize(owner, close, handle).atexit = False  # type: ignore[misc]
 
 
 class Decoder:
@@ -99,7 +106,7 @@ class Decoder:
             options.lm_bonus = lm_bonus
         self._handle = ctypes.c_void_p()
         check(library.crnn_decoder_open(reader._handle, options, self._handle))
-        weakref.finalize(self, library.crnn_decoder_close, self._handle).atexit = False
+        _close_with(self, library.crnn_decoder_close, self._handle)
 
 
 class Reader:
@@ -130,8 +137,7 @@ class Reader:
             check(library.crnn_open_memory(model, len(model), options, self._handle))
         else:
             check(library.crnn_open(_path(model), options, self._handle))
-        # Not at exit, when a daemon thread may still be reading.
-        weakref.finalize(self, library.crnn_close, self._handle).atexit = False
+        _close_with(self, library.crnn_close, self._handle)
         self.charset: str = library.crnn_charset(self._handle).decode()
 
     @overload

@@ -1,0 +1,173 @@
+// Puts new text into an ALTO or PAGE file, and keeps all else as it is.
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "app/output/pages/markup.h"
+#include "app/output/pages/page_writer.h"
+#include "data/base/input_error.h"
+#include "data/page/xml_file.h"
+
+namespace crnn::app {
+namespace {
+
+using Line = data::Page::Line;
+using Names = std::initializer_list<std::string_view>;
+
+bool is_named(pugi::xml_node node, Names names) {
+  const std::string_view name = node.name();
+  return std::ranges::count(names, name.substr(name.find(':') + 1)) > 0;
+}
+
+std::vector<pugi::xml_node> children(pugi::xml_node parent, Names names) {
+  std::vector<pugi::xml_node> found;
+  std::ranges::copy_if(parent.children(), std::back_inserter(found),
+                       [&](pugi::xml_node child) { return is_named(child, names); });
+  return found;
+}
+
+/// With its parent's prefix. It goes last if `next` is null.
+pugi::xml_node add(pugi::xml_node parent, const char* name, pugi::xml_node next = {}) {
+  const std::string_view own = parent.name();
+  const std::string full = std::string(own.substr(0, own.find(':') + 1)) + name;
+  return next.empty() ? parent.append_child(full.c_str())
+                      : parent.insert_child_before(full.c_str(), next);
+}
+
+void set(pugi::xml_node node, const char* name, const auto& value) {
+  pugi::xml_attribute attribute = node.attribute(name);
+  if (attribute.empty()) attribute = node.append_attribute(name);
+  attribute = xml_characters(fmt::format("{}", value)).c_str();
+}
+
+void set_text(pugi::xml_node parent, pugi::xml_node next, const std::string& text,
+              std::optional<float> confidence) {
+  const pugi::xml_node reading = add(parent, "TextEquiv", next);
+  if (confidence) set(reading, "conf", fmt::format("{:.4f}", *confidence));
+  add(reading, "Unicode").text() = xml_characters(text).c_str();
+}
+
+void remove(const std::vector<pugi::xml_node>& nodes) {
+  for (const pugi::xml_node node : nodes) node.parent().remove_child(node);
+}
+
+class XmlRewriter final : public PageWriter {
+ public:
+  explicit XmlRewriter(WriterTarget target) : target_(std::move(target)) {}
+
+  void add(const ReadPage& read) override {
+    const data::Document& document = target_.document;
+    data::TextReader reader("auto");
+    const data::XmlFile xml(document.path, reader, /*verbatim=*/true);
+    std::vector<pugi::xml_node> elements;
+    xml.root().find_node([&](pugi::xml_node node) {
+      if (is_named(node, {"TextLine"})) elements.push_back(node);
+      return false;
+    });
+    if (elements.size() != read.page.lines.size()) {
+      throw InputError(document.path + ": it has lines outside its page, or has changed");
+    }
+    to_units_ = {read.units.width / read.page.size.width,
+                 read.units.height / read.page.size.height};
+    std::vector<std::pair<pugi::xml_node, std::string>> regions;
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+      const Line& line = read.page.lines[i];
+      if (regions.empty() || regions.back().first != elements[i].parent()) {
+        regions.emplace_back(elements[i].parent(), line.text);
+      } else {
+        regions.back().second += '\n' + line.text;
+      }
+      if (read.crops[i].samples.empty()) continue;
+      document.kind == data::Document::Kind::alto ? rewrite_alto(elements[i], line)
+                                                  : rewrite_page(elements[i], line);
+    }
+    for (const auto& [region, text] : regions) {
+      const std::vector<pugi::xml_node> old = children(region, {"TextEquiv"});
+      if (!old.empty()) set_text(region, old.front(), text, {});
+      remove(old);
+    }
+
+    const pugi::xml_node top = xml.root().root();
+    if (top.first_child().type() == pugi::node_declaration) {
+      top.first_child().attribute("encoding") = "UTF-8";
+    }
+    for (const pugi::xml_node node : top.children()) {
+      node.print(target_.out, "", pugi::format_raw, pugi::encoding_utf8);
+      target_.out << '\n';
+    }
+  }
+
+ private:
+  cv::Rect in_units(const cv::Rect& box) const {
+    return cv::Rect2d(box.x * to_units_.x, box.y * to_units_.y, box.width * to_units_.x,
+                      box.height * to_units_.y);
+  }
+
+  void rewrite_alto(pugi::xml_node element, const Line& line) const {
+    const std::vector<pugi::xml_node> old = children(element, {"String", "SP", "HYP"});
+    const std::vector<pugi::xml_node> strings = children(element, {"String"});
+    const pugi::xml_node next = old.empty() ? pugi::xml_node() : old.front();
+    if (line.words.empty()) set(app::add(element, "String", next), "CONTENT", "");
+    for (std::size_t i = 0; i < line.words.size(); ++i) {
+      if (i > 0) app::add(element, "SP", next);
+      pugi::xml_node word = app::add(element, "String", next);
+      // Old words pass on their ids and styles if the new ones match them one for one, or if one
+      // stood for the whole line.
+      if (strings.size() == line.words.size() || strings.size() == 1) {
+        for (const pugi::xml_attribute kept : strings[i % strings.size()].attributes()) {
+          word.append_copy(kept);
+        }
+        for (const char* stale : {"CC", "SUBS_CONTENT", "SUBS_TYPE"}) word.remove_attribute(stale);
+        if (i >= strings.size()) word.remove_attribute("ID");
+      }
+      const cv::Rect box = in_units(line.words[i].box);
+      set(word, "CONTENT", data::to_utf8(line.words[i].text));
+      set(word, "HPOS", box.x);
+      set(word, "VPOS", box.y);
+      set(word, "WIDTH", box.width);
+      set(word, "HEIGHT", box.height);
+      set(word, "WC", fmt::format("{:.4f}", line.words[i].confidence));
+    }
+    remove(old);
+  }
+
+  void rewrite_page(pugi::xml_node element, const Line& line) const {
+    const std::vector<pugi::xml_node> old = children(element, {"Word", "TextEquiv"});
+    const std::vector<pugi::xml_node> later =
+        children(element, {"Word", "TextEquiv", "TextStyle", "UserDefined", "Labels"});
+    const pugi::xml_node next = later.empty() ? pugi::xml_node() : later.front();
+    const std::vector<pugi::xml_node> words = children(element, {"Word"});
+    const bool lists_points = !children(children(element, {"Coords"}).front(), {"Point"}).empty();
+    for (std::size_t i = 0; i < line.words.size(); ++i) {
+      pugi::xml_node word = app::add(element, "Word", next);
+      set(word, "id", fmt::format("{}_word{}", line.id, i + 1));
+      if (words.size() == line.words.size()) {
+        for (const pugi::xml_attribute kept : words[i].attributes())
+          set(word, kept.name(), kept.value());
+      }
+      const pugi::xml_node coords = app::add(word, "Coords");
+      const std::vector<cv::Point2d> corners = corners_of(in_units(line.words[i].box));
+      if (!lists_points) set(coords, "points", points_text(corners));
+      for (std::size_t k = 0; lists_points && k < corners.size(); ++k) {
+        const pugi::xml_node point = app::add(coords, "Point");
+        set(point, "x", corners[k].x);
+        set(point, "y", corners[k].y);
+      }
+      set_text(word, {}, data::to_utf8(line.words[i].text), line.words[i].confidence);
+    }
+    set_text(element, next, line.text, line.confidence);
+    remove(old);
+  }
+
+  WriterTarget target_;
+  cv::Point2d to_units_;
+};
+
+}  // namespace
+
+std::unique_ptr<PageWriter> open_xml_rewriter(const WriterTarget& target) {
+  return open_writer<XmlRewriter>(target);
+}
+
+}  // namespace crnn::app

@@ -1,0 +1,201 @@
+#include "app/pages/predict_pages.h"
+
+#include <algorithm>
+#include <iostream>
+#include <sstream>
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include "app/output/output_file.h"
+#include "app/output/pages/picture.h"
+#include "app/output/text_output.h"
+#include "app/pages/page_stream.h"
+#include "app/pages/record_file.h"
+#include "app/runtime/gather.h"
+#include "data/base/file.h"
+#include "data/base/input_error.h"
+#include "data/image/encode.h"
+#include "data/text/strings.h"
+
+namespace crnn::app {
+namespace fs = std::filesystem;
+namespace {
+
+using data::Document;
+
+PageFormat choose_format(const PageJob& job, const std::vector<Document>& documents) {
+  if (job.format) return *job.format;
+  if (data::has_extension(job.output, {".xml"})) {
+    const bool is_page = !documents.empty() && documents[0].kind == Document::Kind::page_xml;
+    return is_page ? PageFormat::page : PageFormat::alto;
+  }
+  const std::string extension = data::ascii_lower(fs::path(job.output).extension().string());
+  return data::enum_named<PageFormat>(extension.empty() ? "" : extension.substr(1))
+      .value_or(PageFormat::txt);
+}
+
+/// Where each document goes: into files of its own, or with the others into one stream.
+class Destination {
+ public:
+  Destination(const PageJob& job, const std::vector<Document>& documents)
+      : job_(job), documents_(documents), format_(choose_format(job, documents)) {
+    std::error_code error;
+    const bool is_folder = job.output.ends_with('/') || fs::is_directory(job.output, error);
+    const bool is_file = !is_folder && (record_format(format_) || fs::is_other(job.output, error) ||
+                                        data::has_extension(job.output, {extension_of(format_)}));
+    in_folder_ = !job.output.empty() && !is_file;
+    in_stream_ = job.output.empty() ||
+                 (is_file && (record_format(format_) || fs::is_other(job.output, error)));
+    if (in_folder_ || !job.picture.empty()) stems_ = distinct_stems(documents);
+
+    std::size_t pages = 0;
+    for (const Document& document : documents) pages += document.pages;
+    const bool joins = in_stream_ && (record_format(format_) || format_ == PageFormat::txt);
+    if (!in_folder_ && !joins && (format_ == PageFormat::page ? pages : documents.size()) > 1) {
+      throw InputError(fmt::format("this would be several {} files", data::name_of(format_)),
+                       "give -o a folder for them");
+    }
+    if (job.output.empty() && format_ == PageFormat::pdf && isatty(STDOUT_FILENO) != 0) {
+      throw InputError("a PDF is not for a terminal", "give -o a file or a folder");
+    }
+    one_picture_ = data::has_extension(job.picture, {".png"});
+    if (one_picture_ && pages > 1) {
+      throw InputError("there are several pages to draw", "give --picture a folder for them");
+    }
+    const ProtectedFiles inputs(documents, job.other_inputs);
+    inputs.check(job.output);
+    for (std::size_t i = 0; i < documents.size(); ++i) {
+      for (std::size_t page = 1; page <= documents[i].pages; ++page) {
+        if (in_folder_) inputs.check(file(i, page));
+        if (!job.picture.empty()) inputs.check(picture(i, page));
+      }
+    }
+    if (!in_folder_ && !in_stream_) check_output_place(job.output);
+    if (one_picture_) check_output_place(job.picture);
+    if (in_folder_) data::create_folder(job.output);
+    if (!job.picture.empty() && !one_picture_) data::create_folder(job.picture);
+  }
+
+  PageFormat format() const { return format_; }
+  bool in_stream() const { return in_stream_; }
+
+  /// PAGE holds one page, so each has a file.
+  fs::path file(std::size_t document, std::size_t page) const {
+    if (!in_folder_) return job_.output;
+    return fs::path(job_.output) /
+           (name(document, format_ == PageFormat::page ? page : 0) + extension_of(format_));
+  }
+
+  fs::path picture(std::size_t document, std::size_t page) const {
+    if (one_picture_) return job_.picture;
+    return fs::path(job_.picture) / (name(document, page) + ".lines.png");
+  }
+
+ private:
+  std::string name(std::size_t document, std::size_t page) const {
+    const bool numbered = page > 0 && documents_[document].pages > 1;
+    return numbered ? fmt::format("{}.{:04}", stems_[document], page) : stems_[document];
+  }
+
+  const PageJob& job_;
+  const std::vector<Document>& documents_;
+  PageFormat format_;
+  bool in_folder_ = false;
+  bool in_stream_ = false;
+  bool one_picture_ = false;
+  std::vector<std::string> stems_;
+};
+
+/// Writes the stream's next document, to `shared` or to its own files, and gives any error.
+std::string write_document(const PageJob& job, const Destination& destination,
+                           const Document& document, std::size_t index, PageStream& pages,
+                           std::ostream& shared) {
+  const PageFormat format = destination.format();
+  std::optional<PendingFile> file;
+  std::unique_ptr<PageWriter> writer;
+  const auto open = [&](const ReadPage& page) {
+    std::string scan = document.scan;
+    if (!destination.in_stream()) {
+      const fs::path path = destination.file(index, page.number);
+      file.emplace(path);
+      if (const auto records = record_format(format)) file->out() << header_record(*records);
+      scan = fs::proximate(scan, fs::absolute(path).parent_path());
+    }
+    writer = writer_for(format, document,
+                        page.lines_were_found)({document, file ? file->out() : shared, scan});
+  };
+  return pages.read_next([&](const ReadPage& page) {
+    if (!writer) open(page);
+    writer->add(page);
+    if (!job.picture.empty()) {
+      PendingFile picture(destination.picture(index, page.number));
+      picture.out() << data::encode_png(draw_lines(page));
+      picture.commit();
+    }
+    if (format != PageFormat::page && std::cmp_less(page.number, document.pages)) return;
+    std::exchange(writer, {})->finish();
+    if (file) file->commit();
+  });
+}
+
+}  // namespace
+
+int predict_pages(const PageJob& job, const model::Reader& reader, const Compute& compute) {
+  Ranks& ranks = *compute.ranks;
+  const std::vector<Document> documents = list_documents(job.inputs, job.images_are_pages);
+  const Destination destination(job, documents);
+  const PageFormat format = destination.format();
+  if (!documents.empty()) writer_for(format, documents.front(), false);  // It may be missing.
+  const std::optional<OutputFormat> records = record_format(format);
+
+  std::vector<std::size_t> due;
+  std::ofstream file;
+  if (ranks.leads()) {
+    std::size_t first = 0;
+    if (destination.in_stream() && !job.output.empty()) {
+      first = open_record_file(file, job.output, records, job.resume ? &documents : nullptr);
+    }
+    if (records && destination.in_stream() && !file.is_open()) std::cout << header_record(*records);
+    for (std::size_t i = first; i < documents.size(); ++i) {
+      const bool may_be_done = job.resume && !destination.in_stream() && documents[i].pages > 0;
+      if (!may_be_done || !fs::exists(destination.file(i, documents[i].pages))) due.push_back(i);
+    }
+    if (job.resume)
+      spdlog::info("going on after {} finished inputs", documents.size() - due.size());
+  }
+  due = gather(ranks, due).front();
+
+  std::vector<const Document*> share;
+  for (std::size_t i = ranks.rank(); i < due.size(); i += ranks.size()) {
+    share.push_back(&documents[due[i]]);
+  }
+  PageStream pages(share, reader, job.lines, compute.threads);
+  std::size_t failures = 0;
+  for (std::size_t round = 0; round < due.size(); round += ranks.size()) {
+    std::ostringstream text;
+    if (const std::size_t i = round + ranks.rank(); i < due.size()) {
+      const Document& document = documents[due[i]];
+      if (format == PageFormat::txt && i > 0) text << '\f';
+      const std::string error = write_document(job, destination, document, due[i], pages, text);
+      failures += error.empty() ? 0 : 1;
+      if (!error.empty()) text.str(records ? error_record(*records, document.path, error) : "");
+    }
+    if (!destination.in_stream()) continue;
+    for (std::string& part : gather(ranks, std::move(text).str())) {
+      if (!ranks.leads()) break;
+      // A terminal would show a form feed as a question mark.
+      if (!file.is_open() && isatty(STDOUT_FILENO) != 0) std::ranges::replace(part, '\f', '\n');
+      std::ostream& out = file.is_open() ? file : std::cout;
+      if (out << (file.is_open() ? part : for_standard_output(part)) << std::flush) continue;
+      throw std::runtime_error("the output cannot be written\n  free some space, and add --resume");
+    }
+  }
+  for (const std::size_t count : gather(ranks, std::exchange(failures, 0))) failures += count;
+  if (failures == 0 || !ranks.leads()) return 0;
+  spdlog::error("{} input(s) could not be read", failures);
+  return 1;
+}
+
+}  // namespace crnn::app

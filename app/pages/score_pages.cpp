@@ -1,0 +1,92 @@
+#include "app/pages/score_pages.h"
+
+#include <spdlog/spdlog.h>
+
+#include "app/pages/page_stream.h"
+#include "app/runtime/gather.h"
+#include "data/base/input_error.h"
+#include "data/text/text_file.h"
+
+namespace crnn::app {
+namespace {
+
+/// Both texts of one file, or none if it could not be read.
+using Pair = std::vector<Text>;
+
+std::string text_of(const data::Page& page) {
+  std::string text;
+  for (const data::Page::Line& line : page.lines) text += line.text + '\n';
+  return text;
+}
+
+Text flowing(const std::string& text, const data::TextSettings& settings) {
+  const Text spelt = data::canonical_label(data::from_utf8(text), settings);
+  Text words;
+  for (const TextView word : data::split_words(spelt)) (words += word) += U' ';
+  return Text(data::trim(words));
+}
+
+std::string truth_of(const data::Document& document, const std::string& encoding) {
+  if (document.is_xml()) return text_of(data::read_xml_page(document));
+  const std::optional<std::string> file = find_transcription(document);
+  return file ? data::read_text_file(*file, encoding) : "";
+}
+
+}  // namespace
+
+PageScores score_pages(const std::string& data, const std::string& encoding, LineOrigin lines,
+                       const model::Reader& reader, const Compute& compute) {
+  // Edit distance takes time in proportion to the square of this.
+  constexpr std::size_t kMaxCharacters = 100'000;
+  const data::TextSettings& settings = reader.spec().text;
+  Ranks& ranks = *compute.ranks;
+  std::vector<data::Document> documents = list_documents({data}, /*pages=*/true);
+  PageScores result;
+  std::vector<const data::Document*> share;
+  std::vector<Text> truths;
+  std::size_t scored = 0;
+  for (const data::Document& document : documents) {
+    Text truth;
+    try {
+      if (!document.error.empty()) throw InputError(document.error);
+      truth = flowing(truth_of(document, encoding), settings);
+      if (truth.size() > kMaxCharacters) {
+        throw InputError(
+            fmt::format("{}: its text has over {} characters", document.path, kMaxCharacters),
+            "split it into pages");
+      }
+    } catch (const InputError& error) {
+      spdlog::error("{}", error.what());
+      ++result.unreadable;
+      continue;
+    }
+    if (truth.empty()) {
+      spdlog::warn("{} has no transcription, and is left out", document.path);
+      ++result.without_text;
+    } else if (std::cmp_equal(scored++ % ranks.size(), ranks.rank())) {
+      share.push_back(&document);
+      truths.push_back(std::move(truth));
+    }
+  }
+
+  PageStream pages(share, reader, lines, compute.threads);
+  std::vector<Pair> pairs;
+  for (const Text& truth : truths) {
+    std::string text;
+    const std::string error =
+        pages.read_next([&](const ReadPage& read) { text += text_of(read.page); });
+    pairs.push_back(error.empty() ? Pair{truth, flowing(text, settings)} : Pair());
+  }
+  for (const std::vector<Pair>& of_rank : gather(ranks, pairs)) {
+    for (const Pair& pair : of_rank) {
+      pair.empty() ? void(++result.unreadable) : result.scores.add(pair[0], pair[1]);
+    }
+  }
+  if (result.scores.samples() == 0) {
+    throw InputError(data + ": no page can be scored",
+                     "give each an ALTO or PAGE file, or its text as NAME.gt.txt or NAME.txt");
+  }
+  return result;
+}
+
+}  // namespace crnn::app

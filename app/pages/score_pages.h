@@ -1,0 +1,21 @@
+#pragma once
+
+#include "app/pages/documents.h"
+#include "app/runtime/compute.h"
+#include "data/text/metrics.h"
+#include "model/read/reader.h"
+
+namespace crnn::app {
+
+struct PageScores {
+  data::Scores scores;  ///< A sample is a file.
+  std::size_t without_text = 0;
+  std::size_t unreadable = 0;
+};
+
+/// Scores each file's whole text against its ALTO, PAGE or plain transcription. All white space
+/// counts as one space. Throws InputError if none has a transcription.
+PageScores score_pages(const std::string& data, const std::string& encoding, LineOrigin lines,
+                       const model::Reader& reader, const Compute& compute);
+
+}  // namespace crnn::app

@@ -1,0 +1,73 @@
+"""The built-in base model reads with no training, and runs start from it."""
+
+import yaml
+
+from runs import TINY, WORDS, copy_pairs, evaluate, info, labels, metrics, texts, validations
+
+
+def started_from(run):
+    return yaml.safe_load((run / "config.yaml").read_text())["init"]["from"]
+
+
+def test_it_reads_three_scripts_with_no_file(crnn, render):
+    for words in (
+        "The quick brown fox, déjà vu: 1879 Straße",
+        "Съешь же ещё этих мягких французских булок",
+        "ἐν ἀρχῇ ἦν λόγος καὶ θάλασσα γλώσσα",
+    ):
+        lines = render(words, 30, 1, "synth.invented=0", "synth.min_words=3", "synth.max_words=5")
+        assert evaluate(crnn, "base", lines)["cer"] < 0.08
+
+
+def test_a_file_of_that_name_comes_first(crnn, model, tmp_path):
+    (tmp_path / "base").write_bytes(model.read_bytes())
+    own = crnn("info", "base", "--json", cwd=tmp_path).stdout
+    assert "Q" in info(crnn, "base")["charset"] and "Q" not in yaml.safe_load(own)["charset"]
+
+
+def test_a_run_starts_from_it_with_the_labels_charset(crnn, train_lines, val_lines, tmp_path):
+    data = [f"data.train={train_lines}", f"data.val={val_lines}", "train.steps=1"]
+    result = crnn("train", *data, f"output={tmp_path / 'run'}")
+    assert "init.from=none" in result.stderr and started_from(tmp_path / "run") == "base"
+    assert validations(tmp_path / "run")[0]["cer"] < 0.1
+    charset = info(crnn, tmp_path / "run/best.safetensors")["charset"]
+    assert set(charset) == set("".join(labels(train_lines).values()))
+    for name, settings in [("declined", ["init.from=none"]), ("network", TINY)]:
+        crnn("train", *data, *settings, f"output={tmp_path / name}")
+        assert started_from(tmp_path / name) == ""
+        assert validations(tmp_path / name)[0]["cer"] > 0.8
+
+
+def test_a_run_from_random_weights_is_resumed_as_one(crnn, train_lines, tmp_path):
+    config = tmp_path / "config.yaml"
+    config.write_text(f"output: {tmp_path / 'run'}\ndata: {{train: {train_lines}}}")
+    crnn("train", config, "init.from=none", "train.steps=1")
+    crnn("train", config, "train.steps=2", "--resume")
+    assert started_from(tmp_path / "run") == "" and metrics(tmp_path / "run")[-1]["step"] == 2
+
+
+def test_a_new_character_starts_as_its_relative(crnn, render, tmp_path):
+    """The base has no ӧ. With no о among the labels, the row that it takes over wins."""
+    lines = render("кӧт тӧм сӧк", 20, 1, "synth.invented=0")
+    crnn("train", f"data.train={lines}", "train.steps=0", f"output={tmp_path / 'run'}")
+    assert "ӧ" not in info(crnn, "base")["charset"]
+    read = "".join(texts(crnn, tmp_path / "run/best.safetensors", lines))
+    assert read.count("ӧ") > 0.5 * "".join(labels(lines).values()).count("ӧ")
+
+
+def test_holding_out_few_lines_says_what_it_costs(crnn, train_lines, tmp_path):
+    few = copy_pairs(train_lines, tmp_path / "few", 50)
+    result = crnn("train", f"data.train={few}", "train.steps=0", f"output={tmp_path / 'run'}")
+    assert "data.val_fraction" in result.stderr
+
+
+def test_a_text_alone_or_beside_lines_needs_no_yaml(crnn, train_lines, tmp_path):
+    (tmp_path / "book.txt").write_text(WORDS + " щука")
+    rendered = [f"synth.text={tmp_path / 'book.txt'}", "synth.fonts=DejaVu Sans", *TINY]
+    for name, real in [("alone", []), ("beside", [f"data.train={train_lines}"])]:
+        run = tmp_path / name
+        crnn("train", *rendered, *real, "train.steps=1", f"output={run}")
+        crnn("train", *rendered, *real, "train.steps=2", f"output={run}", "--resume")
+        assert "щ" in info(crnn, run / "last.safetensors")["charset"]
+        sources = yaml.safe_load((run / "config.yaml").read_text())["data"]["train"]
+        assert ["synth" in source for source in sources] == [False] * len(real) + [True]

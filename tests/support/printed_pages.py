@@ -1,0 +1,67 @@
+"""Pages of known text and layout, drawn by Pillow."""
+
+import functools
+import random
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageFont
+
+from runs import ROOT
+
+ENGLISH = (
+    "the people have pages and not lines so every reader must find them first when an old book "
+    "comes from its shelf with notes along margins under headings between narrow columns"
+)
+RUSSIAN = "люди читают старые книги каждый вечер когда город уже спит после долгого дня"
+PITCH = 46
+
+
+@functools.cache
+def font(size):
+    name = "DejaVuSerif.ttf"
+    places = [*ROOT.glob(f".env/*/fonts/{name}"), *Path("/usr/share/fonts").rglob(name)]
+    return ImageFont.truetype(places[0], size)
+
+
+class Sheet:
+    """`lines` holds each line's text and box, in reading order."""
+
+    def __init__(self, seed=1, words=ENGLISH, size=(1400, 1100)):
+        self.image = Image.new("L", size, 235)
+        self.random, self.words, self.lines = random.Random(seed), words.split(), []
+
+    def line(self, text, x, y, size=28):
+        draw, style = ImageDraw.Draw(self.image), {"font": font(size), "anchor": "ls"}
+        draw.text((x, y), text, 30, **style)
+        self.lines.append((text, draw.textbbox((x, y), text, **style)))
+
+    def column(self, x, y, width, count, size=28):
+        for i in range(count):
+            words = []
+            for word in self.random.sample(self.words, len(self.words)):
+                if font(size).getlength(" ".join([*words, word])) < width:
+                    words.append(word)
+            self.line(" ".join(words), x, y + PITCH * i, size)
+        return self
+
+    def text(self):
+        return " ".join(text for text, _ in self.lines)
+
+    def save(self, path, degrees=0):
+        self.image.rotate(degrees, Image.BICUBIC, expand=True, fillcolor=235).save(path)
+        return path
+
+
+def plain(seed=1, words=ENGLISH):
+    return Sheet(seed, words, (900, 520)).column(80, 100, 740, 8)
+
+
+def two_columns(seed=1):
+    sheet = Sheet(seed)
+    sheet.line("A heading that runs across both columns", 220, 110, 44)
+    sheet.column(100, 220, 570, 14).column(720, 220, 570, 14)
+    return sheet.column(100, 920, 1190, 2)
+
+
+def with_notes(seed=1):
+    return Sheet(seed).column(100, 150, 880, 16).column(1020, 334, 260, 3, 22)
