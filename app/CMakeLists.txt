@@ -17,9 +17,12 @@ endif()
 
 add_subdirectory(config)
 add_subdirectory(pages)
+add_subdirectory(review)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  commands/*.cpp eval/*.cpp output/*.cpp output/pages/*.cpp pages/*.cpp train/plan/*.cpp train/run/*.cpp)
+  commands/*.cpp eval/*.cpp output/*.cpp output/pages/*.cpp pages/*.cpp review/*.cpp
+  train/plan/*.cpp train/run/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/review/(http_server|web_files).cpp$")
 add_library(crnn_app STATIC
   ${sources}
   runtime/compute.cpp
@@ -34,7 +37,7 @@ target_compile_definitions(crnn_app PRIVATE CRNN_VERSION="${PROJECT_VERSION}")
 # None of this code is hot, and its header-only libraries compile in half the time.
 target_compile_options(crnn_app PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(crnn_app PUBLIC crnn_config CLI11::CLI11
-  PRIVATE ICU::uc nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS} crnn_warnings)
+  PRIVATE crnn_http ICU::uc nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS} crnn_warnings)
 if(indicators_FOUND)
   target_link_libraries(crnn_app PRIVATE indicators::indicators)
   set_source_files_properties(runtime/progress_bar.cpp PROPERTIES

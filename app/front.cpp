@@ -7,8 +7,9 @@
 int main(int argc, char** argv) {
   using namespace crnn::app;
   static constexpr Subcommand kCommands[] = {
-      {"predict", declare_predict}, {"eval", declare_eval}, {"lines", declare_lines},
-      {"lm", declare_lm},           {"info", declare_info}, {"export", declare_export}};
+      {"predict", declare_predict}, {"eval", declare_eval},       {"lines", declare_lines},
+      {"review", declare_review},   {"correct", declare_correct}, {"lm", declare_lm},
+      {"info", declare_info},       {"export", declare_export}};
   remember_arguments(argv);
   return run_program([&] {
     for (const Subcommand& command : kCommands) {

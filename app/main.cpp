@@ -10,6 +10,8 @@ int main(int argc, char** argv) {
       {"predict", declare_predict},
       {"eval", declare_eval},
       {"lines", declare_lines},
+      {"review", declare_review},
+      {"correct", declare_correct},
       {"lm", declare_lm},
       {"doctor", declare_doctor},
       {"info", declare_info},

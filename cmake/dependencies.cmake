@@ -66,6 +66,20 @@ if(CRNN_PROGRAM)
     crnn_require("found;VERSION_GREATER_EQUAL;4.6" "OpenCV 4.6 or later, not ${found}"
       libopencv-core-dev libopencv)
   endif()
+  # cpp-httplib is one header, and its CMake package would add TLS and compression. Debian compiles
+  # it instead, with options that only pkg-config knows.
+  find_path(httplib_INCLUDE_DIR httplib.h)
+  crnn_require(httplib_INCLUDE_DIR cpp-httplib libcpp-httplib-dev cpp-httplib)
+  add_library(crnn::httplib INTERFACE IMPORTED)
+  if(httplib_INCLUDE_DIR)
+    target_include_directories(crnn::httplib INTERFACE ${httplib_INCLUDE_DIR})
+    file(STRINGS ${httplib_INCLUDE_DIR}/httplib.h has_definitions REGEX "^inline Server::Server")
+    if(NOT has_definitions)
+      find_package(PkgConfig REQUIRED)
+      pkg_check_modules(compiled_httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+      target_link_libraries(crnn::httplib INTERFACE PkgConfig::compiled_httplib)
+    endif()
+  endif()
   # It only draws the progress bar, and Debian does not have it.
   find_package(indicators QUIET)
 endif()

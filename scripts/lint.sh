@@ -21,11 +21,13 @@ if [[ ${1:-} == --fix ]]; then
   clang-format -i "${sources[@]}"
   ruff format --quiet .
   ruff check --fix --quiet .
+  biome check --write app/review/web
 fi
 clang-format --dry-run --Werror "${sources[@]}"
 shellcheck --external-sources "${scripts[@]}"
 ruff format --check .
 ruff check .
+biome ci --error-on-warnings app/review/web
 mypy
 mypy setup.py # By itself, since ctc/ has one too.
 python scripts/tidy.py build "$cache/tidy"

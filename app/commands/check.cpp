@@ -10,6 +10,8 @@
 #include "app/eval/html.h"
 #include "app/eval/lines_page.h"
 #include "app/library_host.h"
+#include "app/runtime/libtorch.h"
+#include "app/runtime/open_reader.h"
 #include "app/train/plan/default_base.h"
 #include "app/train/plan/run_data.h"
 #include "data/base/input_error.h"
@@ -27,6 +29,7 @@ struct CheckCommand {
   bool list = false;
   std::string picture;
   std::string report;
+  model::ModelRequest model;
 };
 
 void add_flags(CLI::App& app, CheckCommand& command) {
@@ -34,8 +37,15 @@ void add_flags(CLI::App& app, CheckCommand& command) {
   app.footer("Example:\n  crnn check lines/train data.val=lines/val --picture batch.png");
   app.add_option("INPUT", command.input, "Data or a config, then KEY=VALUE overrides")->required();
   CLI::Option* json = app.add_flag("--json", command.json, "Print JSON");
-  app.add_flag("--list", command.list, "Print each usable sample's image and label")
-      ->excludes(json);
+  CLI::Option* list =
+      app.add_flag("--list", command.list, "Print each usable sample's image and label")
+          ->excludes(json);
+  CLI::Option* model = app.add_option("--model", command.model.name,
+                                      "List the labels that this model finds most likely wrong")
+                           ->excludes(list);
+  app.add_option("--charset", command.model.charset, "Of that model, if it is a .pth")
+      ->needs(model);
+  app.add_option("--height", command.model.height, "The same")->needs(model);
   app.add_option("--picture", command.picture, "Write a PNG of a batch as the network sees it");
   app.add_option("--report", command.report,
                  "Write an HTML page of lines before and after preprocessing");
@@ -78,6 +88,18 @@ std::optional<std::string> fault_of_fonts(const CheckedData& data, std::uint64_t
   }
 }
 
+std::vector<Suspect> find_suspects(const model::Model& model, const CheckedData& data,
+                                   const ComputeConfig& config) {
+  const Compute compute = start_compute(config);
+  std::vector<const data::Sample*> lines;
+  for (const data::DataEntries* entries : {&data.train, &data.val}) {
+    for (const data::DataEntry& entry : *entries) {
+      for (const data::Sample& sample : entry.listing.samples) lines.push_back(&sample);
+    }
+  }
+  return rank_suspects(open_reader(model, compute, {.keep_logits = true}), lines, compute.threads);
+}
+
 void warn_of_missing_budget(const Config& config) {
   const auto is_endless = [](const data::SourceOptions& source) {
     return source.synth && !source.synth->lines;
@@ -97,6 +119,9 @@ int run(const CheckCommand& command) {
   if (!command.report.empty()) report = open_page(command.report);
   Config config = with_base_settled(config_for(command.input));
   config.data.cache_mb = std::min(config.data.cache_mb, kCacheMegabytes);
+  std::optional<model::Model> judge;
+  if (!command.model.name.empty())
+    judge = model::open_readable_model(command.model, library_host());
   std::optional<model::ModelSpec> opened;
   if (!config.init.from.empty())
     opened =
@@ -115,7 +140,9 @@ int run(const CheckCommand& command) {
                            data::count_samples(data.train));
     data::log_rejections("data.val", data::rejections_of(data.val), data::count_samples(data.val));
   } else {
-    (command.json ? write_json_report : write_report)(std::cout, data, examine(data), !refusal);
+    Findings findings = examine(data);
+    if (judge) findings.suspects = find_suspects(*judge, data, config.compute);
+    (command.json ? write_json_report : write_report)(std::cout, data, findings, !refusal);
   }
   const auto is_void = [](const data::DataEntry& entry) {
     return !entry.corpus && entry.listing.samples.empty();

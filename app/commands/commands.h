@@ -17,6 +17,8 @@ Action declare_train(CLI::App& app);
 Action declare_predict(CLI::App& app);
 Action declare_eval(CLI::App& app);
 Action declare_lines(CLI::App& app);
+Action declare_review(CLI::App& app);
+Action declare_correct(CLI::App& app);
 Action declare_lm(CLI::App& app);
 Action declare_doctor(CLI::App& app);
 Action declare_info(CLI::App& app);

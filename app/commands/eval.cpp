@@ -41,13 +41,7 @@ void add_flags(CLI::App& app, EvalCommand& command) {
   add_model_flags(app, command.model);
   app.add_option("DATA", command.data, "A folder of labelled lines, or a label table")->required();
   app.add_flag("--json", command.json, "Print JSON");
-  app.add_option("--layout", command.listing.layout,
-                 "As data.layout, for data that cannot be detected");
-  app.add_option("--encoding", command.listing.encoding, "Of label files that are not UTF-8");
-  app.add_option("--csv-quoting", command.listing.csv_quoting,
-                 "Whether quotes in labels.csv are CSV syntax");
-  app.add_option("--label-column", command.listing.label_column, "As data.label_column");
-  app.add_option("--text-index", command.listing.text_index, "As data.text_index");
+  add_listing_flags(app, command.listing);
   add_compute_flags(app, command.reading);
   CLI::Option* report =
       app.add_option("--report", command.report, "Write an HTML page of the errors");
@@ -59,7 +53,7 @@ void add_flags(CLI::App& app, EvalCommand& command) {
 
 int run_on_pages(const EvalCommand& command, const model::Reader& reader, const Compute& compute) {
   const auto [scores, without_text, unreadable] =
-      score_pages(command.data, command.listing.encoding, command.lines, reader, compute);
+      score_pages(command.data, command.listing, command.lines, reader, compute);
   if (!compute.ranks->leads()) return 0;
   const nlohmann::ordered_json record = {{"samples", scores.samples()},
                                          {"cer", scores.cer()},

@@ -15,6 +15,7 @@
 #include "data/base/file.h"
 #include "data/base/input_error.h"
 #include "data/base/prefetcher.h"
+#include "data/page/page.h"
 #include "data/sources/part_finder.h"
 #include "data/text/strings.h"
 
@@ -95,7 +96,7 @@ data::ScaledImage load(const std::string& path, const model::Reader& reader,
 
 void warn_of_page(const std::string& path, data::Size size) {
   static std::once_flag warned;
-  if (size.height < 500 || size.width > 2 * size.height) return;
+  if (!data::looks_like_page(size)) return;
   std::call_once(warned, [&] {
     spdlog::warn("{} has {}x{} pixels and is read as one line\n  if it is a page, add --pages",
                  path, size.width, size.height);

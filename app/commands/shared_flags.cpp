@@ -14,6 +14,16 @@ void add_model_flags(CLI::App& app, model::ModelRequest& model) {
   app.add_option("--height", model.height, "For a .pth: the height that it was trained at");
 }
 
+void add_listing_flags(CLI::App& app, data::ListingOptions& listing) {
+  app.add_option("--layout", listing.layout, "As data.layout, for data that cannot be detected");
+  app.add_option("--encoding", listing.encoding, "Of label files that are not UTF-8");
+  app.add_option("--csv-quoting", listing.csv_quoting,
+                 "Whether quotes in labels.csv are CSV syntax");
+  app.add_option("--label-column", listing.label_column, "As data.label_column");
+  app.add_option("--text-index", listing.text_index, "As data.text_index");
+  app.add_option("--corrections", listing.corrections, "As data.corrections");
+}
+
 void add_compute_flags(CLI::App& app, ReadingConfig& reading) {
   ComputeConfig& compute = reading.compute;
   app.add_option("--device", compute.device, "auto, cpu, cuda or cuda:N");

@@ -5,6 +5,7 @@
 
 #include "app/commands/commands.h"
 #include "app/config/load.h"
+#include "app/output/output_file.h"
 #include "app/runtime/compute.h"
 #include "data/base/file.h"
 #include "data/base/input_error.h"
@@ -33,9 +34,7 @@ void add_flags(CLI::App& app, SynthCommand& command) {
 int run(const SynthCommand& command) {
   constexpr int kDefaultLines = 1000;
   const Config config = load_config(split_config_arguments(command.config));
-  if (std::error_code error; fs::exists(command.out, error) && !fs::is_empty(command.out, error)) {
-    throw InputError(command.out + ": this is not an empty folder", "give --out a new one");
-  }
+  require_empty_folder(command.out);
   data::TextSettings text{config.text.normalize.value_or(data::Normalization::nfc),
                           data::Direction::ltr, config.text.lowercase.value_or(false)};
   data::Corpus corpus(config.synth.text, text, config.data.encoding);

@@ -37,6 +37,7 @@ struct ComputeConfig {
 
 struct DataConfig : data::DatasetOptions {
   double augment = 1;
+  std::optional<double> render_labels;
   std::optional<int> workers;
 };
 

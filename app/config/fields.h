@@ -28,6 +28,7 @@ void visit_fields(MaybeConst<data::SynthSettings> auto& synth, auto&& visit) {
   visit("invented", synth.invented, Range{0, 1});
   visit("boost", synth.boost, Range{0, 1});
   visit("damage", synth.damage, Range{0, 4});
+  visit("favour", synth.favour, Range{0, 1});
 }
 
 void visit_fields(MaybeConst<data::SourceOptions> auto& source, auto&& visit) {
@@ -44,6 +45,7 @@ void visit_fields(MaybeConst<data::SourceOptions> auto& source, auto&& visit) {
 void visit_fields(MaybeConst<DataConfig> auto& data, auto&& visit) {
   visit("train", data.train);
   visit("val", data.val);
+  visit("unlabelled", data.unlabelled);
   visit("val_fraction", data.val_fraction, Range{1e-9, 0.9});
   visit("max_rejected", data.max_rejected, Range{0, 1});
   visit("max_label_length", data.max_label_length, Range{1, 1e6});
@@ -52,7 +54,9 @@ void visit_fields(MaybeConst<DataConfig> auto& data, auto&& visit) {
   visit("csv_quoting", data.csv_quoting);
   visit("label_column", data.label_column);
   visit("text_index", data.text_index, Range{0, 1e9});
+  visit("corrections", data.corrections);
   visit("augment", data.augment, Range{0, 4});
+  visit("render_labels", data.render_labels, Range{0, 0.9});
   visit("workers", data.workers, Range{1, 256});
   visit("cache_mb", data.cache_mb, Range{0, 1e8});
 }

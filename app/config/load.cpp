@@ -98,6 +98,10 @@ Config load_config(const ConfigArguments& arguments) {
   add_rendered_source(config, arguments);
 
   data::check_encoding(config.data.encoding);
+  if (std::ranges::any_of(config.data.unlabelled,
+                          [](auto& source) { return source.path.empty(); })) {
+    throw InputError("data.unlabelled has a synth source", "rendered lines belong in data.train");
+  }
   check_synth(config.synth);
   for (const auto* sources : {&config.data.train, &config.data.val}) {
     for (const data::SourceOptions& source : *sources)

@@ -160,6 +160,28 @@ std::string warnings_of(const Findings& findings) {
   return text;
 }
 
+std::string typed_label_of(const data::Sample& sample) {
+  return data::to_utf8(sample.typed ? *sample.typed : sample.label);
+}
+
+std::string suspects_of(const Findings& findings) {
+  constexpr std::size_t kListed = 20;
+  if (!findings.suspects) return "";
+  const std::span<const Suspect> all = *findings.suspects;
+  const auto is_beaten = [](const Suspect& suspect) { return suspect.verdict.suspicion > 0; };
+  const std::size_t beaten = std::ranges::count_if(all, is_beaten);
+  std::string text = fmt::format(
+      "\nLabels that the model finds less likely than another text: {} (crnn review shows them)\n",
+      beaten);
+  for (const auto& [line, verdict] : all.first(std::min(beaten, kListed))) {
+    text += fmt::format("  {}: score {:.1f}\n    label: {}\n    read:  {}\n", line->image(),
+                        verdict.suspicion, typed_label_of(*line), data::to_utf8(verdict.text));
+  }
+  return beaten > kListed
+             ? text + fmt::format("  and {} others; --json lists all\n", beaten - kListed)
+             : text;
+}
+
 Json to_json(const Spread& spread) {
   return {{"least", spread.least}, {"median", spread.median}, {"most", spread.most}};
 }
@@ -181,7 +203,8 @@ class JsonList {
 void write_report(std::ostream& out, const CheckedData& data, const Findings& findings,
                   bool trainable) {
   out << data::printable(summary_of("data.train", data.train) + summary_of("data.val", data.val) +
-                         sizes_of(data, findings) + characters_of(findings) + warnings_of(findings))
+                         summary_of("data.unlabelled", data.unlabelled) + sizes_of(data, findings) +
+                         characters_of(findings) + warnings_of(findings) + suspects_of(findings))
       << (trainable ? "\nTraining can start on this data.\n" : "\nTraining would be refused.\n");
 }
 
@@ -230,6 +253,16 @@ void write_json_report(std::ostream& out, const CheckedData& data, const Finding
     warnings.add(item);
   }
   warnings.close();
+  if (findings.suspects) {
+    JsonList suspects(out, "suspects");
+    for (const auto& [line, verdict] : *findings.suspects) {
+      suspects.add({{"file", line->image()},
+                    {"label", typed_label_of(*line)},
+                    {"text", data::to_utf8(verdict.text)},
+                    {"score", verdict.suspicion}});
+    }
+    suspects.close();
+  }
   out << "}\n";
 }
 
@@ -244,8 +277,7 @@ void write_sample_list(std::ostream& out, const CheckedData& data) {
       for (const data::Sample& sample : entry.listing.samples) {
         std::string name = sample.image();
         if (name.starts_with(folder)) name.erase(0, folder.size());
-        const std::string line = data::tsv_cell(name) + '\t' +
-                                 data::to_utf8(sample.typed ? *sample.typed : sample.label);
+        const std::string line = data::tsv_cell(name) + '\t' + typed_label_of(sample);
         out << for_standard_output(line) << '\n';
       }
     }

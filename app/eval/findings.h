@@ -3,6 +3,7 @@
 #include <map>
 
 #include "app/eval/checked_data.h"
+#include "app/eval/suspects.h"
 
 namespace crnn::app {
 
@@ -53,7 +54,8 @@ struct Findings {
   Spread height;
   Spread scaled_width;
   Spread label_length;
-  std::vector<DataWarning> warnings;  ///< In the order of their kinds.
+  std::vector<DataWarning> warnings;             ///< In the order of their kinds.
+  std::optional<std::vector<Suspect>> suspects;  ///< If a model was asked.
 };
 
 /// Fewer examples than this seldom teach a character.

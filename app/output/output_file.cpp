@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 #include <unistd.h>
@@ -91,6 +92,19 @@ void OutputFile::write(std::string_view bytes) const {
   if (!(std::ofstream(path_) << bytes << std::flush)) {
     throw std::runtime_error(path_.string() + ": cannot be written");
   }
+}
+
+void require_empty_folder(const fs::path& folder) {
+  if (std::error_code error; fs::exists(folder, error) && !fs::is_empty(folder, error)) {
+    throw InputError(folder.string() + ": this is not an empty folder", "give --out a new one");
+  }
+}
+
+bool sync_to_disk(const fs::path& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const bool synced = fsync(descriptor) == 0;
+  close(descriptor);
+  return synced;
 }
 
 void keep_earlier_file(const fs::path& file) {

@@ -44,6 +44,12 @@ class OutputFile {
 /// Throws InputError unless a file can be written there.
 void check_output_place(const std::filesystem::path& path);
 
+/// Throws InputError if it exists and holds anything.
+void require_empty_folder(const std::filesystem::path& folder);
+
+/// Makes a file's bytes, or the names in a folder, survive a loss of power. False if that fails.
+bool sync_to_disk(const std::filesystem::path& path);
+
 /// Copies a file that is about to be replaced to a free name beside it, and says so.
 void keep_earlier_file(const std::filesystem::path& file);
 

@@ -85,4 +85,27 @@ std::optional<std::string> find_transcription(const data::Document& document) {
   return std::nullopt;
 }
 
+std::vector<const data::Correction*> corrections_on(const data::Page& page,
+                                                    const data::Document& document,
+                                                    const data::Corrections& corrections) {
+  std::vector<const data::Correction*> found(page.lines.size());
+  std::size_t count = 0;
+  for (std::size_t i = 0, number = 0; i < page.lines.size(); ++i) {
+    const data::Page::Line& line = page.lines[i];
+    const std::optional<Text> label = data::try_from_utf8(line.text);
+    // Lines without an id are numbered as samples are, and these are none.
+    if (!label || line.shape.outline.size() < 3) continue;
+    ++number;
+    const data::Correction* own = corrections.find(
+        document.scan + "#" + (line.id.empty() ? std::to_string(number) : line.id), *label);
+    if (own == nullptr || own->action == data::Correction::Action::clear) continue;
+    // A review shows a line that has only OCR output as one without a label.
+    if (!own->holds_for(*label) && !(line.text_index > 0 && own->was.empty())) continue;
+    found[i] = own;
+    ++count;
+  }
+  if (count > 0) spdlog::info("{}: applied {} correction(s)", document.path, count);
+  return found;
+}
+
 }  // namespace crnn::app

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "data/page/document.h"
+#include "data/sources/corrections.h"
 
 namespace crnn::app {
 
@@ -19,5 +20,10 @@ std::vector<std::string> distinct_stems(const std::vector<data::Document>& docum
 
 /// What a file beside the document says that it holds, as NAME.gt.txt or NAME.txt.
 std::optional<std::string> find_transcription(const data::Document& document);
+
+/// For each line of an XML file, its acceptance or rejection in a review, or null. Logs how many.
+std::vector<const data::Correction*> corrections_on(const data::Page& page,
+                                                    const data::Document& document,
+                                                    const data::Corrections& corrections);
 
 }  // namespace crnn::app

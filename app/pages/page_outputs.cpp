@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "app/output/output_file.h"
 #include "app/pages/modules.h"
@@ -79,10 +77,7 @@ PendingFile::~PendingFile() {
 
 void PendingFile::commit() {
   out_.close();
-  const int descriptor = open(part_.c_str(), O_RDONLY | O_CLOEXEC);
-  const bool synced = fsync(descriptor) == 0;
-  close(descriptor);
-  if (!out_ || !synced) {
+  if (!out_ || !sync_to_disk(part_)) {
     throw std::runtime_error(path_.string() +
                              ": cannot be written\n  free some space, and add --resume");
   }

@@ -5,6 +5,8 @@
 #include "app/pages/page_stream.h"
 #include "app/runtime/gather.h"
 #include "data/base/input_error.h"
+#include "data/page/transcription.h"
+#include "data/text/strings.h"
 #include "data/text/text_file.h"
 
 namespace crnn::app {
@@ -20,27 +22,41 @@ std::string text_of(const data::Page& page) {
 }
 
 Text flowing(const std::string& text, const data::TextSettings& settings) {
-  const Text spelt = data::canonical_label(data::from_utf8(text), settings);
-  Text words;
-  for (const TextView word : data::split_words(spelt)) (words += word) += U' ';
-  return Text(data::trim(words));
+  return data::single_spaced(data::canonical_label(data::from_utf8(text), settings));
 }
 
-std::string truth_of(const data::Document& document, const std::string& encoding) {
-  if (document.is_xml()) return text_of(data::read_xml_page(document));
+std::string truth_of(const data::Document& document, const std::string& encoding,
+                     const data::Corrections& corrections) {
+  if (document.is_xml()) {
+    data::Page page = data::read_xml_page(document);
+    const auto found = corrections_on(page, document, corrections);
+    std::size_t blank = 0;
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      // A rejected line is still on the page, and is read.
+      if (found[i] != nullptr && !found[i]->text.empty())
+        page.lines[i].text = data::to_utf8(found[i]->text);
+      blank += data::strip(page.lines[i].text).empty() ? 1 : 0;
+    }
+    if (10 * blank > found.size() && blank < found.size()) {
+      spdlog::warn(
+          "{}: {} of its {} lines have no text, so what is read there counts as errors\n  without "
+          "--pages, only the lines that have text are scored",
+          document.path, blank, found.size());
+    }
+    return text_of(page);
+  }
   const std::optional<std::string> file = find_transcription(document);
   return file ? data::read_text_file(*file, encoding) : "";
 }
 
 }  // namespace
 
-PageScores score_pages(const std::string& data, const std::string& encoding, LineOrigin lines,
-                       const model::Reader& reader, const Compute& compute) {
-  // Edit distance takes time in proportion to the square of this.
-  constexpr std::size_t kMaxCharacters = 100'000;
+PageScores score_pages(const std::string& data, const data::ListingOptions& options,
+                       LineOrigin lines, const model::Reader& reader, const Compute& compute) {
   const data::TextSettings& settings = reader.spec().text;
   Ranks& ranks = *compute.ranks;
   std::vector<data::Document> documents = list_documents({data}, /*pages=*/true);
+  const data::Corrections corrections = data::corrections_of(data, options.corrections);
   PageScores result;
   std::vector<const data::Document*> share;
   std::vector<Text> truths;
@@ -49,11 +65,11 @@ PageScores score_pages(const std::string& data, const std::string& encoding, Lin
     Text truth;
     try {
       if (!document.error.empty()) throw InputError(document.error);
-      truth = flowing(truth_of(document, encoding), settings);
-      if (truth.size() > kMaxCharacters) {
-        throw InputError(
-            fmt::format("{}: its text has over {} characters", document.path, kMaxCharacters),
-            "split it into pages");
+      truth = flowing(truth_of(document, options.encoding, corrections), settings);
+      if (truth.size() > data::kMaxPageCharacters) {
+        throw InputError(fmt::format("{}: its text has over {} characters", document.path,
+                                     data::kMaxPageCharacters),
+                         "split it into pages");
       }
     } catch (const InputError& error) {
       spdlog::error("{}", error.what());

@@ -15,7 +15,7 @@ struct PageScores {
 
 /// Scores each file's whole text against its ALTO, PAGE or plain transcription. All white space
 /// counts as one space. Throws InputError if none has a transcription.
-PageScores score_pages(const std::string& data, const std::string& encoding, LineOrigin lines,
-                       const model::Reader& reader, const Compute& compute);
+PageScores score_pages(const std::string& data, const data::ListingOptions& options,
+                       LineOrigin lines, const model::Reader& reader, const Compute& compute);
 
 }  // namespace crnn::app

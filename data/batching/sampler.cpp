@@ -6,6 +6,13 @@
 
 namespace crnn::data {
 
+void add_with_share(std::vector<WeightedSource>& sources, WeightedSource added) {
+  double others = 0;
+  for (const WeightedSource& entry : sources) others += entry.weight;
+  added.weight *= others / (1 - added.weight);
+  sources.push_back(std::move(added));
+}
+
 Sampler::Sampler(std::vector<WeightedSource> sources, int batch_size, std::uint64_t seed)
     : sources_(std::move(sources)), batch_size_(batch_size), seed_(seed) {
   constexpr std::uint64_t kMaxBatchesPerGroup = 64;
@@ -42,7 +49,7 @@ Draw Sampler::draw(std::uint64_t position) const {
     const std::uint64_t pass = position / *size;
     position = shuffled(position % *size, *size, Random{seed_, chosen, pass}.next());
   }
-  return {&source, position, augmentation_seed};
+  return {&source, position, augmentation_seed, sources_[chosen].augment};
 }
 
 std::vector<Draw> Sampler::sorted_group(std::uint64_t group) const {

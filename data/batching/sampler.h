@@ -11,13 +11,18 @@ namespace crnn::data {
 struct WeightedSource {
   std::shared_ptr<const Source> source;
   double weight = 1;
+  double augment = 1;  ///< Times the run's strength.
 };
+
+/// Adds a source whose weight is given as its share of all the lines.
+void add_with_share(std::vector<WeightedSource>& sources, WeightedSource added);
 
 /// One use of one line.
 struct Draw {
   const Source* source;
   std::uint64_t index;  ///< Within the source.
   std::uint64_t seed;   ///< Of this use's augmentation.
+  double augment = 1;   ///< Its source's.
 };
 
 /// Decides which lines make up each batch, as a pure function of the sources, seed and batch

@@ -13,6 +13,8 @@ namespace {
 /// `easyocr.Reader` shrinks without averaging. A model that has seen some lines scaled its way
 /// keeps its accuracy when it is exported there.
 constexpr double kReaderResizeShare = 0.25;
+/// Past this a line is no longer legible.
+constexpr double kMaxAugment = 4;
 
 /// The lines of a batch share most of their stretch, so that it adds little padding.
 double stretch_of(const Draw& draw, const Draw& first, double strength) {
@@ -65,7 +67,8 @@ TrainingBatch make_training_batch(std::span<const Draw> draws, const BatchSettin
     int width = std::max({wanted, needed, 1});
     if (fixed_width) width = std::min(width, image.width);
     const auto distorted = preprocessing.normalize ? augment_normalized : augment;
-    images.push_back({distorted(image.pixels, width, settings.augment, random), 0});
+    const double strength = std::min(settings.augment * draw.augment, kMaxAugment);
+    images.push_back({distorted(image.pixels, width, strength, random), 0});
     batch_width = std::max(batch_width, fixed_width ? image.width : width + padding);
   }
   if (!fixed_width) batch_width = round_up(batch_width, settings.few_widths);

@@ -10,6 +10,7 @@
 #include "data/base/random.h"
 #include "data/dataset/file_source.h"
 #include "data/dataset/identity.h"
+#include "data/dataset/unlabelled_lines.h"
 #include "data/sources/discover.h"
 #include "data/sources/rejections.h"
 #include "data/text/text_file.h"
@@ -26,7 +27,7 @@ void keep_fraction(Listing& listing, const SourceOptions& source, std::uint64_t 
 }
 
 DataEntries read_labels(const std::vector<SourceOptions>& sources, const DatasetOptions& options,
-                        const TextSettings& text, std::uint64_t seed) {
+                        const TextSettings& text, std::uint64_t seed, bool labelled = true) {
   DataEntries entries(sources.size());
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const SourceOptions& source = sources[i];
@@ -42,9 +43,9 @@ DataEntries read_labels(const std::vector<SourceOptions>& sources, const Dataset
         source.path, {encoding, options.csv_quoting, source.select,
                       source.layout == "auto" ? options.layout : source.layout,
                       source.label_column.empty() ? options.label_column : source.label_column,
-                      options.text_index});
+                      options.text_index, options.corrections, /*keep_unlabelled=*/!labelled});
     if (source.fraction < 1) keep_fraction(entry.listing, source, seed);
-    canonicalize_labels(entry.listing, text);
+    if (labelled) canonicalize_labels(entry.listing, text);
   }
   return entries;
 }
@@ -58,6 +59,8 @@ Dataset load_dataset(const DatasetOptions& options, const LineFormat& format, st
   // All the labels first, so that a wrong path shows before any time goes into images.
   DataEntries train = read_labels(options.train, options, format.text, seed);
   DataEntries val = read_labels(options.val, options, format.text, seed);
+  DataEntries unlabelled =
+      read_labels(options.unlabelled, options, format.text, seed, /*labelled=*/false);
   const auto listed = Clock::now();
 
   auto cache = std::make_shared<ImageCache>(std::size_t{1024} * 1024 * options.cache_mb);
@@ -67,14 +70,18 @@ Dataset load_dataset(const DatasetOptions& options, const LineFormat& format, st
     reject_narrow_images(entry.listing, format.width_for_frames);
   }
   for (DataEntry& entry : val) inspect_images(entry.listing, format.preprocessing, *cache, threads);
+  for (DataEntry& entry : unlabelled) {
+    inspect_images(entry.listing, format.preprocessing, *cache, threads, format.for_training);
+  }
   using Seconds = std::chrono::duration<double>;
   if (count_samples(train) + count_samples(val) > 0) {
     spdlog::info("read the labels in {:.1f} s and the images in {:.1f} s",
                  Seconds(listed - started).count(), Seconds(Clock::now() - listed).count());
   }
 
-  Dataset data{std::move(train), std::move(val), std::move(cache)};
+  Dataset data{std::move(train), std::move(val), std::move(cache), std::move(unlabelled)};
   identify_lines(data);
+  settle_unlabelled_lines(data);
   return data;
 }
 
@@ -132,6 +139,9 @@ std::uint64_t fingerprint_of(const Dataset& data) {
       add(text.size());
       for (const char32_t c : text) add(c);
     });
+  }
+  for (const DataEntry& entry : data.unlabelled) {
+    for (const Sample& sample : entry.listing.samples) add(sample.content);
   }
   return hash;
 }

@@ -22,6 +22,7 @@ struct Dataset {
   DataEntries train;
   DataEntries val;
   std::shared_ptr<ImageCache> cache;
+  DataEntries unlabelled = {};
 };
 
 /// What a model asks of its lines.

@@ -20,6 +20,7 @@ struct SourceOptions {
 struct DatasetOptions {
   std::vector<SourceOptions> train;
   std::vector<SourceOptions> val;
+  std::vector<SourceOptions> unlabelled;
   double val_fraction = 0.1;
   double max_rejected = 0.1;
   int max_label_length = 10'000;
@@ -28,6 +29,7 @@ struct DatasetOptions {
   std::optional<bool> csv_quoting;
   std::string label_column;
   std::optional<int> text_index;
+  std::string corrections = "auto";
   int cache_mb = 2048;
 };
 

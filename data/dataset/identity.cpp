@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "data/sources/corrections.h"
 #include "data/sources/twins.h"
 
 namespace crnn::data {
@@ -37,8 +38,7 @@ void identify_lines(Dataset& data) {
   std::vector<Sample*> on_pages;
   const Sample* previous = nullptr;
   for_each_sample(data, [&](Sample& sample) {
-    if (previous != nullptr && previous->store == sample.store &&
-        previous->number == sample.number) {
+    if (previous != nullptr && share_label(*previous, sample)) {
       groups.join(previous->content, sample.content);
     }
     previous = &sample;

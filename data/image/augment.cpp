@@ -132,10 +132,12 @@ cv::Mat warp_and_tone(const cv::Mat& line, int width, double strength, Paper pap
 }  // namespace
 
 Image augment(const Image& line, int width, double strength, Random& random) {
+  const WithoutIpp without_ipp;
   return to_image(warp_and_tone(as_mat(line), width, strength, Paper::any, random));
 }
 
 Image augment_normalized(const Image& image, int width, double strength, Random& random) {
+  const WithoutIpp without_ipp;
   const cv::Mat line = as_mat(image);
   const auto happens = [&](double share) { return random.chance(share * strength); };
   const double height = line.rows;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <opencv2/core/mat.hpp>
+#include <opencv2/core.hpp>
 
 #include "data/image/raster.h"
 
@@ -10,6 +10,19 @@ namespace crnn::data {
 
 /// OpenCV warps only images whose sides are shorter than this.
 inline constexpr int kWarpLimit = 32'767;
+
+/// Turns Intel's IPP off on this thread while it lives. On other makers' processors IPP runs CPUID
+/// at every call, which in a virtual machine takes longer than the work on a line.
+class WithoutIpp {
+ public:
+  WithoutIpp() { cv::ipp::setUseIPP(false); }
+  ~WithoutIpp() { cv::ipp::setUseIPP(was_on_); }
+  WithoutIpp(const WithoutIpp&) = delete;
+  WithoutIpp& operator=(const WithoutIpp&) = delete;
+
+ private:
+  bool was_on_ = cv::ipp::useIPP();
+};
 
 /// The image's own pixels, which the Mat must neither outlive nor change.
 inline cv::Mat as_mat(const Image& image) {

@@ -51,4 +51,9 @@ LineShape in_pixels(LineShape shape, cv::Size2d size, Size pixels, const std::st
 /// Whether a page can have this size.
 bool is_usable_size(cv::Size2d size);
 
+/// Whether an image that was given as one line is more likely a page.
+inline bool looks_like_page(Size size) {
+  return size.height >= 500 && size.width <= 2 * size.height;
+}
+
 }  // namespace crnn::data

@@ -131,12 +131,17 @@ void add_page(const fs::path& folder, const std::string& name, const XmlFile& xm
 
 /// `indexes` [samples] are those of the lines' texts, and -1 for a line without any.
 void reject_uncorrected(Listing& lines, const std::vector<int>& indexes,
-                        std::optional<int> highest) {
+                        const ListingOptions& options) {
+  const std::optional<int> highest = options.text_index;
   if (!highest && std::ranges::count(indexes, 0) == 0) return;
   auto next = indexes.begin();
-  lines.reject_if([&](const Sample& sample) -> std::optional<Rejection> {
+  lines.reject_if([&](Sample& sample) -> std::optional<Rejection> {
     const int index = *next++;
     if (index <= highest.value_or(0)) return std::nullopt;
+    if (options.keep_unlabelled) {
+      sample.label.clear();
+      return std::nullopt;
+    }
     return {{sample.place(), Fault::uncorrected_text,
              fmt::format("its text has index {}, as OCR output does; ground truth has {}", index,
                          highest.value_or(0))}};
@@ -159,7 +164,7 @@ void add_pages(const FolderIndex& folder, std::span<const std::string> names,
       lines.rejected.push_back(rejection_of(file, Fault::unreadable_label, error));
     }
   }
-  reject_uncorrected(lines, text_indexes, options.text_index);
+  reject_uncorrected(lines, text_indexes, options);
   listing.append(std::move(lines));
 }
 

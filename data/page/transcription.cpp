@@ -10,12 +10,27 @@ namespace {
 constexpr int kEdit = 2;
 constexpr int kNever = INT_MAX / 4;
 
+/// Without the differences that a reading and an edition often have: case, as in small capitals,
+/// the long s, and the kinds of hyphen and apostrophe. The length stays.
+Text folded(TextView text) {
+  Text result;
+  for (const char32_t c : text) {
+    const auto is_any = [c](TextView kinds) { return kinds.find(c) != TextView::npos; };
+    result += is_any(U"¬\u00AD\u2010\u2011\u2E17") ? U'-'
+              : is_any(U"’ʼ")                      ? U'\''
+              : c == U'ſ'                          ? U's'
+                                                   : to_lower({&c, 1}).front();
+  }
+  return result;
+}
+
 /// The transcription on one line, with single spaces.
 struct Flow {
-  Text text;
-  std::vector<bool>
-      breaks;  ///< [text.size() + 1]: whether a line of the file ends or starts there.
-  bool keeps_lines = false;
+  Text typed;
+  Text text;  ///< Folded.
+  /// [text.size() + 1]: whether a line of the file ends or starts there.
+  std::vector<bool> breaks;
+  bool keeps_lines = false;  ///< Whether those are the page's own.
 
   bool between_words(std::size_t at) const {
     return at == 0 || at == text.size() || text[at] == U' ' || text[at - 1] == U' ';
@@ -27,30 +42,26 @@ struct Flow {
   }
 };
 
-Flow flow_of(TextView transcription, std::span<const Text> readings) {
+Flow flow_of(TextView transcription) {
   Flow flow;
-  std::size_t longest_reading = 0;
-  for (const Text& line : readings) longest_reading = std::max(longest_reading, line.size());
-  std::size_t in_short_lines = 0;
   std::vector<std::size_t> breaks;
   while (!transcription.empty()) {
     const TextView line = transcription.substr(0, transcription.find(U'\n'));
     transcription.remove_prefix(std::min(transcription.size(), line.size() + 1));
-    const std::size_t start = flow.text.size();
-    for (const TextView word : split_words(line)) (flow.text += word) += U' ';
-    if (flow.text.size() == start) continue;
-    breaks.insert(breaks.end(), {start, flow.text.size() - 1});
-    if (line.size() < longest_reading * 5 / 4) in_short_lines += line.size();
+    const Text words = single_spaced(line);
+    if (words.empty()) continue;
+    if (!flow.typed.empty()) flow.typed += U' ';
+    breaks.insert(breaks.end(), {flow.typed.size(), flow.typed.size() + words.size()});
+    flow.typed += words;
   }
-  if (!flow.text.empty()) flow.text.pop_back();
+  flow.text = folded(flow.typed);
   flow.breaks.resize(flow.text.size() + 1);
   for (const std::size_t at : breaks) flow.breaks[at] = true;
-  flow.keeps_lines = 2 * in_short_lines > flow.text.size();
   return flow;
 }
 
-bool ends_in_hyphen(TextView line) {
-  return line.size() > 1 && TextView(U"-¬\u00AD\u2010\u2E17").find(line.back()) != TextView::npos;
+bool ends_in_hyphen(TextView folded_line) {
+  return folded_line.size() > 1 && folded_line.back() == U'-';
 }
 
 struct Match {
@@ -58,6 +69,8 @@ struct Match {
   std::size_t end = 0;
   int cost = kNever;
   bool is_unique = true;
+
+  bool exists() const { return cost < kNever; }
 };
 
 /// The stretch of the text with the fewest edits from `line` (Sellers, 1980).
@@ -84,7 +97,7 @@ Match best_match(TextView line, const Flow& flow, bool starts_in_word) {
   }
   for (std::size_t at = 1; at <= text.size(); ++at) {
     // Running text has no hyphen where the line breaks a word.
-    const bool breaks_word = ends_in_hyphen(line) && !flow.between_words(at);
+    const bool breaks_word = ends_in_hyphen(line) && !flow.between_words(at) && text[at] != U'-';
     if (breaks_word && text[at - 1] != U'-') row[at] = before_last[at];
     row[at].end = at;
     row[at].cost += text[at - 1] == U' ' ? kNever : flow.boundary_cost(at, breaks_word);
@@ -100,43 +113,76 @@ Match best_match(TextView line, const Flow& flow, bool starts_in_word) {
   return best;
 }
 
+std::vector<Match> match_lines(std::span<const Text> lines, const Flow& flow) {
+  std::vector<Match> matches;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const Match match = best_match(lines[i], flow, i > 0 && ends_in_hyphen(lines[i - 1]));
+    const bool is_close = match.cost <= kEdit * std::ssize(lines[i]) / 3;
+    matches.push_back(is_close && match.start < match.end ? match : Match());
+  }
+  return matches;
+}
+
+bool is_whole_line(const Match& match, const Flow& flow) {
+  return match.exists() && flow.breaks[match.start] && flow.breaks[match.end];
+}
+
+/// Why `own`, the match of `line`, cannot serve as its label. Null if it can.
+const char* doubt_about(const Match& own, TextView line, std::span<const Match> all,
+                        const Flow& flow) {
+  constexpr std::size_t kSureEdge = 4;
+  if (!own.exists()) return "no passage is like its reading";
+  if (!own.is_unique) return "another passage is as like its reading";
+  if (flow.keeps_lines && !is_whole_line(own, flow)) return "the text has it in a longer line";
+
+  // A boundary is sure where the file breaks its line, where the next line takes over, or between
+  // words if the letters beside it are read as they are written.
+  const auto meet = [&](std::size_t left, std::size_t right) {
+    return left == right || (left + 1 == right && flow.text[left] == U' ');
+  };
+  const TextView passage = TextView(flow.text).substr(own.start, own.end - own.start);
+  const std::size_t edge = std::min(kSureEdge, passage.size());
+  bool sure_start = flow.breaks[own.start] ||
+                    (flow.between_words(own.start) && line.starts_with(passage.substr(0, edge)));
+  bool sure_end = flow.breaks[own.end] || (flow.between_words(own.end) &&
+                                           line.ends_with(passage.substr(passage.size() - edge)));
+  for (const Match& other : all) {
+    sure_start |= other.exists() && meet(other.end, own.start);
+    sure_end |= other.exists() && meet(own.end, other.start);
+  }
+  const bool fits = std::abs(std::ssize(passage) - std::ssize(line)) <= 2 + std::ssize(line) / 15;
+  return sure_start && sure_end && fits ? nullptr : "where its passage starts or ends is unsure";
+}
+
 }  // namespace
 
+Text single_spaced(TextView text) {
+  Text words;
+  for (const TextView word : split_words(text)) (words += words.empty() ? U"" : U" ") += word;
+  return words;
+}
+
 std::vector<Passage> align_transcription(std::span<const Text> readings, TextView transcription) {
-  const Flow flow = flow_of(transcription, readings);
-  std::vector<Match> matches;
-  for (std::size_t i = 0; i < readings.size(); ++i) {
-    Match match = best_match(readings[i], flow, i > 0 && ends_in_hyphen(readings[i - 1]));
-    const bool is_close = match.cost <= kEdit * std::ssize(readings[i]) / 3;
-    matches.push_back(is_close && match.start < match.end ? match : Match());
+  std::vector<Text> lines(readings.size());
+  std::ranges::transform(readings, lines.begin(), folded);
+  Flow flow = flow_of(transcription);
+  std::vector<Match> matches = match_lines(lines, flow);
+  // A text may be wrapped at a width of its own, so only the matches tell whose its breaks are.
+  const auto whole = std::ranges::count_if(
+      matches, [&](const Match& match) { return is_whole_line(match, flow); });
+  if (whole > 0 && 2 * whole >= std::ranges::count_if(matches, &Match::exists)) {
+    flow.keeps_lines = true;
+    matches = match_lines(lines, flow);
   }
 
   std::vector<Passage> passages;
-  for (std::size_t i = 0; i < readings.size(); ++i) {
-    const auto [start, end, cost, is_unique] = matches[i];
-    Passage& passage = passages.emplace_back(flow.text.substr(start, end - start));
-    const auto any_other = [&](const auto& holds) {
-      return std::ranges::any_of(matches, [&](const Match& other) {
-        return &other != &matches[i] && other.cost < kNever && holds(other);
-      });
-    };
-    // A boundary is sure where the file breaks its line, or where the next line takes over.
-    const auto meet = [&](std::size_t left, std::size_t right) {
-      return left == right || (left + 1 == right && flow.text[left] == U' ');
-    };
-    const Match& own = matches[i];
-    const bool sure_start =
-        flow.breaks[start] || any_other([&](const Match& m) { return meet(m.end, own.start); });
-    const bool sure_end =
-        flow.breaks[end] || any_other([&](const Match& m) { return meet(own.end, m.start); });
-    const auto lacking = std::ssize(passage.text) - std::ssize(readings[i]);
-    if (cost >= kNever) {
-      passage.doubt = "no passage is like its reading";
-    } else if (!is_unique) {
-      passage.doubt = "another passage is as like its reading";
-    } else if (!sure_start || !sure_end || std::abs(lacking) > 2 + std::ssize(readings[i]) / 15) {
-      passage.doubt = "where its passage starts or ends is unsure";
-    } else if (!flow.between_words(end) && !ends_in_hyphen(passage.text)) {
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const Match& match = matches[i];
+    Passage& passage =
+        passages.emplace_back(flow.typed.substr(match.start, match.end - match.start),
+                              doubt_about(match, lines[i], matches, flow));
+    if (passage.doubt == nullptr && !flow.between_words(match.end) &&
+        flow.text[match.end - 1] != U'-') {
       passage.text += U'-';
     }
   }

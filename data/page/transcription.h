@@ -7,6 +7,12 @@
 
 namespace crnn::data {
 
+/// Of a text that is compared with a page's reading, which takes time by the product of the two.
+inline constexpr std::size_t kMaxPageCharacters = 100'000;
+
+/// With any white space as one space, and none at either end.
+Text single_spaced(TextView text);
+
 /// The part of a page's transcription that a line shows.
 struct Passage {
   Text text;

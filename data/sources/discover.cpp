@@ -7,13 +7,14 @@
 #include <spdlog/spdlog.h>
 
 #include "data/base/input_error.h"
-#include "data/base/random.h"
 #include "data/image/header.h"
+#include "data/sources/corrections.h"
 #include "data/sources/label_row.h"
 #include "data/sources/layouts/layout.h"
 #include "data/sources/rejections.h"
 #include "data/sources/text_reader.h"
 #include "data/sources/twins.h"
+#include "data/sources/unlabelled.h"
 #include "data/sources/unsupported.h"
 #include "data/text/names.h"
 #include "data/text/text_file.h"
@@ -92,31 +93,6 @@ void list_candidate(const FolderIndex& folder, const Candidate& candidate,
                listing.samples.size() - before, candidate.layout->name);
 }
 
-/// An image that no label mentions is not a sample, but its owner may believe that it is.
-void warn_of_unlisted_images(const std::vector<FolderIndex>& folders, const Listing& listing) {
-  std::vector<std::uint64_t> known;
-  known.reserve(listing.samples.size() + listing.rejected.size());
-  for (const Sample& sample : listing.samples) known.push_back(fingerprint(sample.image_file()));
-  for (const Rejection& rejection : listing.rejected)
-    known.push_back(fingerprint(rejection.place.file));
-  std::ranges::sort(known);
-  std::size_t count = 0;
-  std::string first;
-  for (const FolderIndex& folder : folders) {
-    for (const std::string& name : folder.names) {
-      if (!is_image_name(name)) continue;
-      const std::string image = join_path(folder.path, name);
-      const auto is_known = [&](const std::string& path) {
-        return std::ranges::binary_search(known, fingerprint(path));
-      };
-      if (is_known(image) || is_known(fs::absolute(image).lexically_normal().string())) continue;
-      if (count++ == 0) first = image;
-    }
-  }
-  if (count > 0)
-    spdlog::warn("{} image(s) have no label and are not used; the first is {}", count, first);
-}
-
 void warn_of_mixed_splits(const fs::path& root, const std::vector<fs::path>& used) {
   const auto find = [&](auto split_names) {
     return std::ranges::find_if(used, [&](const fs::path& folder) {
@@ -185,7 +161,7 @@ void refuse_unsupported_formats(const std::vector<FolderIndex>& folders) {
   }
 }
 
-Listing list_tree(const fs::path& root, const Layout* wanted, const ListingOptions& options) {
+std::vector<FolderIndex> selected_folders(const fs::path& root, const ListingOptions& options) {
   std::vector<FolderIndex> folders = index_folders(root);
   std::erase_if(folders, [&](const FolderIndex& folder) {
     return (folder.path / "").string().find(options.select) == std::string::npos;
@@ -195,6 +171,11 @@ Listing list_tree(const fs::path& root, const Layout* wanted, const ListingOptio
         fmt::format("{}: no folder's path contains '{}'", root.string(), options.select),
         "correct select_data, or the source's select key");
   }
+  return folders;
+}
+
+Listing list_tree(const fs::path& root, const std::vector<FolderIndex>& folders,
+                  const Layout* wanted, const ListingOptions& options) {
   std::vector<std::vector<Candidate>> found;
   bool any_sure = false;
   for (const FolderIndex& folder : folders) {
@@ -224,14 +205,19 @@ Listing list_tree(const fs::path& root, const Layout* wanted, const ListingOptio
                        : fmt::format("set data.layout={}", unused.layout->name));
     }
   }
-  if (used.empty()) {
-    refuse_unsupported_formats(folders);
-    return listing;
-  }
+  if (used.empty()) refuse_unsupported_formats(folders);
   drop_twins(listing);
   warn_of_mixed_splits(root, used);
-  warn_of_unlisted_images(folders, listing);
   return listing;
+}
+
+/// A review may stop anywhere, so the lines that it has not reached are no fault.
+void drop_unreviewed_lines(const fs::path& path, Listing& listing) {
+  const std::size_t count =
+      std::erase_if(listing.samples, [](const Sample& line) { return trim(line.label).empty(); });
+  if (count == 0) return;
+  spdlog::info("{}: {} line(s) have no label yet, and are left out; data.unlabelled can use them",
+               path.string(), count);
 }
 
 }  // namespace
@@ -244,10 +230,30 @@ Listing list_samples(const fs::path& path, const ListingOptions& options) {
         path.string() + ": no such file or folder",
         "a relative path starts from the working folder, " + fs::current_path().string());
   }
+  const bool is_folder = fs::is_directory(path);
+  const auto folders = is_folder ? selected_folders(path, options) : std::vector<FolderIndex>();
+  const Corrections corrections(options.corrections, path, folders);
+  // A line with no label of its own may have been given one.
+  ListingOptions widened = options;
+  widened.keep_unlabelled |= corrections.concern(is_folder ? path : path.parent_path());
   Listing listing =
-      fs::is_directory(path) ? list_tree(path, wanted, options) : list_file(path, wanted, options);
-  if (listing.samples.empty() && listing.rejected.empty()) {
-    throw InputError(path.string() + ": found no labelled images", kRemedy);
+      is_folder ? list_tree(path, folders, wanted, widened) : list_file(path, wanted, widened);
+  const auto is_void = [&] { return listing.samples.empty() && listing.rejected.empty(); };
+  if (widened.keep_unlabelled) {
+    add_unlabelled_images(folders, listing);
+  } else if (!is_void()) {
+    warn_of_unlabelled_images(folders, listing);
+  }
+  if (is_void() && options.keep_unlabelled) {
+    throw InputError(path.string() + ": found no images of lines",
+                     "give a folder of them, or of ALTO or PAGE files; crnn lines cuts up a PDF");
+  }
+  if (is_void()) throw InputError(path.string() + ": found no labelled images", kRemedy);
+  corrections.apply(listing);
+  if (widened.keep_unlabelled && !options.keep_unlabelled) drop_unreviewed_lines(path, listing);
+  if (is_void()) {
+    throw InputError(path.string() + ": its corrections leave no line to use",
+                     "accept some in crnn review");
   }
   return listing;
 }

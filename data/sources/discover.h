@@ -6,8 +6,8 @@
 namespace crnn::data {
 
 /// The samples of a label file, or of every data set in and below a folder, with their labels as
-/// written. Opens no image. Logs what it takes and what it passes over. Throws InputError if there
-/// is no data set, or if it cannot tell which files are meant.
+/// written or as corrected in a review. Opens no image. Logs what it takes and what it passes over.
+/// Throws InputError if there is no data set, or if it cannot tell which files are meant.
 Listing list_samples(const std::filesystem::path& path, const ListingOptions& options);
 
 /// The labels of a data set or a label file, or else the lines of a text file. Throws InputError.

@@ -16,6 +16,12 @@ Image Store::decode(const Sample& sample, std::string_view bytes, int channels) 
   return decode_image(bytes, channels, image(sample));
 }
 
+Image Sample::pixels(int channels) const {
+  const std::optional<std::string> bytes = store->fetch(*this);
+  if (!bytes) throw InputError(image() + " does not exist");
+  return store->decode(*this, *bytes, channels);
+}
+
 Rejection rejection_of(const std::string& file, Fault fault, const InputError& error) {
   Place place{file};
   std::string_view reason = error.what();

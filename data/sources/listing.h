@@ -73,6 +73,8 @@ struct Sample {
   std::string image_file() const { return store->image_file(*this); }
   std::string image() const { return store->image(*this); }
   const Region* region() const { return store->region(*this); }
+  /// As it was scanned. Throws InputError.
+  Image pixels(int channels) const;
 };
 
 enum class Fault {
@@ -149,6 +151,10 @@ struct ListingOptions {
   std::string label_column = {};
   /// The highest index of a PAGE line's text that is ground truth. Unset: 0 if any line has it.
   std::optional<int> text_index = {};
+  /// A corrections file, `none`, or `auto` for those that lie with the data.
+  std::string corrections = "auto";
+  /// Whether lines with no label are samples too, with an empty one.
+  bool keep_unlabelled = false;
 };
 
 }  // namespace crnn::data

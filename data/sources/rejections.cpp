@@ -21,7 +21,7 @@ Advice advice_for(Fault fault) {
     case Fault::duplicate_row:
       return {"duplicate row", "the first row is used; remove the others"};
     case Fault::missing_label:
-      return {"no label", "add the label, or remove the image"};
+      return {"no label", "add the label, or give its folder as data.unlabelled too"};
     case Fault::unreadable_label:
       return {"unreadable label", "mend the file as its line below says"};
     case Fault::empty_label:

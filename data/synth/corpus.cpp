@@ -46,6 +46,11 @@ Corpus::Corpus(const std::vector<std::string>& paths, const TextSettings& settin
   index_characters();
 }
 
+Corpus::Corpus(std::string name, const std::vector<Text>& texts) : name_(std::move(name)) {
+  for (const Text& text : texts) add_words(text);
+  index_characters();
+}
+
 void Corpus::add_words(TextView text) {
   for (TextView word : split_words(text)) {
     // Scripts without spaces would otherwise give a whole paragraph as one word.

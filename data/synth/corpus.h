@@ -16,6 +16,8 @@ class Corpus {
   /// InputError if there are none.
   Corpus(const std::vector<std::string>& paths, const TextSettings& settings,
          const std::string& encoding);
+  /// From texts that are in that form already, and not all empty.
+  Corpus(std::string name, const std::vector<Text>& texts);
 
   const std::string& name() const { return name_; }
   const std::vector<Text>& words() const { return words_; }

@@ -134,12 +134,27 @@ const Font* FontSet::pick(TextView run, Random& random) const {
   return random.pick(random.pick(families));
 }
 
+void FontSet::favour(std::vector<std::size_t> favourites, double share) {
+  favourites_ = std::move(favourites);
+  favoured_share_ = share;
+}
+
+const Font* FontSet::pick_main(TextView run, Random& random) const {
+  constexpr double kChanceOfEach = 0.3;
+  if (!favourites_.empty() && random.chance(favoured_share_)) {
+    for (const std::size_t i : favourites_) {
+      if (fonts_[i].covers(run) && random.chance(kChanceOfEach)) return &fonts_[i];
+    }
+  }
+  return pick(run, random);
+}
+
 std::vector<const Font*> FontSet::choose(TextView line, Random& random) const {
   std::vector<TextView> runs;
   while (!line.empty()) runs.push_back(take_run(line));
   const TextView longest = std::ranges::max(
       runs, {}, [](TextView run) { return std::pair(is_letter(run.front()), run.size()); });
-  std::vector<const Font*> in_use = {pick(longest, random)};
+  std::vector<const Font*> in_use = {pick_main(longest, random)};
   std::vector<const Font*> chosen;
   for (const TextView run : runs) {
     auto font = std::ranges::find_if(in_use, [&](const Font* each) { return each->covers(run); });

@@ -27,6 +27,7 @@ class FontSet {
   FontSet(const std::vector<std::string>& names, TextView alphabet);
 
   std::size_t size() const { return fonts_.size(); }
+  const Font& operator[](std::size_t i) const { return fonts_[i]; }
   /// Whether each run of letters, and each other character, is whole in some font.
   bool can_draw(TextView text) const;
 
@@ -35,10 +36,17 @@ class FontSet {
   /// no brackets or Latin letters.
   std::vector<const Font*> choose(TextView line, Random& random) const;
 
+  /// From now on, the main font of this `share` of the lines is one of `favourites`, and the
+  /// earlier ones more often.
+  void favour(std::vector<std::size_t> favourites, double share);
+
  private:
   const Font* pick(TextView run, Random& random) const;
+  const Font* pick_main(TextView run, Random& random) const;
 
   std::vector<Font> fonts_;  // Sorted by family.
+  std::vector<std::size_t> favourites_;
+  double favoured_share_ = 0;
 };
 
 }  // namespace crnn::data

@@ -16,6 +16,7 @@ struct SynthSettings {
   double invented = 0.3;  ///< The share of words whose letters and digits are drawn at random.
   double boost = 0.2;     ///< The share of words that are chosen for a rare character.
   double damage = 1;      ///< The strength of print and scan damage; 0 is none.
+  double favour = 0.5;    ///< The share of lines in the fonts that are most like the real lines.
 };
 
 }  // namespace crnn::data

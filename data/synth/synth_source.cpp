@@ -1,15 +1,19 @@
 #include "data/synth/synth_source.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <opencv2/imgproc.hpp>
 #include <spdlog/spdlog.h>
 
 #include "data/base/input_error.h"
+#include "data/base/prefetcher.h"
 #include "data/image/color.h"
 #include "data/image/opencv.h"
 #include "data/synth/damage.h"
+#include "data/synth/likeness.h"
 #include "data/text/bidi.h"
 
 namespace crnn::data {
@@ -55,6 +59,54 @@ Text SynthSource::compose(Random& random) const {
   return label;
 }
 
+/// Some lines of the text's own words, the same in every font that has them.
+std::vector<TypesetLine> SynthSource::specimen(const Font& font, std::uint64_t count) const {
+  constexpr std::size_t kLength = 40;
+  constexpr int kTriesPerLine = 40;
+  std::vector<TypesetLine> lines;
+  for (std::uint64_t i = 0; i < count; ++i) {
+    Random random{fingerprint("specimen"), i};
+    Text text;
+    for (int tries = 0; tries < kTriesPerLine && text.size() < kLength; ++tries) {
+      const Text word = (text.empty() ? U"" : U" ") + random.pick(corpus_.words());
+      if (font.covers(word)) text += word;
+    }
+    if (text.empty()) continue;
+    lines.push_back(
+        {text, std::vector(text.size(), &font), runs_right_to_left(text, text_.direction)});
+  }
+  return lines;
+}
+
+void SynthSource::favour_fonts_like(std::span<const Image> crops, int threads) {
+  constexpr std::size_t kFavourites = 12;
+  constexpr std::size_t kNamed = 5;
+  if (crops.empty() || settings_.favour == 0 || fonts_.size() < 2) return;
+  const Likeness likeness(crops);
+  std::vector<std::pair<double, std::size_t>> ranked(fonts_.size());  // A score, and a font.
+  for (std::size_t i = 0; i < ranked.size(); ++i) ranked[i].second = i;
+  // One line of each font sorts out most, and a longer specimen ranks the rest.
+  for (const auto& [lines, kept] : {std::pair(1, 3 * kFavourites), std::pair(5, kFavourites)}) {
+    ranked = parallel_map(ranked.size(), threads, [&, count = lines](std::size_t i) {
+      const std::size_t font = ranked[i].second;
+      return std::pair(likeness.of(specimen(fonts_[font], count)), font);
+    });
+    std::erase_if(ranked, [](const auto& entry) { return !(entry.first > 0); });
+    std::ranges::sort(ranked, std::greater());
+    ranked.resize(std::min(ranked.size(), kept));
+  }
+  if (ranked.empty()) return;
+  std::vector<std::size_t> order;
+  std::vector<std::string> names;
+  for (const auto& [score, font] : ranked) {
+    order.push_back(font);
+    const std::string file = std::filesystem::path(fonts_[font].file).filename();
+    if (names.size() < kNamed) names.push_back(fmt::format("{} ({:.3f})", file, score));
+  }
+  spdlog::info("the fonts most like the real lines are favoured: {}", fmt::join(names, ", "));
+  fonts_.favour(std::move(order), settings_.favour);
+}
+
 TypesetLine SynthSource::typeset(std::uint64_t index, std::uint64_t attempt) const {
   Random random{seed_, fingerprint("text"), index, attempt};
   Text text = compose(random);
@@ -65,6 +117,7 @@ TypesetLine SynthSource::typeset(std::uint64_t index, std::uint64_t attempt) con
 }
 
 SynthSource::Rendered SynthSource::render(std::uint64_t index) const {
+  const WithoutIpp without_ipp;
   constexpr std::uint64_t kAttempts = 200;
   Random random{seed_, fingerprint("look"), index};
   const int em = cvRound(random.uniform(32, 48) * std::max(1.0, height_ / 48.0));

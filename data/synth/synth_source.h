@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "data/sources/source.h"
 #include "data/synth/corpus.h"
 #include "data/synth/render.h"
@@ -21,6 +23,10 @@ class SynthSource final : public Source {
   SynthSource(SynthSettings settings, Corpus corpus, const TextSettings& text, int height,
               std::uint64_t seed);
 
+  /// Ranks the fonts by their likeness to some real lines, favours the nearest as the settings say,
+  /// and names them in the log.
+  void favour_fonts_like(std::span<const Image> crops, int threads);
+
   Rendered render(std::uint64_t index) const;
 
   std::optional<std::uint64_t> size() const override { return settings_.lines; }
@@ -29,6 +35,7 @@ class SynthSource final : public Source {
 
  private:
   Text compose(Random& random) const;
+  std::vector<TypesetLine> specimen(const Font& font, std::uint64_t count) const;
   TypesetLine typeset(std::uint64_t index, std::uint64_t attempt) const;
 
   SynthSettings settings_;

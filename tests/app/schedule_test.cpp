@@ -86,11 +86,11 @@ TEST(Recipe, AGpuTakesLargerBatchesUnlessTheDataIsSmall) {
 TEST(Recipe, MuonsRateGrowsWithTheBatchUnlessTheUserSetIt) {
   Config config;
   config.init.from.clear();
-  EXPECT_DOUBLE_EQ(choose_rate(config, 0.5), 0.009);
-  EXPECT_DOUBLE_EQ(choose_rate(config, 2.25), 0.0135);
-  EXPECT_DOUBLE_EQ(choose_rate(config, 100), 0.018);
+  EXPECT_DOUBLE_EQ(choose_rate(config, 0.5, 1000), 0.009);
+  EXPECT_DOUBLE_EQ(choose_rate(config, 2.25, 1000), 0.0135);
+  EXPECT_DOUBLE_EQ(choose_rate(config, 100, 1000), 0.018);
   config.train.optimizer.lr = 0.004;
-  EXPECT_DOUBLE_EQ(choose_rate(config, 100), 0.004);
+  EXPECT_DOUBLE_EQ(choose_rate(config, 100, 1000), 0.004);
 }
 
 }  // namespace

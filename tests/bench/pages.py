@@ -9,8 +9,6 @@ import json
 import os
 import re
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
 import unicodedata
@@ -20,9 +18,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from real_lines import run_tesseract
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
-from runs import json_lines, run_crnn, tool  # noqa: E402
+from runs import json_lines, run_crnn
 
 
 def given_lines(xml):
@@ -50,17 +48,8 @@ def distance(a, b):
 
 def tesseract(scans, language):
     """A page to a core, which is its fastest way."""
-
-    def read(scan):
-        data = Path(tool("tesseract")).parents[1] / "share/tessdata"
-        command = [tool("tesseract"), scan, "-", "-l", language]
-        command += ["--tessdata-dir", data] * data.exists()
-        return subprocess.check_output(
-            command, env={"OMP_THREAD_LIMIT": "1"}, text=True, stderr=subprocess.DEVNULL
-        )
-
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as workers:
-        return list(workers.map(read, scans))
+        return list(workers.map(lambda scan: run_tesseract(scan, language), scans))
 
 
 def print_reading(model, scans, truths, language):
@@ -76,16 +65,27 @@ def print_reading(model, scans, truths, language):
         print(f"{name}: CER {errors / sum(map(len, truths)):.2%}, {rate:.2f} pages/s")
 
 
-def print_alignment(model, scans, pages, between):
+def with_words_joined(lines):
+    return re.sub("[-¬] ", "", " ".join(lines))
+
+
+TEXTS = {
+    "keeps the line breaks": "\n".join,
+    "runs on": " ".join,
+    "runs on, with its broken words joined": with_words_joined,
+}
+
+
+def print_alignment(model, scans, pages, kind):
     """A label is right if it is that of the given line in which the found one has its centre."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for scan, lines in zip(scans, pages, strict=True):
             shutil.copy(scan, folder)
-            (folder / f"{scan.stem}.txt").write_text(between.join(text for text, _ in lines))
+            (folder / f"{scan.stem}.txt").write_text(TEXTS[kind]([text for text, _ in lines]))
         found = json_lines(run_crnn("predict", model, folder, "--pages", "--format", "jsonl"))
         run_crnn("lines", folder, "--model", model, "--out", folder / "out")
-        right = wrong = 0
+        right = parts = wrong = 0
         for row in found:
             stem, number = Path(row["path"]).stem, int(row["id"].split("l")[1])
             if not (label := folder / f"out/{stem}_{number:03}.gt.txt").exists():
@@ -94,11 +94,14 @@ def print_alignment(model, scans, pages, between):
             centre = (x + width / 2, y + height / 2)
             lines = pages[[scan.stem for scan in scans].index(stem)]
             text, _ = max(lines, key=lambda line: cv2.pointPolygonTest(line[1], centre, True))
-            right += text == flowing(label.read_text())
-            wrong += text != flowing(label.read_text())
+            # A text with its words joined does not say which hyphen the labels use.
+            given, own = (flowing(t).replace("¬", "-") for t in (text, label.read_text()))
+            right += own == given
+            wrong += own != given
+            parts += own != given and f" {own} " in f" {given} "
     print(
-        f"Aligned from text with {between!r} between lines: {right / sum(map(len, pages)):.1%} "
-        f"recovered, {wrong / (right + wrong):.1%} wrong"
+        f"Aligned from a text that {kind}: {right / sum(map(len, pages)):.1%} recovered, "
+        f"{wrong / (right + wrong):.1%} wrong; {parts} of those {wrong} are part of the given line"
     )
 
 
@@ -115,8 +118,8 @@ def main():
         print(f"With the lines {lines}: CER {json.loads(run_crnn(*command))['cer']:.2%}")
     truths = [" ".join(text for text, _ in lines) for lines in pages]
     print_reading(options.model, scans, truths, options.language)
-    for between in ("\n", " "):
-        print_alignment("base", scans, pages, between)
+    for kind in TEXTS:
+        print_alignment("base", scans, pages, kind)
 
 
 if __name__ == "__main__":

@@ -24,6 +24,22 @@ TEST(Transcription, RunningTextIsBrokenAndHyphenatedAsThePageIs) {
                                U"that they could train on"}));
 }
 
+TEST(Transcription, ATextThatIsWrappedAtItsOwnWidthIsRunningText) {
+  EXPECT_EQ(labels_for({U"people have pages and no tran-", U"scription of each single line",
+                        U"that they could train on"},
+                       U"people have pages and no\ntranscription of each single\nline that they "
+                       U"could\ntrain on"),
+            (std::vector<Text>{U"people have pages and no tran-", U"scription of each single line",
+                               U"that they could train on"}));
+}
+
+TEST(Transcription, ALabelKeepsTheTextsOwnHyphensAndCase) {
+  EXPECT_EQ(labels_for({U"CHAPTER ſix", U"people have pages and no tran-", U"scription of a line"},
+                       U"Chapter six people have pages and no tran¬ scription of a line"),
+            (std::vector<Text>{U"Chapter six", U"people have pages and no tran¬",
+                               U"scription of a line"}));
+}
+
 TEST(Transcription, AFragmentOfALineIsUnsure) {
   EXPECT_EQ(labels_for({U"the first line is all there", U"and the second one"},
                        U"the first line is all there\nand the second one is cut"),

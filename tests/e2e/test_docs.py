@@ -61,11 +61,17 @@ def run_as_documented(crnn, model, train_lines, val_lines, tmp_path):
     (tmp_path / "best_accuracy.pth").symlink_to(builtins / "cyrillic_g2.pth")
     charset = yaml.safe_load((builtins / "crnn_model.yaml").read_text())["character_list"]
     (tmp_path / "characters.txt").write_text(charset)
-    prelude = """crnn() {
+    prelude = """correct() {
+      printf '{"image": "val/000000.png", "action": "accept", "text": "%s"}' \\
+        "$(<lines/val/000000.gt.txt)" >lines/crnn.corrections
+    }
+    crnn() {
       case $1 in
         train) "$0" "$@" train.steps=1 train.batch_size=2 ;;
         synth) "$0" "${@/lines\\//rendered/}" synth.lines=3 ;;
         doctor) "$0" "$@" || (($? == 1)) ;;
+        review) timeout --preserve-status 3 "$0" "$@" || (($? == 143)) ;;
+        correct) correct && "$0" "$@" ;;
         *) "$0" "$@" ;;
       esac
     }"""

@@ -12,7 +12,7 @@ from PIL import Image, ImageOps
 from test_pages import alto, box, page
 from test_ranks import two_ranks
 
-from printed_pages import RUSSIAN, Sheet, plain, two_columns, with_notes
+from printed_pages import PITCH, RUSSIAN, Sheet, font, plain, two_columns, with_notes
 from runs import BINARY, cer, evaluate, labels, peak_memory, predict, texts, tool
 
 TOLERANCE = 0.05  # For the base model's own errors. One line out of order costs more.
@@ -66,6 +66,20 @@ def test_size_and_polarity_do_not_matter(crnn, tmp_path, change):
     }[change]()
     image.save(tmp_path / "a.png")
     assert error_rate(sheet, crnn("predict", "base", tmp_path / "a.png", "--pages").stdout) < 0.08
+
+
+def test_spaces_that_fall_in_line_are_no_gutter(crnn, tmp_path):
+    sheet = Sheet(size=(1000, 760))
+    for i in range(13):
+        left, right = (
+            ("when an old book", "comes from its shelf")
+            if i % 2
+            else ("with notes along", "the narrow margins")
+        )
+        sheet.line(left, 430 - font(28).getlength(left), 100 + PITCH * i)
+        sheet.line(right, 452 if i == 6 else 440, 100 + PITCH * i)
+    rows = predict(crnn, "base", sheet.save(tmp_path / "a.png"), "--pages")
+    assert len(rows) == 13
 
 
 def test_words_have_their_boxes(crnn, tmp_path):
@@ -261,7 +275,9 @@ def test_lines_are_cut_with_their_labels(crnn, tmp_path):
     crnn("lines", describe(sheet, tmp_path, page), "--out", tmp_path / "out")
     assert list(labels(tmp_path / "out").values()) == [text for text, _ in sheet.lines]
     assert evaluate(crnn, "base", tmp_path / "out")["cer"] < TOLERANCE
-    assert "not empty" in crnn("lines", tmp_path, "--out", tmp_path / "out", code=2).stderr
+    assert (
+        "not an empty folder" in crnn("lines", tmp_path, "--out", tmp_path / "out", code=2).stderr
+    )
 
 
 @pytest.mark.parametrize("between", ["\n", " "])

@@ -7,6 +7,7 @@
 #include <ATen/ops/cat.h>
 #include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/conv2d.h>
+#include <ATen/ops/linear.h>
 #include <ATen/ops/lstm.h>
 #include <ATen/ops/max_pool2d.h>
 #include <ATen/ops/randn.h>
@@ -48,6 +49,18 @@ void expect_same(const Function& ours, const Function& reference, const Argument
   }
   hwy::DisableTargets(0);
   at::set_num_threads(usual_threads);
+}
+
+TEST(CpuKernels, ALinearLayerIsLibTorchs) {
+  at::manual_seed(1);
+  // Frames, lines, inputs and outputs: ragged panels, and several blocks of rows and of depth.
+  for (const auto [t, n, in, out] : std::vector<std::array<std::int64_t, 4>>{
+           {1, 1, 1, 1}, {7, 1, 16, 32}, {5, 3, 33, 17}, {70, 3, 300, 131}}) {
+    const Arguments arguments = {at::randn({n, t, in}).transpose(0, 1), at::randn({out, in}),
+                                 at::randn({out})};
+    expect_same([](const Arguments& a) { return model::linear(a[0], a[1], a[2]); },
+                [](const Arguments& a) { return at::linear(a[0], a[1], a[2]); }, arguments);
+  }
 }
 
 TEST(CpuKernels, WinogradIsTheDirectConvolution) {

@@ -45,6 +45,11 @@ std::unique_ptr<PageWriter> open_hocr_writer(const WriterTarget& target);
 /// Writes the document's own ALTO or PAGE file with other text.
 std::unique_ptr<PageWriter> open_xml_rewriter(const WriterTarget& target);
 
+/// The same, where only the `changed` lines of `page` get their text anew, with its `text_index`
+/// and no words. Throws InputError.
+void write_with_new_texts(const data::Document& document, const data::Page& page,
+                          const std::vector<bool>& changed, std::ostream& out);
+
 template <typename Writer>
 std::unique_ptr<PageWriter> open_writer(const WriterTarget& target) {
   return std::make_unique<Writer>(target);

@@ -1,6 +1,7 @@
 // Puts new text into an ALTO or PAGE file, and keeps all else as it is.
 
 #include <algorithm>
+#include <functional>
 
 #include <fmt/format.h>
 
@@ -41,15 +42,61 @@ void set(pugi::xml_node node, const char* name, const auto& value) {
   attribute = xml_characters(fmt::format("{}", value)).c_str();
 }
 
-void set_text(pugi::xml_node parent, pugi::xml_node next, const std::string& text,
-              std::optional<float> confidence) {
+pugi::xml_node set_text(pugi::xml_node parent, pugi::xml_node next, const std::string& text,
+                        std::optional<float> confidence) {
   const pugi::xml_node reading = add(parent, "TextEquiv", next);
   if (confidence) set(reading, "conf", fmt::format("{:.4f}", *confidence));
   add(reading, "Unicode").text() = xml_characters(text).c_str();
+  return reading;
 }
 
 void remove(const std::vector<pugi::xml_node>& nodes) {
   for (const pugi::xml_node node : nodes) node.parent().remove_child(node);
+}
+
+/// `rewrite_line` is given each TextLine with its number, and tells whether it changed it. The
+/// regions of such lines then get their text anew, if they have any.
+void rewrite(const data::Document& document, const std::vector<Line>& lines,
+             const std::function<bool(pugi::xml_node, std::size_t)>& rewrite_line,
+             std::ostream& out) {
+  data::TextReader reader("auto");
+  const data::XmlFile xml(document.path, reader, /*verbatim=*/true);
+  std::vector<pugi::xml_node> elements;
+  xml.root().find_node([&](pugi::xml_node node) {
+    if (is_named(node, {"TextLine"})) elements.push_back(node);
+    return false;
+  });
+  if (elements.size() != lines.size()) {
+    throw InputError(document.path + ": it has lines outside its page, or has changed");
+  }
+  for (std::size_t i = 0; i < elements.size();) {
+    const pugi::xml_node region = elements[i].parent();
+    std::string text;
+    bool changed = false;
+    for (const std::size_t first = i; i < elements.size() && elements[i].parent() == region; ++i) {
+      text += (i == first ? "" : "\n") + lines[i].text;
+      changed |= rewrite_line(elements[i], i);
+    }
+    const std::vector<pugi::xml_node> old = children(region, {"TextEquiv"});
+    if (!changed || old.empty()) continue;
+    set_text(region, old.front(), text, {});
+    remove(old);
+  }
+
+  const pugi::xml_node top = xml.root().root();
+  if (top.first_child().type() == pugi::node_declaration) {
+    top.first_child().attribute("encoding") = "UTF-8";
+  }
+  for (const pugi::xml_node node : top.children()) {
+    node.print(out, "", pugi::format_raw, pugi::encoding_utf8);
+    out << '\n';
+  }
+}
+
+/// In a PAGE line, what its words and its text come before.
+pugi::xml_node place_of_text(pugi::xml_node line) {
+  const auto later = children(line, {"Word", "TextEquiv", "TextStyle", "UserDefined", "Labels"});
+  return later.empty() ? pugi::xml_node() : later.front();
 }
 
 class XmlRewriter final : public PageWriter {
@@ -57,45 +104,16 @@ class XmlRewriter final : public PageWriter {
   explicit XmlRewriter(WriterTarget target) : target_(std::move(target)) {}
 
   void add(const ReadPage& read) override {
-    const data::Document& document = target_.document;
-    data::TextReader reader("auto");
-    const data::XmlFile xml(document.path, reader, /*verbatim=*/true);
-    std::vector<pugi::xml_node> elements;
-    xml.root().find_node([&](pugi::xml_node node) {
-      if (is_named(node, {"TextLine"})) elements.push_back(node);
-      return false;
-    });
-    if (elements.size() != read.page.lines.size()) {
-      throw InputError(document.path + ": it has lines outside its page, or has changed");
-    }
     to_units_ = {read.units.width / read.page.size.width,
                  read.units.height / read.page.size.height};
-    std::vector<std::pair<pugi::xml_node, std::string>> regions;
-    for (std::size_t i = 0; i < elements.size(); ++i) {
-      const Line& line = read.page.lines[i];
-      if (regions.empty() || regions.back().first != elements[i].parent()) {
-        regions.emplace_back(elements[i].parent(), line.text);
-      } else {
-        regions.back().second += '\n' + line.text;
-      }
-      if (read.crops[i].samples.empty()) continue;
-      document.kind == data::Document::Kind::alto ? rewrite_alto(elements[i], line)
-                                                  : rewrite_page(elements[i], line);
-    }
-    for (const auto& [region, text] : regions) {
-      const std::vector<pugi::xml_node> old = children(region, {"TextEquiv"});
-      if (!old.empty()) set_text(region, old.front(), text, {});
-      remove(old);
-    }
-
-    const pugi::xml_node top = xml.root().root();
-    if (top.first_child().type() == pugi::node_declaration) {
-      top.first_child().attribute("encoding") = "UTF-8";
-    }
-    for (const pugi::xml_node node : top.children()) {
-      node.print(target_.out, "", pugi::format_raw, pugi::encoding_utf8);
-      target_.out << '\n';
-    }
+    const auto rewrite_line = [&](pugi::xml_node element, std::size_t i) {
+      if (read.crops[i].samples.empty()) return false;
+      const bool is_alto = target_.document.kind == data::Document::Kind::alto;
+      is_alto ? rewrite_alto(element, read.page.lines[i])
+              : rewrite_page(element, read.page.lines[i]);
+      return true;
+    };
+    rewrite(target_.document, read.page.lines, rewrite_line, target_.out);
   }
 
  private:
@@ -134,9 +152,7 @@ class XmlRewriter final : public PageWriter {
 
   void rewrite_page(pugi::xml_node element, const Line& line) const {
     const std::vector<pugi::xml_node> old = children(element, {"Word", "TextEquiv"});
-    const std::vector<pugi::xml_node> later =
-        children(element, {"Word", "TextEquiv", "TextStyle", "UserDefined", "Labels"});
-    const pugi::xml_node next = later.empty() ? pugi::xml_node() : later.front();
+    const pugi::xml_node next = place_of_text(element);
     const std::vector<pugi::xml_node> words = children(element, {"Word"});
     const bool lists_points = !children(children(element, {"Coords"}).front(), {"Point"}).empty();
     for (std::size_t i = 0; i < line.words.size(); ++i) {
@@ -168,6 +184,29 @@ class XmlRewriter final : public PageWriter {
 
 std::unique_ptr<PageWriter> open_xml_rewriter(const WriterTarget& target) {
   return open_writer<XmlRewriter>(target);
+}
+
+void write_with_new_texts(const data::Document& document, const data::Page& page,
+                          const std::vector<bool>& changed, std::ostream& out) {
+  const auto rewrite_line = [&](pugi::xml_node line, std::size_t i) {
+    if (!changed[i]) return false;
+    const std::string& text = page.lines[i].text;
+    const auto old = children(line, {"String", "SP", "HYP", "Word", "TextEquiv"});
+    if (document.kind == data::Document::Kind::alto) {
+      const pugi::xml_node whole =
+          add(line, "String", old.empty() ? pugi::xml_node() : old.front());
+      set(whole, "CONTENT", text);
+      for (const char* side : {"HPOS", "VPOS", "WIDTH", "HEIGHT"}) {
+        if (!line.attribute(side).empty()) set(whole, side, line.attribute(side).value());
+      }
+    } else {
+      const pugi::xml_node reading = set_text(line, place_of_text(line), text, {});
+      if (page.lines[i].text_index > 0) set(reading, "index", page.lines[i].text_index);
+    }
+    remove(old);
+    return true;
+  };
+  rewrite(document, page.lines, rewrite_line, out);
 }
 
 }  // namespace crnn::app

@@ -61,7 +61,7 @@ TrainingPlan make_plan(const Config& config, Compute compute, RunData data,
   require_same_on_all_ranks(compute, progress);
 
   const double batch_ratio = static_cast<double>(progress.lines_per_step) / cpu_batch_size;
-  const double rate = choose_rate(config, compute.on_gpu() ? batch_ratio : 1);
+  const double rate = choose_rate(config, compute.on_gpu() ? batch_ratio : 1, stream.epoch_size());
   const double steps_per_epoch = static_cast<double>(stream.epoch_size()) / progress.lines_per_step;
   auto sampler = std::make_unique<data::Sampler>(data.train, progress.lines_per_step, config.seed);
   return {config,

@@ -10,8 +10,8 @@ struct TrainingPlan {
   Config config;
   Compute compute;
   RunData data;
-  std::unique_ptr<const data::Sampler> sampler;
-  std::vector<data::Draw> survey;  ///< A fair sample of the training lines.
+  std::shared_ptr<const data::Sampler> sampler;  ///< Of the labelled lines.
+  std::vector<data::Draw> survey;                ///< A fair sample of the training lines.
   Schedule schedule;
   double peak_rate;
   double weight_decay;

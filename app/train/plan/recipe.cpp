@@ -3,7 +3,19 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/train/plan/default_base.h"
+
 namespace crnn::app {
+
+namespace {
+
+/// A network learns so few lines by heart within a few hundred steps.
+bool are_few(std::uint64_t lines) {
+  constexpr std::uint64_t kFewLines = 200;
+  return lines > 0 && lines <= kFewLines;
+}
+
+}  // namespace
 
 int choose_cpu_batch_size(std::span<const data::Draw> survey) {
   // A CPU learns most in a given time from small batches, so they are sized by their frames.
@@ -31,6 +43,19 @@ int choose_reuse(const Compute& compute) {
   return compute.on_gpu() ? kUsesOnGpu : 1;
 }
 
+bool has_rendered_source(const Config& config) {
+  return std::ranges::any_of(config.data.train, [](auto& source) { return source.path.empty(); });
+}
+
+double choose_rendered_share(const Config& config, std::size_t labels) {
+  if (labels == 0) return 0;
+  if (config.data.render_labels) return *config.data.render_labels;
+  constexpr double kShare = 0.2;
+  const bool helps =
+      are_few(labels) && starts_from_built_in_base(config) && !has_rendered_source(config);
+  return helps ? kShare : 0;
+}
+
 bool processor_has_bf16() {
 #ifdef __x86_64__
   return __builtin_cpu_supports("avx512bf16");
@@ -47,14 +72,17 @@ model::Precision choose_cpu_precision(const model::Architecture& architecture, b
   return pays ? model::Precision::bf16 : model::Precision::fp32;
 }
 
-double choose_rate(const Config& config, double batch_ratio) {
+double choose_rate(const Config& config, double batch_ratio, std::uint64_t epoch_size) {
   const OptimizerConfig& optimizer = config.train.optimizer;
   const bool fine_tuning = !config.init.from.empty();
   if (optimizer.lr) return *optimizer.lr;
   if (optimizer.kind == OptimizerKind::muon) {
     // A larger batch's gradient is less noisy, which allows a longer step, up to a point.
     constexpr double kMaxGain = 2;
-    return (fine_tuning ? 2e-3 : 9e-3) * std::clamp(std::sqrt(batch_ratio), 1.0, kMaxGain);
+    // The built-in base has seen no scan, and has further to go than a model of the user's own.
+    const double from_base = are_few(epoch_size) ? 3e-3 : 6e-3;
+    const double rate = starts_from_built_in_base(config) ? from_base : fine_tuning ? 2e-3 : 9e-3;
+    return rate * std::clamp(std::sqrt(batch_ratio), 1.0, kMaxGain);
   }
   return (optimizer.kind == OptimizerKind::adam ? 1e-3 : 1) / (fine_tuning ? 3 : 1);
 }

@@ -15,6 +15,7 @@ struct RunData {
   model::ModelSpec spec;
   std::vector<data::WeightedSource> train;
   data::Sources val;
+  std::shared_ptr<const data::Source> unlabelled = {};  ///< Null if there are none.
   std::size_t rejected = 0;
   std::size_t overlap = 0;  ///< Validation images that are also trained on.
   std::uint64_t fingerprint = 0;

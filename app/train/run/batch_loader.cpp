@@ -18,7 +18,9 @@ int count_passes(const TrainingPlan& plan, const data::Draw& widest) {
 
 }  // namespace
 
-data::Prefetcher<StepBatches> load_batches(const TrainingPlan& plan) {
+std::unique_ptr<BatchStream> load_batches(const TrainingPlan& plan,
+                                          std::shared_ptr<const data::Sampler> sampler,
+                                          std::int64_t first_step) {
   const model::ModelSpec& spec = plan.data.spec;
   const data::BatchSettings settings{
       spec.charset,
@@ -27,9 +29,9 @@ data::Prefetcher<StepBatches> load_batches(const TrainingPlan& plan) {
       std::bind_front(model::width_for_frames, model::network_of(spec.architecture)),
       plan.config.data.augment,
       /*few_widths=*/plan.compute.on_gpu()};
-  const auto load = [&plan, settings](std::uint64_t step) {
+  const auto load = [&plan, settings, sampler = std::move(sampler)](std::uint64_t step) {
     const Ranks& ranks = *plan.compute.ranks;
-    const std::vector<data::Draw> draws = plan.sampler->batch(step);
+    const std::vector<data::Draw> draws = sampler->batch(step);
     const std::size_t passes = count_passes(plan, draws.back());
     StepBatches batches;
     for (std::size_t pass = 0; pass < passes; ++pass) {
@@ -41,9 +43,9 @@ data::Prefetcher<StepBatches> load_batches(const TrainingPlan& plan) {
   const int threads = plan.compute.threads;
   const int workers =
       plan.config.data.workers.value_or(plan.compute.on_gpu() ? threads : std::max(1, threads / 4));
-  return {load,
-          {workers, static_cast<std::size_t>(2 * workers + 2),
-           static_cast<std::uint64_t>(plan.progress.step)}};
+  return std::make_unique<BatchStream>(
+      load, BatchStream::Options{workers, static_cast<std::size_t>(2 * workers + 2),
+                                 static_cast<std::uint64_t>(first_step)});
 }
 
 }  // namespace crnn::app

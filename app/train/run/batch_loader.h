@@ -9,7 +9,11 @@ namespace crnn::app {
 /// What one rank learns from in one step: a batch for each forward and backward pass.
 using StepBatches = std::vector<data::TrainingBatch>;
 
-/// Loads this rank's batches ahead of time, from the plan's first step on. `plan` must outlive it.
-data::Prefetcher<StepBatches> load_batches(const TrainingPlan& plan);
+using BatchStream = data::Prefetcher<StepBatches>;
+
+/// Loads this rank's batches ahead of time, from `first_step` on. `plan` must outlive it.
+std::unique_ptr<BatchStream> load_batches(const TrainingPlan& plan,
+                                          std::shared_ptr<const data::Sampler> sampler,
+                                          std::int64_t first_step);
 
 }  // namespace crnn::app

@@ -41,6 +41,8 @@ void log_plan(const TrainingPlan& plan) {
   for (const auto& source : plan.data.val) val_lines += *source->size();
   spdlog::info("data: {} training lines, {} validation lines",
                epoch_size > 0 ? std::to_string(epoch_size) : "endless", val_lines);
+  if (plan.data.unlabelled)
+    spdlog::info("data: {} unlabelled lines", *plan.data.unlabelled->size());
   warn_of_overlap(plan.data);
   spdlog::info("model: {}, height {}{}, {} channels, {} hidden, {} classes",
                data::name_of(spec.architecture.family), spec.preprocessing.height,

@@ -66,13 +66,6 @@ void remove_partial_files(const fs::path& folder) {
   }
 }
 
-/// Makes the renames in `folder` survive a loss of power.
-void sync_folder(const fs::path& folder) {
-  const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  fsync(descriptor);
-  close(descriptor);
-}
-
 }  // namespace
 
 RunFolder::RunFolder(const Config& config, bool resume, bool writer)
@@ -154,6 +147,7 @@ void RunFolder::record(const Progress& progress, std::optional<double> loss, dou
     row["wer"] = scores->wer();
     row["accuracy"] = scores->accuracy();
     row["norm_ed"] = scores->norm_ed();
+    row["samples"] = scores->samples();
   }
   if (!(metrics_ << row.dump() << '\n' << std::flush)) {
     throw std::runtime_error(metrics_file().string() +
@@ -172,7 +166,7 @@ void RunFolder::save_state(RunState state) const {
   data::write_file_atomically(next, encode_state(state));
   if (is_there(state_file())) fs::rename(state_file(), previous_state_file());
   fs::rename(next, state_file());
-  sync_folder(path_);
+  sync_to_disk(path_);
 }
 
 }  // namespace crnn::app

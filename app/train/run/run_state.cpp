@@ -17,6 +17,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, step, seconds, batch_size, lines_pe
 namespace {
 
 constexpr std::string_view kOptimizerPrefix = "optimizer/";
+constexpr std::string_view kTeacherPrefix = "teacher/";
 
 }  // namespace
 
@@ -25,10 +26,14 @@ std::string encode_state(const RunState& state) {
   for (const auto& [name, array] : state.optimizer) {
     tensors[std::string(kOptimizerPrefix) + name] = array;
   }
+  for (const auto& [name, array] : state.teacher.weights) {
+    tensors[std::string(kTeacherPrefix) + name] = array;
+  }
   model::Metadata metadata = model::to_metadata(state.spec);
   metadata["progress"] = nlohmann::json(state.progress).dump();
   metadata["config"] = state.config;
   if (state.progress.split_unit == data::SplitUnit::page) metadata["split"] = "page";
+  if (!state.teacher.weights.empty()) metadata["teacher_step"] = std::to_string(state.teacher.step);
   return model::encode_safetensors(tensors, metadata);
 }
 
@@ -39,6 +44,8 @@ RunState parse_state(std::string_view bytes, const std::string& source) {
   for (auto& [name, array] : file.tensors) {
     if (name.starts_with(kOptimizerPrefix)) {
       state.optimizer[name.substr(kOptimizerPrefix.size())] = std::move(array);
+    } else if (name.starts_with(kTeacherPrefix)) {
+      state.teacher.weights[name.substr(kTeacherPrefix.size())] = std::move(array);
     } else {
       state.weights[name] = std::move(array);
     }
@@ -49,12 +56,18 @@ RunState parse_state(std::string_view bytes, const std::string& source) {
       source);
   try {
     state.progress = nlohmann::json::parse(file.metadata["progress"]);
+    if (!state.teacher.weights.empty()) {
+      model::check_weights(state.teacher.weights, model::network_of(state.spec.architecture),
+                           source);
+      state.teacher.step = nlohmann::json::parse(file.metadata["teacher_step"]);
+    }
   } catch (const nlohmann::json::exception&) {
     state.progress.batch_size = 0;
   }
   state.config = file.metadata["config"];
   if (file.metadata["split"] != "page") state.progress.split_unit = data::SplitUnit::image;
-  if (state.progress.batch_size < 1 || state.progress.step < 0) {
+  if (state.progress.batch_size < 1 || state.progress.step < 0 || state.teacher.step < 0 ||
+      state.teacher.step > state.progress.step) {
     throw InputError(source + ": the run's progress is damaged");
   }
   return state;

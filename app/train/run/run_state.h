@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "app/train/plan/progress.h"
+#include "app/train/run/teacher.h"
 #include "model/model.h"
 
 namespace crnn::app {
@@ -15,6 +16,7 @@ struct RunState {
   model::Weights optimizer;
   Progress progress;
   std::string config = {};  ///< In native YAML. Empty in a state of an early release.
+  Teacher teacher = {};
 };
 
 std::string encode_state(const RunState& state);

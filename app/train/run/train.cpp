@@ -11,6 +11,7 @@
 #include "app/train/plan/starting_weights.h"
 #include "app/train/run/easyocr_files.h"
 #include "app/train/run/messages.h"
+#include "app/train/run/self_training.h"
 #include "app/train/run/trainer.h"
 #include "data/base/input_error.h"
 
@@ -25,6 +26,25 @@ void require_same_model(const model::ModelSpec& now, const RunState& saved,
           ": the charset, text settings or preprocessing now differ from the saved "
           "run's",
       "restore them, or start a new run with init.from=" + folder.last_model().string());
+}
+
+/// A few labels lack characters that the other lines have, and that the base can read already.
+void add_characters_of_unlabelled_lines(RunData& data, const Config& config,
+                                        const model::Model* base, const RunState* saved,
+                                        const Compute& compute) {
+  if (!starts_from_built_in_base(config) || config.text.charset || config.init.head ||
+      config.data.unlabelled.empty()) {
+    return;
+  }
+  const Text own = data.spec.charset.characters();
+  const Text all = saved != nullptr
+                       ? data::merge_characters(saved->spec.charset.characters(), own)
+                       : data::merge_characters(own, characters_read(*base, data, compute));
+  data.spec.charset = data::Charset(all);
+  data.spec.architecture.classes = data.spec.charset.classes();
+  if (saved != nullptr || all == own) return;
+  spdlog::info("the base reads {} more characters in the unlabelled lines, which are kept: {}",
+               all.size() - own.size(), data::to_utf8(all.substr(own.size())));
 }
 
 LearnerOptions learner_options(const TrainingPlan& plan) {
@@ -53,6 +73,8 @@ int run_training(const Config& asked, bool resume, const std::shared_ptr<Ranks>&
   const model::ModelSpec* earlier = saved ? &saved->spec : base ? &base->model.spec : nullptr;
   RunData data = load_run_data(config, earlier, compute,
                                saved ? saved->progress.split_unit : data::SplitUnit::page);
+  add_characters_of_unlabelled_lines(data, config, base ? &base->model : nullptr,
+                                     saved ? &*saved : nullptr, compute);
   if (saved) require_same_model(data.spec, *saved, folder);
   const TrainingPlan plan = make_plan(config, compute, std::move(data),
                                       saved ? std::optional(saved->progress) : std::nullopt);
@@ -70,7 +92,7 @@ int run_training(const Config& asked, bool resume, const std::shared_ptr<Ranks>&
                folder.path().string());
   if (config.train.easyocr_files && !saved && ranks->leads())
     EasyOcrFiles(folder.path()).begin(plan);
-  return run_training_loop(plan, learner, folder);
+  return run_training_loop(plan, learner, saved ? saved->teacher : Teacher(), folder);
 }
 
 }  // namespace crnn::app

@@ -16,6 +16,7 @@
 #include "app/train/run/easyocr_files.h"
 #include "app/train/run/messages.h"
 #include "app/train/run/progress_display.h"
+#include "app/train/run/self_training.h"
 #include "app/train/run/stall_watch.h"
 #include "data/base/file.h"
 #include "data/base/input_error.h"
@@ -35,8 +36,12 @@ constexpr const char* kDivergedRemedy =
 
 class Trainer {
  public:
-  Trainer(const TrainingPlan& plan, Learner& learner, RunFolder& folder)
-      : plan_(plan), ranks_(*plan.compute.ranks), learner_(learner), folder_(folder) {
+  Trainer(const TrainingPlan& plan, Learner& learner, Teacher teacher, RunFolder& folder)
+      : plan_(plan),
+        ranks_(*plan.compute.ranks),
+        learner_(learner),
+        self_training_(plan, std::move(teacher)),
+        folder_(folder) {
     if (plan.config.train.easyocr_files && ranks_.leads()) easyocr_files_.emplace(folder.path());
   }
 
@@ -54,6 +59,7 @@ class Trainer {
     }
     if (progress_.validated_step != progress_.step) validate();
     if (easyocr_files_) easyocr_files_->save_checkpoint(current_model(), progress_.step);
+    self_training_.log_summary();
     log_summary(plan_, progress_, seconds_waiting_, folder_);
     write_run_report();
     return 0;
@@ -98,7 +104,7 @@ class Trainer {
   }
 
   void take_steps() {
-    data::Prefetcher<StepBatches> batches = load_batches(plan_);
+    std::unique_ptr<BatchStream> batches;
     ProgressDisplay display(progress_.seconds, spent());
     for (synchronize(); signal_ == 0 && !out_of_patience() && spent() < 1; synchronize()) {
       // What is due comes before the step, so that a resumed run still does it.
@@ -108,7 +114,12 @@ class Trainer {
       }
       if (progress_.step % kStepsPerRecord == 0 && progress_.step > recorded_step_) record(nullptr);
       if (plan_.schedule.save_due(progress_.seconds - saved_at_, save_duration_)) save();
-      step(batches);
+      if (self_training_.round_due(progress_.step)) {
+        batches.reset();
+        self_training_.begin_round(progress_.step, current_model().weights);
+      }
+      if (!batches) batches = load_batches(plan_, present_sampler(), progress_.step);
+      step(*batches);
       if (ranks_.leads() && display.due(progress_.seconds)) {
         collect();
         display.show(progress_.step, progress_.seconds, spent(), recent_loss_.value_or(0));
@@ -120,7 +131,13 @@ class Trainer {
     }
   }
 
-  void step(data::Prefetcher<StepBatches>& source) {
+  std::shared_ptr<const data::Sampler> present_sampler() {
+    if (!self_training_.has_begun()) return plan_.sampler;
+    const auto share = saving_on_failure([&] { return self_training_.read_lines(); });
+    return self_training_.make_sampler(merge_shares(share, ranks_).lines);
+  }
+
+  void step(BatchStream& source) {
     const double asked_at = own_clock();
     StepBatches batches = saving_on_failure([&] {
       StepBatches next = source.next();
@@ -286,7 +303,12 @@ class Trainer {
     require_finite_steps();
     const double started = progress_.seconds;
     const model::Model model = current_model();
-    folder_.save_state({model.spec, learner_.weights(), learner_.optimizer_state(), progress_});
+    folder_.save_state({model.spec,
+                        learner_.weights(),
+                        learner_.optimizer_state(),
+                        progress_,
+                        {},
+                        self_training_.teacher()});
     folder_.save_model(folder_.last_model(), model);
     synchronize();  // No rank ends the job while the leader is writing.
     saved_at_ = progress_.seconds;
@@ -314,6 +336,7 @@ class Trainer {
   const TrainingPlan& plan_;
   Ranks& ranks_;
   Learner& learner_;
+  SelfTraining self_training_;
   RunFolder& folder_;
   std::optional<EasyOcrFiles> easyocr_files_;
   Progress progress_ = plan_.progress;
@@ -340,8 +363,9 @@ class Trainer {
 
 }  // namespace
 
-int run_training_loop(const TrainingPlan& plan, Learner& learner, RunFolder& folder) {
-  return Trainer(plan, learner, folder).run();
+int run_training_loop(const TrainingPlan& plan, Learner& learner, Teacher teacher,
+                      RunFolder& folder) {
+  return Trainer(plan, learner, std::move(teacher), folder).run();
 }
 
 }  // namespace crnn::app

@@ -8,6 +8,7 @@ namespace crnn::app {
 
 /// Steps, validates and saves until the budget, the patience or a signal ends the run. Gives the
 /// exit code.
-int run_training_loop(const TrainingPlan& plan, Learner& learner, RunFolder& folder);
+int run_training_loop(const TrainingPlan& plan, Learner& learner, Teacher teacher,
+                      RunFolder& folder);
 
 }  // namespace crnn::app

@@ -10,6 +10,7 @@
 
 #include "app/train/step/flat.h"
 #include "app/train/step/optimizer.h"
+#include "model/backends/torch/cpu_kernels.h"
 
 namespace crnn::app {
 namespace {
@@ -125,15 +126,18 @@ at::Tensor orthogonalize(const at::Tensor& matrices) {
   constexpr double kC = 2.0315;
   constexpr int kIterations = 5;
   const at::Tensor x = matrices.div(matrices.norm(2, {1, 2}, /*keepdim=*/true).add_(1e-12));
-  at::Tensor gram = x.bmm(x.mT());
+  using model::batched_product;
+  at::Tensor gram = batched_product(x, x.mT());
   at::Tensor product;
   for (int i = 0; i < kIterations; ++i) {
-    const at::Tensor factor = gram.baddbmm(gram, gram, kB, kC);
+    // A GPU pays for each launch, so it takes the fused form.
+    const at::Tensor factor = gram.is_cpu() ? batched_product(gram, gram).mul_(kC).add_(gram, kB)
+                                            : gram.baddbmm(gram, gram, kB, kC);
     factor.diagonal(0, 1, 2).add_(kA);
-    product = i == 0 ? factor : factor.bmm(product);
-    if (i + 1 < kIterations) gram = factor.bmm(gram).bmm(factor);
+    product = i == 0 ? factor : batched_product(factor, product);
+    if (i + 1 < kIterations) gram = batched_product(batched_product(factor, gram), factor);
   }
-  return product.bmm(x);
+  return batched_product(product, x);
 }
 
 std::unique_ptr<Optimizer> make_muon(const std::vector<Parameter>& parameters,

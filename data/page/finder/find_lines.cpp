@@ -115,6 +115,33 @@ std::vector<Row> join_pieces(const std::vector<Row>& pieces, const Gutters& gutt
   return rows;
 }
 
+/// Spaces that fall in line by chance look like a gutter, and cut a line or two. Unlike columns,
+/// those have whole lines close above and below them.
+void mend_rivers(std::vector<Row>& rows) {
+  const auto has_whole_line = [&](const cv::Rect& both, int direction) {
+    return std::ranges::any_of(rows, [&](const Row& other) {
+      const double distance = direction * (centre_of(other.box()).y - centre_of(both).y);
+      const int shared = std::min(other.right(), both.br().x) - std::max(other.left(), both.x);
+      return distance > kSize && distance < 7 * kSize && shared > 0.9 * both.width;
+    });
+  };
+  for (auto row = rows.begin(); row != rows.end();) {
+    const auto rest = std::find_if(row + 1, rows.end(), [&](const Row& other) {
+      const int gap = other.left() - row->right();
+      if (gap < 0 || gap > 2.5 * kSize) return false;
+      const cv::Rect both = row->box() | other.box();
+      return std::abs(row->middle_at(other.left()) - other.middle_at(other.left())) < kSize / 2 &&
+             has_whole_line(both, -1) && has_whole_line(both, 1);
+    });
+    if (rest == rows.end()) {
+      ++row;
+    } else {
+      row->join(*rest);
+      rows.erase(rest);
+    }
+  }
+}
+
 /// Broken descenders and large accents come out as rows of their own, within a longer one.
 void drop_shreds(std::vector<Row>& rows) {
   const std::vector<Row> all = rows;
@@ -168,6 +195,7 @@ std::vector<Page::Line> find_lines(const Image& scan, Direction direction, Layou
   }
   std::vector<Row> rows =
       join_pieces(pieces_of(letters, analyse(level.ink)), Gutters(letters, level.ink.size()));
+  mend_rivers(rows);
   drop_shreds(rows);
   reach_punctuation(rows, marks);
 

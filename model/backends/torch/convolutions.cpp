@@ -6,7 +6,6 @@
 #include <ATen/ops/batch_norm.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/conv2d.h>
-#include <ATen/ops/linear.h>
 #include <ATen/ops/max_pool2d.h>
 #include <ATen/ops/tensor.h>
 #include <ATen/ops/zeros.h>
@@ -78,7 +77,7 @@ at::Tensor convolve_by_product(const at::Tensor& x, const at::Tensor& kernel,
                                const Window& window) {
   std::vector<at::Tensor> views = tap_views(x, window);
   for (at::Tensor& view : views) view = in_memory_order(view);
-  return at::linear(at::cat(views, 3), in_memory_order(kernel).flatten(1)).permute({0, 3, 1, 2});
+  return model::linear(at::cat(views, 3), in_memory_order(kernel).flatten(1)).permute({0, 3, 1, 2});
 }
 
 at::Tensor convolve(const ConvLayer& layer, const at::Tensor& x, const at::Tensor& kernel) {

@@ -8,6 +8,7 @@
 
 #include "model/backends/torch/tensors.h"
 #include "model/kernels/first_layer.h"
+#include "model/kernels/general_product.h"
 #include "model/kernels/lstm.h"
 #include "model/kernels/winograd.h"
 
@@ -38,6 +39,30 @@ at::Tensor empty_channels_last(at::IntArrayRef shape) {
 kernels::FeatureMap map_of(const at::Tensor& tensor) {
   return {floats(tensor), tensor.size(0), tensor.size(2), tensor.size(3), tensor.size(1)};
 }
+
+at::Tensor product(const at::Tensor& left, const at::Tensor& right) {
+  const auto view_of = [](const at::Tensor& m) {
+    return kernels::MatrixView{floats(m), m.size(0), m.size(1), m.stride(0), m.stride(1)};
+  };
+  const at::Tensor result = at::empty({left.size(0), kernels::padded(right.size(1))});
+  kernels::general_product(view_of(left), view_of(right), floats(result), torch_threads());
+  return result.size(1) == right.size(1) ? result : result.narrow(1, 0, right.size(1)).clone();
+}
+
+/// x is [rows, inputs], and `weight` [outputs, inputs].
+struct Projection : torch::autograd::Function<Projection> {
+  static at::Tensor forward(AutogradContext* context, const at::Tensor& x,
+                            const at::Tensor& weight) {
+    context->save_for_backward({x, weight});
+    return product(x, weight.t());
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    return {context->needs_input_grad(0) ? product(gradients[0], saved[1]) : at::Tensor(),
+            context->needs_input_grad(1) ? product(gradients[0].t(), saved[0]) : at::Tensor()};
+  }
+};
 
 struct FirstLayer : torch::autograd::Function<FirstLayer> {
   static at::Tensor forward(AutogradContext* context, const at::Tensor& images,
@@ -149,13 +174,25 @@ struct Recurrence : torch::autograd::Function<Recurrence> {
     for (const int direction : {0, 1}) {
       const at::Tensor earlier = outputs.chunk(2, 2)[direction].narrow(0, direction, steps);
       const at::Tensor later = result[direction].narrow(0, 1 - direction, steps);
-      result[2 + direction] = later.flatten(0, 1).t().mm(earlier.flatten(0, 1));
+      result[2 + direction] = product(later.flatten(0, 1).t(), earlier.flatten(0, 1));
     }
     return result;
   }
 };
 
 }  // namespace
+
+at::Tensor batched_product(const at::Tensor& left, const at::Tensor& right) {
+  if (!is_fp32_on_cpu(left) || left.size(0) != 1) return left.bmm(right);
+  return product(left[0], right[0]).unsqueeze(0);
+}
+
+at::Tensor linear(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
+  if (!is_fp32_on_cpu(x)) return at::linear(x, weight, bias);
+  at::Tensor y = Projection::apply(x.flatten(0, -2), weight);
+  if (bias.defined()) y.add_(bias);
+  return y.unflatten(0, x.sizes().slice(0, x.dim() - 1));
+}
 
 bool cpu_first_layer_applies(const at::Tensor& images, const ConvLayer& layer) {
   return is_fp32_on_cpu(images) && !images.requires_grad() && layer.inputs == 1 &&
@@ -188,7 +225,7 @@ at::Tensor cpu_lstm(const at::Tensor& x, std::span<const at::Tensor> parameters,
   std::vector<at::Tensor> weights;
   for (const auto direction : {parameters.first(4), parameters.last(4)}) {
     const at::Tensor bias = direction[2].add(direction[3]);
-    const at::Tensor added = at::linear(rounded, direction[0].to(precision), bias.to(precision));
+    const at::Tensor added = model::linear(rounded, direction[0].to(precision), bias.to(precision));
     inputs.push_back(added.to(at::kFloat).contiguous());
     weights.push_back(direction[1]);
   }

@@ -11,6 +11,11 @@
 
 namespace crnn::model {
 
+/// `at::bmm`, by our kernel for a batch of one if that applies. Not for autograd.
+at::Tensor batched_product(const at::Tensor& left, const at::Tensor& right);
+/// `at::linear`, by our kernel if that applies. `bias` may be undefined.
+at::Tensor linear(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias = {});
+
 bool cpu_first_layer_applies(const at::Tensor& images, const ConvLayer& layer);
 /// The convolution and its pool. Autograd gives the kernel's gradient alone.
 at::Tensor cpu_first_layer(const at::Tensor& images, const at::Tensor& kernel);

@@ -2,7 +2,6 @@
 
 #include <ATen/ops/arange.h>
 #include <ATen/ops/cat.h>
-#include <ATen/ops/linear.h>
 #include <ATen/ops/lstm.h>
 #include <ATen/ops/tensor.h>
 #include <ATen/ops/zeros.h>
@@ -84,7 +83,7 @@ at::Tensor normalized_images(const at::Tensor& bytes) {
 }
 
 at::Tensor apply_linear(const Linear& layer, const Tensors& tensors, const at::Tensor& x) {
-  return at::linear(x, tensors.at(layer.weight()), tensors.at(layer.bias()));
+  return model::linear(x, tensors.at(layer.weight()), tensors.at(layer.bias()));
 }
 
 Tensors working_tensors(const Network& network, Tensors tensors, at::ScalarType precision,

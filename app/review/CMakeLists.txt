@@ -1,0 +1,15 @@
+# The page's files become strings in the program.
+set(entries "")
+file(GLOB files CONFIGURE_DEPENDS web/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+foreach(file ${files})
+  file(READ ${file} text)
+  cmake_path(GET file FILENAME name)
+  string(APPEND entries "WebFile{\"${name}\", R\"crnn_web(${text})crnn_web\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/web_files.inc CONTENT "@entries@" @ONLY)
+
+add_library(crnn_http STATIC http_server.cpp web_files.cpp)
+target_include_directories(crnn_http SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_compile_options(crnn_http PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(crnn_http PRIVATE crnn::httplib crnn_text Threads::Threads crnn_warnings)

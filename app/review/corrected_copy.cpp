@@ -1,0 +1,178 @@
+#include "app/review/corrected_copy.h"
+
+#include <map>
+#include <set>
+#include <sstream>
+
+#include <spdlog/spdlog.h>
+
+#include "app/output/pages/page_writer.h"
+#include "app/pages/documents.h"
+#include "data/base/file.h"
+#include "data/base/input_error.h"
+#include "data/image/encode.h"
+#include "data/sources/discover.h"
+#include "data/sources/rejections.h"
+#include "data/text/strings.h"
+
+namespace crnn::app {
+namespace fs = std::filesystem;
+namespace {
+
+data::Document open_page(const std::string& file) {
+  data::Document document = data::open_document(file, /*images_are_pages=*/true, nullptr);
+  if (!document.error.empty()) throw InputError(document.error);
+  return document;
+}
+
+/// The lowest index of any text, which is that of ground truth. A new text with a lower one would
+/// make the others pass for OCR output, and one with a higher would pass for that itself.
+int truth_index_of(const std::set<std::string>& pages) {
+  std::optional<int> lowest;
+  for (const std::string& file : pages) {
+    for (const data::Page::Line& line : data::read_xml_page(open_page(file)).lines) {
+      if (!line.text.empty()) lowest = std::min(lowest.value_or(line.text_index), line.text_index);
+    }
+  }
+  return lowest.value_or(0);
+}
+
+class Copy {
+ public:
+  Copy(const fs::path& data, fs::path out)
+      : root_(fs::absolute(data::usual_corrections_file(data)).parent_path().lexically_normal()),
+        out_(std::move(out)) {}
+
+  void add_line(const data::Sample& line) {
+    const bool is_file = line.image() == line.image_file();
+    std::string name = line.image();
+    if (!is_file) {
+      // The line's name after the `#` is the label file's to choose, and must not steer the path.
+      const auto part = name.begin() + std::ssize(line.image_file());
+      std::replace_if(part, name.end(), [](char c) { return c == '#' || c == '/'; }, '_');
+      name += ".png";
+    }
+    const std::string bytes = is_file ? data::read_file(name) : data::encode_png(line.pixels(3));
+    const fs::path image = place_for(name);
+    // Images that share a label file go on sharing it.
+    const std::string own = line.place().file;
+    const bool has_own = data::has_extension(own, {".gt.txt"}) && is_file;
+    copy(image, name, bytes);
+    fs::path label = has_own ? place_for(own) : fs::path(image).replace_extension(".gt.txt");
+    if (!has_own && sources_.contains(label)) label = image.string() + ".gt.txt";
+    copy(label, has_own ? own : name, data::to_utf8(data::trim(line.label)) + '\n');
+  }
+
+  /// Gives the number of its lines that are left with no text.
+  std::size_t add_page(const std::string& file, const data::Corrections& corrections,
+                       int truth_index) {
+    const data::Document document = open_page(file);
+    data::Page page = data::read_xml_page(document);
+    const auto found = corrections_on(page, document, corrections);
+    std::vector<bool> changed(found.size());
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      if (found[i] == nullptr) continue;
+      data::Page::Line& line = page.lines[i];
+      const std::string text = data::to_utf8(found[i]->text);
+      changed[i] = text != data::strip(line.text) || line.text_index > truth_index;
+      if (changed[i]) std::tie(line.text, line.text_index) = std::pair(text, truth_index);
+    }
+    std::ostringstream xml;
+    write_with_new_texts(document, page, changed, xml);
+    copy(place_for(document.scan), document.scan, data::read_file(document.scan));
+    copy(place_for(file), file, xml.view());
+    return std::ranges::count_if(page.lines, [](const auto& line) { return line.text.empty(); });
+  }
+
+ private:
+  /// Its place below the data's folder. One from outside it goes to the top.
+  fs::path place_for(const fs::path& file) const {
+    const fs::path whole = fs::absolute(file).lexically_normal();
+    const fs::path name = whole.lexically_relative(root_);
+    return out_ / (name.empty() || *name.begin() == ".." ? file.filename() : name);
+  }
+
+  /// Throws InputError if another file has been copied there.
+  void copy(const fs::path& target, const std::string& source, std::string_view bytes) {
+    const auto [entry, is_new] = sources_.try_emplace(target, source);
+    if (entry->second != source) {
+      throw InputError(
+          fmt::format("{} and {} would get one name in the copy", entry->second, source),
+          "rename one, or give a folder that holds both");
+    }
+    if (is_new) write(target, bytes);
+  }
+
+  static void write(const fs::path& file, std::string_view bytes) {
+    data::create_folder(file.parent_path());
+    data::write_file_atomically(file, bytes);
+  }
+
+  fs::path root_;
+  fs::path out_;
+  std::map<fs::path, std::string> sources_;
+};
+
+bool is_in_xml(const data::Sample& line) {
+  return line.region() != nullptr && data::has_extension(line.place().file, {".xml"});
+}
+
+}  // namespace
+
+std::size_t write_corrected_copy(const fs::path& data, data::ListingOptions options,
+                                 const fs::path& out) {
+  const data::Corrections corrections = data::corrections_of(data, options.corrections);
+  options.corrections = "none";
+  options.keep_unlabelled = true;
+  data::Listing listing = data::list_samples(data, options);
+  data::log_rejections(data.string(), listing.rejected, listing.samples.size());
+  std::set<std::string> pages;
+  for (const data::Sample& line : listing.samples) {
+    if (is_in_xml(line)) pages.insert(line.place().file);
+  }
+  if (corrections.apply(listing) == 0) {
+    throw InputError(data.string() + ": there are no corrections to apply",
+                     "make some with crnn review, or name their file with --corrections; after "
+                     "review --pages, give the NAME-lines folder");
+  }
+
+  Copy copy(data, out);
+  std::size_t failures = 0;
+  const auto trying = [&](const auto& work) {
+    try {
+      work();
+      return 1;
+    } catch (const InputError& error) {
+      spdlog::error("{}", error.what());
+      ++failures;
+      return 0;
+    }
+  };
+  std::size_t lines = 0;
+  std::size_t unlabelled = 0;
+  for (const data::Sample& line : listing.samples) {
+    if (is_in_xml(line)) continue;
+    if (data::trim(line.label).empty()) {
+      ++unlabelled;
+    } else {
+      lines += trying([&] { copy.add_line(line); });
+    }
+  }
+  std::size_t copied_pages = 0;
+  std::size_t blank = 0;
+  const int truth_index = truth_index_of(pages);
+  for (const std::string& page : pages) {
+    copied_pages += trying([&] { blank += copy.add_page(page, corrections, truth_index); });
+  }
+  spdlog::info("wrote {} line(s) and {} page(s) to {}", lines, copied_pages, out.string());
+  if (unlabelled > 0) spdlog::info("{} line(s) have no label yet, and are not copied", unlabelled);
+  if (blank > 0) {
+    spdlog::warn(
+        "{} line(s) of those pages have no text, as they were rejected or are not labelled yet\n"
+        "  training counts them against data.max_rejected",
+        blank);
+  }
+  return failures;
+}
+
+}  // namespace crnn::app

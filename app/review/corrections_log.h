@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "data/base/file_lock.h"
+#include "data/sources/corrections.h"
+
+namespace crnn::app {
+
+/// A corrections file, open for one review to add to. Nothing in it is ever rewritten.
+class CorrectionsLog {
+ public:
+  /// Creates the file if need be. Throws InputError if it cannot be written, or is in use.
+  explicit CorrectionsLog(std::filesystem::path file);
+  CorrectionsLog(const CorrectionsLog&) = delete;
+  CorrectionsLog& operator=(const CorrectionsLog&) = delete;
+  /// Removes the file if it is still empty.
+  ~CorrectionsLog();
+
+  const std::filesystem::path& file() const { return file_; }
+
+  /// Returns once the record is on the disk. If it throws, the file is as it was.
+  void add(const std::string& image, const data::Correction& correction);
+
+ private:
+  std::filesystem::path file_;
+  data::FileLock lock_;
+  int descriptor_ = -1;
+};
+
+}  // namespace crnn::app

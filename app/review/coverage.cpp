@@ -1,0 +1,46 @@
+#include "app/review/coverage.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace crnn::app {
+namespace {
+
+std::uint64_t pair_at(TextView text, std::size_t i) {
+  return (std::uint64_t{i == 0 ? U' ' : text[i - 1]} + 1) << 32 | text[i];
+}
+
+}  // namespace
+
+void Coverage::add(TextView label, int count) {
+  for (std::size_t i = 0; i < label.size(); ++i) {
+    counts_[label[i]] += count;
+    counts_[pair_at(label, i)] += count;
+  }
+}
+
+int Coverage::seen(std::uint64_t gram) const {
+  const auto found = counts_.find(gram);
+  return found == counts_.end() ? 0 : found->second;
+}
+
+double Coverage::gain(const Verdict& verdict) const {
+  constexpr double kPairWeight = 0.15;
+  constexpr double kDoubtWeight = 2;
+  const Text& text = verdict.text;
+  std::map<std::uint64_t, int> own;  // A character's second showing in the line adds less too.
+  double sum = 0;
+  double sure = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto novelty = [&](std::uint64_t gram) { return 1.0 / (seen(gram) + ++own[gram]); };
+    const double of_pair = novelty(pair_at(text, i));
+    sum += novelty(text[i]) + kPairWeight * of_pair +
+           kDoubtWeight * (1 - verdict.confidence[i]) * std::sqrt(of_pair);
+    sure += verdict.confidence[i];
+  }
+  // An ornament or a blot is all doubt, and teaches nothing.
+  return text.empty() ? 0 : sum * std::pow(sure / static_cast<double>(text.size()), 2);
+}
+
+}  // namespace crnn::app

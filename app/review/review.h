@@ -1,0 +1,100 @@
+#pragma once
+
+#include <array>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "app/review/corrections_log.h"
+#include "app/review/coverage.h"
+#include "app/review/line_queue.h"
+
+namespace crnn::app {
+
+/// Lines with no label and lines with one are ordered differently, and so wait apart.
+enum class LineKind { unlabelled, labelled };
+
+/// The lines under review, what was decided of each, and which comes next. A thread of its own
+/// reads them in the background. Any thread may call any function.
+class Review {
+ public:
+  struct Line {
+    data::Correction decision;       ///< Its `time` tells one decision from the next.
+    std::optional<Verdict> verdict;  ///< Unset until it has been read.
+  };
+
+  struct Tally {
+    std::array<std::size_t, 2> open = {};  ///< By kind.
+    std::size_t accepted = 0;
+    std::size_t rejected = 0;
+    std::size_t unread = 0;  ///< Open lines that the present model has yet to read.
+    std::size_t labels = 0;  ///< Lines that training can use.
+    /// The last few lines that were decided, the latest first.
+    std::vector<std::pair<std::size_t, data::Correction>> recent;
+  };
+
+  /// `samples` have their labels as the user's files have them. `log` must outlive the review.
+  Review(std::deque<data::Sample> samples, const data::Corrections& earlier, CorrectionsLog& log,
+         std::shared_ptr<const model::Reader> reader, int threads);
+
+  /// These never change.
+  const std::deque<data::Sample>& samples() const { return samples_; }
+  std::shared_ptr<const model::Reader> reader() const;
+  Tally tally() const;
+  /// Those of the labels, the accepted texts, and the readings so far, with their counts.
+  std::unordered_map<char32_t, std::size_t> characters() const;
+
+  /// With the present model's verdict.
+  Line line(std::size_t number);
+  /// The most useful open line of those that have been read. Skipped ones come last.
+  std::optional<std::size_t> next(LineKind kind);
+  void skip(std::size_t number);
+
+  /// Returns once the decision is on the disk. False, with nothing changed, if the line has been
+  /// decided otherwise since the one of time `seen`.
+  bool decide(std::size_t number, data::Correction::Action action, const Text& text,
+              std::int64_t seen);
+
+  /// Reads the open lines again with another model.
+  void set_reader(std::shared_ptr<const model::Reader> reader);
+  /// Stops or resumes reading ahead, to leave the processor to training.
+  void set_paused(bool paused);
+
+ private:
+  struct State : Line {
+    int reader = 0;            ///< The number of the one that gave the verdict.
+    std::int64_t skipped = 0;  ///< The number of the last skip, if any.
+  };
+
+  LineKind kind_of(std::size_t number) const;
+  bool is_open(std::size_t number) const;
+  TextView label_now(std::size_t number) const;
+  std::optional<double> worth(std::size_t number) const;
+  void queue_for_reading();
+  std::vector<std::size_t> take_unread(LineKind kind);
+  void read(const std::vector<std::size_t>& numbers, std::unique_lock<std::mutex>& lock);
+  void read_ahead(const std::stop_token& stop);
+
+  const std::deque<data::Sample> samples_;
+  CorrectionsLog& log_;
+  const int threads_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::shared_ptr<const model::Reader> reader_;
+  int reader_number_ = 1;
+  std::vector<State> states_;
+  Coverage coverage_;
+  std::unordered_map<char32_t, std::size_t> characters_;
+  std::array<LineQueue, 2> queues_;
+  std::array<std::deque<std::size_t>, 2> unread_;
+  std::array<int, 2> being_read_ = {};
+  LineKind wanted_ = LineKind::unlabelled;
+  std::int64_t skips_ = 0;
+  bool paused_ = false;
+  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  std::jthread background_;  // Last, so that it is joined before the rest goes.
+};
+
+}  // namespace crnn::app

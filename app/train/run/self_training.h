@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+
+#include "app/eval/evaluate.h"
+#include "app/train/plan/plan.h"
+#include "app/train/run/teacher.h"
+
+namespace crnn::app {
+
+/// Those of its characters that `base` reads in a sample of the unlabelled lines, where it is sure.
+Text characters_read(model::Model base, const RunData& data, const Compute& compute);
+
+/// Learning from `data.unlabelled`, in rounds. Each starts with the teacher moving towards the
+/// student and reading the next lines. Those that it is surest of are then mixed into the batches,
+/// with its text and harsher augmentation.
+///
+/// A round's lines follow from the teacher alone, so resuming needs nothing else.
+class SelfTraining {
+ public:
+  /// `plan` must outlive it.
+  SelfTraining(const TrainingPlan& plan, Teacher teacher);
+
+  const Teacher& teacher() const { return teacher_; }
+  /// False until the first round, and if there are no unlabelled lines.
+  bool has_begun() const { return plan_.data.unlabelled && !teacher_.weights.empty(); }
+
+  bool round_due(std::int64_t step) const;
+  void begin_round(std::int64_t step, model::Weights student);
+
+  /// This rank's share of the round's lines, as the teacher reads them.
+  std::vector<ScoredLine> read_lines() const;
+  /// The round's batches, from every rank's `lines`.
+  std::shared_ptr<const data::Sampler> make_sampler(std::vector<ScoredLine> lines);
+
+  void log_summary() const;
+
+ private:
+  int steps_per_round() const;
+  double unlabelled_share(double lines) const;
+  std::vector<std::uint64_t> candidates() const;
+
+  const TrainingPlan& plan_;
+  Teacher teacher_;
+  std::size_t lines_read_ = 0;
+  std::size_t lines_kept_ = 0;
+};
+
+}  // namespace crnn::app

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "model/kernels/threads.h"
+
+// The product of any two matrices. LibTorch's goes to MKL, which leaves AVX-512 unused on AMD's
+// processors.
+
+namespace crnn::model::kernels {
+
+/// In the caller's memory.
+struct MatrixView {
+  const float* data;
+  std::int64_t rows;
+  std::int64_t columns;
+  std::int64_t row_stride;
+  std::int64_t column_stride;
+
+  const float* at(std::int64_t row, std::int64_t column) const {
+    return data + row * row_stride + column * column_stride;
+  }
+};
+
+/// Writes [left.rows, padded(right.columns)]. The result does not depend on the threads.
+void general_product(MatrixView left, MatrixView right, float* result, Threads threads);
+
+}  // namespace crnn::model::kernels

@@ -1,0 +1,124 @@
+"""Measures `crnn review`: finding wrong labels, the order of new lines, and the waits.
+
+DATA holds slavonic/, greek/ and nubis/, each with train/ and val/. Run it with
+.env/tools/bin/python, after scripts/test.sh, on an idle machine.
+"""
+
+import argparse
+import json
+import random
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+from real_lines import as_pairs, draw_lines, label_of, link_lines
+
+from reviewing import Review
+from runs import metrics, run_crnn
+
+
+def with_typos(images, folder):
+    """Gives the images whose label has had one character replaced by another from the labels."""
+    chance = random.Random(1)
+    letters = "".join(map(label_of, images)).replace(" ", "")
+    changed = chance.sample(images, len(images) // 20)
+    link_lines(images, folder, with_labels=False)
+    for image in images:
+        label = label_of(image)
+        while image in changed and label == label_of(image):
+            at = chance.choice([i for i, c in enumerate(label) if c != " "])
+            label = label[:at] + chance.choice(letters) + label[at + 1 :]
+        (folder / image.name).with_suffix(".gt.txt").write_text(label)
+    return {str(folder / image.name) for image in changed}
+
+
+def print_suspects(options, folder):
+    for name in options.sets or ["slavonic", "nubis"]:
+        lines = as_pairs(options.data / name / "train", folder / f"{name}-train")
+        data, run = folder / f"{name}-typos", folder / f"{name}-typos-run"
+        changed = with_typos(draw_lines(lines, 1), data)
+        # Validating on the same lines holds none out, so the model learns every typo.
+        settings = [f"data.train={data}", f"data.val={data}", "train.val_every=1e9"]
+        run_crnn("train", *settings, f"train.steps={options.steps or 1500}", f"output={run}")
+        found = json.loads(run_crnn("check", data, "--model", run / "last.safetensors", "--json"))
+        first = {row["file"] for row in found["suspects"][: found["samples"] // 10]}
+        print(f"{name}: {len(first & changed)} of {len(changed)} are in the first tenth")
+
+
+def print_order(options, folder):
+    """The review trains again at each count, and goes on with the new model."""
+    print("| Data | Lines | Random: CER, characters | Ours: CER, characters |\n|---|---|---|---|")
+    for name in options.sets or ["slavonic", "greek", "nubis"]:
+        train, val = (
+            as_pairs(options.data / name / p, folder / f"{name}-{p}") for p in ("train", "val")
+        )
+        lines = draw_lines(train, 1)
+        settings = [f"data.val={val}", f"train.steps={options.steps or 300}", "train.val_every=1e9"]
+        pool = link_lines(lines, folder / f"{name}-pool", with_labels=False)
+        with Review("base", pool, *settings, cwd=folder) as review:
+            typed = []
+            for count in (50, 100, 200):
+                review.wait_until_ranked()
+                while len(typed) < count:
+                    line = review.ask("next/unlabelled")
+                    typed.append(label_of(train / Path(line["file"]).name))
+                    review.decide(line, "accept", typed[-1])
+                ours = f"{review.train()['cer']:.2%}, {sum(map(len, typed))}"
+                data, run = link_lines(lines[:count], folder / f"{name}-{count}"), folder / "run"
+                run_crnn(
+                    "train", f"data.train={data}", "init.head=union", *settings, f"output={run}"
+                )
+                length = sum(len(label_of(line)) for line in lines[:count])
+                print(
+                    f"| {name} | {count} | {metrics(run)[-1]['cer']:.2%}, {length} | {ours} |",
+                    flush=True,
+                )
+                shutil.rmtree(run)
+
+
+def print_waits(options, folder):
+    """A wait ends when the line's text and its image have both come."""
+    lines = draw_lines(options.data / "slavonic/train", 1)
+    data = folder / "many"
+    data.mkdir()
+    for kind in ("unlabelled", "labelled"):
+        for i in range(100_000):
+            line = lines[i % len(lines)]
+            if kind == "labelled":
+                (data / f"{i}.gt.txt").write_text(label_of(line))
+            else:
+                (data / f"{i}{line.suffix}").symlink_to(line.resolve())
+        waits, start = [], time.perf_counter()
+        with Review("base", data) as review:
+            review.ask("state")
+            for _ in range(200):
+                line = review.ask(f"next/{kind}")
+                review.request(f"image/{line['number']}")
+                waits.append(time.perf_counter() - start)
+                time.sleep(0.05)
+                start = time.perf_counter()
+                review.decide(line, "accept", "text")
+        first, later = waits[0], sorted(1000 * wait for wait in waits[1:])
+        print(f"{kind}: first {first:.2f} s; next {later[99]:.0f} ms, at worst {later[-1]:.0f} ms")
+        (data / "crnn.corrections").unlink()
+
+
+def main():
+    parts = {"suspects": print_suspects, "order": print_order, "waits": print_waits}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, metavar="DATA")
+    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--sets", nargs="+")
+    parser.add_argument("--steps", type=int, help="of each training")
+    parser.add_argument("--out", type=Path, help="keeps the runs in this new folder")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = (options.out or Path(temporary)).absolute()
+        folder.mkdir(exist_ok=True)
+        for part in options.parts:
+            parts[part](options, folder)
+
+
+if __name__ == "__main__":
+    main()
