@@ -15,7 +15,7 @@ TEST(LineQueue, GivesWhatWeighingEveryLineWould) {
   std::vector<Verdict> lines(300);
   for (Verdict& line : lines) {
     for (auto left = 1 + random.below(30); left > 0; --left) {
-      line.text += U'a' + random.below(1 + random.below(60));
+      line.text += static_cast<char32_t>(U'a' + random.below(1 + random.below(60)));
       line.confidence.push_back(static_cast<float>(random.uniform(0.3, 1)));
     }
   }

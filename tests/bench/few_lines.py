@@ -90,7 +90,7 @@ class Bench:
     def plot(self, name, file):
         runs = {
             title: {
-                count: [self.train(name, count, draw, 2, *start) for draw in self.options.draws[:1]]
+                count: [self.train(name, count, draw, 1, *start) for draw in self.options.draws[:1]]
                 for count in (20, 50, 200, 1000)
             }
             for title, start in [("from random weights", [SCRATCH]), ("from the base", [])]

@@ -76,8 +76,9 @@ def test_spaces_that_fall_in_line_are_no_gutter(crnn, tmp_path):
             if i % 2
             else ("with notes along", "the narrow margins")
         )
-        sheet.line(left, 430 - font(28).getlength(left), 100 + PITCH * i)
-        sheet.line(right, 452 if i == 6 else 440, 100 + PITCH * i)
+        half_gap = 14 if i == 6 else 4
+        sheet.line(left, 430 - half_gap - font(28).getlength(left), 100 + PITCH * i)
+        sheet.line(right, 430 + half_gap, 100 + PITCH * i)
     rows = predict(crnn, "base", sheet.save(tmp_path / "a.png"), "--pages")
     assert len(rows) == 13
 
