@@ -31,7 +31,7 @@ class Bench:
     def lines(self, name, part):
         return as_pairs(self.options.data / name / part, self.folder / f"{name}-{part}")
 
-    def train(self, name, count, draw, minutes, *settings, unlabelled=False):
+    def train(self, name, count, draw, minutes, *settings, unlabelled=False, threads=None):
         """A future of the last model's CER. A `count` of None is all the lines."""
         data = self.options.data / name / "train"
         title = f"{name}-{count or 'all'}-{draw}"
@@ -47,7 +47,7 @@ class Bench:
         def work():
             if not (run / "report.html").exists():
                 shutil.rmtree(run, ignore_errors=True)
-                budget = [f"train.minutes={minutes}", f"threads={self.options.threads}"]
+                budget = [f"train.minutes={minutes}", f"threads={threads or self.options.threads}"]
                 run_crnn("train", *settings, *budget, "train.val_every=1e9", f"output={run}")
             return metrics(run)[-1]["cer"]
 
@@ -78,14 +78,12 @@ class Bench:
             print(f"| {name} | {draw} | {cells} |", flush=True)
 
     def print_whole(self):
-        rows = {
-            (name, minutes, seed): self.train(name, None, seed, minutes)
-            for name, minutes in [("slavonic", 0.5), ("peraire", 5)]
-            for seed in self.options.draws
-        }
+        """These are compared with no other run, so each has two cores whatever --threads says."""
         print("\n| All lines | Minutes | Seed | Base |\n|---|---|---|---|")
-        for (name, minutes, seed), run in rows.items():
-            print(f"| {name} | {minutes} | {seed} | {run.result():.2%} |", flush=True)
+        for name, minutes in [("slavonic", 0.5), ("peraire", 5)]:
+            for seed in self.options.draws:
+                cer = self.train(name, None, seed, minutes, threads=2).result()
+                print(f"| {name} | {minutes} | {seed} | {cer:.2%} |", flush=True)
 
     def plot(self, name, file):
         runs = {
