@@ -33,6 +33,8 @@ def crnn(tmp_path_factory):
 def with_toolchain():
     """Runs a command with the compilers, CMake and ccache of the build."""
     script = 'root=$0; source "$root/scripts/env/activate.sh"; activate "$(<"$root/build/variant")"'
+    # Conda's linker looks for a library's own needs in its sysroot, which has no C++ runtime.
+    script += '; export LDFLAGS="-Wl,-rpath-link,$prefix/lib"'
     script += '; CMAKE_CXX_COMPILER_LAUNCHER=ccache exec "$@"'
 
     def run(*command, succeeds=True, cwd=None):

@@ -66,7 +66,7 @@ def test_the_c_example_reads_without_the_checkout(
         asked = [program, "--cflags", "--libs", prefix / "lib/pkgconfig/crnn.pc"]
         flags = subprocess.check_output(asked, text=True).split()
         strict = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
-        compiler = ["sh", "-c", '"${CC:-cc}" "$@"', "cc"]
+        compiler = ["sh", "-c", '"${CC:-cc}" $LDFLAGS "$@"', "cc"]
         with_toolchain(*compiler, *strict, "example.c", *flags, "-o", "example", cwd=tmp_path)
     images = list(labels(val_lines))
     expected = [f"{row['text']}\t{row['confidence']:.4f}" for row in predict(crnn, model, *images)]
