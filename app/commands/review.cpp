@@ -1,5 +1,6 @@
 #include "app/review/review.h"
 
+#include <future>
 #include <iostream>
 
 #include <spdlog/spdlog.h>
@@ -139,13 +140,17 @@ int run(const ReviewCommand& command) {
   const std::string data =
       command.pages ? lines_of_pages(command, *reader, compute.threads) : command.data;
   std::vector<std::string> settings = training_settings(command, data);
+  // The search for earlier corrections runs beside the listing, since it can take half as long.
+  auto folders = std::async(std::launch::async, [&] {
+    return fs::is_directory(data) ? data::index_folders(data) : std::vector<data::FolderIndex>();
+  });
   data::Listing listing = list_lines(data, command.listing);
 
   const std::string& named = command.listing.corrections;
   if (named == "none") throw InputError("a review needs its corrections file", "name one, or auto");
   CorrectionsLog log(named == "auto" ? data::usual_corrections_file(data) : fs::path(named));
-  Review review(std::move(listing.samples), data::corrections_of(data, named), log, reader,
-                compute.threads);
+  Review review(std::move(listing.samples), data::Corrections(named, data, folders.get()), log,
+                reader, compute.threads);
   Retraining retraining(
       {std::move(settings), command.runs, [&](const std::string& file) { return open({file}); }},
       review);

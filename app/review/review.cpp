@@ -131,12 +131,13 @@ Review::Line Review::line(std::size_t number) {
 }
 
 std::optional<std::size_t> Review::next(LineKind kind) {
-  // The very first line is chosen among as many as can be read in this time.
-  constexpr std::chrono::milliseconds kFirstWait(700);
+  // The very first line is chosen among as many as can be read in this time. Listing a large set
+  // has already kept the user waiting.
+  const std::chrono::milliseconds first_wait(samples_.size() > 20'000 ? 200 : 700);
   std::unique_lock lock(mutex_);
   wanted_ = kind;
   const std::size_t k = index_of(kind);
-  changed_.wait_until(lock, started_ + kFirstWait,
+  changed_.wait_until(lock, started_ + first_wait,
                       [&] { return unread_[k].empty() && being_read_[k] == 0; });
   while (true) {
     const std::optional<std::size_t> best = queues_[k].best();

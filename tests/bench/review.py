@@ -6,6 +6,7 @@ DATA holds slavonic/, greek/ and nubis/, each with train/ and val/. Run it with
 
 import argparse
 import json
+import os
 import random
 import shutil
 import tempfile
@@ -89,6 +90,7 @@ def print_waits(options, folder):
                 (data / f"{i}.gt.txt").write_text(label_of(line))
             else:
                 (data / f"{i}{line.suffix}").symlink_to(line.resolve())
+        os.sync()  # Or the review's first saves would wait for all these files.
         waits, start = [], time.perf_counter()
         with Review("base", data) as review:
             review.ask("state")
