@@ -3,6 +3,7 @@
 import re
 import shutil
 import signal
+import statistics
 import subprocess
 
 import pytest
@@ -114,8 +115,14 @@ def test_unlabelled_lines_teach_fonts_that_the_labels_lack(crnn, model, render, 
     settings = ["train", f"data.train={render(WORDS, 30, 3)}", f"init.from={model}"]
     settings += [f"data.val={render(WORDS, 400, 4, others)}", "train.steps=800"]
     images = images_of(render(WORDS, 1500, 5, others), tmp_path / "images")
-    crnn(*settings, "output=without", cwd=tmp_path)
-    crnn(*settings, f"data.unlabelled={images}", "output=with", cwd=tmp_path)
-    with_them, without = (validations(tmp_path / run)[-1]["cer"] for run in ("with", "without"))
-    print(with_them, without)
-    assert with_them < 0.8 * without
+
+    def mean_cer(name, *more):
+        """Over seeds, since a single run can lock in a confusion of two letters."""
+        rates = []
+        for seed in range(1, 5):
+            crnn(*settings, *more, f"seed={seed}", f"output={name}{seed}", cwd=tmp_path)
+            rates.append(validations(tmp_path / f"{name}{seed}")[-1]["cer"])
+        print(name, rates)
+        return statistics.mean(rates)
+
+    assert mean_cer("with", f"data.unlabelled={images}") < 0.8 * mean_cer("without")
