@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 import torch
 
-from runs import evaluate, info, labels, predict, texts
+from runs import WORDS, evaluate, info, labels, predict, texts
 
 
 @pytest.fixture(scope="module")
-def smudged(val_lines, tmp_path_factory):
-    """Lines that the model finds hard."""
+def smudged(render, tmp_path_factory):
+    """Lines that the model finds hard, and enough that a tenth of its errors is beyond chance."""
     folder = tmp_path_factory.mktemp("smudged")
-    for image, label in labels(val_lines).items():
+    for image, label in labels(render(WORDS, 1000, 2)).items():
         pixels = cv2.imread(image, cv2.IMREAD_GRAYSCALE)
         cv2.imwrite(folder / image.name, cv2.GaussianBlur(pixels, (0, 0), pixels.shape[0] / 22))
         (folder / image.name).with_suffix(".gt.txt").write_text(label)
