@@ -6,6 +6,7 @@
 #include "data/base/prefetcher.h"
 #include "data/base/random.h"
 #include "data/batching/training_batch.h"
+#include "data/dataset/distorted_source.h"
 
 namespace crnn::data {
 namespace {
@@ -27,6 +28,33 @@ class Ramp final : public Source {
   int narrowest_;
   int growth_;
 };
+
+TEST(DistortedSource, StretchesBothWaysAndAsItForetells) {
+  const auto plain = std::make_shared<Ramp>(200, 100, 0);
+  const DistortedSource source(plain, {.stretch = 0.2, .augment = 1, .seed = 1});
+  std::set<int> widths;
+  for (std::uint64_t i = 0; i < 200; ++i) {
+    const Line line = source.line(i, {});
+    EXPECT_EQ(line.image.width, source.expected_width(i));
+    EXPECT_EQ(line.image.width, line.image.pixels.width);
+    EXPECT_EQ(line.label, plain->line(i, {}).label);
+    widths.insert(line.image.width);
+  }
+  EXPECT_NEAR(*widths.begin(), 82, 1);
+  EXPECT_NEAR(*widths.rbegin(), 122, 1);
+}
+
+TEST(DistortedSource, GivesOnlyWidthsThatTheModelTakes) {
+  EXPECT_TRUE(rc::check([](std::uint64_t seed, bool fixed) {
+    const int width = *rc::gen::inRange(kMinWidth, 40);
+    const DistortedSource source(std::make_shared<Ramp>(1, width, 0), {0.5, 1, seed});
+    const Padding padding = fixed ? Padding::max_width : Padding::margin;
+    const ScaledImage image = source.line(0, {.max_width = width, .padding = padding}).image;
+    RC_ASSERT(image.pixels.width <= image.width);
+    RC_ASSERT(image.width >= kMinWidth);
+    if (fixed) RC_ASSERT(image.width == width);
+  }));
+}
 
 TEST(Shuffle, IsAPermutation) {
   EXPECT_TRUE(rc::check([](std::uint64_t key) {

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include <spdlog/spdlog.h>
 
 #include "app/runtime/open_reader.h"
-#include "data/base/random.h"
+#include "app/train/run/pseudo_labels.h"
+#include "data/dataset/distorted_source.h"
+#include "data/dataset/selection.h"
 #include "data/text/bidi.h"
 
 namespace crnn::app {
@@ -17,41 +18,10 @@ namespace {
 constexpr std::int64_t kFirstRoundStep = 100;
 /// How far the teacher goes towards the student in each round.
 constexpr float kTeacherMove = 0.5;
-/// A model drops the characters that it is unsure of, and would teach itself to drop more.
-constexpr float kBlankPenalty = 1;
 constexpr double kKeptShare = 0.7;
 constexpr double kMostUnlabelled = 0.75;
 constexpr double kStudentAugment = 3;
-
-/// Some lines of another source, with other labels if any are given.
-class Selection final : public data::Source {
- public:
-  Selection(const data::Source& all, std::vector<std::uint64_t> indices, std::vector<Text> labels)
-      : all_(all), indices_(std::move(indices)), labels_(std::move(labels)) {
-    labels_.resize(indices_.size());
-  }
-
-  std::optional<std::uint64_t> size() const override { return indices_.size(); }
-  int expected_width(std::uint64_t i) const override { return all_.expected_width(indices_[i]); }
-  data::Line line(std::uint64_t i, const data::Preprocessing& preprocessing) const override {
-    return {all_.line(indices_[i], preprocessing).image, labels_[i]};
-  }
-
- private:
-  const data::Source& all_;
-  std::vector<std::uint64_t> indices_;
-  std::vector<Text> labels_;
-};
-
-/// The geometric mean, which does not count a line's length against it.
-double confidence_per_character(const ScoredLine& line) {
-  return std::pow(line.confidence, 1 / static_cast<double>(line.prediction.size()));
-}
-
-bool is_sure(const ScoredLine& line) {
-  constexpr double kLeastConfidence = 0.8;
-  return !line.prediction.empty() && confidence_per_character(line) >= kLeastConfidence;
-}
+constexpr double kStudentStretch = 0.2;
 
 /// A letter and a mark that were read apart may compose into a character that the model lacks.
 bool is_spellable(const Text& text, const model::ModelSpec& spec) {
@@ -61,27 +31,15 @@ bool is_spellable(const Text& text, const model::ModelSpec& spec) {
 
 }  // namespace
 
-Text characters_read(model::Model base, const RunData& data, const Compute& compute) {
-  constexpr std::uint64_t kMostLines = 1000;
-  if (!data.unlabelled) return {};
-  const std::uint64_t size = *data.unlabelled->size();
-  std::vector<std::uint64_t> indices(std::min(size, kMostLines));
-  for (std::uint64_t i = 0; i < indices.size(); ++i) indices[i] = i * size / indices.size();
-  base.spec.text = data.spec.text;
-  base.spec.preprocessing = data.spec.preprocessing;
-  const auto lines = std::make_shared<Selection>(*data.unlabelled, indices, std::vector<Text>());
-  const Evaluation read =
-      merge_shares(read_share(open_reader(base, compute), {lines}, compute), *compute.ranks);
-  std::set<char32_t> found;
-  for (const ScoredLine& line : read.lines) {
-    if (is_sure(line)) found.insert(line.prediction.begin(), line.prediction.end());
-  }
-  std::erase_if(found, [&](char32_t c) { return !base.spec.charset.contains(c); });
-  return {found.begin(), found.end()};
+SelfTraining::SelfTraining(const TrainingPlan& plan, Teacher teacher)
+    : plan_(plan), teacher_(std::move(teacher)) {
+  if (plan.data.unlabelled) rarity_bonus_ = rarity_bonus(plan);
 }
 
-SelfTraining::SelfTraining(const TrainingPlan& plan, Teacher teacher)
-    : plan_(plan), teacher_(std::move(teacher)) {}
+data::Random SelfTraining::random_for(std::string_view purpose) const {
+  return {static_cast<std::uint64_t>(plan_.config.seed), data::fingerprint(purpose),
+          static_cast<std::uint64_t>(teacher_.step)};
+}
 
 int SelfTraining::steps_per_round() const {
   // A new teacher makes a card wait, for as long as it takes over some dozen steps.
@@ -128,13 +86,13 @@ std::vector<std::uint64_t> SelfTraining::candidates() const {
 
 std::vector<ScoredLine> SelfTraining::read_lines() const {
   model::Model teacher{plan_.data.spec, teacher_.weights};
-  const std::string bias = model::network_of(teacher.spec.architecture).head.bias();
-  teacher.weights.at(bias).values[data::Charset::kBlank] -= kBlankPenalty;
+  std::vector<float>& bias =
+      teacher.weights.at(model::network_of(teacher.spec.architecture).head.bias()).values;
+  std::ranges::transform(bias, rarity_bonus_, bias.begin(), std::plus());
   const model::Reader reader =
       open_reader(teacher, plan_.compute, {}, {.compute = {}, .int8 = true});
-  const auto lines =
-      std::make_shared<Selection>(*plan_.data.unlabelled, candidates(), std::vector<Text>());
-  return read_share(reader, {lines}, plan_.compute);
+  return read_twice(reader, std::make_shared<data::Selection>(plan_.data.unlabelled, candidates()),
+                    plan_.compute, random_for("teacher"));
 }
 
 std::shared_ptr<const data::Sampler> SelfTraining::make_sampler(std::vector<ScoredLine> lines) {
@@ -162,10 +120,12 @@ std::shared_ptr<const data::Sampler> SelfTraining::make_sampler(std::vector<Scor
     const double all_kept = kKeptShare * static_cast<double>(*plan_.data.unlabelled->size());
     // Fewer sure lines get a smaller share, and not more turns each.
     const double share = unlabelled_share(all_kept) * std::ssize(lines) / most;
+    const auto kept = std::make_shared<data::Selection>(plan_.data.unlabelled, std::move(indices),
+                                                        std::move(labels));
+    const data::Distortion stretch{kStudentStretch * std::min(1.0, plan_.config.data.augment), 0,
+                                   random_for("student").next()};
     data::add_with_share(
-        sources,
-        {std::make_shared<Selection>(*plan_.data.unlabelled, std::move(indices), std::move(labels)),
-         share, kStudentAugment});
+        sources, {std::make_shared<data::DistortedSource>(kept, stretch), share, kStudentAugment});
   }
   return std::make_shared<data::Sampler>(std::move(sources), plan_.progress.lines_per_step,
                                          plan_.config.seed);

@@ -5,11 +5,9 @@
 #include "app/eval/evaluate.h"
 #include "app/train/plan/plan.h"
 #include "app/train/run/teacher.h"
+#include "data/base/random.h"
 
 namespace crnn::app {
-
-/// Those of its characters that `base` reads in a sample of the unlabelled lines, where it is sure.
-Text characters_read(model::Model base, const RunData& data, const Compute& compute);
 
 /// Learning from `data.unlabelled`, in rounds. Each starts with the teacher moving towards the
 /// student and reading the next lines. Those that it is surest of are then mixed into the batches,
@@ -36,12 +34,14 @@ class SelfTraining {
   void log_summary() const;
 
  private:
+  data::Random random_for(std::string_view purpose) const;
   int steps_per_round() const;
   double unlabelled_share(double lines) const;
   std::vector<std::uint64_t> candidates() const;
 
   const TrainingPlan& plan_;
   Teacher teacher_;
+  std::vector<float> rarity_bonus_;
   std::size_t lines_read_ = 0;
   std::size_t lines_kept_ = 0;
 };

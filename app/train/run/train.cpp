@@ -11,7 +11,7 @@
 #include "app/train/plan/starting_weights.h"
 #include "app/train/run/easyocr_files.h"
 #include "app/train/run/messages.h"
-#include "app/train/run/self_training.h"
+#include "app/train/run/pseudo_labels.h"
 #include "app/train/run/trainer.h"
 #include "data/base/input_error.h"
 

@@ -1,0 +1,81 @@
+#include "app/train/run/pseudo_labels.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "app/runtime/open_reader.h"
+#include "data/dataset/distorted_source.h"
+#include "data/dataset/selection.h"
+#include "data/text/edits.h"
+
+namespace crnn::app {
+
+double confidence_per_character(const ScoredLine& line) {
+  return std::pow(line.confidence, 1 / static_cast<double>(line.prediction.size()));
+}
+
+bool is_sure(const ScoredLine& line) {
+  constexpr double kLeastConfidence = 0.8;
+  return !line.prediction.empty() && confidence_per_character(line) >= kLeastConfidence;
+}
+
+Text characters_read(model::Model base, const RunData& data, const Compute& compute) {
+  constexpr std::uint64_t kMostLines = 1000;
+  if (!data.unlabelled) return {};
+  const std::uint64_t size = *data.unlabelled->size();
+  std::vector<std::uint64_t> indices(std::min(size, kMostLines));
+  for (std::uint64_t i = 0; i < indices.size(); ++i) indices[i] = i * size / indices.size();
+  base.spec.text = data.spec.text;
+  base.spec.preprocessing = data.spec.preprocessing;
+  const auto lines = std::make_shared<data::Selection>(data.unlabelled, indices);
+  const Evaluation read =
+      merge_shares(read_share(open_reader(base, compute), {lines}, compute), *compute.ranks);
+  std::set<char32_t> found;
+  for (const ScoredLine& line : read.lines) {
+    if (is_sure(line)) found.insert(line.prediction.begin(), line.prediction.end());
+  }
+  std::erase_if(found, [&](char32_t c) { return !base.spec.charset.contains(c); });
+  return {found.begin(), found.end()};
+}
+
+std::vector<float> rarity_bonus(const TrainingPlan& plan) {
+  // With more, rare characters spread in their turn.
+  constexpr float kWeight = 0.5;
+  constexpr float kMostRarity = 20;
+  const model::ModelSpec& spec = plan.data.spec;
+  std::vector<float> counts(spec.charset.classes());
+  for (const data::Draw& draw : plan.survey) {
+    for (const char32_t c : draw.source->line(draw.index, spec.preprocessing).label) {
+      if (const auto found = spec.charset.class_of(c)) ++counts[*found];
+    }
+  }
+  const float most = std::max(1.0F, std::ranges::max(counts));
+  std::vector<float> bonus;
+  for (const float count : counts) {
+    bonus.push_back(kWeight * std::log(most / std::max(count, most / kMostRarity)));
+  }
+  bonus[data::Charset::kBlank] = 0;
+  return bonus;
+}
+
+std::vector<ScoredLine> read_twice(const model::Reader& reader,
+                                   const std::shared_ptr<const data::Source>& lines,
+                                   const Compute& compute, data::Random random) {
+  constexpr double kStretch = 0.25;
+  constexpr float kNatsPerDifference = 3;
+  const auto read = [&](double augment) {
+    const data::Distortion distortion{kStretch, augment, random.next()};
+    return read_share(reader, {std::make_shared<data::DistortedSource>(lines, distortion)},
+                      compute);
+  };
+  std::vector<ScoredLine> first = read(0);
+  const std::vector<ScoredLine> second = read(1);
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    const std::size_t differences = data::edit_distance(first[i].prediction, second[i].prediction);
+    first[i].confidence *= std::exp(-kNatsPerDifference * static_cast<float>(differences));
+  }
+  return first;
+}
+
+}  // namespace crnn::app

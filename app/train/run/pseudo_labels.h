@@ -1,0 +1,29 @@
+#pragma once
+
+#include "app/eval/evaluate.h"
+#include "app/train/plan/plan.h"
+#include "data/base/random.h"
+
+// How a model gives text to unlabelled lines, and when that is to be believed.
+
+namespace crnn::app {
+
+/// The geometric mean, which does not count a line's length against it.
+double confidence_per_character(const ScoredLine& line);
+bool is_sure(const ScoredLine& line);
+
+/// Those of its characters that `base` reads in a sample of the unlabelled lines, where it is sure.
+Text characters_read(model::Model base, const RunData& data, const Compute& compute);
+
+/// What to add to each class's logit, by how rare it is in the training lines. A model takes a
+/// rare character for a common one that looks like it, and would teach itself to do so more.
+std::vector<float> rarity_bonus(const TrainingPlan& plan);
+
+/// This rank's share of `lines`, read from two distorted copies each. A mistake can be as confident
+/// as the right text, but it seldom survives a change of shape. So a line has the first copy's
+/// text, and loses confidence for each character in which the second differs.
+std::vector<ScoredLine> read_twice(const model::Reader& reader,
+                                   const std::shared_ptr<const data::Source>& lines,
+                                   const Compute& compute, data::Random random);
+
+}  // namespace crnn::app

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "data/sources/source.h"
+
+namespace crnn::data {
+
+/// Some lines of another source, with other labels or with none.
+class Selection final : public Source {
+ public:
+  Selection(std::shared_ptr<const Source> all, std::vector<std::uint64_t> indices,
+            std::vector<Text> labels = {})
+      : all_(std::move(all)), indices_(std::move(indices)), labels_(std::move(labels)) {
+    labels_.resize(indices_.size());
+  }
+
+  std::optional<std::uint64_t> size() const override { return indices_.size(); }
+  int expected_width(std::uint64_t i) const override { return all_->expected_width(indices_[i]); }
+  Line line(std::uint64_t i, const Preprocessing& preprocessing) const override {
+    return {all_->line(indices_[i], preprocessing).image, labels_[i]};
+  }
+
+ private:
+  std::shared_ptr<const Source> all_;
+  std::vector<std::uint64_t> indices_;
+  std::vector<Text> labels_;
+};
+
+}  // namespace crnn::data
