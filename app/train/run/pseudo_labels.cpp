@@ -72,6 +72,7 @@ std::vector<ScoredLine> read_twice(const model::Reader& reader,
   std::vector<ScoredLine> first = read(0);
   const std::vector<ScoredLine> second = read(1);
   for (std::size_t i = 0; i < first.size(); ++i) {
+    if (!is_sure(first[i])) first[i].prediction.clear();
     const std::size_t differences = data::edit_distance(first[i].prediction, second[i].prediction);
     first[i].confidence *= std::exp(-kNatsPerDifference * static_cast<float>(differences));
   }

@@ -19,9 +19,12 @@ Text characters_read(model::Model base, const RunData& data, const Compute& comp
 /// rare character for a common one that looks like it, and would teach itself to do so more.
 std::vector<float> rarity_bonus(const TrainingPlan& plan);
 
-/// This rank's share of `lines`, read from two distorted copies each. A mistake can be as confident
-/// as the right text, but it seldom survives a change of shape. So a line has the first copy's
-/// text, and loses confidence for each character in which the second differs.
+/// This rank's share of `lines`, read from two distorted copies each. A line has the first copy's
+/// text if that is sure, and none otherwise.
+///
+/// A mistake can be as confident as the right text, but it seldom survives a change of shape. So a
+/// line loses confidence for each character in which the second copy differs. That only ranks it:
+/// in handwriting nearly all lines differ somewhere, and the better ones still teach.
 std::vector<ScoredLine> read_twice(const model::Reader& reader,
                                    const std::shared_ptr<const data::Source>& lines,
                                    const Compute& compute, data::Random random);

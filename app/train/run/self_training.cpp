@@ -99,7 +99,7 @@ std::shared_ptr<const data::Sampler> SelfTraining::make_sampler(std::vector<Scor
   const std::vector<std::uint64_t> read = candidates();
   for (ScoredLine& line : lines) line.prediction = Text(data::trim(line.prediction));
   std::erase_if(lines, [&](const ScoredLine& line) {
-    return !is_sure(line) || !is_spellable(line.prediction, plan_.data.spec);
+    return line.prediction.empty() || !is_spellable(line.prediction, plan_.data.spec);
   });
   std::ranges::stable_sort(lines, std::greater(), confidence_per_character);
   const auto most = static_cast<std::size_t>(std::ceil(kKeptShare * std::ssize(read)));
