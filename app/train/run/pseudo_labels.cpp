@@ -52,6 +52,7 @@ std::vector<float> rarity_bonus(const TrainingPlan& plan) {
   }
   const float most = std::max(1.0F, std::ranges::max(counts));
   std::vector<float> bonus;
+  bonus.reserve(counts.size());
   for (const float count : counts) {
     bonus.push_back(kWeight * std::log(most / std::max(count, most / kMostRarity)));
   }
