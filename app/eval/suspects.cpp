@@ -35,7 +35,7 @@ Views views_of(const data::Sample& line, const data::Preprocessing& preprocessin
   } catch (const InputError& error) {
     return {{}, error.what()};
   }
-  const auto distorted = preprocessing.normalize ? data::augment_normalized : data::augment;
+  const auto distorted = data::augmentation_for(preprocessing);
   for (int copy = 0; copy < kDistortedCopies && !data::trim(line.label).empty(); ++copy) {
     data::ScaledImage image = views.images.front();
     data::Random random{static_cast<std::uint64_t>(copy), static_cast<std::uint64_t>(image.width)};

@@ -66,7 +66,7 @@ TrainingBatch make_training_batch(std::span<const Draw> draws, const BatchSettin
                                    : stretched(image.width, stretch) - padding;
     int width = std::max({wanted, needed, 1});
     if (fixed_width) width = std::min(width, image.width);
-    const auto distorted = preprocessing.normalize ? augment_normalized : augment;
+    const auto distorted = augmentation_for(preprocessing);
     const double strength = std::min(settings.augment * draw.augment, kMaxAugment);
     images.push_back({distorted(image.pixels, width, strength, random), 0});
     batch_width = std::max(batch_width, fixed_width ? image.width : width + padding);

@@ -26,7 +26,7 @@ Line DistortedSource::line(std::uint64_t index, const Preprocessing& preprocessi
     image.width = std::max(image.width - image.pixels.width + width, kMinWidth);
   }
   Random random{distortion_.seed, index, 1};
-  const auto distorted = preprocessing.normalize ? augment_normalized : augment;
+  const auto distorted = augmentation_for(preprocessing);
   image.pixels = distorted(image.pixels, width, distortion_.augment, random);
   return line;
 }

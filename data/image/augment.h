@@ -1,6 +1,7 @@
 #pragma once
 
 #include "data/base/random.h"
+#include "data/image/preprocessing.h"
 #include "data/image/raster.h"
 
 namespace crnn::data {
@@ -12,5 +13,10 @@ Image augment(const Image& line, int width, double strength, Random& random);
 /// The same for a normalised line. Its paper and light are known, and what varies instead is what
 /// normalising leaves: the neighbours' strokes, the resolution, and the strokes' weight and shape.
 Image augment_normalized(const Image& line, int width, double strength, Random& random);
+
+/// Whichever of the two suits lines that are prepared in this way.
+inline auto augmentation_for(const Preprocessing& preprocessing) {
+  return preprocessing.normalize ? augment_normalized : augment;
+}
 
 }  // namespace crnn::data

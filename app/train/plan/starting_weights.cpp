@@ -19,22 +19,6 @@
 namespace crnn::app {
 namespace {
 
-/// How many frames each class takes, at one for each character.
-std::vector<double> count_classes(std::span<const data::Draw> survey,
-                                  const model::ModelSpec& spec) {
-  const model::Network network = model::network_of(spec.architecture);
-  std::vector<double> counts(spec.charset.classes());
-  for (const data::Draw& draw : survey) {
-    const auto [image, label] = draw.source->line(draw.index, spec.preprocessing);
-    const model::Extent size{spec.preprocessing.height, image.width};
-    const int frames = model::feature_extent(network, size).width;
-    counts[data::Charset::kBlank] += std::max<double>(0, frames - std::ssize(label));
-    for (const char32_t c : label)
-      ++counts[spec.charset.class_of(c).value_or(data::Charset::kBlank)];
-  }
-  return counts;
-}
-
 std::string listed(const Text& characters) {
   constexpr std::size_t kMaxListed = 200;
   if (characters.empty()) return "0";
@@ -122,6 +106,21 @@ Text add_as_relatives(model::Model& model, const data::Charset& charset) {
 }
 
 }  // namespace
+
+std::vector<double> count_classes(std::span<const data::Draw> survey,
+                                  const model::ModelSpec& spec) {
+  const model::Network network = model::network_of(spec.architecture);
+  std::vector<double> counts(spec.charset.classes());
+  for (const data::Draw& draw : survey) {
+    const auto [image, label] = draw.source->line(draw.index, spec.preprocessing);
+    const model::Extent size{spec.preprocessing.height, image.width};
+    const int frames = model::feature_extent(network, size).width;
+    counts[data::Charset::kBlank] += std::max<double>(0, frames - std::ssize(label));
+    for (const char32_t c : label)
+      ++counts[spec.charset.class_of(c).value_or(data::Charset::kBlank)];
+  }
+  return counts;
+}
 
 model::Weights starting_weights(const TrainingPlan& plan, std::optional<model::OpenedModel> base) {
   const Config& config = plan.config;

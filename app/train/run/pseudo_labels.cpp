@@ -5,6 +5,7 @@
 #include <set>
 
 #include "app/runtime/open_reader.h"
+#include "app/train/plan/starting_weights.h"
 #include "data/dataset/distorted_source.h"
 #include "data/dataset/selection.h"
 #include "data/text/edits.h"
@@ -43,18 +44,14 @@ std::vector<float> rarity_bonus(const TrainingPlan& plan) {
   // With more, rare characters spread in their turn.
   constexpr float kWeight = 0.5;
   constexpr float kMostRarity = 20;
-  const model::ModelSpec& spec = plan.data.spec;
-  std::vector<float> counts(spec.charset.classes());
-  for (const data::Draw& draw : plan.survey) {
-    for (const char32_t c : draw.source->line(draw.index, spec.preprocessing).label) {
-      if (const auto found = spec.charset.class_of(c)) ++counts[*found];
-    }
-  }
-  const float most = std::max(1.0F, std::ranges::max(counts));
+  std::vector<double> counts = count_classes(plan.survey, plan.data.spec);
+  counts[data::Charset::kBlank] = 0;
+  const float most = std::max(1.0F, static_cast<float>(std::ranges::max(counts)));
   std::vector<float> bonus;
   bonus.reserve(counts.size());
-  for (const float count : counts) {
-    bonus.push_back(kWeight * std::log(most / std::max(count, most / kMostRarity)));
+  for (const double count : counts) {
+    bonus.push_back(kWeight *
+                    std::log(most / std::max(static_cast<float>(count), most / kMostRarity)));
   }
   bonus[data::Charset::kBlank] = 0;
   return bonus;
