@@ -10,40 +10,54 @@
 #include "data/text/strings.h"
 #include "data/text/yaml_text.h"
 #include "model/easyocr/builtin_models.h"
+#include "model/easyocr/native_keys.h"
 #include "model/easyocr/options.h"
 
 namespace crnn::model {
 namespace fs = std::filesystem;
 namespace {
 
+CheckpointFacts from_characters(Text characters, std::string origin) {
+  CheckpointFacts facts{.characters = std::move(characters), .origin = std::move(origin)};
+  facts.text.normalize = data::normalization_for(facts.characters);
+  return facts;
+}
+
 CheckpointFacts from_builtin(const BuiltinModel& model) {
-  return {data::from_utf8(model.characters), kEasyOcrHeight,
-          model.name.starts_with("arabic") ? data::Direction::rtl : data::Direction::ltr, false,
-          fmt::format("EasyOCR's {}", model.name)};
+  CheckpointFacts facts =
+      from_characters(data::from_utf8(model.characters), fmt::format("EasyOCR's {}", model.name));
+  facts.height_known = true;
+  if (model.name.starts_with("arabic")) facts.text.direction = data::Direction::rtl;
+  return facts;
+}
+
+Text stated_characters(const EasyOcrOptions& options, const Host& host) {
+  if (const auto list = options.find("character_list"); list != options.end()) {
+    return data::from_utf8(list->second.value);
+  }
+  if (const auto exact = options.find(std::string(kNativePrefix) + "text.charset");
+      exact != options.end()) {
+    return data::from_utf8(data::parse_yaml(exact->second.value, exact->second.place).Scalar());
+  }
+  if (options.contains("character") && options.contains("num_class")) {
+    return data::from_utf8(options.at("character").value);  // What that run really used.
+  }
+  return configured_charset(options, host);
 }
 
 /// From a trainer's config or dump, or from a model YAML, which has the same shape.
 CheckpointFacts from_options(const EasyOcrOptions& options, const fs::path& file,
                              const Host& host) {
-  CheckpointFacts facts{.origin = file.string()};
-  if (const auto list = options.find("character_list"); list != options.end()) {
-    facts.characters = data::from_utf8(list->second.value);
-  } else if (const auto exact = options.find(std::string(kNativePrefix) + "text.charset");
-             exact != options.end()) {
-    facts.characters =
-        data::from_utf8(data::parse_yaml(exact->second.value, exact->second.place).Scalar());
-  } else if (options.contains("character") && options.contains("num_class")) {
-    facts.characters =
-        data::from_utf8(options.at("character").value);  // What that run really used.
-  } else {
-    facts.characters = configured_charset(options, host);
-  }
-  if (options.contains("imgH")) {
+  CheckpointFacts facts = from_characters(stated_characters(options, host), file.string());
+  facts.height_known = options.contains("imgH");
+  if (facts.height_known) {
     const std::string& text = options.at("imgH").value;
-    std::from_chars(text.data(), text.data() + text.size(), facts.height.emplace(0));
+    facts.preprocessing.height = 0;  // Refused later, if the text is no number.
+    std::from_chars(text.data(), text.data() + text.size(), facts.preprocessing.height);
   }
-  facts.lowercase =
+  facts.text.lowercase =
       options.contains("sensitive") && data::ascii_lower(options.at("sensitive").value) == "false";
+  apply_native_keys(options, facts);
   return facts;
 }
 
@@ -58,7 +72,7 @@ CheckpointFacts from_name(const std::string& named, const Host& host) {
   }
   const std::string text = host.read_text(named);
   if (!is_easyocr_config(text))
-    return {.characters = data::parse_charset_file(text, named), .origin = named};
+    return from_characters(data::parse_charset_file(text, named), named);
   return from_options(parse_easyocr_options(text, named, host).back(), named, host);
 }
 
@@ -108,8 +122,13 @@ CheckpointFacts find_checkpoint_facts(const fs::path& checkpoint, std::string_vi
                     checkpoint.string(), classes, facts.origin, facts.characters.size()),
         "name the charset that this checkpoint was trained with; a space counts");
   }
-  if (!facts.height) {
-    facts.height = builtin ? kEasyOcrHeight : from_neighbours(checkpoint, classes, host).height;
+  if (facts.height_known) return facts;
+  if (builtin != nullptr) {
+    facts.height_known = true;
+  } else if (const auto beside = from_neighbours(checkpoint, classes, host); beside.height_known) {
+    facts.height_known = true;
+    facts.preprocessing = beside.preprocessing;
+    facts.text.direction = beside.text.direction;
   }
   return facts;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 
+#include "data/image/preprocessing.h"
 #include "data/text/text_settings.h"
 #include "model/host.h"
 
@@ -13,9 +13,9 @@ inline constexpr int kEasyOcrHeight = 64;
 /// What a `.pth` does not say about itself.
 struct CheckpointFacts {
   Text characters = {};  ///< Empty if unknown.
-  std::optional<int> height = {};
-  data::Direction direction = data::Direction::ltr;
-  bool lowercase = false;
+  bool height_known = false;
+  data::Preprocessing preprocessing = data::reader_preprocessing(kEasyOcrHeight, 1);
+  data::TextSettings text = {};
   std::string origin = {};  ///< Where this was found, for the log.
 };
 

@@ -4,6 +4,7 @@
 
 #include "data/base/input_error.h"
 #include "model/easyocr/export_name.h"
+#include "model/easyocr/native_keys.h"
 #include "model/io/pth/writer.h"
 
 namespace crnn::model {
@@ -32,9 +33,17 @@ def reading_order(text):
 print([reading_order(text) for text in reader.recognize("line.png", detail=0)])
 )";
 
+/// Reader shrinks without averaging, which loses thin strokes, so the network takes over the last
+/// halving. From 64 up, lines are seldom shrunk much, and 64 suits the built-in models.
+bool shrinks_in_network(const data::Preprocessing& preprocessing) {
+  return !preprocessing.normalize && preprocessing.filter == data::ResizeFilter::area &&
+         preprocessing.padding != data::Padding::stretch && preprocessing.height < kBuiltinHeight;
+}
+
 /// What Reader scales a crop to. Normalising may enlarge the text, so it needs pixels to spare.
 int reader_height(const data::Preprocessing& preprocessing) {
-  return preprocessing.normalize ? 2 * preprocessing.height : preprocessing.height;
+  const bool twice = preprocessing.normalize || shrinks_in_network(preprocessing);
+  return twice ? 2 * preprocessing.height : preprocessing.height;
 }
 
 /// What YAML forbids or folds, what would be invisible, and what reorders the text around it.
@@ -69,6 +78,9 @@ std::string path_literal(const std::filesystem::path& path) {
 std::string model_yaml(const ModelSpec& spec) {
   const Architecture& architecture = spec.architecture;
   std::string yaml = fmt::format(
+      "# For crnn, when it opens the .pth:\n"
+      "{}"
+      "\n"
       "imgH: {}\n"
       "# Reader needs a language that it knows, but allows all of character_list with any.\n"
       "lang_list: [en]\n"
@@ -77,13 +89,16 @@ std::string model_yaml(const ModelSpec& spec) {
       "  input_channel: {}\n"
       "  output_channel: {}\n"
       "  hidden_size: {}\n",
-      reader_height(spec.preprocessing), literal(spec.charset.characters()),
+      native_keys(spec), reader_height(spec.preprocessing), literal(spec.charset.characters()),
       architecture.input_channels, architecture.channels, architecture.hidden);
   if (const std::string_view backbone = family_of(architecture).easyocr_name; backbone != "VGG") {
     yaml += fmt::format("  backbone: {}\n", backbone);
   }
   if (spec.preprocessing.normalize) {
     yaml += fmt::format("  normalize_to_height: {}\n", spec.preprocessing.height);
+  }
+  if (shrinks_in_network(spec.preprocessing)) {
+    yaml += fmt::format("  shrink_to_height: {}\n", spec.preprocessing.height);
   }
   if (spec.preprocessing.padding == data::Padding::max_width) {
     yaml += fmt::format("  pad_to_width: {}  # As in training; Reader alone pads less.\n",

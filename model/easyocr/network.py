@@ -152,11 +152,13 @@ class Model(nn.Module):
         backbone: str = "VGG",
         pad_to_width: int = 0,
         normalize_to_height: int = 0,
+        shrink_to_height: int = 0,
     ) -> None:
         super().__init__()
         self.input_channel = input_channel
         self.pad_to_width = pad_to_width
         self.normalize_to_height = normalize_to_height
+        self.shrink_to_height = shrink_to_height
         # The names of these three attributes are the prefixes of the checkpoint's keys.
         self.FeatureExtraction = BACKBONES[backbone](input_channel, output_channel)
         layer_inputs = (output_channel, hidden_size) if hidden_size else ()
@@ -177,6 +179,9 @@ class Model(nn.Module):
         """[batch, channels, height, width] to logits, [batch, frames, classes]."""
         if self.normalize_to_height:
             image = self.normalized(image)
+        if self.shrink_to_height:
+            width = image.shape[3] * self.shrink_to_height // image.shape[2]
+            image = functional.adaptive_avg_pool2d(image, (self.shrink_to_height, width))
         missing = self.pad_to_width - image.shape[3]
         if missing > 0:
             image = functional.pad(image, (0, missing, 0, 0), mode="replicate")

@@ -72,6 +72,10 @@ EasyOcrOptions parse_as_yaml(const std::string& text, const std::string& source,
     }
     options[key] = key.starts_with(kNativePrefix) ? scalar_option(YAML::Dump(entry.second), place)
                                                   : option_from(entry.second, place);
+    if (key != "network_params" || !entry.second.IsMap()) continue;
+    for (const auto& size : entry.second) {
+      options[key + "." + size.first.Scalar()] = option_from(size.second, place);
+    }
   }
   return options;
 }

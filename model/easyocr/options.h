@@ -15,8 +15,8 @@ struct EasyOcrOption {
   std::string place;               ///< `file:line`
 };
 
-/// Starts a native key in an `opt.txt` of ours, for what EasyOCR's keys cannot say. Its value is
-/// YAML.
+/// Starts a native key in an `opt.txt` or a model YAML of ours, for what EasyOCR's keys cannot say.
+/// Its value is YAML.
 inline constexpr std::string_view kNativePrefix = "crnn.";
 
 /// The keys of an EasyOCR or DTRB config as written, with no meaning given to them yet.

@@ -56,18 +56,20 @@ OpenedModel import_checkpoint(const fs::path& path, std::string_view bytes, Weig
       find_checkpoint_facts(path, bytes, request.charset, spec.architecture.classes, host);
   opened.charset_known = !facts.characters.empty();
   spec.charset = data::Charset(facts.characters);
-  spec.text = {data::normalization_for(facts.characters), facts.direction, facts.lowercase};
-  const int height = request.height.value_or(facts.height.value_or(kEasyOcrHeight));
+  spec.text = facts.text;
+  const int height = request.height.value_or(facts.preprocessing.height);
   const int min_height = smallest_image(network_of(spec.architecture)).height;
   if (height < min_height || height > data::kMaxHeight) {
     throw InputError(
         fmt::format("{}: the height is {}", path.string(), height),
         fmt::format("this network needs one from {} to {}", min_height, data::kMaxHeight));
   }
-  spec.preprocessing = data::reader_preprocessing(height, spec.architecture.input_channels);
+  spec.preprocessing = facts.preprocessing;
+  spec.preprocessing.height = height;
+  spec.preprocessing.channels = spec.architecture.input_channels;
   if (opened.charset_known)
     host.info(fmt::format("{}: the charset is from {}", path.string(), facts.origin));
-  if (!request.height && !facts.height) {
+  if (!request.height && !facts.height_known) {
     host.info(fmt::format("{}: nothing states its height, so it is taken as EasyOCR's usual {}",
                           path.string(), kEasyOcrHeight));
   }

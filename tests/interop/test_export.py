@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import cv2
 import easyocr
 import numpy as np
 import onnx
@@ -15,6 +16,8 @@ import pytest
 import torch
 from networks import CHARACTERS, NETWORKS, Sizes, make_network, save, write_charset
 from PIL import Image
+
+from runs import TINY
 
 Crnn = Callable[..., subprocess.CompletedProcess[str]]
 pytestmark = pytest.mark.filterwarnings("ignore:.*pin_memory", "ignore::DeprecationWarning")
@@ -92,6 +95,23 @@ def test_readers_options(crnn: Crnn, tmp_path: Path) -> None:
     assert_same_logits(padding(image, None), network(image, None))
     padded = image[..., torch.arange(100).clamp(max=63)]
     assert_same_logits(padding(image[..., :64], None), network(padded, None))
+
+
+@torch.no_grad()
+def test_reader_keeps_hairlines_that_its_own_scaling_skips(crnn, train_lines, tmp_path):
+    data = [f"data.train={train_lines}", "model.normalize=false", "train.steps=0"]
+    crnn("train", *data, *TINY, "output=run", cwd=tmp_path)
+    crnn("export", tmp_path / "run/last.safetensors", "--to=easyocr", "--out", tmp_path)
+    reader = open_reader(tmp_path)
+    seen = []
+    features = reader.recognizer.FeatureExtraction
+    features.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0]))
+    # Scaled straight to 32 rows, only rows 1 and 2 of each 4 are looked at.
+    line = np.full((128, 512), 255, np.uint8)
+    line[::4] = 0
+    reader.recognize(line, contrast_ths=0)
+    averaged = cv2.resize(line, (128, 32), interpolation=cv2.INTER_AREA)
+    np.testing.assert_allclose((seen[0][0, 0] + 1) * 127.5, averaged, atol=1, equal_nan=False)
 
 
 def test_printed_lines_run_and_text_stays_text(
