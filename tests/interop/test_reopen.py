@@ -2,18 +2,12 @@
 
 import pytest
 
-from runs import TINY, copy_pairs, info, json_lines
+from runs import TINY, copy_pairs, info, texts
 
 
 def settings(crnn, model, *flags):
     described = info(crnn, model, *flags)
     return {key: described[key] for key in ("architecture", "charset", "preprocessing", "text")}
-
-
-def texts(crnn, model, lines):
-    return [
-        row["text"] for row in json_lines(crnn("predict", model, lines, "--format=jsonl").stdout)
-    ]
 
 
 @pytest.fixture
