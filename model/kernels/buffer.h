@@ -31,7 +31,8 @@ struct FeatureMap {
   std::int64_t width;
   std::int64_t channels;
 
-  std::int64_t size() const { return lines * height * width * channels; }
+  std::int64_t pixels() const { return lines * height * width; }
+  std::int64_t size() const { return pixels() * channels; }
   float* pixel(std::int64_t line, std::int64_t y, std::int64_t x) const {
     return data + ((line * height + y) * width + x) * channels;
   }

@@ -14,18 +14,22 @@ using std::int64_t;
 constexpr int64_t kDepthAtOnce = 128;
 constexpr int64_t kMostRowsInTask = 16 * kRowsAtOnce;
 
-/// Writes [matrix.rows, kPanel], with zeros past the last column.
-void pack_panel(MatrixView matrix, int64_t first, float* to) {
-  const int64_t width = std::min(kPanel, matrix.columns - first);
-  for (int64_t row = 0; row < matrix.rows; ++row, to += kPanel) {
-    const float* from = matrix.at(row, first);
-    if (width == kPanel && matrix.column_stride == 1) {
-      std::memcpy(to, from, kPanel * sizeof(float));
-    } else {
-      for (int64_t i = 0; i < width; ++i) to[i] = from[i * matrix.column_stride];
-      std::fill(to + width, to + kPanel, 0.0F);
-    }
+/// The compiler's own vector, which every target has.
+using Quad = float __attribute__((vector_size(16)));
+
+/// Copies a block of 4x4, with its rows as columns.
+void transpose_block(const float* from, int64_t from_stride, float* to, int64_t to_stride) {
+  Quad rows[4];
+  for (int i = 0; i < 4; ++i) std::memcpy(&rows[i], from + i * from_stride, sizeof(Quad));
+  // Interleaving each row with the next but one, twice, turns the block over.
+  for (int round = 0; round < 2; ++round) {
+    const Quad zipped[] = {__builtin_shufflevector(rows[0], rows[2], 0, 4, 1, 5),
+                           __builtin_shufflevector(rows[0], rows[2], 2, 6, 3, 7),
+                           __builtin_shufflevector(rows[1], rows[3], 0, 4, 1, 5),
+                           __builtin_shufflevector(rows[1], rows[3], 2, 6, 3, 7)};
+    for (int i = 0; i < 4; ++i) rows[i] = zipped[i];
   }
+  for (int i = 0; i < 4; ++i) std::memcpy(to + i * to_stride, &rows[i], sizeof(Quad));
 }
 
 /// A transposed block's columns lie far apart, where they would compete for a few cache sets.
@@ -39,6 +43,55 @@ MatrixView with_close_columns(MatrixView block, float* room) {
 
 }  // namespace
 
+void pack_panel(MatrixView matrix, int64_t first, float* to) {
+  const int64_t width = std::min(kPanel, matrix.columns - first);
+  int64_t row = 0;
+  if (width == kPanel && matrix.row_stride == 1) {
+    for (; row + 4 <= matrix.rows; row += 4, to += 4 * kPanel) {
+      for (int64_t i = 0; i < kPanel; i += 4) {
+        transpose_block(matrix.at(row, first + i), matrix.column_stride, to + i, kPanel);
+      }
+    }
+  }
+  for (; row < matrix.rows; ++row, to += kPanel) {
+    const float* from = matrix.at(row, first);
+    if (width == kPanel && matrix.column_stride == 1) {
+      std::memcpy(to, from, kPanel * sizeof(float));
+    } else {
+      for (int64_t i = 0; i < width; ++i) to[i] = from[i * matrix.column_stride];
+      std::fill(to + width, to + kPanel, 0.0F);
+    }
+  }
+}
+
+void symmetric_product(MatrixView left, MatrixView right, float* result) {
+  // AVX-512 needs two panels to fill its registers.
+  constexpr int64_t kColumnsAtOnce = 2 * kPanel;
+  const int64_t side = left.rows;
+  const int64_t depth = right.rows;
+  const Buffer panels(depth * kColumnsAtOnce);
+  for (int64_t first = 0; first < side; first += kColumnsAtOnce) {
+    const int64_t end = std::min(side, first + kColumnsAtOnce);
+    for (int64_t column = first; column < end; column += kPanel) {
+      pack_panel(right, column, panels.data() + (column - first) * depth);
+    }
+    multiply({.rows = end,
+              .columns = end - first,
+              .depth = depth,
+              .left = left.data,
+              .left_row_stride = left.row_stride,
+              .left_column_stride = left.column_stride,
+              .right = Panels::packed(panels.data(), depth),
+              .result = result + first,
+              .result_stride = side});
+    for (int64_t row = 0; row < first; row += 4) {
+      for (int64_t column = first; column < end; column += 4) {
+        transpose_block(result + row * side + column, side, result + column * side + row, side);
+      }
+    }
+  }
+}
+
 void general_product(MatrixView left, MatrixView right, float* result, Threads threads) {
   const int64_t depth = right.rows;
   const int64_t columns = padded(right.columns);
@@ -47,8 +100,16 @@ void general_product(MatrixView left, MatrixView right, float* result, Threads t
     return;
   }
   const Buffer panels(depth * columns);
-  threads.run(columns / kPanel, [&](int64_t panel) {
-    pack_panel(right, panel * kPanel, panels.data() + panel * depth * kPanel);
+  // A few rows at a time, so that the processor can fetch them ahead.
+  constexpr int64_t kRowsToPack = 32;
+  threads.run(divide_up(depth, kRowsToPack), [&](int64_t task) {
+    const int64_t first = task * kRowsToPack;
+    MatrixView rows = right;
+    rows.data = right.at(first, 0);
+    rows.rows = std::min(kRowsToPack, depth - first);
+    for (int64_t column = 0; column < columns; column += kPanel) {
+      pack_panel(rows, column, panels.data() + column * depth + first * kPanel);
+    }
   });
 
   const int workers = threads.available();

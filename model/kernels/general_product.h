@@ -23,4 +23,12 @@ struct MatrixView {
 /// Writes [left.rows, padded(right.columns)]. The result does not depend on the threads.
 void general_product(MatrixView left, MatrixView right, float* result, Threads threads);
 
+/// The same on this thread, for a product that is known to be symmetric. It multiplies only as far
+/// as the diagonal. The side is a multiple of kPanel.
+void symmetric_product(MatrixView left, MatrixView right, float* result);
+
+/// Writes the panel of kPanel columns from `first` on, [matrix.rows, kPanel], with zeros past the
+/// last column.
+void pack_panel(MatrixView matrix, std::int64_t first, float* to);
+
 }  // namespace crnn::model::kernels

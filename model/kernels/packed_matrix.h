@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/kernels/buffer.h"
+#include "model/kernels/general_product.h"
 #include "model/kernels/matmul.h"
 
 namespace crnn::model::kernels {
@@ -21,6 +22,13 @@ class PackedMatrix {
       for (std::int64_t row = 0; row < rows; ++row) {
         for (std::int64_t i = 0; i < kPanel; ++i) *to++ = value_at(row, first + i);
       }
+    }
+  }
+
+  explicit PackedMatrix(MatrixView matrix)
+      : rows_(matrix.rows), columns_(matrix.columns), values_(rows_ * columns_) {
+    for (std::int64_t first = 0; first < columns_; first += kPanel) {
+      pack_panel(matrix, first, values_.data() + first * rows_);
     }
   }
 

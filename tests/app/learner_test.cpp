@@ -24,14 +24,23 @@ at::Tensor random_tensor(const model::Shape& shape) {
 }
 
 TEST(Muon, MatchesItsPolynomialOnTheSingularValuesInFp64) {
-  for (const model::Shape& shape :
-       {model::Shape{2, 16, 70}, model::Shape{2, 64, 16}, model::Shape{1, 32, 32}}) {
+  for (const model::Shape& shape : {model::Shape{2, 16, 70}, model::Shape{2, 64, 16},
+                                    model::Shape{1, 32, 32}, model::Shape{1, 300, 80}}) {
     const at::Tensor matrices = random_tensor(shape);
     auto [u, s, vt] = at::linalg_svd(matrices.to(at::kDouble), /*full_matrices=*/false);
     s = s.div(s.norm(2, {1}, /*keepdim=*/true));
     for (int i = 0; i < 5; ++i) s = s.mul(3.4445).add(s.pow(3), -4.7750).add(s.pow(5), 2.0315);
     const at::Tensor expected = u.mul(s.unsqueeze(1)).bmm(vt);
     EXPECT_LT(orthogonalize(matrices).sub(expected).abs().max().item<double>(), 2e-3);
+  }
+}
+
+TEST(Muon, StaysBoundedOnAGradientWhoseSingularValuesFallSteeply) {
+  const auto [u, s, vt] = at::linalg_svd(random_tensor({1, 128, 512}), /*full_matrices=*/false);
+  for (const double ratio : {0.1, 0.5, 0.9}) {
+    const at::Tensor falling = s.mul(0).add(ratio).cumprod(1);
+    const at::Tensor result = orthogonalize(u.mul(falling.unsqueeze(1)).bmm(vt));
+    EXPECT_LT(std::get<1>(at::linalg_svd(result, false)).max().item<double>(), 1.3) << ratio;
   }
 }
 

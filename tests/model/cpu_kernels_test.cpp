@@ -4,6 +4,7 @@
 
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
+#include <ATen/ops/batch_norm.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/conv2d.h>
@@ -90,6 +91,60 @@ TEST(CpuKernels, TheFirstLayerIsAConvolutionAndAPool) {
                   return at::max_pool2d(at::conv2d(images.to(at::kDouble), a[0], {}, 1, 1), 2);
                 },
                 {at::randn({out, 1, 3, 3})});
+  }
+}
+
+TEST(CpuKernels, ASymmetricProductIsTheWholeProduct) {
+  at::manual_seed(1);
+  for (const auto [side, depth] : {std::pair(16, 1), {48, 7}, {20, 33}, {128, 301}}) {
+    const at::Tensor wide = at::randn({1, side, depth});
+    for (const at::Tensor& x : {wide, wide.mT().contiguous().mT()}) {
+      const at::Tensor expected = x.to(at::kDouble).bmm(x.to(at::kDouble).mT());
+      EXPECT_TRUE(symmetric_product(x, x.mT()).to(at::kDouble).allclose(expected, 1e-5, 1e-4));
+    }
+  }
+}
+
+TEST(CpuKernels, TheMaxPoolIsLibTorchs) {
+  at::manual_seed(1);
+  for (const auto [n, channels, h, w] :
+       std::vector<std::array<std::int64_t, 4>>{{1, 16, 2, 2}, {3, 48, 7, 9}, {2, 32, 8, 41}}) {
+    // Whole numbers often tie.
+    const at::Tensor x = at::randn({n, channels, h, w}).round();
+    for (const Window& window : {kHalveBoth, kHalveHeight}) {
+      expect_same(
+          [&](const Arguments& a) { return cpu_max_pool(a[0], window); },
+          [&](const Arguments& a) { return at::max_pool2d(a[0], {2, window.kernel.width}); }, {x});
+    }
+    x[0][0][1][0] = NAN;
+    EXPECT_EQ(cpu_max_pool(x, kHalveBoth).isnan().sum().item<int>(), 1);
+  }
+}
+
+TEST(CpuKernels, TheBatchNormIsLibTorchsWithItsRunningStatistics) {
+  at::manual_seed(1);
+  for (const auto [n, channels, h, w] :
+       std::vector<std::array<std::int64_t, 4>>{{1, 16, 1, 5}, {3, 48, 7, 9}, {2, 128, 4, 57}}) {
+    // Paper makes a channel's mean far larger than its deviation.
+    const Arguments arguments = {at::randn({n, channels, h, w}).add(30), at::randn({channels}),
+                                 at::randn({channels})};
+    for (const bool relu : {true, false}) {
+      at::Tensor ours;
+      at::Tensor expected;
+      expect_same(
+          [&](const Arguments& a) {
+            ours = at::zeros({2, channels}).add(1);
+            return cpu_batch_norm(a[0], {a[1], a[2], ours[0], ours[1]}, 0.1, relu);
+          },
+          [&](const Arguments& a) {
+            expected = at::zeros({2, channels}, at::kDouble).add(1);
+            const at::Tensor y = at::batch_norm(a[0], a[1], a[2], expected[0], expected[1], true,
+                                                0.1, kBatchNormEpsilon, false);
+            return relu ? y.relu() : y;
+          },
+          arguments);
+      EXPECT_TRUE(ours.to(at::kDouble).allclose(expected));
+    }
   }
 }
 

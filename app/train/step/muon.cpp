@@ -118,26 +118,28 @@ class Muon final : public Optimizer {
 }  // namespace
 
 at::Tensor orthogonalize(const at::Tensor& matrices) {
-  if (matrices.size(1) > matrices.size(2)) return orthogonalize(matrices.mT()).mT();
   // The quintic iteration X <- (a + b G + c G^2) X, with G = X X^T. It is carried out on the small
   // square G alone, and X is multiplied once by the product of the steps, which halves the work.
+  // All the square matrices are polynomials in G, so their products are symmetric.
+  // A tall X is taken from its other side.
+  const bool tall = matrices.size(1) > matrices.size(2);
   constexpr double kA = 3.4445;
   constexpr double kB = -4.7750;
   constexpr double kC = 2.0315;
   constexpr int kIterations = 5;
   const at::Tensor x = matrices.div(matrices.norm(2, {1, 2}, /*keepdim=*/true).add_(1e-12));
-  using model::batched_product;
-  at::Tensor gram = batched_product(x, x.mT());
+  using model::symmetric_product;
+  at::Tensor gram = tall ? symmetric_product(x.mT(), x) : symmetric_product(x, x.mT());
   at::Tensor product;
   for (int i = 0; i < kIterations; ++i) {
     // A GPU pays for each launch, so it takes the fused form.
-    const at::Tensor factor = gram.is_cpu() ? batched_product(gram, gram).mul_(kC).add_(gram, kB)
+    const at::Tensor factor = gram.is_cpu() ? symmetric_product(gram, gram).mul_(kC).add_(gram, kB)
                                             : gram.baddbmm(gram, gram, kB, kC);
     factor.diagonal(0, 1, 2).add_(kA);
-    product = i == 0 ? factor : batched_product(factor, product);
-    if (i + 1 < kIterations) gram = batched_product(batched_product(factor, gram), factor);
+    product = i == 0 ? factor : symmetric_product(factor, product);
+    if (i + 1 < kIterations) gram = symmetric_product(symmetric_product(factor, gram), factor);
   }
-  return batched_product(product, x);
+  return tall ? model::batched_product(x, product) : model::batched_product(product, x);
 }
 
 std::unique_ptr<Optimizer> make_muon(const std::vector<Parameter>& parameters,

@@ -62,6 +62,7 @@ std::vector<at::Tensor> tap_views(const at::Tensor& x, const Window& window) {
 }
 
 at::Tensor max_pool(const at::Tensor& x, const Window& window) {
+  if (cpu_max_pool_applies(x, window)) return cpu_max_pool(x, window);
   if (!is_reading_on_cpu(x) || window.padding != Extent{0, 0}) {
     return at::max_pool2d(x, pair(window.kernel), pair(window.stride), pair(window.padding));
   }
@@ -121,32 +122,38 @@ class Convolutions {
                      : convolve(layer, x.values.to(type), kernel.to(type));
     x.pass_through(layer.window);
     if (!layer.norm.empty()) {
-      x.values = norm(layer.norm, tensors_.at(layer.norm + ".weight"), x.values);
+      x.values = norm(layer.norm, tensors_.at(layer.norm + ".weight"), x.values, layer.relu);
     } else if (layer.training_norm.empty()) {
       x.values.add_(tensors_.at(layer.name + ".bias").to(type).view({-1, 1, 1}));
     }
 
-    // ReLU commutes with max-pooling, so it comes after, on fewer values. A padded window reaches
-    // past the line, and may meet a zero there; after ReLU that makes no difference either.
+    // ReLU commutes with max-pooling, so unless a norm applies it, it comes after, on fewer values.
+    // A padded window reaches past the line, and may meet a zero there; after ReLU that makes no
+    // difference either.
     if (layer.pool) {
       if (layer.pool->padding.width > 0) x.mask();
       if (!fused) x.values = max_pool(x.values, *layer.pool);
       x.pass_through(*layer.pool);
     }
     if (const std::string& name = layer.training_norm; !name.empty()) {
-      x.values = norm(name, tensors_.at(name + ".log_scale").exp(), x.values);
+      x.values = norm(name, tensors_.at(name + ".log_scale").exp(), x.values, layer.relu);
+    } else if (layer.norm.empty() && layer.relu) {
+      x.values.relu_();
     }
-    if (layer.relu) x.values.relu_();
     x.mask();
     return x;
   }
 
-  at::Tensor norm(const std::string& name, const at::Tensor& scale, const at::Tensor& x) const {
+  at::Tensor norm(const std::string& name, const at::Tensor& scale, const at::Tensor& x,
+                  bool relu) const {
+    const NormTensors own{scale, tensors_.at(name + ".bias"), tensors_.at(name + ".running_mean"),
+                          tensors_.at(name + ".running_var")};
     // One value for each channel has no variance to learn from.
     const bool train = options_.train_norms && x.numel() > x.size(1);
-    return at::batch_norm(x, scale, tensors_.at(name + ".bias"),
-                          tensors_.at(name + ".running_mean"), tensors_.at(name + ".running_var"),
-                          train, kNormMomentum, kBatchNormEpsilon, /*cudnn_enabled=*/true);
+    if (train && cpu_batch_norm_applies(x)) return cpu_batch_norm(x, own, kNormMomentum, relu);
+    at::Tensor y = at::batch_norm(x, scale, own.bias, own.running_mean, own.running_variance, train,
+                                  kNormMomentum, kBatchNormEpsilon, /*cudnn_enabled=*/true);
+    return relu ? y.relu_() : y;
   }
 
   const Network& network_;

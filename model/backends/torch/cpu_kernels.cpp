@@ -7,9 +7,11 @@
 #include <torch/csrc/autograd/custom_function.h>
 
 #include "model/backends/torch/tensors.h"
+#include "model/kernels/batch_norm.h"
 #include "model/kernels/first_layer.h"
 #include "model/kernels/general_product.h"
 #include "model/kernels/lstm.h"
+#include "model/kernels/max_pool.h"
 #include "model/kernels/winograd.h"
 
 namespace crnn::model {
@@ -40,10 +42,12 @@ kernels::FeatureMap map_of(const at::Tensor& tensor) {
   return {floats(tensor), tensor.size(0), tensor.size(2), tensor.size(3), tensor.size(1)};
 }
 
+/// Of its last two dimensions.
+kernels::MatrixView view_of(const at::Tensor& m) {
+  return {floats(m), m.size(-2), m.size(-1), m.stride(-2), m.stride(-1)};
+}
+
 at::Tensor product(const at::Tensor& left, const at::Tensor& right) {
-  const auto view_of = [](const at::Tensor& m) {
-    return kernels::MatrixView{floats(m), m.size(0), m.size(1), m.stride(0), m.stride(1)};
-  };
   const at::Tensor result = at::empty({left.size(0), kernels::padded(right.size(1))});
   kernels::general_product(view_of(left), view_of(right), floats(result), torch_threads());
   return result.size(1) == right.size(1) ? result : result.narrow(1, 0, right.size(1)).clone();
@@ -115,15 +119,64 @@ struct Winograd : torch::autograd::Function<Winograd> {
   }
 };
 
+struct MaxPool : torch::autograd::Function<MaxPool> {
+  static at::Tensor forward(AutogradContext* context, const at::Tensor& x, int window_width) {
+    context->save_for_backward({x});
+    context->saved_data["window_width"] = window_width;
+    at::Tensor pooled =
+        empty_channels_last({x.size(0), x.size(1), x.size(2) / 2, x.size(3) / window_width});
+    kernels::max_pool_forward(map_of(x), window_width, map_of(pooled), torch_threads());
+    return pooled;
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const at::Tensor x = context->get_saved_variables()[0];
+    const at::Tensor x_gradient = empty_channels_last(x.sizes());
+    kernels::max_pool_backward(map_of(x), context->saved_data["window_width"].to<int>(),
+                               map_of(channels_last(gradients[0])), floats(x_gradient),
+                               torch_threads());
+    return {x_gradient, {}};
+  }
+};
+
+/// The forward pass writes the batch's mean and variance into the rows of `moments`.
+struct BatchNorm : torch::autograd::Function<BatchNorm> {
+  static kernels::BatchNorm norm_of(const variable_list& saved, bool relu) {
+    float* moments = floats(saved[3]);
+    return {floats(saved[1]),           floats(saved[2]),  moments,
+            moments + saved[3].size(1), kBatchNormEpsilon, relu};
+  }
+
+  static at::Tensor forward(AutogradContext* context, const at::Tensor& x, const at::Tensor& scale,
+                            const at::Tensor& bias, const at::Tensor& moments, bool relu) {
+    const variable_list saved = {x, scale, bias, moments};
+    context->save_for_backward(saved);
+    context->saved_data["relu"] = relu;
+    at::Tensor y = empty_channels_last(x.sizes());
+    kernels::batch_norm_forward(map_of(x), norm_of(saved, relu), floats(y), torch_threads());
+    return y;
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    variable_list result = {empty_channels_last(saved[0].sizes()),
+                            at::empty_like(saved[1]),
+                            at::empty_like(saved[2]),
+                            {},
+                            {}};
+    kernels::batch_norm_backward(
+        map_of(saved[0]), norm_of(saved, context->saved_data["relu"].toBool()),
+        floats(channels_last(gradients[0])),
+        {floats(result[0]), floats(result[1]), floats(result[2])}, torch_threads());
+    return result;
+  }
+};
+
 class PackedDirections {
  public:
   PackedDirections(const at::Tensor& forwards, const at::Tensor& backwards) {
     torch_threads().run(2, [&](int64_t direction) {
-      const at::Tensor& matrix = direction == 0 ? forwards : backwards;
-      const auto values = matrix.accessor<float, 2>();
-      matrices_[direction].emplace(
-          matrix.size(0), matrix.size(1),
-          [&](int64_t row, int64_t column) { return values[row][column]; });
+      matrices_[direction].emplace(view_of(direction == 0 ? forwards : backwards));
     });
   }
 
@@ -187,6 +240,16 @@ at::Tensor batched_product(const at::Tensor& left, const at::Tensor& right) {
   return product(left[0], right[0]).unsqueeze(0);
 }
 
+at::Tensor symmetric_product(const at::Tensor& left, const at::Tensor& right) {
+  const int64_t side = left.size(1);
+  if (!is_fp32_on_cpu(left) || left.size(0) != 1 || side % kernels::kPanel != 0) {
+    return batched_product(left, right);
+  }
+  at::Tensor result = at::empty({1, side, side});
+  kernels::symmetric_product(view_of(left), view_of(right), floats(result));
+  return result;
+}
+
 at::Tensor linear(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
   if (!is_fp32_on_cpu(x)) return at::linear(x, weight, bias);
   at::Tensor y = Projection::apply(x.flatten(0, -2), weight);
@@ -211,6 +274,29 @@ bool cpu_winograd_applies(const at::Tensor& x, const ConvLayer& layer) {
 
 at::Tensor cpu_winograd(const at::Tensor& x, const at::Tensor& kernel) {
   return Winograd::apply(channels_last(x), kernel);
+}
+
+bool cpu_max_pool_applies(const at::Tensor& x, const Window& window) {
+  return is_fp32_on_cpu(x) && x.size(1) % kernels::kPanel == 0 &&
+         (window == kHalveBoth || window == kHalveHeight);
+}
+
+at::Tensor cpu_max_pool(const at::Tensor& x, const Window& window) {
+  return MaxPool::apply(channels_last(x), window.kernel.width);
+}
+
+bool cpu_batch_norm_applies(const at::Tensor& x) {
+  return is_fp32_on_cpu(x) && x.size(1) % kernels::kPanel == 0;
+}
+
+at::Tensor cpu_batch_norm(const at::Tensor& x, const NormTensors& norm, double momentum,
+                          bool relu) {
+  const at::Tensor moments = at::empty({2, x.size(1)});
+  at::Tensor y = BatchNorm::apply(channels_last(x), norm.scale, norm.bias, moments, relu);
+  const auto pixels = static_cast<double>(map_of(x).pixels());
+  norm.running_mean.lerp_(moments[0], momentum);
+  norm.running_variance.lerp_(moments[1].mul(pixels / (pixels - 1)), momentum);
+  return y;
 }
 
 bool cpu_lstm_applies(const at::Tensor& x, int64_t hidden) {
