@@ -13,6 +13,7 @@ if(NOT CRNN_PROGRAM)
 endif()
 
 add_subdirectory(bench/ctc)
+add_subdirectory(bench/loader)
 add_subdirectory(ctc)
 add_subdirectory(model/pth)
 add_subdirectory(stand_in)

@@ -1,6 +1,7 @@
 #include "data/batching/sampler.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "data/base/random.h"
 
@@ -12,6 +13,17 @@ void add_with_share(std::vector<WeightedSource>& sources, WeightedSource added) 
   added.weight *= others / (1 - added.weight);
   sources.push_back(std::move(added));
 }
+
+struct Sampler::Group {
+  Group(std::uint64_t group, std::uint64_t batches, std::uint64_t batch_size)
+      : number(group), by_width(batches * batch_size), measured(batches) {}
+
+  std::uint64_t number;
+  std::vector<std::pair<int, Draw>> by_width;
+  std::atomic<std::uint64_t> next_slice = 0;  ///< A slice has as many lines as a batch.
+  std::vector<std::once_flag> measured;       ///< For each slice.
+  std::once_flag sorted;
+};
 
 Sampler::Sampler(std::vector<WeightedSource> sources, int batch_size, std::uint64_t seed)
     : sources_(std::move(sources)), batch_size_(batch_size), seed_(seed) {
@@ -52,19 +64,35 @@ Draw Sampler::draw(std::uint64_t position) const {
   return {&source, position, augmentation_seed, sources_[chosen].augment};
 }
 
-std::vector<Draw> Sampler::sorted_group(std::uint64_t group) const {
-  const std::uint64_t size = batches_per_group_ * batch_size_;
-  std::vector<std::pair<int, Draw>> by_width;
-  for (std::uint64_t i = 0; i < size; ++i) {
-    const Draw next = draw(group * size + i);
-    by_width.emplace_back(next.source->expected_width(next.index), next);
+std::shared_ptr<Sampler::Group> Sampler::find_group(std::uint64_t number) const {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<Group>& group = groups_[number % groups_.size()];
+  if (!group || group->number != number) {
+    group = std::make_shared<Group>(number, batches_per_group_, batch_size_);
   }
-  // Stable, so that where all widths are equal every batch has each source's share.
-  std::ranges::stable_sort(by_width, {}, [](const auto& entry) { return entry.first; });
-  std::vector<Draw> draws;
-  draws.reserve(size);
-  for (const auto& entry : by_width) draws.push_back(entry.second);
-  return draws;
+  return group;
+}
+
+/// A rendered line must be typeset to learn its width, so the threads that wait for a group share
+/// the measuring.
+void Sampler::sort(Group& group) const {
+  const auto measure = [&](std::uint64_t slice) {
+    std::call_once(group.measured[slice], [&] {
+      for (std::uint64_t i = slice * batch_size_; i < (slice + 1) * batch_size_; ++i) {
+        const Draw next = draw(group.number * group.by_width.size() + i);
+        group.by_width[i] = {next.source->expected_width(next.index), next};
+      }
+    });
+  };
+  for (auto slice = group.next_slice++; slice < batches_per_group_; slice = group.next_slice++) {
+    measure(slice);
+  }
+  std::call_once(group.sorted, [&] {
+    // This waits for the slices that other threads took.
+    for (std::uint64_t slice = 0; slice < batches_per_group_; ++slice) measure(slice);
+    // Stable, so that where all widths are equal every batch has each source's share.
+    std::ranges::stable_sort(group.by_width, {}, [](const auto& entry) { return entry.first; });
+  });
 }
 
 std::vector<Draw> Sampler::survey(std::uint64_t count) const {
@@ -74,16 +102,15 @@ std::vector<Draw> Sampler::survey(std::uint64_t count) const {
 }
 
 std::vector<Draw> Sampler::batch(std::uint64_t number) const {
-  const std::uint64_t group = number / batches_per_group_;
+  const std::shared_ptr<Group> group = find_group(number / batches_per_group_);
+  sort(*group);
   const std::uint64_t slot = shuffled(number % batches_per_group_, batches_per_group_,
-                                      Random{seed_, fingerprint("pool"), group}.next());
-  const std::lock_guard lock(mutex_);
-  if (cached_number_ != group) {
-    cached_group_ = sorted_group(group);
-    cached_number_ = group;
+                                      Random{seed_, fingerprint("pool"), group->number}.next());
+  std::vector<Draw> draws(batch_size_);
+  for (std::uint64_t i = 0; i < batch_size_; ++i) {
+    draws[i] = group->by_width[slot * batch_size_ + i].second;
   }
-  const auto first = cached_group_.begin() + slot * batch_size_;
-  return {first, first + batch_size_};
+  return draws;
 }
 
 }  // namespace crnn::data

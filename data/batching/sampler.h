@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -42,8 +43,11 @@ class Sampler {
   std::vector<Draw> survey(std::uint64_t count) const;
 
  private:
+  struct Group;
+
   Draw draw(std::uint64_t position) const;
-  std::vector<Draw> sorted_group(std::uint64_t group) const;
+  std::shared_ptr<Group> find_group(std::uint64_t number) const;
+  void sort(Group& group) const;
 
   std::vector<WeightedSource> sources_;
   std::uint64_t batch_size_;
@@ -52,8 +56,8 @@ class Sampler {
   std::uint64_t batches_per_group_;
 
   mutable std::mutex mutex_;
-  mutable std::optional<std::uint64_t> cached_number_;
-  mutable std::vector<Draw> cached_group_;
+  /// By their number's parity: some threads are still in one group while others begin the next.
+  mutable std::array<std::shared_ptr<Group>, 2> groups_;
 };
 
 }  // namespace crnn::data

@@ -1,7 +1,6 @@
 #include "data/batching/training_batch.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "data/image/augment.h"
@@ -27,9 +26,7 @@ int stretched(int width, double stretch) {
 }
 
 int round_up(int width, bool few_widths) {
-  const int eighth = static_cast<int>(std::bit_floor(static_cast<unsigned>(width)) / 8);
-  const int step = few_widths ? std::max(2 * kWidthStep, eighth) : kWidthStep;
-  return (width + step - 1) / step * step;
+  return few_widths ? round_up_width(width, 8) : (width + kWidthStep - 1) / kWidthStep * kWidthStep;
 }
 
 }  // namespace

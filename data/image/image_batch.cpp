@@ -1,9 +1,16 @@
 #include "data/image/image_batch.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 namespace crnn::data {
+
+int round_up_width(int width, int per_doubling) {
+  const int power = static_cast<int>(std::bit_floor(static_cast<unsigned>(width)));
+  const int step = std::max(2 * kWidthStep, power / per_doubling);
+  return (width + step - 1) / step * step;
+}
 
 ImageBatch pack_images(std::span<const ScaledImage> images) {
   ImageBatch batch;
@@ -20,6 +27,10 @@ ImageBatch pack_images(std::span<const ScaledImage> images) {
     const Image& line = image.pixels;
     for (int y = 0; y < line.height; ++y) {
       to = std::copy(line.row(y), line.row(y + 1), to);
+      if (channels == 1) {
+        to = std::fill_n(to, batch.width - line.width, to[-1]);
+        continue;
+      }
       for (int x = line.width; x < batch.width; ++x) to = std::copy(to - channels, to, to);
     }
   }

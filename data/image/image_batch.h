@@ -20,6 +20,10 @@ struct ImageBatch {
 /// Batch widths are multiples of this, because oneDNN and cuDNN prepare kernels for each shape.
 inline constexpr int kWidthStep = 16;
 
+/// The next of `per_doubling` evenly spaced widths between two powers of two. They are at least two
+/// kWidthSteps apart.
+int round_up_width(int width, int per_doubling);
+
 /// The batch is as wide as the widest line, rounded up to kWidthStep unless all are equal.
 ImageBatch pack_images(std::span<const ScaledImage> images);
 

@@ -3,7 +3,7 @@
 namespace crnn::data {
 
 ReusingSource::ReusingSource(std::shared_ptr<const SynthSource> source, int uses)
-    : source_(std::move(source)), uses_(uses), slots_(2 * kGap) {}
+    : source_(std::move(source)), uses_(uses) {}
 
 std::uint64_t ReusingSource::rendered_index(std::uint64_t index) const {
   // The indices are dealt in turn to `uses_` streams, each of which goes through all the rendered
@@ -12,18 +12,20 @@ std::uint64_t ReusingSource::rendered_index(std::uint64_t index) const {
 }
 
 int ReusingSource::expected_width(std::uint64_t index) const {
-  return source_->expected_width(rendered_index(index));
+  const std::uint64_t wanted = rendered_index(index);
+  const auto measure = [&] { return source_->expected_width(wanted); };
+  return widths_.with(wanted, measure, [](int width) { return width; });
 }
 
 Line ReusingSource::line(std::uint64_t index, const Preprocessing& preprocessing) const {
   const std::uint64_t wanted = rendered_index(index);
-  Slot& slot = slots_[wanted % slots_.size()];
-  const std::lock_guard lock(slot.mutex);
-  if (slot.index != wanted) {
-    slot.line = source_->render(wanted);
-    slot.index = wanted;
-  }
-  return slot.line.scaled(preprocessing);
+  const auto render = [&] { return Kept{source_->render(wanted), {}}; };
+  return lines_.with(wanted, render, [&](Kept& kept) {
+    for (const auto& [way, line] : kept.scaled) {
+      if (way == preprocessing) return line;
+    }
+    return kept.scaled.emplace_back(preprocessing, kept.rendered.scaled(preprocessing)).second;
+  });
 }
 
 }  // namespace crnn::data

@@ -6,8 +6,9 @@
 
 namespace crnn::data {
 
-/// An endless source that gives each rendered line several times, since rendering costs ten times
-/// what augmenting does. A line is still a function of its index: the cache only saves time.
+/// An endless source that gives each rendered line several times, since rendering and scaling cost
+/// ten times what augmenting does. A line is still a function of its index: the cache only saves
+/// time.
 class ReusingSource final : public Source {
  public:
   /// A line's uses are this many indices apart, so that they fall into different batches.
@@ -23,16 +24,41 @@ class ReusingSource final : public Source {
   Line line(std::uint64_t index, const Preprocessing& preprocessing) const override;
 
  private:
-  struct Slot {
-    std::mutex mutex;
-    std::optional<std::uint64_t> index;
-    SynthSource::Rendered line;
+  /// Values by rendered index, for any number of threads.
+  template <typename Value>
+  class Cache {
+   public:
+    /// Gives `use(value)`, after `make()` has made the value unless it is here.
+    auto with(std::uint64_t index, auto make, auto use) {
+      Slot& slot = slots_[index % slots_.size()];
+      const std::lock_guard lock(slot.mutex);
+      if (slot.index != index) {
+        slot.value = make();
+        slot.index = index;
+      }
+      return use(slot.value);
+    }
+
+   private:
+    struct Slot {
+      std::mutex mutex;
+      std::optional<std::uint64_t> index;
+      Value value;
+    };
+    /// Twice what is in use, as batches come out of order.
+    std::vector<Slot> slots_ = std::vector<Slot>(2 * kGap);
+  };
+
+  struct Kept {
+    SynthSource::Rendered rendered;
+    /// Training scales a line in two ways.
+    std::vector<std::pair<Preprocessing, Line>> scaled;
   };
 
   std::shared_ptr<const SynthSource> source_;
   std::uint64_t uses_;
-  /// By rendered index, modulo their number. Twice what is in use, as batches come out of order.
-  mutable std::vector<Slot> slots_;
+  mutable Cache<int> widths_;
+  mutable Cache<Kept> lines_;
 };
 
 }  // namespace crnn::data

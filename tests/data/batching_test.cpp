@@ -87,6 +87,44 @@ TEST(Sampler, WeightsFillTheirShareOfEveryBatch) {
   }
 }
 
+TEST(Sampler, GivesTheSameBatchesToAnyThreadsInAnyOrder) {
+  EXPECT_TRUE(rc::check([](std::uint64_t seed) {
+    constexpr std::size_t kBatches = 40;
+    const auto source = std::make_shared<Ramp>(*rc::gen::inRange(1, 60), 20, 1);
+    const Sampler alone({{source}}, 3, seed);
+    const Sampler shared({{source}}, 3, seed);
+    const auto number = [&](std::size_t i) { return shuffled(i, kBatches, seed); };
+    const auto batches =
+        parallel_map(kBatches, 5, [&](std::size_t i) { return shared.batch(number(i)); });
+    for (std::size_t i = 0; i < kBatches; ++i) {
+      RC_ASSERT(
+          std::ranges::equal(batches[i], alone.batch(number(i)), {}, &Draw::seed, &Draw::seed));
+    }
+  }));
+}
+
+TEST(Sampler, ThreadsMeasureAGroupTogether) {
+  /// Gives no width until two threads have asked for one, or it is plain that they never will.
+  struct Meeting final : Source {
+    std::optional<std::uint64_t> size() const override { return 8; }
+    Line line(std::uint64_t, const Preprocessing&) const override { return {}; }
+    int expected_width(std::uint64_t) const override {
+      std::unique_lock lock(mutex);
+      threads.insert(std::this_thread::get_id());
+      arrived.notify_all();
+      arrived.wait_for(lock, std::chrono::seconds(5), [&] { return threads.size() == 2; });
+      return 100;
+    }
+    mutable std::mutex mutex;
+    mutable std::condition_variable arrived;
+    mutable std::set<std::thread::id> threads;
+  };
+  const auto source = std::make_shared<Meeting>();
+  const Sampler sampler({{source}}, 2, 1);
+  parallel_map(2, 2, [&](std::size_t i) { return sampler.batch(i); });
+  EXPECT_EQ(source->threads.size(), 2);
+}
+
 BatchSettings settings(double augment) {
   return {Charset(U"a"), Direction::ltr, {}, [](int frames) { return 4 * frames; }, augment};
 }

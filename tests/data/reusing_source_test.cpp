@@ -24,5 +24,28 @@ TEST(ReusingSource, GivesEachLineItsUsesFarApart) {
   }
 }
 
+TEST(ReusingSource, KeepsNothingThatChangesALine) {
+  SynthSettings settings;
+  settings.fonts = {"Noto Sans"};
+  const auto plain = std::make_shared<SynthSource>(
+      settings, Corpus("words", {U"one two three four five"}), TextSettings(), 32, 1);
+  const ReusingSource source(plain, 4);
+  // The second has the first one's slot, and the third is another use of the first one's line.
+  const std::uint64_t first = 4 * ReusingSource::kGap;
+  const std::uint64_t indices[] = {first, 3 * first, first - ReusingSource::kGap + 1, first};
+  ASSERT_EQ(source.rendered_index(indices[2]), source.rendered_index(first));
+  for (const std::uint64_t index : indices) {
+    const std::uint64_t rendered = source.rendered_index(index);
+    EXPECT_EQ(source.expected_width(index), plain->expected_width(rendered));
+    for (const Preprocessing& way :
+         {Preprocessing{}, reader_preprocessing(32, 1), {.height = 48}}) {
+      const Line found = source.line(index, way);
+      const Line expected = plain->line(rendered, way);
+      EXPECT_EQ(found.label, expected.label);
+      EXPECT_EQ(found.image.pixels.samples, expected.image.pixels.samples);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace crnn::data
