@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <iostream>
 
 #include <fmt/format.h>
@@ -38,16 +39,24 @@ Json describe_build(const Facts& facts) {
   return build;
 }
 
+std::vector<SelfTest> run_tests(const std::string& device, model::Precision precision) {
+  std::vector<SelfTest> tests = run_self_tests(device);
+  if (precision != model::Precision::fp32) {
+    std::ranges::move(run_16_bit_self_tests(device, precision), std::back_inserter(tests));
+  }
+  return tests;
+}
+
 class Examination {
  public:
   explicit Examination(const Facts& facts) : report_({{"build", describe_build(facts)}}) {
     report_["devices"] = report_["findings"] = Json::array();
-    examine("cpu", fmt::format("{} threads", available_threads()), {});
+    examine("cpu", fmt::format("{} threads", available_threads()), {}, model::Precision::fp32);
     for (std::size_t i = 0; i < facts.cards.size(); ++i) {
       const Card& card = facts.cards[i];
       examine(fmt::format("cuda:{}", i),
               fmt::format("{}, sm_{}, {} MB", card.name, card.architecture, card.memory_mb),
-              diagnose(facts, i));
+              diagnose(facts, i), fastest_precision(card));
     }
     if (facts.cards.empty()) note(diagnose(facts, 0).value());
     report_["healthy"] = healthy_;
@@ -58,10 +67,10 @@ class Examination {
 
  private:
   void examine(const std::string& device, const std::string& name,
-               const std::optional<Finding>& finding) {
+               const std::optional<Finding>& finding, model::Precision precision) {
     Json tests = Json::object();
     if (finding) note(*finding);
-    for (const SelfTest& test : finding ? std::vector<SelfTest>() : run_self_tests(device)) {
+    for (const SelfTest& test : finding ? std::vector<SelfTest>() : run_tests(device, precision)) {
       tests[test.name] = test.failure.empty();
       if (!test.failure.empty()) note(failed_self_test(device, test.name, test.failure));
     }

@@ -32,10 +32,15 @@ std::vector<ScoredLine> read_share(const model::Reader& reader, const data::Sour
       share.push_back({source, i, {}, {}});
     }
   }
+  return read_lines(reader, sources, std::move(share), compute.threads);
+}
+
+std::vector<ScoredLine> read_lines(const model::Reader& reader, const data::Sources& sources,
+                                   std::vector<ScoredLine> share, int threads) {
   const data::Preprocessing& preprocessing = reader.spec().preprocessing;
   data::Prefetcher<data::Line> lines(
       [&](std::size_t i) { return sources[share[i].source]->line(share[i].index, preprocessing); },
-      {.workers = compute.threads, .lookahead = model::Reader::kWindow, .end = share.size()});
+      {.workers = threads, .lookahead = model::Reader::kWindow, .end = share.size()});
   for (std::size_t first = 0; first < share.size(); first += model::Reader::kWindow) {
     const auto window =
         std::span(share).subspan(first, std::min(model::Reader::kWindow, share.size() - first));

@@ -28,6 +28,10 @@ struct Evaluation {
 std::vector<ScoredLine> read_share(const model::Reader& reader, const data::Sources& sources,
                                    const Compute& compute);
 
+/// Gives `share` back with the label and the reading of the line that each entry names.
+std::vector<ScoredLine> read_lines(const model::Reader& reader, const data::Sources& sources,
+                                   std::vector<ScoredLine> share, int threads);
+
 /// Scores the lines of every rank, and gives each the same result.
 Evaluation merge_shares(const std::vector<ScoredLine>& share, Ranks& ranks);
 

@@ -34,11 +34,6 @@ std::optional<Finding> try_card(const Facts& facts, std::size_t index, const std
   return std::nullopt;
 }
 
-model::Precision fastest_precision(const Card& card) {
-  if (card.architecture >= 80) return model::Precision::bf16;
-  return card.architecture >= 70 ? model::Precision::fp16 : model::Precision::fp32;
-}
-
 }  // namespace
 
 std::optional<ChosenCard> choose_card(const std::string& asked, const Ranks& ranks) {

@@ -11,6 +11,7 @@ struct Compute {
   model::Precision precision = model::Precision::fp32;
   int threads = 1;
   std::shared_ptr<Ranks> ranks = std::make_shared<Ranks>();
+  bool fp32_lstms = false;  ///< Set if the card's LSTM failed its self-test in `precision`.
 
   bool on_gpu() const { return device != "cpu"; }
 };

@@ -15,12 +15,17 @@ namespace crnn::app {
 /// command again, so this comes before it does anything.
 void ensure_program_for(const ComputeConfig& config);
 
-/// Settles the device, the threads and a card's precision. A card is tested first. One that was
-/// asked for and does not work is an InputError, never a fall back to the CPU.
-Compute start_compute(const ComputeConfig& config,
-                      std::shared_ptr<Ranks> ranks = std::make_shared<Ranks>());
+/// Unless the config names a precision, a card reads in fp32 and trains in its fastest one.
+enum class Work : std::uint8_t { reading, training };
 
-model::Backend libtorch_backend(const model::Model& model, const std::string& device,
+/// Settles the device, the threads and a card's precision. A card is tested first, in that
+/// precision too. One that was asked for and does not work is an InputError, never a fall back to
+/// the CPU.
+Compute start_compute(const ComputeConfig& config,
+                      std::shared_ptr<Ranks> ranks = std::make_shared<Ranks>(),
+                      Work work = Work::reading);
+
+model::Backend libtorch_backend(const model::Model& model, const Compute& compute,
                                 model::Precision precision);
 
 /// What went wrong, without the backtrace that LibTorch adds to its errors.

@@ -31,7 +31,7 @@ model::Reader open_reader(const model::Model& model, const Compute& compute,
       !compute.on_gpu() && type == model::Precision::fp32
           ? model::cpu_backend(model, compute.threads,
                                model::int8_if(config.int8.value_or(model.int8)))
-          : libtorch_backend(model, compute.device, type);
+          : libtorch_backend(model, compute, type);
   options.threads = compute.threads;
   options.calibration = model.calibration;
   return {model.spec, with_memory_advice(std::move(backend)), std::move(options)};

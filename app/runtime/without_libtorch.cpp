@@ -42,7 +42,7 @@ void ensure_program_for(const ComputeConfig& config) {
     hand_over();
 }
 
-Compute start_compute(const ComputeConfig& config, std::shared_ptr<Ranks> ranks) {
+Compute start_compute(const ComputeConfig& config, std::shared_ptr<Ranks> ranks, Work /*work*/) {
   if (config.device == "auto") spdlog::info("using the CPU, since {}", kNoCard);
   // LibTorch obeys this too, and schedulers set it.
   const char* stated = std::getenv("OMP_NUM_THREADS");
@@ -53,7 +53,7 @@ Compute start_compute(const ComputeConfig& config, std::shared_ptr<Ranks> ranks)
   return {.threads = choose_threads(config, *ranks, usual), .ranks = std::move(ranks)};
 }
 
-model::Backend libtorch_backend(const model::Model& /*model*/, const std::string& /*device*/,
+model::Backend libtorch_backend(const model::Model& /*model*/, const Compute& /*compute*/,
                                 model::Precision /*precision*/) {
   throw std::logic_error("a command needs LibTorch, and did not say so");
 }

@@ -23,6 +23,15 @@ TEST(Schedule, FitsWhicheverBudgetIsGiven) {
   EXPECT_TRUE(refuses([] { schedule({}, 0); }, "train.steps or train.minutes"));
 }
 
+TEST(Schedule, IsLongOnlyIfNoBudgetEndsItSoon) {
+  EXPECT_FALSE(schedule({}).is_long());
+  EXPECT_FALSE(schedule({{}, {}, 0.25}).is_long());
+  EXPECT_FALSE(schedule({{}, 1'000'000, 0.25}).is_long());
+  EXPECT_FALSE(schedule({{}, 1000, 60}).is_long());
+  EXPECT_TRUE(schedule({{}, {}, 60}).is_long());
+  EXPECT_TRUE(schedule({}, 1'000'000).is_long());
+}
+
 TEST(Schedule, TheRateRisesHoldsAndFalls) {
   const Schedule steps = schedule({{}, 1000, {}});
   EXPECT_DOUBLE_EQ(steps.rate_factor(0, 0), 1.0 / 40);
@@ -77,10 +86,12 @@ TEST(Recipe, WeightDecayGrowsAsTheDataShrinksButNotInAFineTune) {
 }
 
 TEST(Recipe, AGpuTakesLargerBatchesUnlessTheDataIsSmall) {
-  EXPECT_EQ(choose_gpu_batch_size(6, 0), 48);
-  EXPECT_EQ(choose_gpu_batch_size(6, 100'000), 48);
-  EXPECT_EQ(choose_gpu_batch_size(6, 160), 20);
-  EXPECT_EQ(choose_gpu_batch_size(6, 10), 6);
+  EXPECT_EQ(choose_gpu_batch_size(6, 0, 0), 48);
+  EXPECT_EQ(choose_gpu_batch_size(6, 100'000, 0), 48);
+  EXPECT_EQ(choose_gpu_batch_size(6, 160, 0), 20);
+  EXPECT_EQ(choose_gpu_batch_size(6, 10, 0), 6);
+  EXPECT_EQ(choose_gpu_batch_size(6, 50, 110), 20);
+  EXPECT_EQ(choose_gpu_batch_size(6, 50, 1000), 48);
 }
 
 TEST(Recipe, MuonsRateGrowsWithTheBatchUnlessTheUserSetIt) {

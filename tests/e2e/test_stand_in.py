@@ -1,6 +1,7 @@
 """The real program on the stand-in device of tests/stand_in, where it takes a GPU's branches."""
 
 import functools
+import json
 import re
 import signal
 import subprocess
@@ -100,3 +101,29 @@ def test_a_gpu_takes_larger_batches_at_a_higher_rate(crnn, on_device, train_line
 
     (cpu_size, cpu_rate), (size, rate) = plan(crnn, tmp_path / "cpu"), plan(on_device, "gpu")
     assert cpu_size < size == 540 // 8 and cpu_rate < rate <= 2 * cpu_rate
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("throws", "CUDNN_STATUS_NOT_SUPPORTED"), ("is_wrong", "relative error")]
+)
+def test_lstms_that_fail_in_16_bits_run_in_fp32(
+    on_device, few, model, val_lines, tmp_path, fault, cause
+):
+    broken = {"STAND_IN_16_BIT_LSTM": fault}
+    options = ["train", *few, "train.steps=4"]
+    log = on_device(*options, "output=broken", env=broken).stderr
+    assert re.search(f"warning: the LSTMs run in fp32.*bf16 lstm fails.*{cause}", log)
+    assert "fp32" not in on_device(*options, "output=old", env={"STAND_IN_OLD_CUDNN": "1"}).stderr
+    ours, expected = (tmp_path / run / "last.safetensors" for run in ("broken", "old"))
+    assert ours.read_bytes() == expected.read_bytes()
+
+    scores = on_device("eval", model, val_lines, "--precision", "fp16", "--json", env=broken)
+    assert "the LSTMs run in fp32" in scores.stderr and json.loads(scores.stdout)["cer"] < 0.05
+
+
+def test_unlabelled_lines_count_towards_a_gpus_batch(on_device, few, train_lines):
+    log = on_device(
+        "train", *few, f"data.unlabelled={train_lines}", "train.steps=101", "output=run"
+    ).stderr
+    assert int(re.search(r"batches of (\d+)", log)[1]) > 60
+    assert int(re.search(r"teacher read (\d+)", log)[1]) > 500

@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 
+#include <ATen/Context.h>
+#include <ATen/Parallel.h>
 #include <ATen/ops/ones.h>
 #include <gtest/gtest.h>
 #include <opencv2/core.hpp>
@@ -141,18 +143,32 @@ TEST(Step, LearnsABatchInBf16WithAnyCudnn) {
   }
 }
 
+TEST(Process, LeavesTheCoresToTheLoaderAndCudnnInFullPrecision) {
+  const int usual_threads = at::get_num_threads();
+  const app::Compute compute =
+      app::start_compute({.device = "cuda", .precision = {}, .threads = 3});
+  EXPECT_EQ(compute.threads, 3);
+  EXPECT_EQ(at::get_num_threads(), 1);
+  at::set_num_threads(usual_threads);
+
+  EXPECT_FALSE(at::globalContext().allowTF32CuDNN());
+  app::Learner learner = learner_on(kDevice, Precision::bf16, OptimizerKind::muon);
+  train(learner, 1);
+  EXPECT_FALSE(at::globalContext().allowTF32CuDNN());
+}
+
 TEST(Reading, WaitsOnceABatchAndAgreesWithTheCpu) {
   for (const char* family : {"vgg", "resnet"}) {
     model::Model model{
         {{model::family_named(family), 1, 32, 16, kClasses}, data::Charset(U"abcd"), {}, {}}, {}};
     model.weights = model::random_weights(model::network_of(model.spec.architecture));
     std::vector<data::ScaledImage> lines;
-    for (const int width : {21, 40, 67, 67}) {
+    for (const int width : {21, 40, 67, 67, 130}) {
       cv::Mat pixels(32, width, CV_8U);
       cv::RNG(width).fill(pixels, cv::RNG::UNIFORM, 0, 256);
       lines.push_back({data::to_image(pixels), width});
     }
-    model::ReadOptions options{.batch_size = 2, .keep_logits = true};
+    model::ReadOptions options{.batch_size = 3, .keep_logits = true};
     options.decoding.beam.emplace();
     options.decoding.n_best = 3;
     const std::vector<model::Reading> expected = app::open_reader(model, {}, options).read(lines);

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
+
+#include "app/runtime/doctor/facts.h"
+#include "model/backends/backend.h"
 
 namespace crnn::app {
 
@@ -13,5 +17,13 @@ struct SelfTest {
 /// Runs a tiny convolution, LSTM and CTC loss, forwards and backwards, on `device`. The first two
 /// are compared with the CPU in fp64, and the loss with its closed form.
 std::vector<SelfTest> run_self_tests(const std::string& device);
+
+/// The same for a card's convolution and then its LSTM in bf16 or fp16. cuDNN chooses an LSTM's
+/// algorithm by its type and size, so this takes the sizes of the built-in networks.
+std::array<SelfTest, 2> run_16_bit_self_tests(const std::string& device,
+                                              model::Precision precision);
+
+/// The one that a card trains in fastest.
+model::Precision fastest_precision(const Card& card);
 
 }  // namespace crnn::app

@@ -40,6 +40,13 @@ void require_same_on_all_ranks(const Compute& compute, const Progress& progress)
 
 }  // namespace
 
+model::ReadOptions TrainingPlan::read_options() const {
+  model::ReadOptions options;
+  // A card is waited for once a batch. Reading needs less than half the memory of training.
+  if (compute.on_gpu()) options.batch_size = std::max(options.batch_size, 2 * progress.batch_size);
+  return options;
+}
+
 TrainingPlan make_plan(const Config& config, Compute compute, RunData data,
                        const std::optional<Progress>& saved) {
   if (!compute.on_gpu() && !config.compute.precision) {
@@ -48,9 +55,10 @@ TrainingPlan make_plan(const Config& config, Compute compute, RunData data,
   const data::Sampler stream(data.train, 1, config.seed);
   std::vector<data::Draw> survey = stream.survey(kSurveyLines);
   const int cpu_batch_size = choose_cpu_batch_size(survey);
-  const int automatic_batch_size = compute.on_gpu()
-                                       ? choose_gpu_batch_size(cpu_batch_size, stream.epoch_size())
-                                       : cpu_batch_size;
+  const std::uint64_t unlabelled = data.unlabelled ? *data.unlabelled->size() : 0;
+  const int automatic_batch_size =
+      compute.on_gpu() ? choose_gpu_batch_size(cpu_batch_size, stream.epoch_size(), unlabelled)
+                       : cpu_batch_size;
 
   Progress progress = saved.value_or(Progress());
   progress.data_fingerprint = data.fingerprint;

@@ -2,6 +2,7 @@
 
 #include "app/train/plan/run_data.h"
 #include "app/train/plan/schedule.h"
+#include "model/read/reader.h"
 
 namespace crnn::app {
 
@@ -17,6 +18,9 @@ struct TrainingPlan {
   double weight_decay;
   Progress progress;          ///< Where it starts.
   bool data_changed = false;  ///< Since the run was saved.
+
+  /// For the validation and the teacher.
+  model::ReadOptions read_options() const;
 };
 
 /// Settles each `auto` that depends on the data or the device. `saved` is where a resumed run

@@ -26,14 +26,15 @@ int choose_cpu_batch_size(std::span<const data::Draw> survey) {
   return std::clamp<int>(std::lround(kColumnsPerCpuBatch / mean_width), 4, 32);
 }
 
-int choose_gpu_batch_size(int cpu_batch_size, std::uint64_t epoch_size) {
+int choose_gpu_batch_size(int cpu_batch_size, std::uint64_t epoch_size, std::uint64_t unlabelled) {
   // A GPU's step waits on the LSTM's frames, one after another, and hardly on the number of lines.
   // At this size two cores can still load them, and an epoch is still several steps.
   constexpr int kCpuBatchesInOne = 8;
   constexpr std::uint64_t kMinStepsPerEpoch = 8;
   const int largest = kCpuBatchesInOne * cpu_batch_size;
   if (epoch_size == 0) return largest;
-  return std::clamp<std::uint64_t>(epoch_size / kMinStepsPerEpoch, cpu_batch_size, largest);
+  return std::clamp<std::uint64_t>((epoch_size + unlabelled) / kMinStepsPerEpoch, cpu_batch_size,
+                                   largest);
 }
 
 int choose_reuse(const Compute& compute) {

@@ -14,7 +14,7 @@ namespace crnn::app {
 int choose_cpu_batch_size(std::span<const data::Draw> survey);
 
 /// `epoch_size` is 0 if every source is endless.
-int choose_gpu_batch_size(int cpu_batch_size, std::uint64_t epoch_size);
+int choose_gpu_batch_size(int cpu_batch_size, std::uint64_t epoch_size, std::uint64_t unlabelled);
 
 /// How often an endless source gives each rendered line.
 int choose_reuse(const Compute& compute);

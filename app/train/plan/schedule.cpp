@@ -48,6 +48,13 @@ double Schedule::rate_factor(std::int64_t step, double seconds) const {
   return std::min({1.0, rise, fall});
 }
 
+bool Schedule::is_long() const {
+  constexpr std::int64_t kLongSteps = 100'000;
+  constexpr double kLongSeconds = 600;
+  return steps_.value_or(kLongSteps) >= kLongSteps &&
+         seconds_.value_or(kLongSeconds) >= kLongSeconds;
+}
+
 bool Schedule::validation_due(const Progress& now) const {
   const std::int64_t steps = now.step - std::max<std::int64_t>(now.validated_step, 0);
   if (steps == 0) return false;

@@ -17,6 +17,9 @@ class Schedule {
   /// The share of the peak rate for the step that follows: a linear rise, a plateau, a linear fall.
   double rate_factor(std::int64_t step, double seconds) const;
 
+  /// Whether the run is long enough to win back the time that cuDNN takes to tune its kernels.
+  bool is_long() const;
+
   bool validation_due(const Progress& now) const;
 
   /// Given the seconds since the last save, and how many it took.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <set>
 
 #include "app/runtime/open_reader.h"
@@ -62,15 +63,14 @@ std::vector<ScoredLine> read_twice(const model::Reader& reader,
                                    const Compute& compute, data::Random random) {
   constexpr double kStretch = 0.25;
   constexpr float kNatsPerDifference = 3;
-  const auto read = [&](double augment) {
+  const auto copies = [&](double augment) -> data::Sources {
     const data::Distortion distortion{kStretch, augment, random.next()};
-    return read_share(reader, {std::make_shared<data::DistortedSource>(lines, distortion)},
-                      compute);
+    return {std::make_shared<data::DistortedSource>(lines, distortion)};
   };
-  std::vector<ScoredLine> first = read(0);
-  const std::vector<ScoredLine> second = read(1);
+  std::vector<ScoredLine> first = read_share(reader, copies(0), compute);
+  std::erase_if(first, std::not_fn(is_sure));
+  const std::vector<ScoredLine> second = read_lines(reader, copies(1), first, compute.threads);
   for (std::size_t i = 0; i < first.size(); ++i) {
-    if (!is_sure(first[i])) first[i].prediction.clear();
     const std::size_t differences = data::edit_distance(first[i].prediction, second[i].prediction);
     first[i].confidence *= std::exp(-kNatsPerDifference * static_cast<float>(differences));
   }

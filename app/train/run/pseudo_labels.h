@@ -19,8 +19,8 @@ Text characters_read(model::Model base, const RunData& data, const Compute& comp
 /// rare character for a common one that looks like it, and would teach itself to do so more.
 std::vector<float> rarity_bonus(const TrainingPlan& plan);
 
-/// This rank's share of `lines`, read from two distorted copies each. A line has the first copy's
-/// text if that is sure, and none otherwise.
+/// Those of this rank's share of `lines` that are read surely from a distorted copy, with that
+/// text. They are then read from a second copy.
 ///
 /// A mistake can be as confident as the right text, but it seldom survives a change of shape. So a
 /// line loses confidence for each character in which the second copy differs. That only ranks it:

@@ -19,6 +19,9 @@ constexpr std::int64_t kFirstRoundStep = 100;
 /// How far the teacher goes towards the student in each round.
 constexpr float kTeacherMove = 0.5;
 constexpr double kKeptShare = 0.7;
+/// A card trains on a line about as fast as the cores prepare one for the teacher, so there a
+/// round's lines are each trained on several times.
+constexpr double kUsesOnGpu = 4;
 constexpr double kMostUnlabelled = 0.75;
 constexpr double kStudentAugment = 3;
 constexpr double kStudentStretch = 0.2;
@@ -70,8 +73,10 @@ double SelfTraining::unlabelled_share(double lines) const {
 /// As many as the round can use, so that its cost does not grow with the unlabelled lines.
 std::vector<std::uint64_t> SelfTraining::candidates() const {
   const std::uint64_t size = *plan_.data.unlabelled->size();
+  const double uses = plan_.compute.on_gpu() ? kUsesOnGpu : 1;
   const double per_step = plan_.progress.lines_per_step *
-                          unlabelled_share(kKeptShare * static_cast<double>(size)) / kKeptShare;
+                          unlabelled_share(kKeptShare * static_cast<double>(size)) / kKeptShare /
+                          uses;
   const auto first = static_cast<std::uint64_t>(per_step * static_cast<double>(teacher_.step));
   std::vector<std::uint64_t> indices(
       std::min(size, static_cast<std::uint64_t>(std::ceil(per_step * steps_per_round()))));
@@ -89,8 +94,10 @@ std::vector<ScoredLine> SelfTraining::read_lines() const {
   std::vector<float>& bias =
       teacher.weights.at(model::network_of(teacher.spec.architecture).head.bias()).values;
   std::ranges::transform(bias, rarity_bonus_, bias.begin(), std::plus());
-  const model::Reader reader =
-      open_reader(teacher, plan_.compute, {}, {.compute = {}, .int8 = true});
+  // Its rounding matters less than its speed: a CPU reads in int8, and a card as it trains.
+  ReadingConfig fastest{.compute = {}, .int8 = true};
+  if (plan_.compute.on_gpu()) fastest.compute.precision = plan_.compute.precision;
+  const model::Reader reader = open_reader(teacher, plan_.compute, plan_.read_options(), fastest);
   return read_twice(reader, std::make_shared<data::Selection>(plan_.data.unlabelled, candidates()),
                     plan_.compute, random_for("teacher"));
 }

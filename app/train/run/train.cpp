@@ -51,6 +51,7 @@ LearnerOptions learner_options(const TrainingPlan& plan) {
   LearnerOptions options{plan.config.train.optimizer, plan.config.train.aux_weight,
                          plan.config.init.freeze};
   options.optimizer.weight_decay = plan.weight_decay;
+  options.tune_kernels = plan.schedule.is_long();
   return options;
 }
 
@@ -58,7 +59,7 @@ LearnerOptions learner_options(const TrainingPlan& plan) {
 
 int run_training(const Config& asked, bool resume, const std::shared_ptr<Ranks>& ranks) {
   RunFolder folder(asked, resume, ranks->leads());
-  const Compute compute = start_compute(asked.compute, ranks);
+  const Compute compute = start_compute(asked.compute, ranks, Work::training);
 
   const std::optional<RunState> saved = resume ? folder.load_state() : std::nullopt;
   const Config config =

@@ -219,7 +219,7 @@ class Trainer {
   }
 
   Evaluation evaluate_on_all_ranks(const model::Model& model) {
-    const model::Reader reader = open_reader(model, plan_.compute);
+    const model::Reader reader = open_reader(model, plan_.compute, plan_.read_options());
     return merge_shares(
         saving_on_failure([&] { return read_share(reader, plan_.data.val, plan_.compute); }),
         ranks_);

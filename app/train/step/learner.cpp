@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include <ATen/Context.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/stack.h>
 #include <ATen/ops/zeros.h>
 #include <c10/core/GradMode.h>
 #include <c10/core/StreamGuard.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
+#include <c10/util/ScopeExit.h>
 
 #include "app/train/step/device_batch.h"
 #include "app/train/step/graph_cache.h"
@@ -28,6 +30,17 @@ constexpr const char* kLossScaleName = "loss_scale";
 std::optional<c10::Stream> own_stream(at::Device device) {
   if (device.is_cpu()) return std::nullopt;
   return c10::impl::VirtualGuardImpl(device.type()).getStreamFromGlobalPool(device);
+}
+
+/// Until the result goes, cuDNN may compute fp32 in TF32, and times its kernels if `tune` is set.
+/// These flags are the whole process's, and nothing reads while a step is queued.
+auto set_cudnn_for_training(bool tune) {
+  const auto set = [](bool tf32, bool benchmark) {
+    at::globalContext().setAllowTF32CuDNN(tf32);
+    at::globalContext().setBenchmarkCuDNN(benchmark);
+  };
+  set(true, tune);
+  return c10::make_scope_exit([set] { set(false, false); });
 }
 
 }  // namespace
@@ -123,7 +136,8 @@ Learner::Learner(const model::Network& network, const model::Weights& weights,
       model::scalar_type(compute.precision),
       /*train_norms=*/std::ranges::count(options.frozen, model::Part::features) == 0};
   state_.reset(new State{stream, trained, options, compute.ranks, device, forward,
-                         Parameters(trained, weights, options.frozen, device, forward.precision)});
+                         Parameters(trained, weights, options.frozen, device,
+                                    {forward.precision, compute.fp32_lstms})});
 }
 
 Learner::~Learner() = default;
@@ -131,6 +145,7 @@ Learner::~Learner() = default;
 void Learner::step(std::span<const data::TrainingBatch> batches, double lr) {
   State& state = *state_;
   const c10::OptionalStreamGuard guard(state.stream);
+  const auto restore = set_cudnn_for_training(state.options.tune_kernels);
   double lines = 0;
   for (const data::TrainingBatch& batch : batches)
     lines += static_cast<double>(batch.target_lengths.size());

@@ -23,6 +23,7 @@ struct LearnerOptions {
   OptimizerConfig optimizer = {};
   double auxiliary_weight = 0;  ///< Of the second head's loss, if the weights have that head.
   std::vector<model::Part> frozen = {};
+  bool tune_kernels = false;  ///< Whether cuDNN times its kernels for each new shape of batch.
 };
 
 /// A network in training, with its optimiser. A skipped step changes neither.

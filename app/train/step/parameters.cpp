@@ -13,7 +13,6 @@
 #endif
 
 #include "app/train/step/flat.h"
-#include "model/backends/torch/forward.h"
 
 namespace crnn::app {
 namespace {
@@ -34,9 +33,9 @@ std::span<float> floats_of(const at::Tensor& tensor) {
 
 Parameters::Parameters(const model::Network& network, const model::Weights& weights,
                        const std::vector<model::Part>& frozen, at::Device device,
-                       at::ScalarType precision)
+                       const model::WorkingOptions& working)
     : values_(model::to_tensors(weights, device)),
-      working_(model::working_tensors(network, values_, precision, /*with_widths=*/false)) {
+      working_(model::working_tensors(network, values_, working)) {
   std::int64_t trained_size = 0;
   for (const auto& [name, info] : model::list_tensors(network)) {
     if (info.is_statistic()) {

@@ -2,7 +2,7 @@
 
 #include "app/runtime/ranks.h"
 #include "app/train/step/optimizer.h"
-#include "model/families/network.h"
+#include "model/backends/torch/forward.h"
 
 namespace crnn::app {
 
@@ -13,7 +13,8 @@ namespace crnn::app {
 class Parameters {
  public:
   Parameters(const model::Network& network, const model::Weights& weights,
-             const std::vector<model::Part>& frozen, at::Device device, at::ScalarType precision);
+             const std::vector<model::Part>& frozen, at::Device device,
+             const model::WorkingOptions& working);
 
   /// In fp32.
   const model::Tensors& values() const { return values_; }

@@ -1,47 +1,48 @@
 #include "model/backends/torch/backend.h"
 
-#include <ATen/Context.h>
+#include <bit>
+
+#include <ATen/ops/constant_pad_nd.h>
 #include <c10/core/DeviceGuard.h>
 #include <c10/core/GradMode.h>
-#include <c10/util/ScopeExit.h>
 
 #include "model/backends/torch/forward.h"
 
 namespace crnn::model {
 namespace {
 
-/// Until the result goes, cuDNN computes fp32 in full, so that a line's text does not depend on its
-/// batch, and does not time its kernels for widths that may never come again.
-auto set_cudnn_for_reading() {
-  at::Context& context = at::globalContext();
-  const bool benchmark = context.benchmarkCuDNN();
-  context.setAllowTF32CuDNN(false);
-  context.setBenchmarkCuDNN(false);
-  return c10::make_scope_exit([&context, benchmark] {
-    context.setAllowTF32CuDNN(true);  // LibTorch's default.
-    context.setBenchmarkCuDNN(benchmark);
-  });
+/// cuDNN takes longer to plan for a new shape than to read a batch. So a card gets a power of two
+/// of lines, in one of two widths to each doubling. `widths` grows by the added lines.
+at::Tensor in_usual_shape(const at::Tensor& pixels, std::vector<int>& widths) {
+  const auto lines = static_cast<std::int64_t>(std::bit_ceil(widths.size()));
+  const int width = data::round_up_width(static_cast<int>(pixels.size(2)), 2);
+  widths.resize(lines, width);
+  return at::constant_pad_nd(pixels,
+                             {0, 0, 0, width - pixels.size(2), 0, 0, 0, lines - pixels.size(0)});
 }
 
 }  // namespace
 
-Backend torch_backend(const Model& model, const std::string& device, Precision precision) {
+Backend torch_backend(const Model& model, const std::string& device, Precision precision,
+                      bool fp32_lstms) {
   const at::Device target(device);
   const c10::DeviceGuard loading(target);
   const Network network = network_of(model.spec.architecture);
   const ForwardOptions options{scalar_type(precision)};
   const Tensors tensors = working_tensors(network, to_tensors(model.weights, target),
-                                          options.precision, /*with_widths=*/true);
+                                          {options.precision, fp32_lstms, /*with_widths=*/true});
   return {[=](const data::ImageBatch& batch) {
     const c10::DeviceGuard on_device(target);
     const c10::NoGradGuard no_grad;
-    const auto restore = set_cudnn_for_reading();
-    const at::Tensor images = normalized_images(upload(pixels_of(batch), target));
-    const NetworkOutput output = forward(network, tensors, images, batch.widths, options);
-    const at::Tensor on_host = output.logits.cpu();
-    std::vector<Array> logits(output.frames.size());
+    std::vector<int> widths = batch.widths;
+    at::Tensor pixels = upload(pixels_of(batch), target);
+    if (!target.is_cpu()) pixels = in_usual_shape(pixels, widths);
+    const NetworkOutput output =
+        forward(network, tensors, normalized_images(pixels), widths, options);
+    const at::Tensor on_host = output.logits.transpose(0, 1).contiguous().cpu();
+    std::vector<Array> logits(batch.widths.size());
     for (std::int64_t i = 0; i < std::ssize(logits); ++i) {
-      logits[i] = to_array(on_host.select(1, i).narrow(0, 0, output.frames[i]));
+      logits[i] = to_array(on_host[i].narrow(0, 0, output.frames[i]));
     }
     return logits;
   }};

@@ -6,6 +6,8 @@
 namespace crnn::model {
 
 /// Runs the model in LibTorch on `device`, such as `cuda:0`. It waits for the device once a batch.
-Backend torch_backend(const Model& model, const std::string& device, Precision precision);
+/// A line's text is independent of its batch only in fp32, and with cuDNN's TF32 off.
+Backend torch_backend(const Model& model, const std::string& device, Precision precision,
+                      bool fp32_lstms = false);
 
 }  // namespace crnn::model

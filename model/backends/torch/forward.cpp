@@ -86,10 +86,10 @@ at::Tensor apply_linear(const Linear& layer, const Tensors& tensors, const at::T
   return model::linear(x, tensors.at(layer.weight()), tensors.at(layer.bias()));
 }
 
-Tensors working_tensors(const Network& network, Tensors tensors, at::ScalarType precision,
-                        bool with_widths) {
+Tensors working_tensors(const Network& network, Tensors tensors, const WorkingOptions& options) {
   if (tensors.begin()->second.is_cpu()) return tensors;
-  const bool cast_sequence = cudnn_lstm_supports(precision);
+  const auto [precision, fp32_lstms, with_widths] = options;
+  const bool cast_sequence = !fp32_lstms && cudnn_lstm_supports(precision);
   for (const auto& [name, info] : list_tensors(network)) {
     if (info.role == Role::convolution || (info.part == Part::sequence && cast_sequence)) {
       tensors.at(name) = tensors.at(name).to(precision);

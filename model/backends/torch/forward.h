@@ -33,10 +33,15 @@ at::Tensor normalized_images(const at::Tensor& bytes);
 
 at::Tensor apply_linear(const Linear& layer, const Tensors& tensors, const at::Tensor& x);
 
+struct WorkingOptions {
+  at::ScalarType precision = at::kFloat;
+  bool fp32_lstms = false;   ///< Keeps the sequence layers out of `precision`.
+  bool with_widths = false;  ///< Whether `forward` will be given any.
+};
+
 /// The tensors as a GPU should get them for `forward`: cast once to `precision` wherever it
 /// computes in that, and with each LSTM's in one buffer. Those that are not cast, and all on the
-/// CPU, are still the same tensors. `with_widths` says whether `forward` will be given any.
-Tensors working_tensors(const Network& network, Tensors tensors, at::ScalarType precision,
-                        bool with_widths);
+/// CPU, are still the same tensors.
+Tensors working_tensors(const Network& network, Tensors tensors, const WorkingOptions& options);
 
 }  // namespace crnn::model
