@@ -8,15 +8,17 @@
 # the stages asked for failed or was left no time, and 0 if each passed or had nothing to run on.
 set -euo pipefail
 root="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)"
-# shellcheck source=scripts/gpu_stages.sh
-source "$root/scripts/gpu_stages.sh"
-# shellcheck source=scripts/gpu_table.sh
-source "$root/scripts/gpu_table.sh"
+# shellcheck source=tests/gpu/stages.sh
+source "$root/tests/gpu/stages.sh"
+# shellcheck source=tests/gpu/table.sh
+source "$root/tests/gpu/table.sh"
 
-# By value. Each group builds what it needs, since a lent host may be a fresh one at each command.
-first=(ctc build doctor train bench g2 peer accuracy predict fp16 resume finetune cudnn)
+# By value. Each group builds what it needs, so the two may run on different hosts.
+first=(ctc build doctor train bench g2 peer accuracy predict fp16 resume base finetune teacher cudnn)
 second=(ctc build python suite sanitizer)
 all=("${first[@]}" python suite sanitizer)
+# `pack` needs a network, and `control` tests the check and not the card.
+known=(pack "${all[@]}" control)
 # These time nothing, so neighbours among them run at once.
 compiling=(ctc build python)
 
@@ -47,8 +49,8 @@ while (($# > 0)); do
       shift
       ;;
     *)
-      is_among "$1" "${all[@]}" || refuse "'$1' is neither a stage nor an option" \
-        "the stages are: all first second ${all[*]}"
+      is_among "$1" "${known[@]}" || refuse "'$1' is neither a stage nor an option" \
+        "the stages are: all first second ${known[*]}"
       add_stages "$1"
       ;;
   esac
@@ -61,7 +63,7 @@ done
 # A stage that hangs must leave time for the others.
 limit_of() {
   local limit=200
-  ! is_among "$1" "${compiling[@]}" suite sanitizer || limit=570
+  ! is_among "$1" "${compiling[@]}" pack suite sanitizer control || limit=570
   limit="${CRNN_STAGE_SECONDS:-$limit}"
   [[ -z $seconds ]] || limit=$((seconds - SECONDS < limit ? seconds - SECONDS : limit))
   echo "$limit"
@@ -80,7 +82,7 @@ run_stage() {
   # shellcheck disable=SC2016
   root="$root" data="$data" asked="${stages[*]}" PYTHONUNBUFFERED=1 \
     timeout --kill-after=5 "$limit" bash -euo pipefail -c \
-    'source "$root/scripts/gpu_stages.sh"; "$@"' - "stage_$stage" "${options[@]}" </dev/null 2>&1 |
+    'source "$root/tests/gpu/stages.sh"; "$@"' - "stage_$stage" "${options[@]}" </dev/null 2>&1 |
     tee "$log" | sed -u "s/^/[$stage] /" | tee -a "$out/running.log" || status=$?
   note="$(tail -n 1 "$log")"
   case "$status" in

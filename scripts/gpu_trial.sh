@@ -18,12 +18,13 @@ venv="$cache/gpu_trial"
 [[ -x $venv/bin/python ]] || python3 -m venv --clear "$venv"
 pip_install "$venv" trial-stamp "$(torch_wheel "$variant")" \
   cmake ninja numpy pillow pytest 'setuptools>=77'
-"$root/scripts/gpu_pack.sh"
+"$root/tests/gpu/pack.sh"
 activate gpu_pack
 ln -sf "$prefix/bin/ccache" "$venv/bin/ccache"
 
 # The stages left out compile tests that scripts/test.sh has already run.
-(($# > 0)) || set -- build doctor train bench g2 peer accuracy predict fp16 resume finetune cudnn
+(($# > 0)) || set -- build doctor train bench g2 peer accuracy predict fp16 resume base finetune \
+  teacher cudnn control
 mapfile -t kept < <(env | grep -E '^(CCACHE_\w+|CRNN_\w+|CMAKE_BUILD_PARALLEL_LEVEL|HOME|TMPDIR)=')
 exec env -i CRNN_STAGE_SECONDS=3600 "${kept[@]}" PATH="$venv/bin:/usr/bin:/bin" CUDACXX="$nvcc" \
   "$root/scripts/gpu_check.sh" "$@" -DCMAKE_CUDA_ARCHITECTURES=90-real

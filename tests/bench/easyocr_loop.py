@@ -1,14 +1,12 @@
-"""EasyOCR's training loop and stock network in plain PyTorch, for a host that lacks easyocr.
-
-Usage: easyocr_loop.py FOLDER DEVICE BATCH STEPS     prints lines per second
+"""EasyOCR's training loop and stock network in plain PyTorch. It prints its lines per second.
 
 It keeps the stock settings: fp32, Adadelta, clipping, and PyTorch's own CTC. Unlike crnn's, its
-batches are decoded and scaled beforehand, and are not augmented.
+batches are decoded and scaled beforehand, and are not augmented. It needs no easyocr.
 """
 
+import argparse
 import itertools
 import math
-import sys
 import time
 from pathlib import Path
 
@@ -17,7 +15,7 @@ import torch
 from PIL import Image
 from torch import nn
 
-HEIGHT, WIDTH = 64, 600
+HEIGHT = 64
 DISTINCT_BATCHES = 8
 
 
@@ -54,14 +52,14 @@ class Network(nn.Module):
         return self.head(self.pool(self.features(images).permute(0, 3, 1, 2)).squeeze(3))
 
 
-def load_line(file):
+def load_line(file, padded):
     image = Image.open(file).convert("L")
-    width = min(WIDTH, math.ceil(HEIGHT * image.width / image.height))
+    width = min(padded, math.ceil(HEIGHT * image.width / image.height))
     line = np.asarray(image.resize((width, HEIGHT), Image.Resampling.BICUBIC), np.float32)
-    return torch.from_numpy(np.pad(line, ((0, 0), (0, WIDTH - width)), "edge")[None] / 127.5 - 1)
+    return torch.from_numpy(np.pad(line, ((0, 0), (0, padded - width)), "edge")[None] / 127.5 - 1)
 
 
-def load_batches(folder, batch_size):
+def load_batches(folder, batch_size, width):
     """Gives them with the number of classes."""
     files = sorted(folder.glob("*.png"))[: DISTINCT_BATCHES * batch_size]
     labels = [file.with_suffix(".gt.txt").read_text("utf-8").strip() for file in files]
@@ -69,16 +67,19 @@ def load_batches(folder, batch_size):
     batches = []
     for first in range(0, len(files) - batch_size + 1, batch_size):
         texts = labels[first : first + batch_size]
-        images = torch.stack([load_line(file) for file in files[first : first + batch_size]])
+        images = torch.stack([load_line(file, width) for file in files[first : first + batch_size]])
         targets = torch.tensor([classes[c] for c in "".join(texts)])
         batches.append((images, targets, [len(text) for text in texts]))
     return batches, len(classes) + 1
 
 
-def lines_per_second(folder, device, batch_size, steps):
+def lines_per_second(folder, device, batch_size, width, steps, compiled):
     torch.backends.cudnn.benchmark = True
-    batches, classes = load_batches(folder, batch_size)
+    batches, classes = load_batches(folder, batch_size, width)
     network = Network(classes).to(device)
+    if compiled:
+        # Dynamo does not trace an LSTM, so the convolutions are all that there is to compile.
+        network.features.to(memory_format=torch.channels_last).compile()
     optimizer = torch.optim.Adadelta(network.parameters(), lr=1.0, rho=0.95, eps=1e-8)
 
     def take_steps(count):
@@ -96,11 +97,18 @@ def lines_per_second(folder, device, batch_size, steps):
         if not math.isfinite(loss.item()):  # This also waits for the device.
             raise SystemExit("the loss of EasyOCR's loop is not finite")
 
-    take_steps(max(1, steps // 10))  # cuDNN tunes its kernels in these.
+    take_steps(max(1, steps // 10))  # Kernels are compiled and tuned in these.
     start = time.perf_counter()
     take_steps(steps)
     return steps * batch_size / (time.perf_counter() - start)
 
 
 if __name__ == "__main__":
-    print(lines_per_second(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]), int(sys.argv[4])))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="of lines, each with its .gt.txt")
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--batch-size", type=int, default=32)
+    parser.add_argument("--width", type=int, default=600, help="that every line is padded to")
+    parser.add_argument("--steps", type=int, required=True)
+    parser.add_argument("--compiled", action="store_true", help="torch.compile, channels-last")
+    print(lines_per_second(**vars(parser.parse_args())))

@@ -1,6 +1,7 @@
-"""Times `crnn train` and EasyOCR's loop in turn, and prints the median ratios.
+"""Times `crnn train` and EasyOCR's loop, stock and compiled, in turn. Prints the median ratios.
 
-Run it with .env/tools/bin/python, after scripts/test.sh, on an idle machine.
+Run it with .env/tools/bin/python, after scripts/test.sh, on an idle machine. torch.compile needs
+a C++ compiler on the PATH.
 """
 
 import argparse
@@ -12,10 +13,11 @@ import tempfile
 from pathlib import Path
 
 import cv2
-from training_peer import BATCH, HEIGHT
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
 from runs import BINARY, ROOT, copy_pairs, metrics, peak_memory, run_crnn  # noqa: E402
+
+HEIGHT, BATCH = 64, 32
 
 
 def render(folder, lines, words, width):
@@ -33,10 +35,11 @@ class Bench:
     def __init__(self, folder, options):
         self.folder, self.options = folder, options
 
-    def peer(self, data):
-        script = Path(__file__).with_name("training_peer.py")
+    def peer(self, *flags):
+        script = Path(__file__).with_name("easyocr_loop.py")
         output, memory = peak_memory(
-            [sys.executable, script, self.folder / data, self.options.threads, self.options.steps]
+            ["env", f"OMP_NUM_THREADS={self.options.threads}", sys.executable, script]
+            + [self.folder / "lines", f"--steps={self.options.steps}", *flags]
         )
         return float(output), memory
 
@@ -56,25 +59,25 @@ class Bench:
         precisions = self.options.precisions
         results = {(n, p): self.train(n, p) for n in ("lines", "words") for p in precisions}
         # The peer pads both sets to one width, so one timing serves for both.
-        return results | {"trainer": self.peer("lines")}
+        return results | {"stock": self.peer(), "compiled": self.peer("--compiled")}
 
 
 def print_table(rounds, precisions):
-    rows = [
-        (f"Training on {title}, in {precision}", (data, precision), "trainer")
+    titles = {"stock": "PyTorch, stock", "compiled": "PyTorch, compiled and channels-last"} | {
+        (data, precision): f"`crnn` on {title}, in {precision}"
         for data, title in [("lines", "lines of 64x600"), ("words", "words of 64x256")]
         for precision in precisions
-    ]
-    print("| Job | Ours, lines/s | Peer | Ratio | Ours, MB | Peer |")
-    print("|---|---|---|---|---|---|")
-    for title, ours, peer in rows:
-        rate, peer_rate = (statistics.median(r[name][0] for r in rounds) for name in (ours, peer))
-        memory, peer_memory = (max(r[name][1] for r in rounds) for name in (ours, peer))
-        ratio = statistics.median(r[ours][0] / r[peer][0] for r in rounds)
-        print(
-            f"| {title} | {rate:.1f} | {peer_rate:.1f} | {ratio:.2f} | {memory:.0f} "
-            f"| {peer_memory:.0f} |"
+    }
+    print("| Trainer | Lines/s | Times stock | Times compiled | MB |")
+    print("|---|---|---|---|---|")
+    for name, title in titles.items():
+        rate = statistics.median(r[name][0] for r in rounds)
+        stock, compiled = (
+            statistics.median(r[name][0] / r[peer][0] for r in rounds)
+            for peer in ("stock", "compiled")
         )
+        memory = max(r[name][1] for r in rounds)
+        print(f"| {title} | {rate:.1f} | {stock:.2f} | {compiled:.2f} | {memory:.0f} |")
 
 
 def main():

@@ -15,14 +15,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from gpu_shrink import shrink, tool
+from shrink import shrink, tool
 
-ROOT = Path(__file__).resolve().parents[1]
-# A host that takes 64 MiB of files then has room for the source and a small data set.
+ROOT = Path(__file__).resolve().parents[2]
+# The pack is uploaded to each host, so a new library must not swell it unnoticed.
 LIMIT = 45 << 20
 PLACEHOLDER = b"@CRNN_PACK@"  # gpu_check.sh turns it into the folder that it unpacked to.
 
-LISTS = ("env/library.txt", "env/common.txt")
+LISTS = ("scripts/env/library.txt", "scripts/env/common.txt")
 # Of those. The host has its own CMake, and a check on one GPU needs no MPI.
 LEFT_OUT = {"cmake", "ninja", "ccache", "mpich"}
 # Needed to compile, but not named there.
@@ -85,7 +85,7 @@ def with_its_parts(name: str, packages: dict[str, Package]) -> Iterator[Package]
 
 
 def chosen_files(prefix: Path) -> set[str]:
-    lines = [line for name in LISTS for line in (ROOT / "scripts" / name).read_text().splitlines()]
+    lines = [line for name in LISTS for line in (ROOT / name).read_text().splitlines()]
     names = {name_in(line) for line in lines if line and not line.startswith("#")}
     packages = read_packages(prefix)
     return {
@@ -127,8 +127,8 @@ def copy(file: str, prefix: Path, staging: Path) -> None:
 def fingerprint(prefix: Path) -> str:
     """Of all that decides what the archive holds. A package's record is named for its build."""
     digest = hashlib.sha256(" ".join(sorted(os.listdir(prefix / "conda-meta"))).encode())
-    for name in ("gpu_pack.py", "gpu_shrink.py", *LISTS):
-        digest.update((ROOT / "scripts" / name).read_bytes())
+    for name in ("tests/gpu/pack.py", "tests/gpu/shrink.py", *LISTS):
+        digest.update((ROOT / name).read_bytes())
     return digest.hexdigest()
 
 
@@ -154,7 +154,7 @@ def main(prefix: Path, archive: Path) -> int:
     if size > LIMIT:
         print(
             f"error: that is over {LIMIT >> 20} MiB\n  add what the check can do without to"
-            " LEFT_OUT in scripts/gpu_pack.py, or to UNCALLED in scripts/gpu_shrink.py",
+            " LEFT_OUT in tests/gpu/pack.py, or to UNCALLED in tests/gpu/shrink.py",
             file=sys.stderr,
         )
         return 1

@@ -57,24 +57,38 @@ def test_bad_arguments_are_refused_before_any_work(check, tmp_path, arguments):
     assert check("", *arguments) == 2 and not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize(
-    ("cer", "loss", "code"), [(0.01, 0.1, 0), (0.9, 0.1, 1), (None, 0.1, 1), (0.01, None, 1)]
-)
-def test_training_is_judged_and_a_failed_capture_is_noted(tmp_path, cer, loss, code):
+def run_stage(stage, folder, cer, loss=0.1):
+    """With a program whose every run ends in that CER and loss, whatever its rate."""
     row = json.dumps({"step": 1000, "seconds": 1, "loss": loss})
-    (tmp_path / "crnn").write_text(f"""#!/bin/bash
+    (folder / "crnn").write_text(f"""#!/bin/bash
 case $1 in
   synth) mkdir -p "${{@: -1}}" ;;
   train) mkdir "${{2#output=}}"; echo '{row}' >"${{2#output=}}/metrics.jsonl"
          echo 'warning: CUDA graph capture failed, so the steps go on without' >&2 ;;
   eval) echo '{json.dumps({"cer": cer})}' ;;
 esac""")
-    (tmp_path / "crnn").chmod(0o755)
-    command = [sys.executable, SCRIPTS / "gpu_training.py", "train", "--device", "cuda"]
-    command += ["--crnn", tmp_path / "crnn", "--fonts", tmp_path, "--folder", tmp_path]
-    result = subprocess.run(command, capture_output=True, text=True)
+    (folder / "crnn").chmod(0o755)
+    command = [sys.executable, ROOT / "tests/gpu/learning.py", stage, "--device", "cuda"]
+    command += ["--crnn", folder / "crnn", "--fonts", folder, "--folder", folder]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(
+    ("cer", "loss", "code"), [(0.01, 0.1, 0), (0.9, 0.1, 1), (None, 0.1, 1), (0.01, None, 1)]
+)
+def test_training_is_judged_and_a_failed_capture_is_noted(tmp_path, cer, loss, code):
+    result = run_stage("train", tmp_path, cer, loss)
     assert result.returncode == code, result.stderr
+    assert "init.from=none" in result.stdout
     assert result.stdout.endswith("; CUDA graph capture failed\n")
+
+
+@pytest.mark.parametrize(
+    ("loss", "cause"), [(0.1, "'train' passes at a rate of zero"), (None, "loss is not finite")]
+)
+def test_the_control_accepts_only_a_failure_to_learn(tmp_path, loss, cause):
+    result = run_stage("control", tmp_path, 0.01, loss)
+    assert result.returncode == 1 and "train.lr=0" in result.stdout and cause in result.stdout
 
 
 @pytest.fixture

@@ -1,7 +1,8 @@
-"""Runs crnn for the training stages of gpu_check.sh, and reads what its runs leave."""
+"""Runs crnn for the learning stages of gpu_check.sh, and reads what its runs leave."""
 
 import json
 import math
+import os
 import shutil
 import subprocess
 import time
@@ -10,8 +11,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Thread
 
-ROOT = Path(__file__).resolve().parents[1]
-NO_GRAPHS = "CUDA graph capture failed"
+ROOT = Path(__file__).resolve().parents[2]
+# The warnings of a run that goes on in a slower way.
+FALLBACKS = ("CUDA graph capture failed", "the LSTMs run in fp32", "the network runs in fp32")
 STOPPED_BY_SIGTERM = 143
 
 Row = dict[str, float]
@@ -21,9 +23,13 @@ class Failure(Exception):
     """Its message is the stage's note."""
 
 
-def require(condition: bool, otherwise: str) -> None:
+class NotLearnt(Failure):
+    """A run went to its end, and its model is too poor."""
+
+
+def require(condition: bool, otherwise: str, kind: type[Failure] = Failure) -> None:
     if not condition:
-        raise Failure(otherwise)
+        raise kind(otherwise)
 
 
 def metrics(run: Path) -> list[Row]:
@@ -53,8 +59,7 @@ class Program:
             errors = []
             for line in process.stderr:
                 print(" ", line, end="", flush=True)
-                if NO_GRAPHS in line:
-                    self.remarks.add(NO_GRAPHS)
+                self.remarks.update(words for words in FALLBACKS if words in line)
                 if line.startswith("error: "):
                     errors.append(line.removeprefix("error: ").strip())
         code = process.wait()
@@ -69,19 +74,28 @@ class Program:
         self.folder.mkdir(parents=True, exist_ok=True)
         return self.folder / name
 
-    def rendered(self, language: str, train: int, val: int) -> Path:
-        """A folder with train/ and val/, which later stages share."""
-        lines = self.folder / f"{language}-{train}"
+    def rendered(self, language: str, words: int, counts: dict[str, int]) -> Path:
+        """A folder with a subfolder of so many lines for each of `counts`. Stages share it."""
+        lines = self.folder / "-".join(map(str, [language, words, *counts.values()]))
         if not lines.exists():
             partial = self.fresh("partial")
             synth = ["synth", f"synth.text={ROOT}/configs/demo/{language}.txt"]
-            for seed, (part, count) in enumerate([("train", train), ("val", val)], 1):
-                options = [f"synth.fonts={self.fonts}", f"synth.lines={count}", f"seed={seed}"]
-                self(*synth, *options, "--out", partial / part)
+            synth += [f"synth.fonts={self.fonts}", f"synth.max_words={words}"]
+            for seed, (part, count) in enumerate(counts.items(), 1):
+                self(*synth, f"synth.lines={count}", f"seed={seed}", "--out", partial / part)
             partial.rename(lines)
         return lines
 
-    def cer_on_cpu(self, model: Path, lines: Path) -> float:
+    def with_swapped_letters(self, lines: Path, letters: str) -> Path:
+        """A copy of `lines` in whose labels two letters have changed places."""
+        copy = shutil.copytree(lines, self.fresh("swapped"), copy_function=os.link)
+        for file in list(copy.rglob("*.gt.txt")):
+            label = file.read_text("utf-8").translate(str.maketrans(letters, letters[::-1]))
+            file.unlink()  # It is a link to the original.
+            file.write_text(label, "utf-8")
+        return copy
+
+    def cer_on_cpu(self, model: Path | str, lines: Path) -> float:
         """On the CPU, so that a fault of the GPU cannot cancel itself out."""
         cer = json.loads(self("eval", model, lines, "--device", "cpu", "--json"))["cer"]
         return math.nan if cer is None else float(cer)

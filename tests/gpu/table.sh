@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Keeps the results of gpu_check.sh, which sets `work`, `out` and `all`. A lent host may return only
-# a few small files, so the output folder gets one table and one log.
+# Keeps the results of gpu_check.sh, which sets `work`, `out` and `known`. The output folder gets one
+# table and one log, which are easy to bring back from another machine.
 
 card="$(nvidia-smi --query-gpu=name,driver_version --format=csv,noheader 2>/dev/null)" || card=none
 
@@ -9,14 +9,14 @@ print_table() {
   printf 'GPU and driver: %s\n\n' "$card"
   echo '| Stage     | Result  | When             |    s | Note |'
   echo '|-----------|---------|------------------|------|------|'
-  for stage in "${all[@]:?}"; do
+  for stage in "${known[@]:?}"; do
     [[ ! -f ${work:?}/rows/$stage ]] || cat "$work/rows/$stage"
   done
 }
 
 print_logs() {
   local stage
-  for stage in "${all[@]}"; do
+  for stage in "${known[@]}"; do
     [[ -f $work/logs/$stage.log ]] || continue
     printf '\n== %s\n' "$stage"
     tail -c 900000 "$work/logs/$stage.log"

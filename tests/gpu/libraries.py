@@ -2,7 +2,7 @@
 
 A copy from elsewhere, or a library that crnn never found, may only fail once a kernel is launched.
 
-Usage: gpu_libraries.py RECORD...     what the loader wrote for crnn under LD_DEBUG=libs
+Usage: libraries.py RECORD...     what the loader wrote for crnn under LD_DEBUG=libs
 """
 
 import importlib

@@ -42,7 +42,7 @@ unpack() (
   flock 9 # Two stages that need the pack may start at once.
   local archive="$root/gpu-pack/dependencies.tar.xz" stamp
   [[ -f $archive ]] || fail "there is no ${archive#"$root"/}" \
-    "run scripts/gpu_pack.sh where there is a network, and bring that folder here"
+    "run the stage 'pack' where there is a network, and bring that folder here"
   stamp="$pack $(cksum <"$archive")"
   [[ -f $pack/stamp && $(<"$pack/stamp") == "$stamp" ]] && return
   rm -rf "$pack" "$work/crnn"
@@ -66,6 +66,8 @@ need_programs() {
   local name
   for name in "$@"; do [[ -x $bin/$name ]] || build_programs "$name"; done
 }
+
+stage_pack() { "$root/tests/gpu/pack.sh"; }
 
 stage_ctc() {
   find_toolkit
@@ -168,24 +170,27 @@ stage_doctor() {
   rm -f "$record".*
   LD_DEBUG=libs LD_DEBUG_OUTPUT="$record" "$bin/crnn" doctor | tee "$record-doctor" || status=$?
   ((status == 0)) || fail "crnn doctor: $(tail -n 2 "$record-doctor" | head -n 1)" "see above"
-  "$python" "$root/scripts/gpu_libraries.py" "$record".*
+  "$python" "$root/tests/gpu/libraries.py" "$record".*
   stop_without_gpu "crnn loads the same CUDA libraries as torch does"
   echo "crnn doctor found nothing wrong, and crnn loads the same CUDA libraries as torch does"
 }
 
-training() {
+learning() {
   need "$bin/crnn" build
   local device=cuda
   has_gpu || device=cpu
-  "$python" "$root/scripts/gpu_training.py" "$1" --device "$device" --crnn "$bin/crnn" \
+  "$python" "$root/tests/gpu/learning.py" "$1" --device "$device" --crnn "$bin/crnn" \
     --fonts "$pack/fonts" --folder "$work/training" ${data:+--data "$data"}
 }
 
-stage_train() { training train; }
-stage_g2() { training g2; }
-stage_peer() { training peer; }
-stage_accuracy() { training accuracy; }
-stage_predict() { training predict; }
-stage_fp16() { training fp16; }
-stage_resume() { training resume; }
-stage_finetune() { training finetune; }
+stage_train() { learning train; }
+stage_g2() { learning g2; }
+stage_peer() { learning peer; }
+stage_accuracy() { learning accuracy; }
+stage_predict() { learning predict; }
+stage_fp16() { learning fp16; }
+stage_resume() { learning resume; }
+stage_base() { learning base; }
+stage_finetune() { learning finetune; }
+stage_teacher() { learning teacher; }
+stage_control() { learning control; }

@@ -14,7 +14,7 @@ STUB = """
 #include <stdio.h>
 #include <stdlib.h>
 extern "C" void crnn_left_out() {{
-  fputs("error: {name} was called, but scripts/gpu_shrink.py left it out of the pack\\n", stderr);
+  fputs("error: {name} was called, but tests/gpu/shrink.py left it out of the pack\\n", stderr);
   abort();
 }}
 """
