@@ -80,11 +80,11 @@ Compute start_compute(const ComputeConfig& config, std::shared_ptr<Ranks> ranks,
       config.device == "cpu" ? std::nullopt : choose_card(config.device, *compute.ranks);
   if (!card) return compute;
   compute.device = card->device;
-  if (work == Work::training) compute.precision = config.precision.value_or(card->precision);
-  test_precision(compute, config.precision.has_value());
   // The cores now belong to the threads that load lines. LibTorch only copies batches on the host,
   // and a team of its threads would wait at each copy for the last one to be given a core.
   at::set_num_threads(1);
+  if (work == Work::training) compute.precision = config.precision.value_or(card->precision);
+  test_precision(compute, config.precision.has_value());
   return compute;
 }
 

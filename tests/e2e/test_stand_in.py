@@ -122,8 +122,14 @@ def test_lstms_that_fail_in_16_bits_run_in_fp32(
 
 
 def test_unlabelled_lines_count_towards_a_gpus_batch(on_device, few, train_lines):
-    log = on_device(
-        "train", *few, f"data.unlabelled={train_lines}", "train.steps=101", "output=run"
-    ).stderr
+    options = [f"data.unlabelled={train_lines}", "train.batch_size=auto", "train.steps=0"]
+    log = on_device("train", *few, *options, "output=run").stderr
     assert int(re.search(r"batches of (\d+)", log)[1]) > 60
-    assert int(re.search(r"teacher read (\d+)", log)[1]) > 500
+
+
+def test_the_teacher_reads_a_quarter_of_what_its_round_takes(on_device, few, model, train_lines):
+    options = [few[0], f"init.from={model}", f"data.unlabelled={train_lines}", "train.batch_size=2"]
+    log = on_device("train", *options, "train.lr=0.0001", "train.steps=101", "output=run").stderr
+    read, kept = map(int, re.search(r"read (\d+) unlabelled lines, and (\d+)", log).groups())
+    # A round is 200 steps, and three lines in four are unlabelled.
+    assert kept == pytest.approx(200 * 2 * 0.75 / 4, abs=1) and kept > read / 2
