@@ -15,7 +15,8 @@ Page read_alto(pugi::xml_node root);
 /// From 2010 on, as Transkribus, eScriptorium and OCR-D write it.
 Page read_page_xml(pugi::xml_node root);
 
-/// Exports keep the images beside the XML or a folder up, and often name them as they once were.
+/// Exports keep the images beside the XML, a folder up, or in a folder such as `../jpg`, and often
+/// name them as they once were.
 std::string find_scan(const std::filesystem::path& folder, const std::string& xml_name,
                       std::string named);
 

@@ -131,6 +131,18 @@ def test_faulty_lines_and_pages_are_named_and_the_rest_is_used(crnn, scan):
     assert all(cause in reasons[place] for place, cause in expected.items())
 
 
+@pytest.mark.parametrize(("images", "found"), [("jpg", True), ("TIFF", True), ("book2", False)])
+def test_the_image_may_be_in_a_neighbouring_folder_of_images(crnn, scan, images, found):
+    for folder in (images, "alto"):
+        (scan / folder).mkdir()
+    (scan / "scan.png").rename(scan / images / "scan.png")
+    (scan / "alto/1.xml").write_text(alto([("ab", box(10, 10, 400, 50), [])]))
+    crnn("lines", scan / "alto", "--out", scan / ".cut", code=0 if found else 1)
+    assert list(labels(scan / ".cut").values()) == ["ab"] * found
+    if found:
+        assert list(listed(crnn, scan)) == [f"{images}/scan.png#l0"]
+
+
 def test_a_sliver_of_an_outline_is_found(crnn, scan):
     heights = {100: 50, 200: 44, 300: 9, 400: 30}
     lines = [("ab", box(50, top, 700, top + height), []) for top, height in heights.items()]
