@@ -55,7 +55,8 @@ def render(crnn, tmp_path_factory):
         (folder / "words.txt").write_text(words)
         crnn(
             *["synth", f"synth.text={folder / 'words.txt'}", "synth.fonts=Noto Sans"],
-            *[f"synth.lines={lines}", "synth.max_words=2", f"seed={seed}", *options],
+            *[f"synth.lines={lines}", "synth.max_words=2", "synth.everyday=0", f"seed={seed}"],
+            *options,
             *["--out", folder / "lines"],
         )
         return folder / "lines"

@@ -41,11 +41,12 @@ int run(const SynthCommand& command) {
   data::DirectionVote vote;
   for (const Text& word : corpus.words()) vote.add(word);
   text.direction = config.text.direction.value_or(vote.winner());
-  const data::SynthSource source(config.synth, std::move(corpus), text,
-                                 config.model.height.value_or(32), config.seed);
+  data::SynthSettings settings = config.synth;
+  const int lines = settings.lines.emplace(config.synth.lines.value_or(kDefaultLines));
+  const data::SynthSource source(settings, std::move(corpus), text,
+                                 {.height = config.model.height.value_or(32)}, config.seed);
 
   data::create_folder(command.out);
-  const int lines = config.synth.lines.value_or(kDefaultLines);
   data::parallel_map(lines, usable_threads(config.compute.threads), [&](std::size_t index) {
     const auto [image, label] = source.render(index);
     const std::string stem = (fs::path(command.out) / fmt::format("{:06}", index)).string();

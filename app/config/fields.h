@@ -27,6 +27,8 @@ void visit_fields(MaybeConst<data::SynthSettings> auto& synth, auto&& visit) {
   visit("max_words", synth.max_words, Range{1, 100});
   visit("invented", synth.invented, Range{0, 1});
   visit("boost", synth.boost, Range{0, 1});
+  visit("everyday", synth.everyday, Range{0, 1});
+  visit("handwritten", synth.handwritten, Range{0, 1});
   visit("damage", synth.damage, Range{0, 4});
   visit("favour", synth.favour, Range{0, 1});
 }
@@ -39,6 +41,7 @@ void visit_fields(MaybeConst<data::SourceOptions> auto& source, auto&& visit) {
   visit("select", source.select);
   visit("fraction", source.fraction, Range{1e-9, 1});
   visit("synth", source.synth);
+  visit("balance", source.balance, Range{0, 1});
   visit("weight", source.weight, Range{1e-9, 1e9});
 }
 

@@ -11,7 +11,7 @@ struct CheckedData : data::Dataset {
   model::ModelSpec spec;  ///< Complete, now that the labels are known.
 
   data::RenderOptions render_options(std::uint64_t seed, int default_reuse = 1) const {
-    return {spec.text, spec.preprocessing.height, seed, default_reuse};
+    return {spec.text, spec.preprocessing, seed, default_reuse};
   }
 };
 

@@ -9,13 +9,20 @@
 #include "data/text/bidi.h"
 
 namespace crnn::data {
+namespace {
+
+bool renders_spaces(const DataEntry& entry) {
+  return entry.options.synth->max_words > 1 && entry.corpus->has_spaces();
+}
+
+}  // namespace
 
 Text characters_used(const DataEntries& entries, Direction direction) {
   std::unordered_set<char32_t> used;
   const auto add = [&](const Text& text) { used.insert(text.begin(), text.end()); };
   for_each_text(entries, add);
   for (const DataEntry& entry : entries) {
-    if (entry.corpus && entry.options.synth->max_words > 1) used.insert(U' ');
+    if (entry.corpus && renders_spaces(entry)) used.insert(U' ');
     if (direction == Direction::ltr) continue;
     for (const Sample& sample : entry.listing.samples)
       add(to_display_order(sample.label, direction));
@@ -41,7 +48,7 @@ void keep_spellable(DataEntries& entries, const Charset& charset, Direction dire
         direction == Direction::ltr ? "is not in the charset"
                                     : "is not in the charset, or its mirror image is not",
         "add it to text.charset, or set text.charset: auto");
-    if (entry.options.synth->max_words > 1 && !charset.contains(U' ')) {
+    if (renders_spaces(entry) && !charset.contains(U' ')) {
       throw InputError("rendered lines of several words need a space in the charset",
                        "add it to text.charset, or set max_words: 1");
     }

@@ -12,6 +12,7 @@ struct SourceOptions {
   std::string label_column;
   std::string select;
   double fraction = 1;
+  double balance = 0;
   std::optional<SynthSettings> synth;
   std::optional<double> weight;
 };

@@ -1,6 +1,9 @@
 #include "data/dataset/open_sources.h"
 
 #include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <map>
 
 #include "data/dataset/alphabet.h"
 #include "data/dataset/file_source.h"
@@ -16,11 +19,31 @@ std::shared_ptr<const Source> open(DataEntry& entry, const Dataset& data,
   }
   const SynthSettings& settings = *entry.options.synth;
   auto source = std::make_shared<SynthSource>(settings, *std::move(entry.corpus), options.text,
-                                              options.height, random.next());
+                                              options.preprocessing, random.next());
   source->favour_fonts_like(options.crops, options.threads);
   const int reuse = settings.reuse.value_or(options.default_reuse);
   if (settings.lines || reuse == 1) return source;
   return std::make_shared<ReusingSource>(source, reuse);
+}
+
+/// A source for each of the entry's documents, which share `weight` as its `balance` says.
+void add_documents(DataEntry& entry, const Dataset& data, double weight,
+                   std::vector<WeightedSource>& sources) {
+  // By name, so that the order does not depend on the file system.
+  std::map<std::string, std::deque<Sample>> documents;
+  for (Sample& sample : entry.listing.samples) {
+    documents[std::filesystem::path(sample.image_file()).parent_path()].push_back(
+        std::move(sample));
+  }
+  const auto share_of = [&](const std::deque<Sample>& lines) {
+    return std::pow(static_cast<double>(lines.size()), 1 - entry.options.balance);
+  };
+  double total = 0;
+  for (const auto& [folder, lines] : documents) total += share_of(lines);
+  for (auto& [folder, lines] : documents) {
+    const double own = weight * share_of(lines) / total;
+    sources.push_back({std::make_shared<FileSource>(std::move(lines), data.cache), own});
+  }
 }
 
 }  // namespace
@@ -31,11 +54,17 @@ std::vector<WeightedSource> open_training_sources(Dataset& data, const RenderOpt
     return entry.options.weight || (entry.corpus && !entry.options.synth->lines);
   });
   std::vector<WeightedSource> sources;
-  for (DataEntry& entry : data.train) {
-    const auto source =
-        open(entry, data, options, {options.seed, fingerprint("train"), sources.size()});
-    sources.push_back({source, by_size ? static_cast<double>(*source->size())
-                                       : entry.options.weight.value_or(1)});
+  for (std::size_t i = 0; i < data.train.size(); ++i) {
+    DataEntry& entry = data.train[i];
+    const double weight = !by_size       ? entry.options.weight.value_or(1)
+                          : entry.corpus ? *entry.options.synth->lines
+                                         : static_cast<double>(entry.listing.samples.size());
+    if (entry.options.balance > 0 && !entry.corpus) {
+      add_documents(entry, data, weight, sources);
+    } else {
+      sources.push_back(
+          {open(entry, data, options, {options.seed, fingerprint("train"), i}), weight});
+    }
   }
   return sources;
 }
@@ -67,9 +96,11 @@ std::shared_ptr<const Source> open_rendered_labels(const Dataset& data, SynthSet
   DataEntries entries(1);
   const Corpus& corpus = entries[0].corpus.emplace("the labels", labels);
   const std::size_t words = std::min(kMostWords, corpus.words().size() / labels.size());
-  settings.max_words = charset.contains(U' ') ? static_cast<int>(words) + 1 : 1;
+  const bool can_join = charset.contains(U' ') || !corpus.has_spaces();
+  settings.max_words = can_join ? static_cast<int>(words) + 1 : 1;
   settings.min_words = (settings.max_words + 1) / 2;
   settings.lines.reset();
+  settings.everyday = 0;
   entries[0].options.synth = std::move(settings);
   keep_spellable(entries, charset, options.text.direction);
   return open(entries[0], data, options, {options.seed, fingerprint("labels")});

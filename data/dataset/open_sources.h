@@ -10,7 +10,7 @@ namespace crnn::data {
 
 struct RenderOptions {
   TextSettings text;
-  int height = 32;
+  Preprocessing preprocessing;
   std::uint64_t seed = 0;
   int default_reuse = 1;          ///< For an endless source that does not set `reuse`.
   std::vector<Image> crops = {};  ///< Real lines, whose like the fonts should be.

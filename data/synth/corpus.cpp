@@ -5,11 +5,14 @@
 
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
+#include <unicode/brkiter.h>
 #include <unicode/uchar.h>
+#include <unicode/uscript.h>
 
 #include "data/base/input_error.h"
 #include "data/sources/discover.h"
 #include "data/text/character_names.h"
+#include "data/text/icu_string.h"
 
 namespace crnn::data {
 namespace {
@@ -21,13 +24,38 @@ int kind_of(char32_t c) {
   const auto code = static_cast<UChar32>(c);
   const int role = u_getIntPropertyValue(code, UCHAR_INDIC_SYLLABIC_CATEGORY);
   if (u_isalnum(code) == 0 && role != U_INSC_VOWEL_DEPENDENT) return 0;
-  const int category = role == U_INSC_VOWEL_DEPENDENT ? 0 : u_charType(code);
-  return u_getIntPropertyValue(code, UCHAR_SCRIPT) << 16 | role << 8 | category;
+  // Thai's vowels that are letters stand before or after the tone mark, each in its own place.
+  const int leads = u_getIntPropertyValue(code, UCHAR_LOGICAL_ORDER_EXCEPTION);
+  const int category = role == U_INSC_VOWEL_DEPENDENT && is_mark(c) ? 0 : u_charType(code);
+  return u_getIntPropertyValue(code, UCHAR_SCRIPT) << 16 | role << 8 | leads << 7 | category;
 }
 
 bool is_virama(char32_t c) {
   constexpr int kViramaClass = 9;
   return u_getCombiningClass(static_cast<UChar32>(c)) == kViramaClass;
+}
+
+bool is_written_without_spaces(char32_t c) {
+  const auto code = static_cast<UChar32>(c);
+  const int breaking = u_getIntPropertyValue(code, UCHAR_LINE_BREAK);
+  return is_letter(c) && (breaking == U_LB_IDEOGRAPHIC || breaking == U_LB_COMPLEX_CONTEXT ||
+                          u_getIntPropertyValue(code, UCHAR_SCRIPT) == USCRIPT_TIBETAN);
+}
+
+/// Cuts where a line may break: between Chinese characters, and between the words of Thai.
+std::vector<Text> split_at_line_breaks(TextView text) {
+  UErrorCode status = U_ZERO_ERROR;
+  const std::unique_ptr<icu::BreakIterator> breaks(
+      icu::BreakIterator::createLineInstance(icu::Locale::getRoot(), status));
+  check_icu(status);
+  const icu::UnicodeString string = to_icu(text);
+  breaks->setText(string);
+  std::vector<Text> pieces;
+  for (int start = 0, end = breaks->next(); end != icu::BreakIterator::DONE;
+       start = std::exchange(end, breaks->next())) {
+    pieces.push_back(from_icu(string.tempSubStringBetween(start, end)));
+  }
+  return pieces;
 }
 
 }  // namespace
@@ -52,13 +80,19 @@ Corpus::Corpus(std::string name, const std::vector<Text>& texts) : name_(std::mo
 }
 
 void Corpus::add_words(TextView text) {
-  for (TextView word : split_words(text)) {
-    // Scripts without spaces would otherwise give a whole paragraph as one word.
-    while (!word.empty()) {
-      std::size_t length = std::min(word.size(), kMaxWordLength);
-      while (length < word.size() && is_mark(word[length])) ++length;
-      words_.emplace_back(word.substr(0, length));
-      word.remove_prefix(length);
+  bool starts_line = true;
+  for (const TextView run : split_words(text)) {
+    const bool unspaced = std::ranges::any_of(run, is_written_without_spaces);
+    // In such a script the end of a line does not stand for a space.
+    bool joined = std::exchange(starts_line, false) && unspaced;
+    for (const Text& piece : unspaced ? split_at_line_breaks(run) : std::vector{Text(run)}) {
+      for (TextView rest = piece; !rest.empty();) {
+        std::size_t length = std::min(rest.size(), kMaxWordLength);
+        while (length < rest.size() && is_mark(rest[length])) ++length;
+        words_.emplace_back(rest.substr(0, length));
+        joined_.push_back(std::exchange(joined, true));
+        rest.remove_prefix(length);
+      }
     }
   }
 }
@@ -72,6 +106,11 @@ void Corpus::keep_words(const std::function<bool(TextView)>& usable, const std::
   const std::string cause = fmt::format(
       "{} {}", culprit == first->end() ? to_utf8(*first) : describe(*culprit), is_wrong);
   const std::size_t total = words_.size();
+  std::vector<bool> joined;
+  for (std::size_t i = 0; i < total; ++i) {
+    if (usable(words_[i])) joined.push_back(joined_[i]);
+  }
+  joined_ = std::move(joined);
   const std::size_t removed = std::erase_if(words_, std::not_fn(usable));
   if (words_.empty()) throw InputError(name_ + ": no word can be rendered: " + cause, remedy);
   spdlog::warn("{}: {} of {} words are not rendered; in the first, {}\n  {}", name_, removed, total,
@@ -95,7 +134,8 @@ Text Corpus::invent(Text word, Random& random) const {
 }
 
 void Corpus::index_characters() {
-  std::map<char32_t, std::vector<std::uint32_t>> places = {{U' ', {}}};
+  std::map<char32_t, std::vector<std::uint32_t>> places;
+  if (std::ranges::find(joined_, false) != joined_.end()) places[U' '];
   for (std::uint32_t position = 0; position < words_.size(); ++position) {
     for (const char32_t c : words_[position]) places[c].push_back(position);
   }

@@ -9,7 +9,8 @@
 
 namespace crnn::data {
 
-/// The words that rendered lines are made of.
+/// The words that rendered lines are made of. In scripts without spaces, they are the pieces
+/// between which a line may break.
 class Corpus {
  public:
   /// Reads the words of text files, and of the labels in folders, in the model's form. Throws
@@ -21,7 +22,10 @@ class Corpus {
 
   const std::string& name() const { return name_; }
   const std::vector<Text>& words() const { return words_; }
-  /// Every character of the words, and the space, in code-point order.
+  /// Whether the word at `position` follows the one before with no space.
+  bool is_joined(std::size_t position) const { return joined_[position]; }
+  bool has_spaces() const { return alphabet_.find(U' ') != Text::npos; }
+  /// Every character of the words, and the space unless all are joined, in code-point order.
   const Text& alphabet() const { return alphabet_; }
 
   /// Keeps the words whose every character passes, and warns of the rest, saying that the character
@@ -43,6 +47,7 @@ class Corpus {
 
   std::string name_;
   std::vector<Text> words_;
+  std::vector<bool> joined_;
   Text alphabet_;
   std::unordered_map<int, Text> characters_by_kind_;
   std::vector<std::vector<std::uint32_t>> words_by_character_;

@@ -64,11 +64,13 @@ Font measure(const std::string& file, int index, TextView alphabet) {
   for (const char32_t c : alphabet) {
     const FT_UInt glyph = FT_Get_Char_Index(face.get(), c);
     if (is_ignorable(c)) {
-      font.advances[c] = 0;
+      font.glyphs[c] = {};
     } else if (glyph != 0 && FT_Load_Glyph(face.get(), glyph, FT_LOAD_NO_SCALE) == 0 &&
                (face->glyph->outline.n_points > 0 || is_space(c))) {
-      font.advances[c] = static_cast<float>(face->glyph->metrics.horiAdvance) /
-                         static_cast<float>(face->units_per_EM);
+      const FT_Glyph_Metrics& metrics = face->glyph->metrics;
+      const auto em = static_cast<float>(face->units_per_EM);
+      font.glyphs[c] = {static_cast<float>(metrics.horiAdvance) / em,
+                        static_cast<float>(metrics.horiBearingY) / em};
     }
   }
   return font;
@@ -89,7 +91,7 @@ TextView take_run(TextView& text) {
 }  // namespace
 
 bool Font::covers(TextView text) const {
-  return std::ranges::all_of(text, [&](char32_t c) { return advances.contains(c); });
+  return std::ranges::all_of(text, [&](char32_t c) { return glyphs.contains(c); });
 }
 
 FontSet::FontSet(const std::vector<std::string>& names, TextView alphabet) {
@@ -105,12 +107,16 @@ FontSet::FontSet(const std::vector<std::string>& names, TextView alphabet) {
   for (const auto& [file, index] : faces) {
     Font font = measure(file, index, alphabet);
     const auto has_ink = [](const auto& entry) { return !is_invisible(entry.first); };
-    if (std::ranges::any_of(font.advances, has_ink)) fonts_.push_back(std::move(font));
+    if (std::ranges::any_of(font.glyphs, has_ink)) fonts_.push_back(std::move(font));
   }
   // By name and not by path, so that a seed gives the same lines wherever the fonts lie.
   std::ranges::stable_sort(fonts_, {}, [](const Font& font) {
     return std::tuple(font.family, fs::path(font.file).filename().string(), font.face);
   });
+  for (std::size_t i = 0; i < fonts_.size(); ++i) {
+    if (i == 0 || fonts_[i].family != fonts_[i - 1].family) families_.emplace_back();
+    families_.back().push_back(i);
+  }
 }
 
 bool FontSet::can_draw(TextView text) const {
@@ -125,13 +131,14 @@ bool FontSet::can_draw(TextView text) const {
 
 /// A family first and then its style, or one with seventy weights would crowd out the rest.
 const Font* FontSet::pick(TextView run, Random& random) const {
-  std::vector<std::vector<const Font*>> families;
-  for (const Font& font : fonts_) {
-    if (!font.covers(run)) continue;
-    if (families.empty() || families.back().front()->family != font.family) families.emplace_back();
-    families.back().push_back(&font);
+  const std::uint64_t order = random.next();
+  std::vector<const Font*> styles;
+  for (std::size_t i = 0; styles.empty() && i < families_.size(); ++i) {
+    for (const std::size_t font : families_[shuffled(i, families_.size(), order)]) {
+      if (fonts_[font].covers(run)) styles.push_back(&fonts_[font]);
+    }
   }
-  return random.pick(random.pick(families));
+  return random.pick(styles);
 }
 
 void FontSet::favour(std::vector<std::size_t> favourites, double share) {

@@ -9,12 +9,18 @@
 
 namespace crnn::data {
 
+/// In ems.
+struct GlyphMetrics {
+  float advance = 0;
+  float top = 0;  ///< Above the baseline.
+};
+
 struct Font {
   std::string file;
   int face = 0;
   std::string family;
-  /// For each wanted character that the font can draw, its advance in ems.
-  std::unordered_map<char32_t, float> advances;
+  /// For each wanted character that the font can draw.
+  std::unordered_map<char32_t, GlyphMetrics> glyphs;
 
   bool covers(TextView text) const;
 };
@@ -45,6 +51,7 @@ class FontSet {
   const Font* pick_main(TextView run, Random& random) const;
 
   std::vector<Font> fonts_;  // Sorted by family.
+  std::vector<std::vector<std::size_t>> families_;
   std::vector<std::size_t> favourites_;
   double favoured_share_ = 0;
 };

@@ -7,8 +7,9 @@
 #include <span>
 #include <vector>
 
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 #include <raqm.h>
+#include <unicode/uchar.h>
 
 #include "data/synth/font_face.h"
 #include "data/text/bidi.h"
@@ -28,14 +29,28 @@ using Layout = std::unique_ptr<raqm_t, decltype(&raqm_destroy)>;
 struct Glyph {
   cv::Mat coverage;
   cv::Rect box;  ///< Relative to the start of the baseline, y downwards.
+  char32_t character;
+  bool starts_word;
 };
 
-int to_pixels(long sixty_fourths) {
-  return static_cast<int>(std::lround(static_cast<double>(sixty_fourths) / 64));
+int to_pixels(double sixty_fourths) {
+  return static_cast<int>(std::lround(sixty_fourths / 64));
+}
+
+char32_t as_set(char32_t c, const LineStyle& style) {
+  return style.small_capitals ? static_cast<char32_t>(u_toupper(static_cast<UChar32>(c))) : c;
+}
+
+bool add_features(raqm_t* layout, const TypesetLine& line) {
+  const LineStyle& style = line.style;
+  return (!style.old_style_figures || raqm_add_font_feature(layout, "onum", -1)) &&
+         (style.letter_spacing == 0 || raqm_add_font_feature(layout, "-liga", -1)) &&
+         (!style.cursive_cyrillic || raqm_set_language(layout, "bg", 0, line.text.size()));
 }
 
 bool lay_out(raqm_t* layout, const TypesetLine& line, int em, Faces& faces) {
-  const std::vector<std::uint32_t> code_points(line.text.begin(), line.text.end());
+  std::vector<std::uint32_t> code_points;
+  for (const char32_t c : line.text) code_points.push_back(as_set(c, line.style));
   if (!raqm_set_text(layout, code_points.data(), code_points.size())) return false;
   for (std::size_t i = 0; i < line.fonts.size(); ++i) {
     const Font* font = line.fonts[i];
@@ -43,7 +58,7 @@ bool lay_out(raqm_t* layout, const TypesetLine& line, int em, Faces& faces) {
     if (opened && FT_Set_Pixel_Sizes(entry->second.get(), 0, em) != 0) return false;
     if (!raqm_set_freetype_face_range(layout, entry->second.get(), i, 1)) return false;
   }
-  return raqm_set_freetype_load_flags(layout, kLoadFlags) &&
+  return add_features(layout, line) && raqm_set_freetype_load_flags(layout, kLoadFlags) &&
          raqm_set_par_direction(layout,
                                 line.right_to_left ? RAQM_DIRECTION_RTL : RAQM_DIRECTION_LTR) &&
          raqm_layout(layout);
@@ -60,23 +75,35 @@ std::vector<Glyph> shape(const TypesetLine& line, int em) {
   std::size_t count = 0;
   const raqm_glyph_t* shaped = raqm_get_glyphs(layout.get(), &count);
   std::vector<Glyph> glyphs;
-  long pen = 0;
+  const LineStyle& style = line.style;
+  const int flags = style.hinted ? FT_LOAD_TARGET_LIGHT | FT_LOAD_NO_BITMAP : kLoadFlags;
+  double pen = 0;  // In 64ths of a pixel.
+  bool starts_word = true;
   for (const raqm_glyph_t& glyph : std::span(shaped, count)) {
     FT_Face face = glyph.ftface;
+    const char32_t c = line.text[glyph.cluster];
+    const double scale = as_set(c, style) == c ? 1 : kSmallCapitalScale;
+    const double across = scale * style.stretch;
+    const auto fixed = [](double value) { return std::lround(value * 65'536); };
+    FT_Matrix transform{fixed(across), fixed(scale * style.slant), 0, fixed(scale)};
+    FT_Set_Transform(face, &transform, nullptr);
     if (glyph.index == 0 ||
         (!circle_wanted && glyph.index == FT_Get_Char_Index(face, kDottedCircle)) ||
-        FT_Load_Glyph(face, glyph.index, kLoadFlags | FT_LOAD_RENDER) != 0) {
+        FT_Load_Glyph(face, glyph.index, flags | FT_LOAD_RENDER) != 0) {
       return {};
     }
     const FT_Bitmap& bitmap = face->glyph->bitmap;
-    const cv::Rect box(to_pixels(pen + glyph.x_offset) + face->glyph->bitmap_left,
+    const cv::Rect box(to_pixels(pen + across * glyph.x_offset + style.slant * glyph.y_offset) +
+                           face->glyph->bitmap_left,
                        -to_pixels(glyph.y_offset) - face->glyph->bitmap_top,
                        static_cast<int>(bitmap.width), static_cast<int>(bitmap.rows));
     if (!box.empty()) {
-      glyphs.push_back({cv::Mat(box.size(), CV_8U, bitmap.buffer, bitmap.pitch).clone(), box});
+      glyphs.push_back({cv::Mat(box.size(), CV_8U, bitmap.buffer, bitmap.pitch).clone(), box, c,
+                        std::exchange(starts_word, false)});
     }
-    pen += glyph.x_advance;
-    if (line.text[glyph.cluster] == U' ') pen += std::lround(line.extra_space * em * 64);
+    starts_word |= c == U' ';
+    const double spacing = style.letter_spacing + (c == U' ' ? style.word_spacing : 0);
+    if (glyph.x_advance != 0) pen += across * glyph.x_advance + spacing * em * 64;
   }
   return glyphs;
 }
@@ -90,6 +117,35 @@ TypesetLine in_label_order(TypesetLine line) {
     line.fonts.insert(line.fonts.begin(), line.fonts.front());
   }
   return line;
+}
+
+/// The glyph's leftmost or rightmost ink between two heights above the baseline, in pixels.
+std::optional<cv::Point> outermost_ink(const Glyph& glyph, double low, double high, bool right) {
+  const cv::Rect& box = glyph.box;
+  for (int i = 0; i < box.width; ++i) {
+    const int x = right ? box.width - 1 - i : i;
+    for (int y = 0; y < box.height; ++y) {
+      const int height = -(box.y + y);
+      const bool inked = glyph.coverage.at<uchar>(y, x) > 100;
+      if (inked && height >= low && height <= high) return box.tl() + cv::Point(x, y);
+    }
+  }
+  return std::nullopt;
+}
+
+/// Draws a rising stroke from the foot of each letter to the side of the next.
+void join_letters(std::span<const Glyph> glyphs, int em, cv::Point origin, cv::Mat& ink) {
+  for (std::size_t i = 1; i < glyphs.size(); ++i) {
+    const Glyph& before = glyphs[i - 1];
+    const Glyph& after = glyphs[i];
+    const bool is_small = u_islower(static_cast<UChar32>(after.character)) != 0;
+    if (after.starts_word || !is_small || !is_letter(before.character)) continue;
+    const auto from = outermost_ink(before, 0, 0.12 * em, /*right=*/true);
+    const auto to = outermost_ink(after, 0.18 * em, 0.32 * em, /*right=*/false);
+    if (from && to && to->x > from->x) {
+      cv::line(ink, *from - origin, *to - origin, 255, std::max(1, em / 20));
+    }
+  }
 }
 
 /// A stroke that is thinner than a pixel comes out pale, and paper and scaling would then hide it.
@@ -120,6 +176,7 @@ std::optional<cv::Mat> render_ink(const TypesetLine& line, int em) {
     region += glyph.coverage;
   }
   darken_hairlines(ink);
+  if (line.style.joined) join_letters(glyphs, em, bounds.tl(), ink);
   return ink;
 }
 

@@ -8,12 +8,29 @@
 
 namespace crnn::data {
 
+/// How a line's fonts are used. Lengths are in ems.
+struct LineStyle {
+  double word_spacing = 0;      ///< Added to each space, as in justified print.
+  double letter_spacing = 0;    ///< Added after each character.
+  double stretch = 1;           ///< Below 1, the letters are condensed.
+  double slant = 0;             ///< To the right, for each em of height.
+  bool small_capitals = false;  ///< In place of small letters. The fonts must have the capitals.
+  bool old_style_figures = false;
+  bool cursive_cyrillic = false;  ///< Bulgarian's forms, where a font has them.
+  bool joined = false;            ///< A stroke leads from each letter of a word to the next.
+  bool retraced = false;          ///< By `write_by_hand`, with a pen of its own.
+  bool hinted = false;            ///< Fitted to the pixels, as on a screen.
+};
+
 struct TypesetLine {
   Text text;                       ///< In reading order.
   std::vector<const Font*> fonts;  ///< One for each character.
   bool right_to_left = false;
-  double extra_space = 0;  ///< Added to each space, in ems, as in justified print.
+  LineStyle style = {};
 };
+
+/// Of a capital's size.
+inline constexpr double kSmallCapitalScale = 0.76;
 
 /// Shapes and draws a line at `em` pixels to the em. The result is the ink's coverage, 0 to 255.
 /// It is as wide as the ink, and at least as high as a line with capitals and descenders.

@@ -13,50 +13,35 @@
 #include "data/image/color.h"
 #include "data/image/opencv.h"
 #include "data/synth/damage.h"
+#include "data/synth/handwriting.h"
 #include "data/synth/likeness.h"
+#include "data/synth/line_style.h"
 #include "data/text/bidi.h"
 
 namespace crnn::data {
+namespace {
+
+const Corpus& drawable(Corpus& corpus, const FontSet& fonts) {
+  corpus.keep_words([&](TextView word) { return fonts.can_draw(word); }, "is in none of the fonts",
+                    "add a font that has it to synth.fonts");
+  return corpus;
+}
+
+}  // namespace
 
 SynthSource::SynthSource(SynthSettings settings, Corpus corpus, const TextSettings& text,
-                         int height, std::uint64_t seed)
+                         const Preprocessing& preprocessing, std::uint64_t seed)
     : settings_(std::move(settings)),
       corpus_(std::move(corpus)),
       text_(text),
-      height_(height),
+      preprocessing_(preprocessing),
       seed_(seed),
-      fonts_(settings_.fonts, corpus_.alphabet()) {
-  corpus_.keep_words([&](TextView word) { return fonts_.can_draw(word); },
-                     "is in none of the fonts", "add a font that has it to synth.fonts");
-  if (settings_.max_words > 1 && !fonts_.can_draw(U" ")) {
+      fonts_(settings_.fonts, corpus_.alphabet()),
+      composer_(drawable(corpus_, fonts_), fonts_, settings_, text_) {
+  if (settings_.max_words > 1 && corpus_.has_spaces() && !fonts_.can_draw(U" ")) {
     throw InputError("none of the fonts has a space", "add one that has, or set max_words: 1");
   }
   spdlog::info("rendering lines from {} words in {} fonts", corpus_.words().size(), fonts_.size());
-}
-
-Text SynthSource::compose(Random& random) const {
-  const std::vector<Text>& words = corpus_.words();
-  const std::uint64_t count =
-      settings_.min_words + random.below(settings_.max_words - settings_.min_words + 1);
-  Text label;
-  std::size_t position = random.below(words.size());
-  for (std::uint64_t i = 0; i < count; ++i) {
-    if (random.chance(settings_.boost)) position = corpus_.find_rare(random);
-    Text word = words[position];
-    if (random.chance(settings_.invented)) {
-      const Text invented = corpus_.invent(word, random);
-      // An invented letter could compose with the mark after it into one outside the charset.
-      if (fonts_.can_draw(invented) && normalize(invented, text_.normalize) == invented) {
-        word = invented;
-      }
-    }
-    // A word that starts with a mark would put it on the space, which may be in another font.
-    if (i > 0 && !fonts_.can_draw(U' ' + word)) continue;
-    label += i > 0 ? U' ' + word : word;
-    // Mostly running text, with jumps so that a short text gives many lines.
-    position = random.chance(0.5) ? (position + 1) % words.size() : random.below(words.size());
-  }
-  return label;
 }
 
 /// Some lines of the text's own words, the same in every font that has them.
@@ -107,38 +92,62 @@ void SynthSource::favour_fonts_like(std::span<const Image> crops, int threads) {
   fonts_.favour(std::move(order), settings_.favour);
 }
 
+SynthSource::Medium SynthSource::medium_of(std::uint64_t index) const {
+  Random random{seed_, fingerprint("medium"), index};
+  // Files and validation need labels, and an empty one is not taken for one.
+  if (!settings_.lines && random.chance(0.03 * settings_.everyday)) return Medium::bare_paper;
+  if (random.chance(settings_.handwritten)) return Medium::hand;
+  return random.chance(0.04 * settings_.damage) ? Medium::screen : Medium::print;
+}
+
 TypesetLine SynthSource::typeset(std::uint64_t index, std::uint64_t attempt) const {
   Random random{seed_, fingerprint("text"), index, attempt};
-  Text text = compose(random);
-  std::vector<const Font*> fonts = fonts_.choose(text, random);
-  const bool right_to_left = runs_right_to_left(text, text_.direction);
-  const double extra_space = random.chance(0.5) ? random.uniform(0, 0.4) : 0;
-  return {std::move(text), std::move(fonts), right_to_left, extra_space};
+  TypesetLine line{composer_.compose(random), {}};
+  line.fonts = fonts_.choose(line.text, random);
+  line.right_to_left = runs_right_to_left(line.text, text_.direction);
+  const Medium medium = medium_of(index);
+  line.style = medium == Medium::hand
+                   ? choose_hand_style(line, random)
+                   : choose_print_style(line, std::min(settings_.damage, 1.0), random);
+  if (medium == Medium::screen) line.style = {.hinted = true};
+  return line;
 }
 
 SynthSource::Rendered SynthSource::render(std::uint64_t index) const {
   const WithoutIpp without_ipp;
   constexpr std::uint64_t kAttempts = 200;
   Random random{seed_, fingerprint("look"), index};
-  const int em = cvRound(random.uniform(32, 48) * std::max(1.0, height_ / 48.0));
+  const Medium medium = medium_of(index);
+  const int em =
+      medium == Medium::screen
+          ? 9 + static_cast<int>(random.below(12))
+          : cvRound(random.uniform(32, 48) * std::max(1.0, preprocessing_.height / 48.0));
+  if (medium == Medium::bare_paper) return {scan_bare_paper(em, random), {}};
   for (std::uint64_t attempt = 0; attempt < kAttempts; ++attempt) {
     const TypesetLine line = typeset(index, attempt);
-    if (const auto ink = render_ink(line, em)) {
-      return {print_and_scan(*ink, em, settings_.damage, random), line.text};
-    }
+    const std::optional<cv::Mat> ink = render_ink(line, em);
+    if (!ink) continue;
+    const double damage = settings_.damage;
+    if (medium == Medium::screen) return {show_on_screen(*ink, em, damage, random), line.text};
+    if (medium == Medium::print) return {print_and_scan(*ink, em, damage, random), line.text};
+    const cv::Mat written = write_by_hand(*ink, em, line.style.retraced, random);
+    return {scan_handwriting(written, em, damage, random), line.text};
   }
   throw InputError(fmt::format("{}: the fonts cannot shape lines such as '{}'", corpus_.name(),
                                to_utf8(typeset(index, 0).text)),
                    "remove marks that have no letter to stand on, or use other fonts");
 }
 
+// A batch is as wide as its widest line, so every error here is paid for in padding.
 int SynthSource::expected_width(std::uint64_t index) const {
-  const TypesetLine line = typeset(index, 0);
-  double ems = kMaxMargin;
-  for (std::size_t i = 0; i < line.text.size(); ++i) {
-    ems += line.fonts[i]->advances.at(line.text[i]) + (line.text[i] == U' ' ? line.extra_space : 0);
-  }
-  return cvRound(ems / (1 + kMaxMargin) * height_);
+  // Normalising gives the letters' bodies this share of the height, and adds margins of its own.
+  constexpr double kBodyShare = 0.48;
+  constexpr double kMargins = 0.75;
+  const int height = preprocessing_.height;
+  if (medium_of(index) == Medium::bare_paper) return 6 * height;
+  const auto [length, body] = estimate_size(typeset(index, 0));
+  return cvRound(height * (preprocessing_.normalize ? kBodyShare * length / body + kMargins
+                                                    : (length + kMaxMargin) / (1 + kMaxMargin)));
 }
 
 Line SynthSource::line(std::uint64_t index, const Preprocessing& preprocessing) const {

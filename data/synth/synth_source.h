@@ -3,9 +3,8 @@
 #include <span>
 
 #include "data/sources/source.h"
-#include "data/synth/corpus.h"
+#include "data/synth/composer.h"
 #include "data/synth/render.h"
-#include "data/synth/synth_settings.h"
 
 namespace crnn::data {
 
@@ -13,15 +12,18 @@ namespace crnn::data {
 class SynthSource final : public Source {
  public:
   struct Rendered {
-    cv::Mat image;  ///< Grey, at a scan's resolution.
-    Text label;
+    cv::Mat image;  ///< Grey or RGB, at a scan's resolution.
+    Text label;     ///< Empty for bare paper, which only an endless source gives.
 
     Line scaled(const Preprocessing& preprocessing) const;
   };
 
-  /// Words that no font can draw are reported and left out. `height` scales `expected_width`.
-  SynthSource(SynthSettings settings, Corpus corpus, const TextSettings& text, int height,
-              std::uint64_t seed);
+  /// Words that no font can draw are reported and left out. `expected_width` is that after
+  /// `preprocessing`.
+  SynthSource(SynthSettings settings, Corpus corpus, const TextSettings& text,
+              const Preprocessing& preprocessing, std::uint64_t seed);
+  SynthSource(const SynthSource&) = delete;
+  SynthSource& operator=(const SynthSource&) = delete;
 
   /// Ranks the fonts by their likeness to some real lines, favours the nearest as the settings say,
   /// and names them in the log.
@@ -34,16 +36,19 @@ class SynthSource final : public Source {
   Line line(std::uint64_t index, const Preprocessing& preprocessing) const override;
 
  private:
-  Text compose(Random& random) const;
+  enum class Medium : std::uint8_t { print, hand, screen, bare_paper };
+
+  Medium medium_of(std::uint64_t index) const;
   std::vector<TypesetLine> specimen(const Font& font, std::uint64_t count) const;
   TypesetLine typeset(std::uint64_t index, std::uint64_t attempt) const;
 
   SynthSettings settings_;
   Corpus corpus_;
   TextSettings text_;
-  int height_;
+  Preprocessing preprocessing_;
   std::uint64_t seed_;
   FontSet fonts_;
+  Composer composer_;
 };
 
 }  // namespace crnn::data

@@ -28,7 +28,7 @@ TEST(ReusingSource, KeepsNothingThatChangesALine) {
   SynthSettings settings;
   settings.fonts = {"Noto Sans"};
   const auto plain = std::make_shared<SynthSource>(
-      settings, Corpus("words", {U"one two three four five"}), TextSettings(), 32, 1);
+      settings, Corpus("words", {U"one two three four five"}), TextSettings(), Preprocessing(), 1);
   const ReusingSource source(plain, 4);
   // The second has the first one's slot, and the third is another use of the first one's line.
   const std::uint64_t first = 4 * ReusingSource::kGap;

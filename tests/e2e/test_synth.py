@@ -1,5 +1,11 @@
 """Rendered lines: their words, fonts, shaping and damage."""
 
+import re
+import string
+import unicodedata
+
+import cv2
+import numpy as np
 import pytest
 from checking import write_pairs
 from PIL import Image, ImageStat
@@ -67,6 +73,61 @@ def test_damage_changes_the_pictures_and_not_the_labels(render):
         with Image.open(after) as image:
             darkest, lightest = ImageStat.Stat(image).extrema[0]
             assert lightest - darkest > 20
+
+
+def test_everyday_lines_are_of_each_kind(render):
+    text = f"the mill stands by a river {' '.join(string.printable.strip())} £"
+    options = ["synth.everyday=1", "synth.max_words=6", "synth.damage=0", *PLAIN]
+    lines = labels(render(text, 1000, 1, *options)).values()
+    kinds = {
+        "capitals": r"^[A-Z]{3,} [A-Z]",
+        "price": r"[$£]\d+\.\d\d",
+        "date": r"\d\d/\d\d/\d{4}",
+        "URL": r"https?://[a-z.-]+/",
+        "e-mail": r"\w@[a-z]+\.",
+        "code": r"[A-Z]{2}-\d{4}",
+        "leader": r"\.{4,} ?\d",
+        "lone": r"^\w$",
+    }
+    assert [k for k, form in kinds.items() if not any(re.search(form, x) for x in lines)] == []
+
+
+def test_a_kind_that_the_text_cannot_spell_gives_way_to_prose(render):
+    lines = labels(render("the mill stands by the river", 500, 1, "synth.everyday=1", *PLAIN))
+    assert sum(len(line) == 1 for line in lines.values()) / 500 == pytest.approx(0.14, abs=0.04)
+
+
+def test_a_text_without_spaces_gets_none(render):
+    lao = "ມື້ນີ້ຝົນຕົກພວກເຮົາຢູ່ເຮືອນແລະອ່ານປຶ້ມນຳກັນໝົດມື້"
+    options = ["synth.fonts=DejaVu Sans", "synth.max_words=4", *PLAIN]
+    lines = set(labels(render(f"{lao}\n{lao}", 60, 1, *options)).values())
+    assert len(lines) > 40 and max(map(len, lines)) < 40 and " " not in "".join(lines)
+    # Not on a mark, and not between a consonant and the vowel that stands before it.
+    assert not any(unicodedata.category(line[0]) == "Mn" or line[-1] in "ເແໂໃໄ" for line in lines)
+
+
+def test_a_pen_leaves_the_dots_as_dark_as_the_strokes(render):
+    options = ["synth.max_words=1", "synth.damage=0", "synth.handwritten=1", *PLAIN]
+    for word, font, parts in [("ü", "Noto Sans", 3), ("خ", "Noto Naskh Arabic", 2)]:
+        lines = labels(render(word, 30, 1, *options, f"synth.fonts={font}"))
+        counts = [cv2.connectedComponents(np.asarray(ink(path)))[0] - 1 for path in lines]
+        assert sum(count >= parts for count in counts) >= 28
+
+
+def test_invented_thai_keeps_its_signs_in_order(render):
+    options = ["synth.fonts=Noto Sans Thai", "synth.invented=1", "synth.damage=0"]
+    lines = labels(render("น้ำเย็นจะมาแล้วไม่ดีที่นี่", 200, 1, *options)).values()
+    assert not [line for line in lines if re.search("^[ะาำ]|[ะาำเแไ][่้]", line)]
+
+
+def test_a_hand_joins_the_letters_of_a_word(render):
+    options = ["synth.max_words=1", "synth.damage=0", *PLAIN]
+
+    def blots(share):
+        lines = labels(render("иниминим", 30, 1, *options, f"synth.handwritten={share}"))
+        return sorted(map(count_blots, lines))
+
+    assert blots(0)[0] == 8 and blots(1)[15] == 1
 
 
 def test_the_text_may_be_a_folder_of_labelled_lines(render, tmp_path):

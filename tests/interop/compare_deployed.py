@@ -63,7 +63,8 @@ def compare(model, data, readers):
     for row in json_lines(run_crnn("predict", model, data, "--format", "jsonl")):
         if label := Path(row["path"]).with_suffix(".gt.txt").read_text().strip():
             truths.append(unicodedata.normalize("NFC", label))
-            images.append(cv2.imread(row["path"], cv2.IMREAD_GRAYSCALE))
+            # Asked for grey, libpng would mix a colour line's channels in linear light.
+            images.append(cv2.cvtColor(cv2.imread(row["path"]), cv2.COLOR_BGR2GRAY))
             ours.append(row["text"])
     scores = {"lines": len(truths), "cer": cer(truths, ours)}
     for name, read in readers.items():

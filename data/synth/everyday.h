@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+#include "data/base/random.h"
+#include "data/text/unicode.h"
+
+// The lines of receipts, forms, screens and tables of contents, which no book's prose has.
+
+namespace crnn::data {
+
+/// Where such a line gets its words from. They have letters only, or are empty.
+struct WordSupply {
+  std::function<Text()> any;
+  std::function<Text()> ascii;
+};
+
+/// Numbers, prices, dates, addresses, URLs or codes, with or without a few words beside them.
+Text everyday_line(const WordSupply& words, Random& random);
+
+/// Greek loses its accents, as in print.
+Text in_capitals(TextView text);
+
+/// With a capital at the start of each word.
+Text capitalized(TextView text);
+
+}  // namespace crnn::data

@@ -1,0 +1,95 @@
+#include "data/synth/line_style.h"
+
+#include <algorithm>
+
+#include <unicode/uchar.h>
+#include <unicode/uscript.h>
+
+namespace crnn::data {
+namespace {
+
+char32_t capital_of(char32_t c) {
+  return static_cast<char32_t>(u_toupper(static_cast<UChar32>(c)));
+}
+
+/// Whether its letters stand apart, and can be spaced out or joined by a stroke.
+bool is_alphabetic(TextView text) {
+  return std::ranges::all_of(text, [](char32_t c) {
+    const int script = u_getIntPropertyValue(static_cast<UChar32>(c), UCHAR_SCRIPT);
+    return script == USCRIPT_COMMON || script == USCRIPT_LATIN || script == USCRIPT_CYRILLIC ||
+           script == USCRIPT_GREEK;
+  });
+}
+
+/// Only a full capital beside them shows that they are small. Greek ones would drop their accents,
+/// and most of Cyrillic's small letters are small capitals already.
+bool suits_small_capitals(const TypesetLine& line) {
+  const Text& text = line.text;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char32_t capital = capital_of(text[i]);
+    const auto code = static_cast<UChar32>(text[i]);
+    if (u_islower(code) == 0) continue;
+    if (u_getIntPropertyValue(code, UCHAR_SCRIPT) != USCRIPT_LATIN ||
+        u_tolower(static_cast<UChar32>(capital)) != code || capital == text[i] ||
+        !line.fonts[i]->covers({&capital, 1})) {
+      return false;
+    }
+  }
+  return u_isupper(static_cast<UChar32>(text.front())) != 0;
+}
+
+}  // namespace
+
+LineStyle choose_print_style(const TypesetLine& line, double variety, Random& random) {
+  const auto happens = [&](double share) { return random.chance(share * variety); };
+  LineStyle style;
+  if (random.chance(0.5)) style.word_spacing = random.uniform(0, 0.4);
+  if (happens(0.15)) style.stretch = random.uniform(0.7, 1.25);
+  if (!is_alphabetic(line.text)) return style;
+  style.old_style_figures = happens(0.2);
+  style.small_capitals = happens(0.08) && suits_small_capitals(line);
+  if (happens(0.06)) {
+    style.letter_spacing = random.uniform(0.03, 0.25);
+    style.word_spacing += style.letter_spacing;
+  } else if (happens(0.06)) {
+    style.letter_spacing = random.uniform(-0.04, 0);
+  }
+  return style;
+}
+
+LineStyle choose_hand_style(const TypesetLine& line, Random& random) {
+  LineStyle style{.word_spacing = random.uniform(0.05, 0.4),
+                  .stretch = random.uniform(0.8, 1.3),
+                  .slant = random.uniform(-0.25, 0.3)};
+  if (!is_alphabetic(line.text)) return style;
+  style.cursive_cyrillic = random.chance(0.7);
+  // Other scripts have loops so small that a pen would fill them in.
+  style.retraced = random.chance(0.75);
+  style.joined = random.chance(0.75);
+  if (style.joined && random.chance(0.5)) style.letter_spacing = random.uniform(0, 0.08);
+  return style;
+}
+
+LineSize estimate_size(const TypesetLine& line) {
+  constexpr float kUsualBody = 0.5;
+  const LineStyle& style = line.style;
+  double length = 0;
+  std::vector<float> tops;
+  for (std::size_t i = 0; i < line.text.size(); ++i) {
+    const char32_t c = line.text[i];
+    const bool shrunk = style.small_capitals && capital_of(c) != c;
+    const double scale = shrunk ? kSmallCapitalScale : 1;
+    const GlyphMetrics& glyph = line.fonts[i]->glyphs.at(shrunk ? capital_of(c) : c);
+    length += scale * style.stretch * glyph.advance + style.letter_spacing +
+              (c == U' ' ? style.word_spacing : 0);
+    if (u_isalnum(static_cast<UChar32>(c)) != 0) tops.push_back(scale * glyph.top);
+  }
+  if (tops.empty()) return {length, kUsualBody};
+  std::ranges::sort(tops);
+  // Ascenders and accents raise many tops, but hold little of the ink.
+  const double low = tops[tops.size() / 5];
+  const double middle = tops[tops.size() / 2];
+  return {length, std::clamp(0.7 * low + 0.3 * middle, 0.15, 1.0)};
+}
+
+}  // namespace crnn::data
