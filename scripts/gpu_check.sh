@@ -1,9 +1,6 @@
 #!/usr/bin/env bash
 # Checks the GPU path in stages, with no network, and ends in a table. See docs/gpu-check.md.
 #
-#   scripts/gpu_check.sh [all | first | second | STAGE...] [-DCMAKE_OPTION...]
-#                        [--out FOLDER] [--data FOLDER] [--seconds N]
-#
 # With no stage it runs `ctc`, which needs nothing but nvcc and CMake. The exit code is 1 if one of
 # the stages asked for failed or was left no time, and 0 if each passed or had nothing to run on.
 set -euo pipefail
@@ -21,6 +18,8 @@ all=("${first[@]}" python suite sanitizer)
 known=(pack "${all[@]}" control)
 # These time nothing, so neighbours among them run at once.
 compiling=(ctc build python)
+usage="usage: scripts/gpu_check.sh [all | first | second | STAGE...] [-DCMAKE_OPTION...]
+                            [--out FOLDER] [--data FOLDER] [--seconds N]"
 
 refuse() {
   printf 'error: %s\n  %s\n' "$1" "$2" >&2
@@ -40,6 +39,10 @@ out="$work" data="" seconds=""
 while (($# > 0)); do
   case "$1" in
     -D*) options+=("$1") ;;
+    -h | --help)
+      printf '%s\n' "$usage" "The stages are: ${known[*]}" "docs/gpu-check.md explains them."
+      exit
+      ;;
     all) add_stages "${all[@]}" ;;
     first) add_stages "${first[@]}" ;;
     second) add_stages "${second[@]}" ;;
@@ -50,7 +53,7 @@ while (($# > 0)); do
       ;;
     *)
       is_among "$1" "${known[@]}" || refuse "'$1' is neither a stage nor an option" \
-        "the stages are: all first second ${known[*]}"
+        "the stages are: all first second ${known[*]}; --help has the options"
       add_stages "$1"
       ;;
   esac
