@@ -9,6 +9,9 @@
 
 namespace crnn::model {
 
+/// The version of the model format that is written. Every earlier one is read too.
+inline constexpr int kFormatVersion = 4;
+
 /// Everything about a model but its weights.
 struct ModelSpec {
   Architecture architecture;
@@ -26,6 +29,7 @@ struct Model {
   std::optional<Calibration> calibration = {};
   /// Whether its file keeps the weights in int8. Here they are fp32 all the same.
   bool int8 = false;
+  int format_version = kFormatVersion;  ///< Of the file that it came from.
 
   bool operator==(const Model&) const = default;
 };

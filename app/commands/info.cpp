@@ -33,7 +33,7 @@ int run(const InfoCommand& command) {
   }
   const model::Metadata metadata = model::to_metadata(model);
   Json record = {{"format", imported ? "pth" : "crnn"},
-                 {"format_version", imported ? Json() : Json(model::format_version_of(model))},
+                 {"format_version", imported ? Json() : Json(model.format_version)},
                  {"classes", model.spec.architecture.classes},
                  {"parameters", parameters},
                  {"weights", model.int8 ? "int8" : "fp32"}};

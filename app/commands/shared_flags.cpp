@@ -78,6 +78,7 @@ void add_decoding_flags(CLI::App& parent, model::DecodeOptions& decode) {
       ->check(modest)
       ->needs(lm);
   app.add_option("--words", decode.words, "A file of the only words that may be read");
+  app.add_option("--lang", decode.lang, "Only the letters of these languages, such as fr,de");
   app.add_option("--allow", decode.allow, "The only characters that may be read");
   app.add_option("--block", decode.block, "Characters that may not be read");
 }

@@ -46,6 +46,7 @@ struct TextConfig {
   std::optional<data::Normalization> normalize;
   std::optional<data::Direction> direction;
   std::optional<bool> lowercase;
+  std::optional<bool> one_script;
 };
 
 struct ModelConfig {
@@ -60,6 +61,7 @@ struct ModelConfig {
   std::optional<data::Padding> padding;
   std::optional<double> contrast;
   std::optional<bool> normalize;
+  std::optional<int> normalization_version;
 
   bool operator==(const ModelConfig&) const = default;
 };

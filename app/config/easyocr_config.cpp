@@ -92,9 +92,10 @@ class Translator {
                      "it must be True or False");
   }
 
-  std::string stage(const std::string& key, const char* usual, const char* other = nullptr) {
+  std::string stage(const std::string& key, const char* usual,
+                    std::initializer_list<std::string_view> others = {}) {
     const model::EasyOcrOption option = take(key, usual);
-    if (option.value == usual || (other != nullptr && option.value == other)) return option.value;
+    if (option.value == usual || std::ranges::count(others, option.value) > 0) return option.value;
     throw InputError(
         fmt::format("{}: {}: {} is not supported", option.place, key, option.value),
         fmt::format("set {}: {}; crnn trains the CTC networks that EasyOCR's own models use", key,
@@ -109,14 +110,15 @@ class Translator {
         charset.empty() ? data::Normalization::none : data::normalization_for(charset);
     config_.text.direction = data::Direction::ltr;
     config_.text.lowercase = !flag("sensitive", true);
+    config_.text.one_script = false;
   }
 
   void read_network() {
     stage("Transformation", "None");
     stage(model::kEasyOcrHead, "CTC");
-    const bool vgg = stage(model::kEasyOcrFeatures, "VGG", "ResNet") == "VGG";
-    config_.model.backbone = model::family_named(vgg ? "vgg" : "resnet");
-    if (stage(model::kEasyOcrSequence, "BiLSTM", "None") == "None") config_.model.hidden = 0;
+    const std::string features = stage(model::kEasyOcrFeatures, "VGG", {"ResNet", "ResVGG"});
+    config_.model.backbone = model::family_named(data::ascii_lower(features));
+    if (stage(model::kEasyOcrSequence, "BiLSTM", {"None"}) == "None") config_.model.hidden = 0;
   }
 
   void read_preprocessing() {

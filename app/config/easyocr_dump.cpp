@@ -79,7 +79,8 @@ std::string in_easyocr_keys(const Config& config, const model::ModelSpec& spec,
 
 Config with_model_keys(Config config, const model::ModelSpec& spec) {
   const auto& [network, charset, text, image] = spec;
-  config.text = {charset.characters(), text.normalize, text.direction, text.lowercase};
+  config.text = {charset.characters(), text.normalize, text.direction, text.lowercase,
+                 text.one_script};
   config.model = {{},
                   network.family,
                   image.height,
@@ -90,7 +91,8 @@ Config with_model_keys(Config config, const model::ModelSpec& spec) {
                   image.max_width,
                   image.padding,
                   image.contrast,
-                  image.normalize};
+                  image.normalize,
+                  image.normalize ? std::optional(image.normalization_version) : std::nullopt};
   return config;
 }
 

@@ -69,6 +69,7 @@ void visit_fields(MaybeConst<TextConfig> auto& text, auto&& visit) {
   visit("normalize", text.normalize);
   visit("direction", text.direction);
   visit("lowercase", text.lowercase);
+  visit("one_script", text.one_script);
 }
 
 void visit_fields(MaybeConst<ModelConfig> auto& model, auto&& visit) {
@@ -79,6 +80,8 @@ void visit_fields(MaybeConst<ModelConfig> auto& model, auto&& visit) {
   visit("hidden", model.hidden, Range{0, 4096});
   visit("color", model.color);
   visit("normalize", model.normalize);
+  visit("normalization_version", model.normalization_version,
+        Range{1, data::kNormalizationVersion});
   visit("resize", model.resize);
   visit("max_width", model.max_width, Range{0, data::kMaxWidth});
   visit("padding", model.padding);

@@ -7,6 +7,7 @@
 
 #include "data/base/input_error.h"
 #include "data/text/bidi.h"
+#include "data/text/scripts.h"
 
 namespace crnn::data {
 namespace {
@@ -77,6 +78,25 @@ void settle_direction(const DataEntries& entries, bool free, Direction& directio
         "perfect reading of them will differ",
         ambiguous);
   }
+}
+
+void settle_one_script(const DataEntries& entries, bool& one_script) {
+  // Below this, mixed words are taken for slips of the keyboard.
+  constexpr double kShareOnPurpose = 0.01;
+  if (!one_script) return;
+  double words = 0;
+  double mixed = 0;
+  for_each_text(entries, [&](const Text& text) {
+    for (const TextView word : split_words(text)) {
+      ++words;
+      mixed += mixes_scripts(word) ? 1 : 0;
+    }
+  });
+  one_script = mixed <= kShareOnPurpose * words;
+  if (one_script) return;
+  spdlog::info(
+      "{} of the labels' {} words mix scripts, so a reading may too; text.one_script sets that",
+      mixed, words);
 }
 
 void warn_of_unspellable_labels(Listing labels, const Charset& charset) {

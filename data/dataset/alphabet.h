@@ -15,6 +15,9 @@ void keep_spellable(DataEntries& entries, const Charset& charset, Direction dire
 /// Takes the direction from the labels if it is `free`, and warns where they do not suit it.
 void settle_direction(const DataEntries& entries, bool free, Direction& direction);
 
+/// Turns `one_script` off if the labels' words mix scripts on purpose.
+void settle_one_script(const DataEntries& entries, bool& one_script);
+
 /// Warns of the characters in `labels` that a model cannot give, which count as errors.
 void warn_of_unspellable_labels(Listing labels, const Charset& charset);
 

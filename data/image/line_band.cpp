@@ -178,9 +178,16 @@ void trim_to_ink(const Plane& ink, LineBand& band) {
   band.right = static_cast<float>(end) / static_cast<float>(ink.width);
 }
 
+/// `length` is the ink's, in heights.
+void frame_lone_character(LineBand& band, float length) {
+  const float lone = std::clamp(kLoneLength - length / band.spread, 0.0F, 1.0F);
+  band.center += lone * (0.5F - band.center);
+  band.spread += lone * (std::max(kSpreadOfCrop, kLoneSpreadShare * band.spread) - band.spread);
+}
+
 }  // namespace
 
-LineBand find_band(const Plane& ink) {
+LineBand find_band(const Plane& ink, int version) {
   const Plane profiles = edge_profiles(ink);
   Series shifts = find_course(profiles);
   for (int round = 0; round < kBendRounds; ++round) bend(profiles, shifts);
@@ -190,6 +197,7 @@ LineBand find_band(const Plane& ink) {
   trim_to_ink(ink, band);
   const float length = (band.right - band.left) * static_cast<float>(ink.width) / kRows;
   band.spread = std::max(band.spread, kMinSpreadOfShortInk * (1 - length));
+  if (version >= 2) frame_lone_character(band, length);
   return band;
 }
 

@@ -13,6 +13,6 @@ struct LineBand {
 };
 
 /// `ink` is a thumbnail, from 0 to 1.
-LineBand find_band(const Plane& ink);
+LineBand find_band(const Plane& ink, int version);
 
 }  // namespace crnn::data

@@ -28,30 +28,37 @@ double mean_over(const Plane& thumbnail, const auto& term, int top = 0, int rows
 }
 
 /// Replaces each value by what `pick` takes from the square around it.
-Plane filtered(const Plane& plane, const auto& pick) {
-  constexpr int kReach = kClosingBlocks / 2;
+Plane filtered(const Plane& plane, int side, const auto& pick) {
+  const int reach = side / 2;
   Plane across = plane;
   for (int y = 0; y < plane.height; ++y) {
     const float* from = plane.row(y);
     float* to = across.row(y);
-    for (int i = -kReach; i <= kReach; ++i) {
+    for (int i = -reach; i <= reach; ++i) {
       const int end = std::min(plane.width, plane.width - i);
       for (int x = std::max(0, -i); x < end; ++x) to[x] = pick(to[x], from[x + i]);
     }
   }
   Plane result = across;
   for (int y = 0; y < plane.height; ++y) {
-    for (int i = std::max(0, y - kReach); i <= std::min(plane.height - 1, y + kReach); ++i) {
+    for (int i = std::max(0, y - reach); i <= std::min(plane.height - 1, y + reach); ++i) {
       std::transform(across.row(i), across.row(i + 1), result.row(y), result.row(y), pick);
     }
   }
   return result;
 }
 
+/// A morphological closing, which removes whatever is dark and narrower than `side`.
+Plane closed(const Plane& plane, int side) {
+  return filtered(filtered(plane, side, [](float a, float b) { return std::max(a, b); }), side,
+                  [](float a, float b) { return std::min(a, b); });
+}
+
 }  // namespace
 
-// Ink is the rarer tone, so it skews the pixels its way; and paper is what meets the borders. Both
-// are measured from each cell's own mean, which takes out a shadow.
+// Text covers fewer pixels than paper, so the sign of the histogram's skew tells dark text from
+// light. So does the tone of the borders, which are paper. Both are measured from each cell's own
+// mean, which takes out a shadow.
 bool is_light_on_dark(const Plane& thumbnail) {
   const Series sums = sum_cells(thumbnail, [](float pixel, int) { return pixel; });
   std::vector<float> means(thumbnail.width);
@@ -64,18 +71,25 @@ bool is_light_on_dark(const Plane& thumbnail) {
   return mean_over(thumbnail, cube) > kBorderWeight * mean_over(thumbnail, square) * border;
 }
 
-Plane find_paper(const Plane& thumbnail) {
-  Plane paper({thumbnail.width / kBlockSize, kRows / kBlockSize});
+Plane find_paper(const Plane& thumbnail, int version) {
+  Plane brightest({thumbnail.width / kBlockSize, kRows / kBlockSize});
   for (int y = 0; y < kRows; ++y) {
-    float* blocks = paper.row(y / kBlockSize);
+    float* blocks = brightest.row(y / kBlockSize);
     const float* pixel = thumbnail.row(y);
-    for (int x = 0; x < paper.width; ++x) {
+    for (int x = 0; x < brightest.width; ++x) {
       for (int i = 0; i < kBlockSize; ++i) blocks[x] = std::max(blocks[x], *pixel++);
     }
   }
-  // A morphological closing.
-  return filtered(filtered(paper, [](float a, float b) { return std::max(a, b); }),
-                  [](float a, float b) { return std::min(a, b); });
+  Plane paper = closed(brightest, kClosingBlocks);
+  if (version < 2) return paper;
+  const auto without_heavy_strokes = [](float narrow, float wide) {
+    const float heavy =
+        (kHeavyFrom - (narrow + kPaperOffset) / (wide + kPaperOffset)) / kHeavyRange;
+    return narrow + std::clamp(heavy, 0.0F, 1.0F) * (wide - narrow);
+  };
+  std::ranges::transform(paper.samples, closed(brightest, kWideClosingBlocks).samples,
+                         paper.samples.begin(), without_heavy_strokes);
+  return paper;
 }
 
 Plane darkness_of(const Plane& image, const Plane& paper) {

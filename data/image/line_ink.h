@@ -16,7 +16,7 @@ struct InkLevels {
 bool is_light_on_dark(const Plane& thumbnail);
 
 /// The tone that the image would have without its dark strokes, at a low resolution.
-Plane find_paper(const Plane& thumbnail);
+Plane find_paper(const Plane& thumbnail, int version);
 
 /// The share of the paper's light that each pixel lacks.
 Plane darkness_of(const Plane& image, const Plane& paper);

@@ -1,7 +1,8 @@
 #pragma once
 
-// The numbers of line normalisation. Saved models depend on them, so a change needs a new format
-// version. The ONNX export reads them here, and model/easyocr/network.py repeats them.
+// The numbers of line normalisation. Saved models depend on them, so a change needs a new
+// kNormalizationVersion. The ONNX export reads them here, and model/easyocr/network.py repeats
+// them.
 
 namespace crnn::data::normalization {
 
@@ -16,6 +17,11 @@ inline constexpr float kBorderWeight = 0.5;
 /// The paper is a closing, over kClosingBlocks, of the brightest pixel of each square block.
 inline constexpr int kBlockSize = 4;
 inline constexpr int kClosingBlocks = 5;
+/// From version 2: that closing takes a very heavy stroke for paper. A wider one replaces it as
+/// the ratio of their tones falls below kHeavyFrom, and wholly kHeavyRange further down.
+inline constexpr int kWideClosingBlocks = 9;
+inline constexpr float kHeavyFrom = 0.6;
+inline constexpr float kHeavyRange = 0.2;
 /// Added to the paper's tone before dividing by it, against black.
 inline constexpr float kPaperOffset = 8;
 /// The ink level is at least this, and this share of the whole line's, so that grain stays pale.
@@ -53,6 +59,13 @@ inline constexpr float kDeviationsBetweenQuantiles = 1.68;
 inline constexpr float kMinSpread = 0.05;
 inline constexpr float kMinSpreadOfShortInk = 0.18;
 inline constexpr float kMaxSpread = 0.3;
+
+/// From version 2: ink that is shorter than this many spreads may be a lone character, and one
+/// spread shorter it is taken for one. Only its crop tells `o` from `O`, and `,` from `'`.
+inline constexpr float kLoneLength = 5;
+/// Its band is the whole crop, unless it would then be drawn over a quarter larger than in a word.
+inline constexpr float kSpreadOfCrop = 0.16;
+inline constexpr float kLoneSpreadShare = 0.8;
 
 // The centre line moves towards the edges near it, several times over.
 inline constexpr int kBendRounds = 2;

@@ -66,7 +66,7 @@ void cut_band(const Plane& ink, const LineBand& band, int left, Image& line, int
 
 }  // namespace
 
-ScaledImage normalize_line(const Image& image, int height, bool average) {
+ScaledImage normalize_line(const Image& image, int height, bool average, int version) {
   const Image grey = with_channels(image, 1);
   const double aspect = static_cast<double>(image.width) / image.height;
   const int cells = std::max<int>(1, std::lround(aspect * kRows / kCellWidth));
@@ -76,11 +76,11 @@ ScaledImage normalize_line(const Image& image, int height, bool average) {
   Plane thumbnail = tones_of(small, /*invert=*/false);
   const bool invert = is_light_on_dark(thumbnail);
   if (invert) thumbnail = tones_of(small, invert);
-  Plane paper = find_paper(thumbnail);
+  Plane paper = find_paper(thumbnail, version);
   Plane ink = darkness_of(thumbnail, paper);
   const InkLevels levels = find_ink_levels(ink);
   stretch_to_ink(ink, levels);
-  const LineBand band = find_band(ink);
+  const LineBand band = find_band(ink, version);
 
   const int margin = height / 4;
   const double rows = height / (2.0 * kLinear * band.spread);  // The image's, in the result's.
@@ -107,7 +107,7 @@ ScaledImage normalize_line(const Image& image, int height, bool average) {
   }
   for (int index = 0; index < image.channels; ++index) {
     const Image channel = channel_of(image, index);
-    paper = find_paper(tones_of(resize_bilinear(channel, thumbnail_size), invert));
+    paper = find_paper(tones_of(resize_bilinear(channel, thumbnail_size), invert), version);
     draw(channel, index);
   }
   return line;

@@ -30,6 +30,8 @@ inline constexpr int kMaxHeight = 1024;
 inline constexpr int kMinWidth = 8;
 /// Of a line once it is scaled to the model's height.
 inline constexpr int kMaxWidth = 100'000;
+/// Of `normalize_line`. A model keeps the version that it was trained with.
+inline constexpr int kNormalizationVersion = 2;
 
 /// How an image becomes a network's input. It is part of the model. Values are x / 127.5 - 1.
 struct Preprocessing {
@@ -40,6 +42,7 @@ struct Preprocessing {
   Padding padding = Padding::margin;
   double contrast = 0;     ///< EasyOCR's `contrast_adjust`: paler lines are stretched. 0 is off.
   bool normalize = false;  ///< Whether `normalize_line` comes before all the rest.
+  int normalization_version = kNormalizationVersion;
 
   bool has_fixed_width() const {
     return padding == Padding::max_width || padding == Padding::stretch;

@@ -98,7 +98,8 @@ ScaledImage scale_image(const Image& image, const Preprocessing& preprocessing,
   if (1.0 * image.width / image.height * height > kMaxWidth)
     refuse_long_line(image, height, source);
   const ScaledImage band =
-      normalize_line(image, height, preprocessing.filter != ResizeFilter::bilinear);
+      normalize_line(image, height, preprocessing.filter != ResizeFilter::bilinear,
+                     preprocessing.normalization_version);
   ScaledImage line = resize_and_pad(band.pixels, preprocessing, source);
   return {std::move(line.pixels), line.width, image.size(), band.left, band.right};
 }

@@ -13,6 +13,8 @@ struct TextSettings {
   Normalization normalize = Normalization::nfc;
   Direction direction = Direction::ltr;
   bool lowercase = false;
+  /// Whether a word keeps to one of Latin, Cyrillic and Greek, so that reading may insist on it.
+  bool one_script = false;
 
   bool operator==(const TextSettings&) const = default;
 };

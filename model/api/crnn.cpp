@@ -140,6 +140,7 @@ crnn_decoder open_decoder(const crnn_reader* reader, const crnn_decoder_options*
                        .block = or_empty(options.block)};
   if (options.beam > 0) decode.beam = options.beam;
   if (options.allow != nullptr) decode.allow = options.allow;
+  if (options.lang != nullptr) decode.lang = options.lang;
   return {open_decoding(decode, reader->reader.spec(), reader->host), reader->charset};
 }
 

@@ -75,6 +75,7 @@ typedef struct crnn_decoder_options {
   const char* words; /* The path of a word list. */
   const char* allow;
   const char* block;
+  const char* lang;
 } crnn_decoder_options;
 
 void crnn_decoder_options_init(crnn_decoder_options* options, size_t size);

@@ -129,6 +129,7 @@ CheckpointFacts find_checkpoint_facts(const fs::path& checkpoint, std::string_vi
     facts.height_known = true;
     facts.preprocessing = beside.preprocessing;
     facts.text.direction = beside.text.direction;
+    facts.text.one_script = beside.text.one_script;
   }
   return facts;
 }

@@ -95,7 +95,8 @@ std::string model_yaml(const ModelSpec& spec) {
     yaml += fmt::format("  backbone: {}\n", backbone);
   }
   if (spec.preprocessing.normalize) {
-    yaml += fmt::format("  normalize_to_height: {}\n", spec.preprocessing.height);
+    yaml += fmt::format("  normalize_to_height: {}\n  normalization_version: {}\n",
+                        spec.preprocessing.height, spec.preprocessing.normalization_version);
   }
   if (shrinks_in_network(spec.preprocessing)) {
     yaml += fmt::format("  shrink_to_height: {}\n", spec.preprocessing.height);

@@ -17,9 +17,11 @@ void for_each_key(auto& image, auto& text, const auto& visit) {
   visit("model.padding", image.padding);
   visit("model.contrast", image.contrast);
   visit("model.normalize", image.normalize);
+  visit("model.normalization_version", image.normalization_version);
   visit("text.normalize", text.normalize);
   visit("text.direction", text.direction);
   visit("text.lowercase", text.lowercase);
+  visit("text.one_script", text.one_script);
 }
 
 [[noreturn]] void refuse(const EasyOcrOptions::value_type& option) {
@@ -64,14 +66,18 @@ void apply_native_keys(const EasyOcrOptions& options, CheckpointFacts& facts) {
       option != options.end()) {
     image = {.height = parse<int>(*option), .normalize = true};
   }
+  image.normalization_version = 1;  // Files from before the second do not name it.
   for_each_key(image, facts.text, [&]<typename Value>(const char* key, Value& value) {
     const auto option = options.find(native_name(key));
     if (option == options.end()) return;
     value = parse<Value>(*option);
     const bool in_range = image.max_width >= 0 && image.max_width <= data::kMaxWidth &&
-                          image.contrast >= 0 && image.contrast <= 1;
+                          image.contrast >= 0 && image.contrast <= 1 &&
+                          image.normalization_version >= 1 &&
+                          image.normalization_version <= data::kNormalizationVersion;
     if (!in_range) refuse(*option);
   });
+  if (!image.normalize) image.normalization_version = data::kNormalizationVersion;
   if (!image.has_fixed_width()) return;
   if (const auto width = options.find("imgW"); width != options.end() && image.max_width == 0) {
     image.max_width = parse<int>(*width);

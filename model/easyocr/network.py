@@ -3,12 +3,12 @@
 It is the same for every model, so Python's cache of modules cannot serve a stale one.
 """
 
+from collections import OrderedDict
+
 import torch
 from easyocr.model import modules
 from torch import Tensor, nn
 from torch.nn import functional
-
-BACKBONES = {"VGG": modules.VGG_FeatureExtractor, "ResNet": modules.ResNet_FeatureExtractor}
 
 # Line normalisation. crnn's manual gives its steps, and its normalization_constants.h the numbers.
 # Images are [rows, columns], and profiles [ROWS, cells].
@@ -40,15 +40,23 @@ def in_cells(thumbnail: Tensor) -> Tensor:
     return thumbnail.reshape(ROWS, -1, CELL)
 
 
-def find_ink(image: Tensor) -> tuple[Tensor, Tensor]:
+def closed(plane: Tensor, side: int) -> Tensor:
+    dilated = functional.max_pool2d(plane[None], side, 1, side // 2)
+    return -functional.max_pool2d(-dilated, side, 1, side // 2)[0]
+
+
+def find_ink(image: Tensor, version: int) -> tuple[Tensor, Tensor]:
     """From 0 to 1, in the image and in its thumbnail."""
     cells = max(1, int(2 * image.shape[1] / image.shape[0] + 0.5))
     thumbnail = resized(image, ROWS, cells * CELL)
     deviation = in_cells(thumbnail) - in_cells(thumbnail).mean((0, 2), keepdim=True)
     if (deviation**3).mean() > 0.5 * (deviation**2).mean() * deviation[[0, -1]].mean():
         image, thumbnail = 255 - image, 255 - thumbnail
-    dilated = functional.max_pool2d(functional.max_pool2d(thumbnail[None], 4), 5, 1, 2)
-    paper = -functional.max_pool2d(-dilated, 5, 1, 2)[0]
+    brightest = functional.max_pool2d(thumbnail[None], 4)[0]
+    paper = closed(brightest, 5)
+    if version >= 2:
+        wide = closed(brightest, 9)
+        paper = paper.lerp(wide, ((0.6 - (paper + 8) / (wide + 8)) / 0.2).clamp(0, 1))
 
     def darkness(tones: Tensor) -> Tensor:
         light = resized(paper, *tones.shape)
@@ -118,15 +126,20 @@ def find_center(ink: Tensor) -> tuple[Tensor, Tensor]:
     return (shifts + middle)[None] / ROWS, (spread / ROWS).clamp(0.05, 0.3)
 
 
-def normalize_line(image: Tensor, height: int) -> Tensor:
+def normalize_line(image: Tensor, height: int, version: int) -> Tensor:
     """Dark ink on white, level, centred and of one size. Tones are from 0 to 255."""
-    ink, thumbnail = find_ink(image)
+    ink, thumbnail = find_ink(image, version)
     center, spread = find_center(thumbnail)
     columns = thumbnail.shape[1]
     near = (centers(ROWS)[:, None] - resized(center, 1, columns)).abs() < 2.5 * spread
     inked = ((thumbnail > 0.3) & near).any(0).nonzero()
     left, right = (int(inked[0]), int(inked[-1]) + 1) if len(inked) else (0, columns)
-    spread = spread.clamp(min=0.18 * (1 - (right - left) / ROWS))
+    length = (right - left) / ROWS
+    spread = spread.clamp(min=0.18 * (1 - length))
+    if version >= 2:
+        lone = (5 - length / spread).clamp(0, 1)
+        center = center + lone * (0.5 - center)
+        spread = spread.lerp((0.8 * spread).clamp(min=0.16), lone)
 
     width = max(1, int(image.shape[1] / image.shape[0] * height / (5.2 * spread) + 0.5))
     start, end = left * width // columns - height // 4, -(-right * width // columns) + height // 4
@@ -142,6 +155,38 @@ def without_padding(image: Tensor) -> Tensor:
     return image[:, : int(changed[-1]) + 2] if len(changed) else image
 
 
+class ResVgg(nn.Module):
+    """crnn's own backbone: a VGG with three residual blocks."""
+
+    def __init__(self, inputs: int, c: int) -> None:
+        super().__init__()
+        layers = OrderedDict[str, nn.Module]()
+
+        def add_plain(name: str, inputs: int, outputs: int, pool: tuple[int, int]) -> None:
+            layers[name] = nn.Conv2d(inputs, outputs, 3, padding=1)
+            layers[name + "_pool"] = nn.Sequential(nn.MaxPool2d(pool), nn.ReLU())
+
+        add_plain("conv1", inputs, c // 6, (2, 2))
+        add_plain("conv2", c // 6, c // 3, (2, 2))
+        layers["block1"] = modules.BasicBlock(c // 3, c // 3)
+        add_plain("conv3", c // 3, c // 2, (2, 1))
+        layers["block2"] = modules.BasicBlock(c // 2, c // 2)
+        layers["block3"] = modules.BasicBlock(c // 2, c // 2)
+        add_plain("conv4", c // 2, 5 * c // 6, (2, 1))
+        layers["conv5"] = nn.Conv2d(5 * c // 6, c, 2)
+        self.ConvNet = nn.Sequential(layers)
+
+    def forward(self, image: Tensor) -> Tensor:
+        return torch.relu(self.ConvNet(image))
+
+
+BACKBONES = {
+    "VGG": modules.VGG_FeatureExtractor,
+    "ResNet": modules.ResNet_FeatureExtractor,
+    "ResVGG": ResVgg,
+}
+
+
 class Model(nn.Module):
     def __init__(
         self,
@@ -152,12 +197,14 @@ class Model(nn.Module):
         backbone: str = "VGG",
         pad_to_width: int = 0,
         normalize_to_height: int = 0,
+        normalization_version: int = 1,
         shrink_to_height: int = 0,
     ) -> None:
         super().__init__()
         self.input_channel = input_channel
         self.pad_to_width = pad_to_width
         self.normalize_to_height = normalize_to_height
+        self.normalization_version = normalization_version
         self.shrink_to_height = shrink_to_height
         # The names of these three attributes are the prefixes of the checkpoint's keys.
         self.FeatureExtraction = BACKBONES[backbone](input_channel, output_channel)
@@ -168,9 +215,9 @@ class Model(nn.Module):
         self.Prediction = nn.Linear(hidden_size or output_channel, num_class)
 
     def normalized(self, images: Tensor) -> Tensor:
-        height = self.normalize_to_height
+        height, version = self.normalize_to_height, self.normalization_version
         tones = (images[:, 0].cpu() + 1) * 127.5
-        lines = [normalize_line(without_padding(line), height) for line in tones]
+        lines = [normalize_line(without_padding(line), height, version) for line in tones]
         width = max(line.shape[1] for line in lines) + height // 4
         lines = [functional.pad(line, (0, width - line.shape[1]), value=255) for line in lines]
         return torch.stack(lines)[:, None].to(images.device) / 127.5 - 1

@@ -92,7 +92,7 @@ std::string add_input(OnnxGraph& graph, OnnxInput input, const Preprocessing& pr
         image.reshape({0, 0, channels, 1}).apply("Transpose", {}, {{"perm", Shape{3, 2, 0, 1}}});
     if (preprocessing.normalize) image = shrunk_for_normalizing(image, height);
   }
-  if (preprocessing.normalize) image = normalize_lines(image, channels, height);
+  if (preprocessing.normalize) image = normalize_lines(image, preprocessing);
   return (scaled(image, preprocessing) / 127.5 - 1).name();
 }
 

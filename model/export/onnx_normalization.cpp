@@ -62,13 +62,20 @@ Value is_light_on_dark(const Value& thumbnail) {
                  kBorderWeight * deviation.square().mean(all) * border.mean(all));
 }
 
-Value find_paper(const Value& thumbnail) {
-  const auto dilated = [](const Value& x) {
-    return x.apply(
-        "MaxPool", {},
-        {{"kernel_shape", Shape(2, kClosingBlocks)}, {"pads", Shape(4, kClosingBlocks / 2)}});
+Value closed(const Value& plane, int side) {
+  const auto dilated = [side](const Value& x) {
+    return x.apply("MaxPool", {}, {{"kernel_shape", Shape(2, side)}, {"pads", Shape(4, side / 2)}});
   };
-  return 0 - dilated(0 - dilated(pooled(thumbnail, "MaxPool", {kBlockSize, kBlockSize})));
+  return 0 - dilated(0 - dilated(plane));
+}
+
+Value find_paper(const Value& thumbnail, int version) {
+  const Value brightest = pooled(thumbnail, "MaxPool", {kBlockSize, kBlockSize});
+  Value narrow = closed(brightest, kClosingBlocks);
+  if (version < 2) return narrow;
+  const Value wide = closed(brightest, kWideClosingBlocks);
+  const Value heavy = (kHeavyFrom - (narrow + kPaperOffset) / (wide + kPaperOffset)) / kHeavyRange;
+  return narrow + heavy.clamp(0, 1) * (wide - narrow);
 }
 
 Value darkness_of(const Value& image, const Value& paper) {
@@ -190,7 +197,14 @@ struct LineBand {
   Value right;
 };
 
-LineBand find_band(const Value& ink) {
+void frame_lone_character(LineBand& band, const Value& length) {
+  const Value lone = (kLoneLength - length / band.spread).clamp(0, 1);
+  band.center = band.center + lone * (0.5 - band.center);
+  band.spread =
+      band.spread + lone * ((kLoneSpreadShare * band.spread).at_least(kSpreadOfCrop) - band.spread);
+}
+
+LineBand find_band(const Value& ink, int version) {
   const Value profiles = edge_profiles(ink);
   Value shifts = find_course(profiles);
   for (int round = 0; round < kBendRounds; ++round) shifts = bend(profiles, shifts);
@@ -208,7 +222,9 @@ LineBand find_band(const Value& ink) {
   const Value left = first.apply("Min", {end});
   const Value right = first.apply("Max", {end});
   const Value length = (right - left) * ink.size(kAlong) / kRows;
-  return {center, spread.apply("Max", {kMinSpreadOfShortInk * (1 - length)}), left, right};
+  LineBand band{center, spread.apply("Max", {kMinSpreadOfShortInk * (1 - length)}), left, right};
+  if (version >= 2) frame_lone_character(band, length);
+  return band;
 }
 
 /// Each pixel is the mean of 2x2 samples.
@@ -232,8 +248,11 @@ OnnxValue rgb_to_grey(const OnnxValue& images) {
   return (images * images.constant({{3, 1, 1}, {0.299F, 0.587F, 0.114F}})).sum({1});
 }
 
-OnnxValue normalize_lines(const OnnxValue& images, int channels, int height) {
-  const auto grey = [&](const Value& x) { return channels == 3 ? rgb_to_grey(x) : x; };
+OnnxValue normalize_lines(const OnnxValue& images, const data::Preprocessing& preprocessing) {
+  const int version = preprocessing.normalization_version;
+  const auto grey = [&](const Value& x) {
+    return preprocessing.channels == 3 ? rgb_to_grey(x) : x;
+  };
   const Value aspect = images.size(kAlong) / images.size(kDown);
   const Value cells = (aspect * kRows / kCellWidth).round().at_least(1);
   const Value given = images.resize(images.constant(kRows), cells * kCellWidth);
@@ -241,12 +260,12 @@ OnnxValue normalize_lines(const OnnxValue& images, int channels, int height) {
   const auto dark_on_light = [&](const Value& x) { return x + invert * (255 - 2 * x); };
 
   const Value thumbnail = dark_on_light(given);
-  const Value darkness = darkness_of(grey(thumbnail), find_paper(grey(thumbnail)));
+  const Value darkness = darkness_of(grey(thumbnail), find_paper(grey(thumbnail), version));
   const InkLevels levels = find_ink_levels(darkness);
-  const LineBand band = find_band(stretch_to_ink(darkness, levels));
+  const LineBand band = find_band(stretch_to_ink(darkness, levels), version);
   const Value ink =
-      stretch_to_ink(darkness_of(dark_on_light(images), find_paper(thumbnail)), levels);
-  return cut_band(ink, band, height);
+      stretch_to_ink(darkness_of(dark_on_light(images), find_paper(thumbnail, version)), levels);
+  return cut_band(ink, band, preprocessing.height);
 }
 
 }  // namespace crnn::model

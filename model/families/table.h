@@ -26,7 +26,8 @@ struct Family {
   std::string_view name;
   Network (*describe)(const Architecture&);
   int min_channels;  ///< With fewer, the first convolution would have no outputs.
-  /// What EasyOCR's configs call its feature extractor. If empty, it exports to ONNX alone.
+  /// What EasyOCR's configs, or our module for it, call its feature extractor. If empty, it exports
+  /// to ONNX alone.
   std::string_view easyocr_name;
 };
 

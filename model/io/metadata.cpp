@@ -87,7 +87,9 @@ int read_version(const Metadata& metadata, const std::string& source) {
   return version;
 }
 
-Metadata in_version(const ModelSpec& spec, int version) {
+}  // namespace
+
+Metadata to_metadata(const ModelSpec& spec) {
   const auto& [architecture, charset, text, preprocessing] = spec;
   json characters = json::array();
   for (const char32_t c : charset.characters()) characters.push_back(data::to_utf8(Text(1, c)));
@@ -97,11 +99,12 @@ Metadata in_version(const ModelSpec& spec, int version) {
                 {"resize", data::name_of(preprocessing.filter)},
                 {"max_width", preprocessing.max_width},
                 {"padding", data::name_of(preprocessing.padding)},
-                {"contrast", preprocessing.contrast}};
-  if (version >= 2) image["normalize"] = preprocessing.normalize;
+                {"contrast", preprocessing.contrast},
+                {"normalize", preprocessing.normalize}};
+  if (preprocessing.normalize) image["normalization_version"] = preprocessing.normalization_version;
   return {
       {"format", "crnn"},
-      {"format_version", std::to_string(version)},
+      {"format_version", std::to_string(kFormatVersion)},
       {"architecture", json{{"backbone", data::name_of(architecture.family)},
                             {"input_channels", architecture.input_channels},
                             {"channels", architecture.channels},
@@ -110,20 +113,15 @@ Metadata in_version(const ModelSpec& spec, int version) {
       {"charset", characters.dump()},
       {"text", json{{"normalize", data::name_of(text.normalize)},
                     {"direction", data::name_of(text.direction)},
-                    {"lowercase", text.lowercase}}
+                    {"lowercase", text.lowercase},
+                    {"one_script", text.one_script}}
                    .dump()},
       {"preprocessing", image.dump()},
   };
 }
 
-}  // namespace
-
-Metadata to_metadata(const ModelSpec& spec) {
-  return in_version(spec, format_version_of(spec));
-}
-
 Metadata to_metadata(const Model& model) {
-  Metadata metadata = in_version(model.spec, format_version_of(model));
+  Metadata metadata = to_metadata(model.spec);
   if (model.int8) metadata["weights"] = "int8";
   if (model.calibration) {
     const auto& [bias, log_odds, log_length] = model.calibration->weights;
@@ -138,6 +136,7 @@ Metadata to_metadata(const Model& model) {
 
 Model model_from_metadata(const Metadata& metadata, const std::string& source) {
   Model model{spec_from_metadata(metadata, source), {}};
+  model.format_version = read_version(metadata, source);
   model.int8 = metadata.contains("weights") && metadata.at("weights") == "int8";
   if (metadata.contains("calibration")) {
     const Section section(metadata, "calibration", source);
@@ -161,7 +160,8 @@ ModelSpec spec_from_metadata(const Metadata& metadata, const std::string& source
 
   const Section text(metadata, "text", source);
   spec.text = {text.choice<data::Normalization>("normalize"),
-               text.choice<data::Direction>("direction"), text.flag("lowercase")};
+               text.choice<data::Direction>("direction"), text.flag("lowercase"),
+               version >= 4 && text.flag("one_script")};
 
   const Section image(metadata, "preprocessing", source);
   const Extent smallest = smallest_image(network_of(spec.architecture));
@@ -173,6 +173,10 @@ ModelSpec spec_from_metadata(const Metadata& metadata, const std::string& source
                         image.choice<data::Padding>("padding"),
                         image.number("contrast", 0.0, 1.0),
                         version >= 2 && image.flag("normalize")};
+  if (spec.preprocessing.normalize) {
+    spec.preprocessing.normalization_version =
+        version < 4 ? 1 : image.number("normalization_version", 1, data::kNormalizationVersion);
+  }
   if (spec.preprocessing.has_fixed_width() && spec.preprocessing.max_width < smallest.width) {
     image.refuse("max_width");
   }

@@ -7,17 +7,6 @@
 
 namespace crnn::model {
 
-/// The newest version of the model format. Every earlier one is read too.
-inline constexpr int kFormatVersion = 3;
-
-/// The oldest version that can hold the model. It is written in that, for older programs' sake.
-inline int format_version_of(const ModelSpec& spec) {
-  return spec.preprocessing.normalize ? 2 : 1;
-}
-inline int format_version_of(const Model& model) {
-  return model.int8 ? 3 : format_version_of(model.spec);
-}
-
 /// String pairs, as both safetensors and ONNX store them. docs/formats.md lists the keys.
 using Metadata = std::map<std::string, std::string>;
 

@@ -7,6 +7,7 @@
 #include "ctc/decode/word_list.h"
 #include "data/base/input_error.h"
 #include "data/text/bidi.h"
+#include "data/text/languages.h"
 #include "data/text/strings.h"
 #include "model/read/arpa.h"
 
@@ -32,18 +33,39 @@ Text characters_named(const char* option, const std::string& typed, const ModelS
   return characters;
 }
 
+/// The model's letters that the languages lack.
+Text foreign_letters(const std::string& languages, const ModelSpec& spec, const Host& host) {
+  const data::Charset letters(data::letters_of_languages(languages));
+  Text foreign;
+  bool any_left = false;
+  for (const char32_t c : spec.charset.characters()) {
+    // Such as the ordinal's `º`, which no alphabet lists.
+    if (!data::is_letter(c) || c == U'ª' || c == U'º') continue;
+    any_left |= letters.contains(c);
+    if (!letters.contains(c)) foreign += c;
+  }
+  if (any_left) return foreign;
+  throw InputError(
+      fmt::format("{}lang: the model has no letter of {}", host.option_prefix, languages),
+      "crnn info shows its charset; train a model on some lines of that language");
+}
+
 std::vector<int> blocked_classes(const DecodeOptions& options, const ModelSpec& spec,
                                  const Host& host) {
   const Text& all = spec.charset.characters();
   const Text allowed = options.allow ? characters_named("allow", *options.allow, spec, host) : all;
   const data::Charset is_allowed(allowed);
-  const data::Charset is_blocked(characters_named("block", options.block, spec, host));
+  const data::Charset is_blocked(
+      characters_named("block", options.block, spec, host) +
+      (options.lang ? foreign_letters(*options.lang, spec, host) : Text()));
   std::vector<int> blocked;
   for (int i = 0; i < std::ssize(all); ++i) {
     if (!is_allowed.contains(all[i]) || is_blocked.contains(all[i])) blocked.push_back(i + 1);
   }
-  if (blocked.size() == all.size())
-    throw InputError(fmt::format("{0}allow and {0}block leave no character", host.option_prefix));
+  if (blocked.size() == all.size()) {
+    throw InputError(fmt::format("{0}allow and {0}{1} leave no character", host.option_prefix,
+                                 options.lang && options.block.empty() ? "lang" : "block"));
+  }
   return blocked;
 }
 

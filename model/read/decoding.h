@@ -18,6 +18,7 @@ struct DecodeOptions {
   std::string words;
   std::optional<std::string> allow;
   std::string block;
+  std::optional<std::string> lang = {};
 };
 
 /// How frames become text. The default is greedy.

@@ -1,5 +1,7 @@
 #include "model/read/reader.h"
 
+#include <algorithm>
+
 #include "ctc/decode/align.h"
 #include "ctc/decode/probability.h"
 #include "data/image/decode.h"
@@ -46,7 +48,17 @@ Reader::Reader(ModelSpec spec, Backend backend, ReadOptions options)
     : spec_(std::move(spec)),
       backend_(std::move(backend)),
       options_(std::move(options)),
-      frame_stride_(frame_stride(network_of(spec_.architecture))) {}
+      frame_stride_(frame_stride(network_of(spec_.architecture))) {
+  const auto has_twin = [&](char32_t c) {
+    return std::ranges::any_of(data::kScripts, [&](data::Script script) {
+      const std::optional<char32_t> twin = data::twin_in(script, c);
+      return twin && spec_.charset.contains(*twin);
+    });
+  };
+  if (spec_.text.one_script && std::ranges::any_of(spec_.charset.characters(), has_twin)) {
+    word_scripts_.emplace(spec_.charset);
+  }
+}
 
 data::ScaledImage Reader::prepare(std::string_view bytes, const std::string& source) const {
   const data::Preprocessing& preprocessing = spec_.preprocessing;
@@ -88,6 +100,7 @@ Reading Reader::decode(Array logits, const data::ScaledImage& image,
   Reading reading;
   if (options_.keep_logits) reading.logits = logits;
   const ctc::Frames frames = to_log_probabilities(logits, decoding.blocked_classes);
+  if (word_scripts_) word_scripts_->settle(logits.values);
   const auto [hypotheses, emissions] = search(frames, decoding);
 
   for (const ctc::Hypothesis& hypothesis : hypotheses) {

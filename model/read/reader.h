@@ -6,6 +6,7 @@
 #include "model/backends/backend.h"
 #include "model/read/decoding.h"
 #include "model/read/reading.h"
+#include "model/read/word_scripts.h"
 
 namespace crnn::model {
 
@@ -45,6 +46,7 @@ class Reader {
   Backend backend_;
   ReadOptions options_;
   int frame_stride_;
+  std::optional<WordScripts> word_scripts_;
 };
 
 }  // namespace crnn::model

@@ -5,10 +5,13 @@
 #include <unicode/normalizer2.h>
 #include <unicode/ubidi.h>
 #include <unicode/uchar.h>
+#include <unicode/uscript.h>
 
 #include "data/base/random.h"
 #include "data/text/bidi.h"
 #include "data/text/icu_string.h"
+#include "data/text/look_alikes.h"
+#include "data/text/scripts.h"
 
 namespace crnn::data {
 namespace {
@@ -31,6 +34,22 @@ Text reordered_by_icu(TextView text, UBiDiReorderingMode mode) {
                                             source.length(), UBIDI_DO_MIRRORING, &status));
   check_icu(status);
   return from_icu(result);
+}
+
+TEST(AgainstIcu, TwinsAreConfusableAndOfTheScriptAskedFor) {
+  constexpr UScriptCode kCodes[] = {USCRIPT_LATIN, USCRIPT_CYRILLIC, USCRIPT_GREEK};
+  int twins = 0;
+  for (char32_t c = 0; c < 0x2000; ++c) {
+    for (const Script script : kScripts) {
+      const std::optional<char32_t> twin = twin_in(script, c);
+      if (!twin) continue;
+      ++twins;
+      EXPECT_EQ(u_getIntPropertyValue(static_cast<UChar32>(*twin), UCHAR_SCRIPT),
+                kCodes[static_cast<int>(script)]);
+      EXPECT_EQ(look_alike_groups(Text{c, *twin}).size(), 1) << quoted(c) << quoted(*twin);
+    }
+  }
+  EXPECT_GT(twins, 100);
 }
 
 TEST(AgainstIcu, CharactersHaveTheSameProperties) {

@@ -54,6 +54,29 @@ TEST(NormalizeLine, AColonKeepsBothDots) {
   EXPECT_EQ(cv::connectedComponents(line < 128, components) - 1, 2);
 }
 
+TEST(NormalizeLine, ALoneCharacterKeepsItsSizeAndPlace) {
+  const auto box_of = [](const char* text, int baseline = 42) {
+    return ink_box(normalized(printed(text, {60, 56}, {10, baseline})));
+  };
+  // In this font an O is half as high again as an o.
+  EXPECT_GT(box_of("O").height, 1.35 * box_of("o").height);
+  EXPECT_GT(box_of(",").y, 20);
+  EXPECT_LT(box_of(",", 14).br().y, 16);
+}
+
+TEST(NormalizeLine, AVeryHeavyStrokeIsInk) {
+  cv::Mat image(48, 480, CV_8U, cv::Scalar(230));
+  for (int x = 20; x < 440; x += 70) image(cv::Rect(x, 8, 28, 32)).setTo(20);
+  cv::Mat components;
+  const cv::Mat line = normalized(image);
+  EXPECT_EQ(cv::connectedComponents(line < 128, components) - 1, 6);
+  const cv::Rect box = ink_box(line);
+  EXPECT_NEAR(1.0 * cv::countNonZero(line < 128) / box.area(), 6 * 28.0 / 378, 0.05);
+  // The first version took it for paper, and the models that it trained still must.
+  const Image first = normalize_line(to_image(image), 32, true, 1).pixels;
+  EXPECT_LT(cv::countNonZero(as_mat(first) < 128), 0.2 * cv::countNonZero(line < 128));
+}
+
 TEST(NormalizeLine, InkKeepsItsColourOnWhitePaper) {
   cv::Mat image(60, 200, CV_8UC3, cv::Scalar(200, 180, 90));
   image.setTo(cv::Scalar(200, 0, 0), printed("red", {200, 60}, {10, 45}) < 128);

@@ -23,7 +23,7 @@ def test_an_export_reads_in_int8_and_serves_as_any_model(crnn, model, val_lines,
     (small,) = tmp_path.iterdir()
     assert small.stat().st_size < 0.33 * model.stat().st_size
     facts = info(crnn, small)
-    assert (facts["format_version"], facts["weights"]) == (3, "int8")
+    assert (facts["format_version"], facts["weights"]) == (4, "int8")
     assert facts["calibration"] == info(crnn, model)["calibration"] is not None
 
     original, stored = (safetensors.numpy.load_file(file) for file in (model, small))

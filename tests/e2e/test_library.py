@@ -21,7 +21,7 @@ def test_reading_on_a_cpu_loads_no_libtorch(crnn, model, val_lines):
 def test_a_new_family_trains_reads_and_exports(crnn, train_lines, val_lines, tmp_path):
     toy = functools.partial(crnn, binary=BINARY.with_name("crnn_toy_family"), cwd=tmp_path)
     options = [f"data.train={train_lines}", f"data.val={val_lines}", "model.backbone=toy"]
-    assert "one of vgg, resnet\n" in crnn("train", *options, code=2).stderr
+    assert "one of vgg, resnet, resvgg\n" in crnn("train", *options, code=2).stderr
     toy(
         *["train", *options, "model.channels=32", "model.hidden=32", "output=run"],
         *["train.batch_size=8", "train.steps=400", "train.val_every=400", "model.normalize=false"],

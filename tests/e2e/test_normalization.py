@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from line_changes import CHANGES, write_changed
-from runs import TINY, WORDS, cer, copy_pairs, info, labels, predict, texts
+from runs import ROOT, TINY, WORDS, cer, copy_pairs, info, labels, predict, texts
 
 
 @pytest.fixture(scope="module")
@@ -45,15 +45,19 @@ def test_the_choice_is_the_configs_else_the_bases(crnn, train_lines, tmp_path):
     def trained(name, *options):
         crnn("train", data, "train.steps=0", f"output={name}", *options, cwd=tmp_path)
         described = info(crnn, tmp_path / name / "last.safetensors")
-        return described["format_version"], described["preprocessing"].get("normalize")
+        return described["preprocessing"].get("normalization_version")
 
-    on, off = (2, True), (1, None)
+    on, off = 2, None
     assert trained("on", *TINY) == on
     assert trained("off", *TINY, "model.normalize=false") == off
     assert trained("spelt", *TINY, "model.resize=bicubic") == off
     assert trained("a", "init.from=on/last.safetensors") == on
     assert trained("b", "init.from=off/last.safetensors") == off
     assert trained("c", "init.from=off/last.safetensors", "model.normalize=true") == on
+    older = f"init.from={ROOT}/tests/fixtures/format-2/run/last.safetensors"
+    assert trained("d", older) == 1
+    assert trained("e", "init.from=d/last.safetensors") == 1
+    assert trained("f", older, "model.normalization_version=2") == on
 
 
 def test_check_shows_each_line_before_and_after(crnn, train_lines, tmp_path):

@@ -1,5 +1,6 @@
 """Small networks built from EasyOCR's own classes, and their files."""
 
+import runpy
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import torch
 from easyocr.model import model as resnet_model
 from easyocr.model import vgg_model
 from torch import nn
+
+from runs import ROOT
 
 CHARACTERS = "0123456789 абв"
 
@@ -24,6 +27,7 @@ class Sizes:
 NETWORKS = {
     "vgg": Sizes(),
     "resnet": Sizes("resnet"),
+    "resvgg": Sizes("resvgg", channels=50),
     "colour_odd_sizes": Sizes(input_channels=3, channels=21, hidden=7),
     "no_sequence": Sizes(hidden=0),
 }
@@ -32,10 +36,14 @@ NETWORKS = {
 def make_network(sizes: Sizes, classes: int = len(CHARACTERS) + 1) -> nn.Module:
     """In eval mode, with logits of about 1 that depend on the image and on every tensor."""
     torch.manual_seed(0)
-    package = vgg_model if sizes.backbone == "vgg" else resnet_model
+    package = resnet_model if sizes.backbone == "resnet" else vgg_model
     network: nn.Module = package.Model(
         sizes.input_channels, sizes.channels, sizes.hidden or sizes.channels, classes
     )
+    if sizes.backbone == "resvgg":
+        # EasyOCR has no such class, so this is the one that the export gives it.
+        ours = runpy.run_path(str(ROOT / "model/easyocr/network.py"))["ResVgg"]
+        network.FeatureExtraction = ours(sizes.input_channels, sizes.channels)
     if sizes.hidden == 0:
         network.SequenceModeling = nn.Identity()
     for name, tensor in network.state_dict().items():

@@ -1,5 +1,6 @@
 """A model that we trained keeps its accuracy where it is deployed."""
 
+import runpy
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+import torch
 from PIL import Image
 
 from line_changes import write_changed
@@ -20,6 +22,15 @@ LINES = 800
 def deployed(model, *folders):
     script = ROOT / "tests/interop/compare_deployed.py"
     return json_lines(subprocess.check_output([sys.executable, script, model, *folders]).decode())
+
+
+def first_layers_input(file):
+    """A session whose second output is the line as the network gets it."""
+    graph = onnx.load(file)
+    onnx.checker.check_model(graph, full_check=True)
+    first_layer = next(node for node in graph.graph.node if ".weight" in "".join(node.input))
+    graph.graph.output.append(onnx.helper.make_empty_tensor_value_info(first_layer.input[0]))
+    return onnxruntime.InferenceSession(graph.SerializeToString())
 
 
 @pytest.fixture(scope="module")
@@ -75,11 +86,7 @@ def test_raw_pixels_get_the_models_preprocessing(crnn, train_lines, tmp_path, op
     )
     crnn("check", *data, "data.augment=0", "--picture", tmp_path / "ours.png")
 
-    graph = onnx.load(tmp_path / "crnn_model.onnx")
-    onnx.checker.check_model(graph, full_check=True)
-    first_layer = next(node for node in graph.graph.node if ".weight" in "".join(node.input))
-    graph.graph.output.append(onnx.helper.make_empty_tensor_value_info(first_layer.input[0]))
-    session = onnxruntime.InferenceSession(graph.SerializeToString())
+    session = first_layers_input(tmp_path / "crnn_model.onnx")
     pixels, ours = (np.array(Image.open(f)) for f in (folder / "000000.png", tmp_path / "ours.png"))
     theirs = (session.run(None, {"pixels": pixels})[1][0].transpose(1, 2, 0).squeeze() + 1) * 127.5
     # The picture is a batch, whose width is rounded up.
@@ -87,6 +94,44 @@ def test_raw_pixels_get_the_models_preprocessing(crnn, train_lines, tmp_path, op
     assert np.abs(theirs - ours[:, : theirs.shape[1]]).mean() < 0.1 * ours.std()
     for tiny in (pixels[:1, :1], pixels[:1], pixels[:, :1], np.zeros_like(pixels)):
         assert np.isfinite(session.run(None, {"pixels": tiny.copy()})[0]).all()
+
+
+def lone_comma():
+    return cv2.putText(np.full((56, 40), 240, np.uint8), ",", (12, 42), cv2.FONT_ITALIC, 2, 0, 5)
+
+
+def heavy_strokes():
+    image = np.full((48, 300), 230, np.uint8)
+    for x in range(20, 270, 70):
+        image[8:40, x : x + 28] = 20
+    return image
+
+
+@pytest.mark.parametrize("draw", [lone_comma, heavy_strokes])
+def test_the_exports_keep_each_version_of_normalizing(crnn, tmp_path, draw):
+    (tmp_path / "lines").mkdir()
+    cv2.imwrite(tmp_path / "lines/1.png", draw())
+    (tmp_path / "lines/1.gt.txt").write_text("a")
+    normalize_line = runpy.run_path(ROOT / "model/easyocr/network.py")["normalize_line"]
+
+    def three_ways(version):
+        data = ["data.train=lines", "data.val=lines", f"model.normalization_version={version}"]
+        out = tmp_path / str(version)
+        crnn("train", *data, *TINY, "train.steps=0", f"output={out}", cwd=tmp_path)
+        crnn("export", out / "last.safetensors", "--to=onnx", "--input=pixels", "--out", out)
+        crnn("check", *data, "data.augment=0", "--picture", out / "ours.png", cwd=tmp_path)
+        graph = first_layers_input(out / "crnn_model.onnx").run(None, {"pixels": draw()})[1]
+        module = normalize_line(torch.tensor(draw(), dtype=torch.float32), 32, version)
+        return np.array(Image.open(out / "ours.png")), (graph[0, 0] + 1) * 127.5, module.numpy()
+
+    def difference(a, b):
+        """As a share of their ink."""
+        a, b = (255.0 - x[:, : min(a.shape[1], b.shape[1])] for x in (a, b))
+        return np.abs(a - b).sum() / (a.sum() + b.sum() + 2550)
+
+    first, second = three_ways(1), three_ways(2)
+    assert difference(first[0], second[0]) > 0.6
+    assert max(difference(ours, other) for ours, *rest in (first, second) for other in rest) < 0.15
 
 
 def test_a_batch_is_normalized_line_by_line(crnn, model, lines, tmp_path):

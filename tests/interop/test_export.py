@@ -147,6 +147,7 @@ def test_name_of_a_builtin_is_refused(crnn: Crnn, tmp_path: Path) -> None:
         ("vgg", 64),
         ("resnet", 32),
         ("resnet", 75),
+        ("resvgg", 32),
         ("colour_odd_sizes", 50),
         ("no_sequence", 48),
     ],

@@ -46,6 +46,7 @@ def test_it_gives_what_the_program_gives(crnn, package, model, val_lines, tmp_pa
         "lm": tmp_path / "lm.arpa",
         "words": tmp_path / "words.txt",
         "block": "3",
+        "lang": "ru,en",
     }
     flags = [part for k, v in options.items() for part in ("--" + k.replace("_", "-"), v)]
     rows = predict(crnn, model, val_lines, "--precision", precision, *flags)

@@ -24,6 +24,7 @@ def test_an_export_reads_the_same_text(crnn, model, exported, val_lines):
     "options",
     [
         ["model.normalize=false"],
+        ["model.normalization_version=1", "text.one_script=false"],
         ["model.color=true", "model.height=40", "text.direction=rtl", "text.normalize=nfd"],
         ["model.resize=bicubic", "model.padding=max_width", "model.max_width=300"],
         ["model.padding=stretch", "model.max_width=200", "model.contrast=0.35"],
@@ -48,8 +49,12 @@ def test_naming_the_charset_keeps_the_rest(crnn, model, exported, tmp_path):
 def test_an_export_without_native_keys_still_normalizes(crnn, model, exported):
     file = exported.with_suffix(".yaml")
     rows = file.read_text().splitlines(keepends=True)
-    file.write_text("".join(row for row in rows if not row.startswith("crnn.")))
-    assert settings(crnn, exported) == settings(crnn, model)
+    file.write_text("".join(r for r in rows if not r.startswith(("crnn.", "  normalization_v"))))
+    # Such exports are older than these two.
+    expected = settings(crnn, model)
+    expected["preprocessing"]["normalization_version"] = 1
+    expected["text"]["one_script"] = False
+    assert settings(crnn, exported) == expected
 
 
 @pytest.mark.parametrize(
@@ -61,6 +66,7 @@ def test_an_export_without_native_keys_still_normalizes(crnn, model, exported):
         ("max_width: 0", "max_width: -5"),
         ("contrast: 0", "contrast: .nan"),
         ("normalize: true", "normalize: 2"),
+        ("normalization_version: 2", "normalization_version: 9"),
     ],
 )
 def test_a_spoilt_key_is_named(crnn, exported, val_lines, right, wrong):

@@ -31,6 +31,7 @@ TEST(Backends, GiveEachLineWhatTrainingGivesItAlone) {
                                            {vgg, 1, 128, 16, 33},
                                            {vgg, 1, 9, 19, 2},
                                            {resnet, 1, 32, 8, 5},
+                                           {family_named("resvgg"), 1, 96, 16, 5},
                                            {resnet, 3, 70, 17, 5}}) {
     const Network network = network_of(architecture);
     const Model model{{architecture, {}, {}, {}}, random_weights(network)};
@@ -59,7 +60,8 @@ TEST(Backends, GiveEachLineWhatTrainingGivesItAlone) {
 TEST(Backends, Int8IsNearFp32AndTheSameInAnyBatch) {
   for (const Architecture& architecture : {Architecture{family_named("vgg"), 1, 128, 16, 33},
                                            {family_named("vgg"), 3, 9, 19, 2},
-                                           {family_named("resnet"), 3, 70, 17, 5}}) {
+                                           {family_named("resnet"), 3, 70, 17, 5},
+                                           {family_named("resvgg"), 1, 96, 16, 9}}) {
     const Model model{{architecture, {}, {}, {}}, random_weights(network_of(architecture))};
     const data::ImageBatch batch = random_batch(architecture.input_channels, 50, {9, 11, 37, 437});
     data::ImageBatch first_three = batch;

@@ -66,10 +66,15 @@ model::ModelSpec choose_spec(const Config& config, const model::ModelSpec* base)
   }
 
   data::Preprocessing& image = spec.preprocessing;
-  image = {model.height.value_or(image.height),      spec.architecture.input_channels,
-           model.resize.value_or(image.filter),      model.max_width.value_or(image.max_width),
-           model.padding.value_or(image.padding),    model.contrast.value_or(image.contrast),
-           model.normalize.value_or(image.normalize)};
+  image = {model.height.value_or(image.height),
+           spec.architecture.input_channels,
+           model.resize.value_or(image.filter),
+           model.max_width.value_or(image.max_width),
+           model.padding.value_or(image.padding),
+           model.contrast.value_or(image.contrast),
+           model.normalize.value_or(image.normalize),
+           model.normalization_version.value_or(image.normalization_version)};
+  if (!image.normalize) image.normalization_version = data::kNormalizationVersion;
   if (base != nullptr && image.height != base->preprocessing.height) {
     spdlog::warn("the height is {}, but the base's is {}, so it has more to relearn", image.height,
                  base->preprocessing.height);
@@ -77,7 +82,8 @@ model::ModelSpec choose_spec(const Config& config, const model::ModelSpec* base)
   data::TextSettings& text = spec.text;
   text = {config.text.normalize.value_or(text.normalize),
           config.text.direction.value_or(text.direction),
-          config.text.lowercase.value_or(text.lowercase)};
+          config.text.lowercase.value_or(text.lowercase),
+          config.text.one_script.value_or(base == nullptr || text.one_script)};
   check_spec(spec);
   return spec;
 }

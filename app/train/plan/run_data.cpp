@@ -57,6 +57,7 @@ CheckedData check_data(const Config& config, const model::ModelSpec* base, int t
   data::Dataset dataset = data::load_dataset(config.data, format, config.seed, threads);
 
   data::settle_direction(dataset.train, !config.text.direction, spec.text.direction);
+  if (!config.text.one_script) data::settle_one_script(dataset.train, spec.text.one_script);
   const bool has_base_charset = base != nullptr && !base->charset.characters().empty();
   spec.charset = choose_charset(config, has_base_charset ? &base->charset : nullptr,
                                 data::characters_used(dataset.train, spec.text.direction));

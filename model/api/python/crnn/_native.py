@@ -38,6 +38,7 @@ class DecoderOptions(ctypes.Structure):
         ("words", c_char_p),
         ("allow", c_char_p),
         ("block", c_char_p),
+        ("lang", c_char_p),
     ]
 
 

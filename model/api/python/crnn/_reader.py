@@ -94,12 +94,14 @@ class Decoder:
         words: FilePath | None = None,
         allow: str | None = None,
         block: str | None = None,
+        lang: str | Iterable[str] | None = None,
     ) -> None:
         options = _native.DecoderOptions()
         library.crnn_decoder_options_init(options, ctypes.sizeof(options))
         options.beam, options.n_best = beam or 0, n_best
         options.lm, options.words = _path(lm), _path(words)
         options.allow, options.block = _text(allow), _text(block)
+        options.lang = _text(lang if lang is None or isinstance(lang, str) else ",".join(lang))
         if lm_weight is not None:
             options.lm_weight = lm_weight
         if lm_bonus is not None:

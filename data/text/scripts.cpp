@@ -1,0 +1,55 @@
+#include "data/text/scripts.h"
+
+namespace crnn::data {
+namespace {
+
+/// A row for each script, in their order, and a column for each shape.
+constexpr TextView kTwins[] = {
+    U"ABCEHIIJKMNOPSTWXYZ---aceijopqswxyhəƏæÆ-",
+    U"АВСЕНІӀЈКМ-ОРЅТԜХҮ-ГПФасеіјорԛѕԝхуһәӘӕӔк",
+    U"ΑΒ-ΕΗΙΙ-ΚΜΝΟΡ-Τ-ΧΥΖΓΠΦ-----ο-----------κ",
+};
+static_assert(kTwins[0].size() == kTwins[1].size() && kTwins[0].size() == kTwins[2].size());
+
+}  // namespace
+
+std::optional<Script> script_of_letter(char32_t c) {
+  const auto within = [c](char32_t first, char32_t last) { return c >= first && c <= last; };
+  if (!is_letter(c)) return std::nullopt;
+  if (within(U'A', U'z') || within(0xC0, 0x2AF) || within(0x1E00, 0x1EFF) ||
+      within(0xA722, 0xA7FF)) {
+    return Script::latin;
+  }
+  if (within(0x400, 0x52F) || within(0xA640, 0xA69F)) return Script::cyrillic;
+  if (within(0x370, 0x3FF) || within(0x1F00, 0x1FFF)) return Script::greek;
+  return std::nullopt;
+}
+
+std::optional<char32_t> twin_in(Script script, char32_t c) {
+  const std::optional<Script> own = script_of_letter(c);
+  if (!own || own == script) return std::nullopt;
+  Text parts = normalize({&c, 1}, Normalization::nfd);
+  const std::size_t shape = kTwins[static_cast<int>(*own)].find(parts.front());
+  if (shape == TextView::npos) return std::nullopt;
+  parts.front() = kTwins[static_cast<int>(script)][shape];
+  const Text twin = normalize(parts, Normalization::nfc);
+  return twin.size() == 1 && twin != U"-" ? std::optional(twin.front()) : std::nullopt;
+}
+
+std::optional<char32_t> digit_like(char32_t c) {
+  if (c == U'З') return U'3';
+  return c == U'О' || c == U'Ο' ? std::optional(U'0') : std::nullopt;
+}
+
+bool mixes_scripts(TextView text) {
+  std::optional<Script> before;
+  for (const char32_t c : text) {
+    if (is_mark(c)) continue;
+    const std::optional<Script> script = script_of_letter(c);
+    if (before && script && before != script) return true;
+    before = script;
+  }
+  return false;
+}
+
+}  // namespace crnn::data

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "data/text/unicode.h"
+
+// Latin, Cyrillic and Greek share the shapes of many letters. This needs no ICU, for the library.
+
+namespace crnn::data {
+
+enum class Script { latin, cyrillic, greek };
+inline constexpr Script kScripts[] = {Script::latin, Script::cyrillic, Script::greek};
+
+/// Nothing for what is no letter, or a letter of another script.
+std::optional<Script> script_of_letter(char32_t c);
+
+/// The letter of `script` that looks the same as `c`, which is of another.
+std::optional<char32_t> twin_in(Script script, char32_t c);
+
+/// The digit that a Cyrillic or Greek letter looks the same as.
+std::optional<char32_t> digit_like(char32_t c);
+
+/// Whether a run of letters in `text` has two of these scripts.
+bool mixes_scripts(TextView text);
+
+}  // namespace crnn::data

@@ -1,0 +1,134 @@
+#include "model/read/word_scripts.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace crnn::model {
+namespace {
+
+using data::Script;
+
+// In nats.
+/// The network has seen the rest of the line too, so the line's script only tips a close call.
+constexpr double kLineBonus = 2;
+/// A letter with no twin gives way to one of the word's script that is at most this much less
+/// likely.
+constexpr float kNearMiss = 4;
+/// Classes below this are too unlikely to change anything.
+constexpr float kNegligible = -20;
+
+std::size_t index_of(Script script) {
+  return static_cast<std::size_t>(script);
+}
+
+Script likeliest(std::span<const double> scores) {
+  return data::kScripts[std::ranges::max_element(scores) - scores.begin()];
+}
+
+void move_probability(std::span<float> frame, int from, int to) {
+  if (to == data::Charset::kBlank || frame[to] == ctc::kImpossible) return;
+  frame[to] = std::log(std::exp(frame[to]) + std::exp(frame[from]));
+  frame[from] = ctc::kImpossible;
+}
+
+}  // namespace
+
+WordScripts::WordScripts(const data::Charset& charset) : classes_(1) {
+  const auto class_of = [&](std::optional<char32_t> c) {
+    return c ? charset.class_of(*c).value_or(data::Charset::kBlank) : data::Charset::kBlank;
+  };
+  for (const char32_t c : charset.characters()) {
+    Class& entry = classes_.emplace_back();
+    entry.script = data::script_of_letter(c);
+    for (const Script script : data::kScripts) {
+      entry.twins[index_of(script)] = class_of(data::twin_in(script, c));
+    }
+    entry.digit = class_of(data::digit_like(c));
+    entry.is_digit = c >= U'0' && c <= U'9';
+    entry.is_mark = data::is_mark(c);
+  }
+}
+
+std::vector<WordScripts::Word> WordScripts::find_words(std::span<const ctc::Emission> emissions,
+                                                       const ctc::Frames& frames) const {
+  const auto is_in_word = [&](const ctc::Emission& emission) {
+    const Class& own = classes_[emission.label];
+    return own.script || own.is_digit || own.is_mark;
+  };
+  std::vector<Word> words;
+  for (auto first = emissions.begin();
+       (first = std::find_if(first, emissions.end(), is_in_word)) != emissions.end();) {
+    const auto end = std::find_if_not(first, emissions.end(), is_in_word);
+    Word word{{first, end},
+              first == emissions.begin() ? 0 : first[-1].last_frame + 1,
+              end == emissions.end() ? frames.size() : end->first_frame};
+    for (const ctc::Emission& emission : word.emissions) {
+      const Class& own = classes_[emission.label];
+      word.has_digit |= own.is_digit;
+      if (!own.script) continue;
+      ++word.letters;
+      word.looks_like_number &= own.digit != data::Charset::kBlank;
+      word.shows_its_script |= own.twins == Class().twins && own.digit == data::Charset::kBlank;
+      Scores shares{};
+      const std::span<const float> frame = frames[emission.first_frame];
+      for (std::size_t i = 0; i < frame.size(); ++i) {
+        const std::optional<Script> script = classes_[i].script;
+        if (script && frame[i] > kNegligible) shares[index_of(*script)] += std::exp(frame[i]);
+      }
+      for (std::size_t i = 0; i < kScripts; ++i) {
+        word.scores[i] += std::log(shares[i] + std::exp(kNegligible));
+      }
+    }
+    if (word.letters > 0) words.push_back(word);
+    first = end;
+  }
+  return words;
+}
+
+void WordScripts::move_to_script(std::span<float> frame, Script script) const {
+  int nearest = data::Charset::kBlank;
+  for (int i = 1; i < std::ssize(frame); ++i) {
+    if (frame[i] <= kNegligible) continue;
+    move_probability(frame, i, classes_[i].twins[index_of(script)]);
+  }
+  const auto best = static_cast<int>(std::ranges::max_element(frame) - frame.begin());
+  if (!classes_[best].script || classes_[best].script == script) return;
+  for (int i = 1; i < std::ssize(frame); ++i) {
+    const float bar = nearest == data::Charset::kBlank ? frame[best] - kNearMiss : frame[nearest];
+    if (classes_[i].script == script && frame[i] > bar) nearest = i;
+  }
+  move_probability(frame, best, nearest);
+}
+
+void WordScripts::move_to_digits(std::span<float> frame) const {
+  for (int i = 1; i < std::ssize(frame); ++i) {
+    if (frame[i] > kNegligible) move_probability(frame, i, classes_[i].digit);
+  }
+}
+
+void WordScripts::settle(std::span<float> log_probabilities) const {
+  const ctc::Frames frames{log_probabilities, static_cast<int>(classes_.size())};
+  const std::vector<ctc::Emission> emissions = ctc::greedy_search(frames);
+  const std::vector<Word> words = find_words(emissions, frames);
+  Scores letters{};
+  for (const Word& word : words) {
+    if (word.shows_its_script) letters[index_of(likeliest(word.scores))] += word.letters;
+  }
+  const Script line = likeliest(letters);  // Latin, if no word shows its script.
+
+  for (Word word : words) {
+    word.scores[index_of(line)] += kLineBonus;
+    const Script script = likeliest(word.scores);
+    // Beside Cyrillic words, a lone `З` is Ukrainian's "from". A lone `О` is a letter anywhere.
+    const Class& first = classes_[word.emissions.front().label];
+    const bool is_stray = line != first.script && first.twins == Class().twins;
+    const bool is_number = word.looks_like_number && (word.has_digit || is_stray);
+    for (int t = word.first_frame; t < word.end_frame; ++t) {
+      const std::span<float> frame =
+          log_probabilities.subspan(t * classes_.size(), classes_.size());
+      is_number ? move_to_digits(frame) : move_to_script(frame, script);
+    }
+  }
+}
+
+}  // namespace crnn::model

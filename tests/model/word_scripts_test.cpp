@@ -1,0 +1,107 @@
+#include "model/read/word_scripts.h"
+
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include <gtest/gtest.h>
+
+#include "data/base/random.h"
+
+namespace crnn::model {
+namespace {
+
+using Frame = std::map<char32_t, double>;
+
+const data::Charset& charset() {
+  static const data::Charset kCharset(U" -0234BKOSacegmnopsuëВЗКОагдежимнопрсёμΟο");
+  return kCharset;
+}
+
+/// Each frame is followed by a blank one. What a frame leaves over is spread evenly.
+std::vector<float> log_probabilities(const std::vector<Frame>& frames) {
+  const int classes = charset().classes();
+  std::vector<float> values;
+  const auto add = [&](const Frame& frame, double blank) {
+    std::vector<double> shares(classes, 1e-7);
+    shares[0] += blank;
+    for (const auto& [c, share] : frame) shares[charset().class_of(c).value_or(0)] = share;
+    const double sum = std::reduce(shares.begin(), shares.end());
+    for (const double share : shares) values.push_back(static_cast<float>(std::log(share / sum)));
+  };
+  for (const Frame& frame : frames) {
+    add(frame, 0.01);
+    add({}, 1);
+  }
+  return values;
+}
+
+/// `sure`, with each `_` standing for the next of `unsure`.
+std::string settled(TextView sure, const std::vector<Frame>& unsure = {}) {
+  std::vector<Frame> frames;
+  auto next = unsure.begin();
+  for (const char32_t c : sure) frames.push_back(c == U'_' ? *next++ : Frame{{c, 1}});
+  std::vector<float> values = log_probabilities(frames);
+  WordScripts(charset()).settle(values);
+  Text text;
+  for (const ctc::Emission& emission : ctc::greedy_search({values, charset().classes()})) {
+    text += charset().characters()[emission.label - 1];
+  }
+  return data::to_utf8(text);
+}
+
+// In these tests a Cyrillic letter that looks Latin is written by its number.
+const Frame kCloseA = {{U'\u0430', 0.6}, {U'a', 0.4}};
+const Frame kCloseO = {{U'\u043E', 0.45}, {U'o', 0.55}};
+
+TEST(WordScripts, TheRestOfTheWordDecides) {
+  EXPECT_EQ(settled(U"S_msung", {kCloseA}), "Samsung");
+  EXPECT_EQ(settled(U"дом S\u0430msung дoм"), "дом Samsung дом");
+  EXPECT_EQ(settled(U"ëжи"), "ёжи");
+  EXPECT_EQ(settled(U"mug-дом"), "mug-дом");
+}
+
+TEST(WordScripts, ThenTheRestOfTheLine) {
+  EXPECT_EQ(settled(U"дом _ дом", {kCloseO}), "дом \u043E дом");
+  EXPECT_EQ(settled(U"mug _ mug", {kCloseA}), "mug a mug");
+  EXPECT_EQ(settled(U"_", {kCloseA}), "a");
+  // What the network is sure of stays.
+  EXPECT_EQ(settled(U"дом OK"), "дом OK");
+}
+
+TEST(WordScripts, ALetterWithNoTwinChangesOnlyAfterANearMiss) {
+  EXPECT_EQ(settled(U"Sam_ng", {{{U'и', 0.8}, {U'u', 0.2}}}), "Samung");
+  EXPECT_EQ(settled(U"3 μm"), "3 μm");
+}
+
+TEST(WordScripts, ADigitDoesNotBecomeALetter) {
+  EXPECT_EQ(settled(U"\u0417"), "3");
+  EXPECT_EQ(settled(U"дом 2\u041E2\u0417"), "дом 2023");
+  EXPECT_EQ(settled(U"mug \u0417 mug"), "mug 3 mug");
+  EXPECT_EQ(settled(U"\u0417 дома"), "\u0417 дома");
+  EXPECT_EQ(settled(U"дом 3д"), "дом 3д");
+}
+
+TEST(WordScripts, ProbabilitiesStillAddUpAndBlockedClassesStayBlocked) {
+  const int classes = charset().classes();
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    data::Random random{seed};
+    std::vector<Frame> frames(1 + random.below(12));
+    for (Frame& frame : frames) {
+      for (int i = 0; i < 3; ++i) frame[random.pick(charset().characters())] = random.uniform(0, 1);
+      frame[U'o'] = 0;
+    }
+    std::vector<float> values = log_probabilities(frames);
+    WordScripts(charset()).settle(values);
+    const ctc::Frames after{values, classes};
+    for (int t = 0; t < after.size(); t += 2) {
+      double sum = 0;
+      for (const float value : after[t]) sum += std::exp(value);
+      ASSERT_NEAR(sum, 1, 1e-5) << seed;
+      ASSERT_EQ(after[t][charset().class_of(U'o').value_or(0)], ctc::kImpossible) << seed;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace crnn::model
