@@ -1,36 +1,72 @@
-# The built-in base model. scripts/train_base.sh gathers the fonts and the text, and runs this.
+# The built-in base model. scripts/train_base.sh gathers its lines, fonts and text, and runs this.
+# The weights are percentages of the lines drawn.
 output: run
 init: {from: none}
+model: {backbone: resvgg, channels: 192, hidden: 160}
 data:
+  cache_mb: 8000
   train:
-    - weight: 30
-      synth: {text: text/latin.txt, fonts: fonts/serif, max_words: 7, invented: 0.1, boost: 0.05}
+    # Handwriting since 1800
+    - {weight: 5, balance: 0.5, path: real/HTR-United+lectaurep-repertoires/train}
+    - {weight: 3.4, balance: 0.5, path: real/HTR-United+timeuscorpus/train}
+    - {weight: 6, balance: 0.5, path: real/banq-dcn+Copiste-d-un-jour/train}
+    - {weight: 1.6, balance: 0.5, path: real/HTR-United+CREMMA-AN-TestamentDePoilus/train}
+    - {weight: 0.8, path: real/HTR-United+lectaurep-mariages-et-divorces/train}
+    - {weight: 1.2, balance: 0.5, path: real/PSL-Chartes-HTR-Students+HN2021-Memorials_Jane_Lathrop_Stanford/train}
+    - {weight: 0.2, path: real/HTR-United+CREMMA-MSS-20/train}
+    - {weight: 2.2, path: real/nauman-riaz+DHSD/train}
+    # Handwriting of the 17th and 18th centuries
+    - {weight: 0.3, path: real/HTR-United+lectaurep-bronod/train}
+    - {weight: 2.2, balance: 0.5, path: real/HTR-United+CREMMA-MSS-18/train}
+    - {weight: 2.8, balance: 0.5, path: real/HTRomance-Project+modern-roman-languages/train}
+    - {weight: 1, balance: 0.5, path: real/HTR-United+CREMMA-MSS-17/train}
+    # Medieval manuscripts
+    - {weight: 1, balance: 0.5, path: real/malamatenia+Eutyches/train}
+    - {weight: 2, balance: 0.5, path: real/HTRomance-Project+medieval-latin/train}
+    - {weight: 1.2, balance: 0.5, path: real/Arch-W+iForal-Dataset/train}
+    - {weight: 0.8, balance: 0.5, path: real/HTRogene+spanish/train}
+    - {weight: 0.8, balance: 0.5, path: real/HTRomance-Project+medieval-italian/train}
+    # Typescripts
+    - {weight: 2, balance: 0.5, path: real/FloChiff+ehri-dataset/train}
+    - {weight: 1.3, balance: 0.5, path: real/HTR-United+tapuscorpus/train}
+    # Print
+    - {weight: 0.8, balance: 0.5, path: real/Gallicorpora+HTR-incunable-15e-siecle/train}
+    - {weight: 1, balance: 0.5, path: real/Gallicorpora+HTR-imprime-16e-siecle/train}
+    - {weight: 1.3, balance: 0.5, path: real/Gallicorpora+HTR-imprime-17e-siecle/train}
+    - {weight: 1, balance: 0.5, path: real/Gallicorpora+HTR-imprime-18e-siecle/train}
+    - {weight: 2, path: real/jbaiter+archiscribe-corpus/train}
+    - {weight: 1.2, balance: 0.5, path: real/PSL-Chartes-HTR-Students+TNAH-2021-Expositions_Universelles/train}
+    - {weight: 2, balance: 0.5, path: real/FoNDUE-HTR+FONDUE-MLT-ART/train}
+    - {weight: 0.5, path: real/PSL-Chartes-HTR-Students+HN2021-OCR-Poesie-Corse/train}
+    - {weight: 0.4, path: real/langdoc+unified-northern-alphabet-ocr/train}
+    # Rendered Latin
     - weight: 7
-      synth: {text: text/latin.txt, fonts: fonts/sans, max_words: 7, invented: 0.1, boost: 0.05}
+      synth: {text: text/latin.txt, fonts: [fonts/serif], everyday: 0.35, damage: 1.2, max_words: 7, invented: 0.01, boost: 0.03, favour: 0}
+    - weight: 14
+      synth: {text: text/latin.txt, fonts: [fonts/sans, fonts/typewriter], everyday: 0.65, damage: 1.4, max_words: 6, invented: 0.01, boost: 0.03, favour: 0}
+    - weight: 4.5
+      synth: {text: text/latin.txt, fonts: [fonts/handwriting, fonts/blackletter, fonts/italic], handwritten: 0.7, max_words: 6, invented: 0, boost: 0.01, favour: 0}
+    # Rendered Cyrillic
+    - weight: 9.5
+      synth: {text: text/cyrillic.txt, fonts: [fonts/serif], everyday: 0.15, damage: 1.6, max_words: 6, invented: 0.01, boost: 0.02, favour: 0}
+    - weight: 4.5
+      synth: {text: text/cyrillic.txt, fonts: [fonts/sans, fonts/typewriter], everyday: 0.4, damage: 1.4, max_words: 6, invented: 0.01, boost: 0.02, favour: 0}
     - weight: 4
-      synth: {text: text/latin.txt, fonts: fonts/typewriter, max_words: 7, invented: 0.1, boost: 0.05}
-    - weight: 4
-      synth: {text: text/latin.txt, fonts: fonts/blackletter, max_words: 7, invented: 0.1, boost: 0.05}
-    - weight: 9
-      synth: {text: text/latin.txt, fonts: fonts/handwriting, max_words: 7, invented: 0.1, boost: 0.05}
-    - weight: 18
-      synth: {text: text/cyrillic.txt, fonts: fonts/serif, max_words: 7, invented: 0.1, boost: 0.05}
-    - weight: 7
-      synth: {text: text/cyrillic.txt, fonts: [fonts/sans, fonts/typewriter], max_words: 7, invented: 0.1, boost: 0.05}
-    - weight: 3
-      synth: {text: text/cyrillic.txt, fonts: [fonts/blackletter, fonts/handwriting], max_words: 7, invented: 0.1, boost: 0.05}
-    - weight: 16
-      synth: {text: text/greek.txt, fonts: fonts/serif, max_words: 7, invented: 0.1, boost: 0.05}
-    - weight: 2
-      synth: {text: text/greek.txt, fonts: [fonts/sans, fonts/typewriter], max_words: 7, invented: 0.1, boost: 0.05}
+      synth: {text: text/cyrillic.txt, fonts: [fonts/handwriting, fonts/italic], handwritten: 0.95, everyday: 0.05, max_words: 5, invented: 0, boost: 0.01, favour: 0}
+    - weight: 1.5
+      synth: {text: text/slavonic.txt, fonts: [fonts/slavonic], everyday: 0.03, damage: 1.6, max_words: 6, invented: 0.02, boost: 0.02, favour: 0}
+    # Rendered Greek
+    - weight: 6
+      synth: {text: text/greek.txt, fonts: [fonts/serif], everyday: 0.1, damage: 1.6, max_words: 6, invented: 0.01, boost: 0.03, favour: 0}
+    - weight: 1.5
+      synth: {text: text/greek.txt, fonts: [fonts/sans, fonts/typewriter], everyday: 0.4, damage: 1.4, max_words: 6, invented: 0.01, boost: 0.02, favour: 0}
+    - weight: 1.5
+      synth: {text: text/greek.txt, fonts: [fonts/handwriting, fonts/italic], handwritten: 0.95, everyday: 0.05, max_words: 5, invented: 0, boost: 0.01, favour: 0}
+  # Whole documents, whose hands and books are not trained on. They also calibrate the confidence.
   val:
-    - synth: {text: text/latin.txt, fonts: fonts, invented: 0, boost: 0}
-    - synth: {text: text/cyrillic.txt, fonts: fonts, invented: 0, boost: 0}
-    - synth: {text: text/greek.txt, fonts: fonts, invented: 0, boost: 0}
+    - {path: real, select: /val/}
 train:
-  steps: 9400
-  batch_size: 12
-  lr: 0.005
+  batch_size: 24
+  lr: 0.004
   weight_decay: 0.02
-  decay: 0.3
-  val_every: 2000
+  warmup_steps: 200

@@ -1,9 +1,10 @@
-"""Writes the text that the base model's lines are rendered from: a file for each script.
+"""Writes the text that the base model's lines are rendered from, and the model's charset.
 
-Usage: write_text.py WORD_LISTS OUT SEED, where WORD_LISTS holds Tesseract's as LANGUAGE.txt.
+Usage: write_text.py WORD_LISTS REAL_LINES OUT, where WORD_LISTS has Tesseract's as LANGUAGE.txt.
 
-The words are real and their order is random. Capitals, numbers and punctuation are added at about
-their rates in books, and the rarer signs more often than that.
+The words are real and their order is random. A language's words stand together, so that a rendered
+line keeps to one. Capitals, numbers and punctuation are added at about their rates in books, and
+the rarer signs more often than that.
 """
 
 import random
@@ -11,73 +12,69 @@ import re
 import sys
 import unicodedata
 from collections import Counter
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import spelling
 import wordfreq
+from languages import Language, all_languages
 
 # Thousands of words. Two letters name a list of wordfreq, and three one of Tesseract.
-LANGUAGES = {
-    "latin": "en:50 fr:45 de:25 deu:8 es:20 it:20 lat:20 pt:14 nl:10 pl:14 cs:12 hu:8 ro:6 sv:6 "
-    "da:4 fi:4 tr:6 sh:4 sk:4 sl:2 lt:4 lv:4 is:3 ca:3",
-    "cyrillic": "ru:80 uk:30 bg:12 mk:6 bel:10 srp:10 kaz:14 mon:4 tgk:4 kir:3",
-    "greek": "el:40 grc:80",
+LISTS = {
+    "Latn": "en:130 fr:45 de:25 deu:10 es:25 it:20 lat:20 pt:16 vi:22 nl:10 pl:14 cs:12 hu:8 ro:6 "
+    "sv:6 da:4 nb:3 fi:5 tr:8 sh:4 sk:4 sl:3 lt:4 lv:4 is:3 ca:3 id:5 ms:3 aze:3 est:2 cym:1 "
+    "epo:1 gle:1 mlt:1 sqi:1 yor:1",
+    "Cyrl": "ru:150 uk:32 bg:12 mk:6 bel:10 srp:12 kaz:12 mon:4 tgk:4 kir:3",
+    "Grek": "el:50 grc:80",
 }
-LETTERS = {
-    "latin": "a-zß-öø-ž\u0219\u021b",
-    "cyrillic": "а-џґғҗқңүұҳҷһәӣөӯ",
-    "greek": "ά-ώΐἀ-ὼᾀ-ᾴᾶᾷῂῃῄῆῇῒῖῢῤῥῦῲῳῴῶῷ",
+# Those that are written again in an older spelling.
+OLDER: dict[str, list[tuple[str, int, Callable[[str], str]]]] = {
+    "Latn": [(code, 5, spelling.with_long_s) for code in ("en", "fr", "lat", "deu")],
+    "Cyrl": [("ru", 45, spelling.before_1918)],
+    "Grek": [],
 }
-ENDINGS = {",": 70, ".": 50, ";": 7, ":": 7, "?": 4, "!": 4, "-": 12, "...": 1, "*": 1, ".,": 2}
-ENDINGS |= {" ;": 2, " :": 2, " !": 1, " ?": 1, " —": 4, " –": 1, " -": 2, "’": 1, "·": 1}
-PAIRS = ["(_)", "(_)", "(_),", "[_]", "«_»", "« _ »", "“_”", "„_“", '"_"', "‘_’", "'_'"]
+WORDS_OF_EACH_LANGUAGE = {"Latn": 350, "Cyrl": 600, "Grek": 300}
+LATIN_SHARE = {"grc": 0.25}  # Of the words among Cyrillic or Greek ones. Commentaries mix freely.
+USUAL_LATIN_SHARE = 0.03
+
+ENDINGS = {",": 70, ".": 50, ";": 7, ":": 7, "?": 4, "!": 4, "-": 14, "...": 2, "*": 1, ".,": 2}
+ENDINGS |= {" ;": 2, " :": 2, " !": 1, " ?": 1, " —": 5, "—": 2, " –": 1, " -": 2, "’": 1, "·": 1}
+PAIRS = ["(_)", "(_)", "(_),", "[_]", "«_»", "«_»,", "« _ »", "“_”", "„_“", '"_"', "‘_’", "'_'"]
+PAIRS += ["“_", "_,”", "_.”", '"_', "«_", "_».", "_]", "‹_›", "¿_?", "¡_!"]
 NUMBERS = ["#", "##", "##", "###", "1###", "1###", "20##", "#.#", "#,##", "##-##", "#/#", "##%"]
-NUMBERS += ["(#)", "###.", "##:##", "# ###", "##°"]
-SIGNS = list("&&§№$€£+=//#@_|<>{}†×")
-RAREST = 6  # A letter that occurs less often could not be learnt.
-STRAY_MARK = re.compile("[\u0300\u0302-\u036f]")  # Left behind by Greek capitals.
+NUMBERS += ["(#)", "###.", "##:##", "# ###", "##°", "##,", "#)"]
+SIGNS = "&&&§№$€£¥¢₽₴₹+=//\\#@_|<>{}†×±©®™~^`•½¼¾¹²³¶"
+RAREST = 8  # A character that occurs less often in real labels could not be learnt.
 
 
-def draw_words(language: str, count: int, letters: str, lists: Path) -> list[str]:
-    if len(language) == 2:
+def draw_words(code: str, count: int, letters: set[str], lists: Path) -> list[str]:
+    if len(code) == 2:
         # The power gives rare words, and so rare spellings, more than their share.
-        weights = {w: f**0.85 for w, f in wordfreq.get_frequency_dict(language).items()}
+        weights = {w: f**0.8 for w, f in wordfreq.get_frequency_dict(code).items()}
     else:
         # These have no frequencies, and short words are the common ones.
-        listed = (lists / f"{language}.txt").read_text().lower().split()
+        listed = unicodedata.normalize("NFC", (lists / f"{code}.txt").read_text().lower()).split()
         weights = {word: max(len(word), 3) ** -2.0 for word in listed}
-    spelt = re.compile(f"[{letters}]+('[{letters}]+)?")
-    words = [word for word in weights if spelt.fullmatch(word) and len(word) < 18]
+    known = letters | {"'"}
+    words = [w for w in weights if known.issuperset(w) and w[0].isalpha() and len(w) < 18]
     drawn = random.choices(words, [weights[word] for word in words], k=count)
-    return [respell(word, language) for word in drawn]
+    return [spelling.as_printed(word, code) for word in drawn]
 
 
-def respell(word: str, language: str) -> str:
-    """Restores what the lists leave out, and now and then an older spelling."""
-    word = re.sub(r"σ$", "ς", word)
-    if language in ("fr", "it") and word[0] in "aeéiouh" and random.random() < 0.3:
-        word = random.choice(["l", "l", "d", "d", "qu", "s", "n", "c"]) + "'" + word
-    if language in ("fr", "lat", "deu") and random.random() < 0.08:
-        word = re.sub(r"s(?=\w)", "ſ", word)
-    if language == "lat" and random.random() < 0.5:
-        word = word.replace("ae", "æ")
-    if language == "ru" and random.random() < 0.12:
-        word = re.sub(r"и(?=[аеийоюя])", "і", re.sub(r"([бвгдзклмнпрстхц])$", r"\1ъ", word))
-        word = word.replace("е", "ѣ", 1).replace("ф", "ѳ", random.randrange(2))
-    if language == "grc" and random.random() < 0.7:
-        # Within a sentence, an acute on the last syllable is a grave.
-        word = re.sub("\u0301([^αεηιουω]*)$", "\u0300\\1", unicodedata.normalize("NFD", word))
-        word = unicodedata.normalize("NFC", word)
-    if language == "kaz" and random.random() < 0.15:
-        word = word.replace("ж", "җ").replace("х", "һ")  # As in Tatar, which has no list.
-    if language in ("ru", "uk") and random.random() < 0.03:
-        word = re.sub(r"([аеиоуыя])", "\\1\u0301", word, count=1)
-    return word.replace("'", random.choice("'’"))
-
-
-def capitals(word: str) -> str:
-    """Greek ones go without accents."""
-    bare = re.sub("(?<=[α-ω])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", word))
-    return unicodedata.normalize("NFC", bare).upper()
+def words_of(language: Language) -> list[str]:
+    """Its sample's words, and then each of its letters put into some, since a sample lacks many."""
+    letters = sorted(letter for letter in language.letters if letter[0].isalpha())
+    count = WORDS_OF_EACH_LANGUAGE[language.script]
+    made_up = ["".join(random.choices(letters, k=random.randint(3, 8))) for _ in range(count)]
+    has_sample = len(set(language.words)) >= 20
+    known = sorted(set(language.words)) if has_sample else made_up
+    words = random.choices(known, k=count if has_sample else count // 4)
+    for letter in sorted(language.letters):
+        if not letter.isascii() and letter not in "".join(words):
+            for word in random.choices(known, k=6):
+                place = random.randint(1, len(word))
+                words.insert(random.randrange(len(words)), word[:place] + letter + word[place:])
+    return words
 
 
 def number() -> str:
@@ -86,44 +83,102 @@ def number() -> str:
     return re.sub("#", lambda _: random.choice("0123456789"), random.choice(NUMBERS))
 
 
-def punctuated(words: list[str]) -> str:
-    """One sentence."""
-    in_capitals = random.random() < 0.05
-    tokens = []
-    for i, word in enumerate(words):
-        if in_capitals or random.random() < 0.01:
-            word = capitals(word)
-        elif i == 0 or random.random() < 0.08:
-            word = word.capitalize()
+def punctuated(words: list[str], plain: bool = False) -> Iterator[str]:
+    for word in words:
         luck = random.random()
+        if luck < 0.015:
+            word = spelling.capitals(word)
+        elif luck < 0.17:
+            word = word.capitalize()
+        luck = 1 if plain else random.random()
         if luck < 0.035:
-            tokens.append(number())
+            yield number()
         elif luck < 0.043:
-            tokens.append(random.choice(SIGNS))
-        elif luck < 0.055:
-            tokens.append(word[0].upper() + ".")
-        elif luck < 0.07:
+            yield random.choice(SIGNS)
+        elif luck < 0.058:
+            yield word[0].upper() + "."
+        elif luck < 0.073:
             word += "-" + random.choice(words)
-        elif luck < 0.1:
+        elif luck < 0.11:
             word = random.choice(PAIRS).replace("_", word)
         if random.random() < 0.19:
-            word += random.choices(list(ENDINGS), list(ENDINGS.values()))[0]
-        tokens.append(word)
-    return unicodedata.normalize("NFC", " ".join(tokens))
+            word += (
+                random.choice(",,,.:")
+                if plain
+                else random.choices(*zip(*ENDINGS.items(), strict=True))[0]
+            )
+        yield word
 
 
-def write_script(script: str, lists: Path, out: Path) -> None:
-    sentences = []
-    for language, thousands in (entry.split(":") for entry in LANGUAGES[script].split()):
-        words = draw_words(language, 1000 * int(thousands), LETTERS[script], lists)
-        sentences += [punctuated(words[i : i + 12]) for i in range(0, len(words), 12)]
-    counts = Counter("".join(sentences))
-    unusable = {c for c in counts if counts[c] < RAREST or STRAY_MARK.match(c)}
-    lines = (" ".join(w for w in line.split() if unusable.isdisjoint(w)) for line in sentences)
-    (out / f"{script}.txt").write_text("\n".join(lines) + "\n")
+def with_latin_words(words: list[str], latin: list[str], share: float) -> Iterator[str]:
+    for word in words:
+        yield word
+        while random.random() < share:
+            yield random.choice([str.lower, str.lower, str.capitalize, str.capitalize, str.upper])(
+                random.choice(latin)
+            )
+
+
+def passages(
+    script: str, languages: list[Language], lists: Path
+) -> Iterator[tuple[str, list[str]]]:
+    letters = set("".join(letter for language in languages for letter in language.letters))
+    for code, thousands in (entry.split(":") for entry in LISTS[script].split()):
+        yield code, draw_words(code, 1000 * int(thousands), letters, lists)
+    for code, amount, respell in OLDER[script]:
+        yield code, list(map(respell, draw_words(code, 1000 * amount, letters, lists)))
+    for language in languages:
+        yield language.code, words_of(language)
+
+
+def with_every_capital(words: list[str]) -> list[str]:
+    """Adds, beside a word with a letter whose capital is missing, that word from the capital on."""
+    present = set("".join(words))
+    missing = {
+        c for c in present if c.isalpha() and len(c.upper()) == 1 and c.upper() not in present
+    }
+    result = []
+    for word in words:
+        result.append(word)
+        for letter in sorted(missing.intersection(word)):
+            result.append(word[word.index(letter) :].capitalize())
+            missing.remove(letter)
+    return result
+
+
+def write(words: list[str], file: Path) -> set[str]:
+    """Gives the file's characters."""
+    rows = (" ".join(words[i : i + 12]) for i in range(0, len(words), 12))
+    text = unicodedata.normalize("NFC", "\n".join(rows) + "\n")
+    file.write_text(text)
+    return set(text) - {"\n"}
+
+
+def write_all(lists: Path, real: Path, out: Path) -> None:
+    ascii_letters = set("abcdefghijklmnopqrstuvwxyz")
+    latin = [
+        w
+        for code in ("en", "en", "lat", "de")
+        for w in draw_words(code, 5000, ascii_letters, lists)
+    ]
+    latin = [word for word in latin if len(word) > 2]
+    languages = all_languages()
+    characters: set[str] = set()
+    for script, name in [("Latn", "latin"), ("Cyrl", "cyrillic"), ("Grek", "greek")]:
+        words: list[str] = []
+        for code, own in passages(script, [x for x in languages if x.script == script], lists):
+            share = 0 if script == "Latn" else LATIN_SHARE.get(code, USUAL_LATIN_SHARE)
+            words += punctuated(list(with_latin_words(own, latin, share)))
+        characters |= write(with_every_capital(words), out / f"{name}.txt")
+    russian = draw_words("ru", 40_000, set("абвгдеёжзийклмнопрстуфхцчшщъыьэюя"), lists)
+    slavonic = [spelling.church_slavonic(word) for word in russian if word.isalpha()]
+    characters |= write(list(punctuated(slavonic, plain=True)), out / "slavonic.txt")
+
+    labels = Counter("".join(file.read_text() for file in real.glob("*/train/*/*.gt.txt")))
+    characters |= {c for c, count in labels.items() if count >= RAREST and c != "\n"}
+    (out / "charset.txt").write_text("".join(sorted(characters)) + "\n")
 
 
 if __name__ == "__main__":
-    random.seed(int(sys.argv[3]))
-    for name in LANGUAGES:
-        write_script(name, Path(sys.argv[1]), Path(sys.argv[2]))
+    random.seed(1)
+    write_all(*map(Path, sys.argv[1:4]))
