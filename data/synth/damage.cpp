@@ -37,6 +37,12 @@ cv::Mat add_margins(const cv::Mat& ink, const Wear& wear) {
 
 /// An underline, or the line that a form or an exercise book gives to write on.
 cv::Mat underlined(const cv::Mat& ink, const Wear& wear) {
+  if (wear.is_intricate) {
+    cv::Mat line;
+    cv::copyMakeBorder(ink, line, 0, cvCeil(0.08 * wear.em), 0, 0, cv::BORDER_CONSTANT, 0);
+    line.row(line.rows - 1).setTo(255);
+    return line;
+  }
   // The baseline is the last row with about as much ink as the letters' bodies have.
   cv::Mat1f rows;
   cv::reduce(ink, rows, 1, cv::REDUCE_SUM, CV_32F);
@@ -206,8 +212,9 @@ cv::Mat scan(const cv::Mat& line, const Wear& wear) {
 
 }  // namespace
 
-cv::Mat print_and_scan(const cv::Mat& ink, int em, double strength, Random& random) {
-  const Wear wear{em, strength, random};
+cv::Mat print_and_scan(const cv::Mat& ink, int em, double strength, bool is_intricate,
+                       Random& random) {
+  const Wear wear{em, strength, random, is_intricate};
   cv::Mat line = crop(ink, wear);
   if (wear.hits(0.03)) return capture(photograph(line, wear), wear);
   print(line, wear);

@@ -13,8 +13,10 @@ namespace crnn::data {
 /// The most paper that is usually left on each side of the ink, in ems.
 inline constexpr double kMaxMargin = 0.2;
 
-/// After a press or another printer, and a scanner or a camera.
-cv::Mat print_and_scan(const cv::Mat& ink, int em, double strength, Random& random);
+/// After a press or another printer, and a scanner or a camera. An intricate script, such as
+/// Arabic, gets finer printers, and no rule through its dots.
+cv::Mat print_and_scan(const cv::Mat& ink, int em, double strength, bool is_intricate,
+                       Random& random);
 
 /// The same for a pen's ink, which has met no printer.
 cv::Mat scan_handwriting(const cv::Mat& ink, int em, double strength, Random& random);

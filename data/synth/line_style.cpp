@@ -12,15 +12,6 @@ char32_t capital_of(char32_t c) {
   return static_cast<char32_t>(u_toupper(static_cast<UChar32>(c)));
 }
 
-/// Whether its letters stand apart, and can be spaced out or joined by a stroke.
-bool is_alphabetic(TextView text) {
-  return std::ranges::all_of(text, [](char32_t c) {
-    const int script = u_getIntPropertyValue(static_cast<UChar32>(c), UCHAR_SCRIPT);
-    return script == USCRIPT_COMMON || script == USCRIPT_LATIN || script == USCRIPT_CYRILLIC ||
-           script == USCRIPT_GREEK;
-  });
-}
-
 /// Only a full capital beside them shows that they are small. Greek ones would drop their accents,
 /// and most of Cyrillic's small letters are small capitals already.
 bool suits_small_capitals(const TypesetLine& line) {
@@ -40,12 +31,20 @@ bool suits_small_capitals(const TypesetLine& line) {
 
 }  // namespace
 
+bool is_alphabetic(TextView text) {
+  return std::ranges::all_of(text, [](char32_t c) {
+    const int script = u_getIntPropertyValue(static_cast<UChar32>(c), UCHAR_SCRIPT);
+    return script == USCRIPT_COMMON || script == USCRIPT_LATIN || script == USCRIPT_CYRILLIC ||
+           script == USCRIPT_GREEK;
+  });
+}
+
 LineStyle choose_print_style(const TypesetLine& line, double variety, Random& random) {
   const auto happens = [&](double share) { return random.chance(share * variety); };
   LineStyle style;
   if (random.chance(0.5)) style.word_spacing = random.uniform(0, 0.4);
-  if (happens(0.15)) style.stretch = random.uniform(0.7, 1.25);
   if (!is_alphabetic(line.text)) return style;
+  if (happens(0.15)) style.stretch = random.uniform(0.7, 1.25);
   style.old_style_figures = happens(0.2);
   style.small_capitals = happens(0.08) && suits_small_capitals(line);
   if (happens(0.06)) {

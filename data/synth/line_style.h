@@ -4,6 +4,9 @@
 
 namespace crnn::data {
 
+/// Whether it is all Latin, Cyrillic or Greek, whose letters are plain and stand apart.
+bool is_alphabetic(TextView text);
+
 /// A style that suits the line's text and fonts. `variety` scales how many lines get an unusual
 /// one.
 LineStyle choose_print_style(const TypesetLine& line, double variety, Random& random);

@@ -8,7 +8,8 @@ namespace {
 /// One value for each of a machine's dots, 0 or 255, at so many dots to the em. A dot is set where
 /// the ink reaches `share` of its darkest, so that a hairline font survives.
 cv::Mat dots_of(const cv::Mat& line, double across, double down, double share, const Wear& wear) {
-  const cv::Size size(cvCeil(line.cols * across / wear.em), cvCeil(line.rows * down / wear.em));
+  const double ems = (wear.is_intricate ? 1.8 : 1) / wear.em;
+  const cv::Size size(cvCeil(line.cols * across * ems), cvCeil(line.rows * down * ems));
   cv::Mat dots;
   cv::resize(line, dots, size, 0, 0, cv::INTER_AREA);
   return dots > share * brightest(dots);

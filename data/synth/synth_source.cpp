@@ -129,7 +129,8 @@ SynthSource::Rendered SynthSource::render(std::uint64_t index) const {
     if (!ink) continue;
     const double damage = settings_.damage;
     if (medium == Medium::screen) return {show_on_screen(*ink, em, damage, random), line.text};
-    if (medium == Medium::print) return {print_and_scan(*ink, em, damage, random), line.text};
+    if (medium == Medium::print)
+      return {print_and_scan(*ink, em, damage, !is_alphabetic(line.text), random), line.text};
     const cv::Mat written = write_by_hand(*ink, em, line.style.retraced, random);
     return {scan_handwriting(written, em, damage, random), line.text};
   }

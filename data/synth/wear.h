@@ -14,6 +14,8 @@ struct Wear {
   int em;  ///< In pixels.
   double strength;
   Random& random;
+  /// Whether the script tells its letters apart by dots and small loops, which coarse damage loses.
+  bool is_intricate = false;
   /// Grows more slowly than the number of lines hit, to keep them legible.
   double severity = std::sqrt(strength);
 

@@ -149,5 +149,6 @@ def test_a_script_is_learnt_from_fonts(crnn, tmp_path, language):
     config, lines = f"configs/rendered/{language}.yaml", tmp_path / "unseen"
     crnn("train", config, f"output={tmp_path / 'run'}", cwd=ROOT)
     unseen = [f"synth.text=configs/rendered/{language}-unseen.txt", *PLAIN, "seed=7"]
+    unseen.append("synth.everyday=0")  # That text's own words, and no others.
     crnn("synth", config, *unseen, "--out", lines, cwd=ROOT)
     assert evaluate(crnn, tmp_path / "run/best.safetensors", lines)["cer"] < 0.02
