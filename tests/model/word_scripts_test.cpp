@@ -51,20 +51,25 @@ std::string settled(TextView sure, const std::vector<Frame>& unsure = {}) {
 }
 
 // In these tests a Cyrillic letter that looks Latin is written by its number.
-const Frame kCloseA = {{U'\u0430', 0.6}, {U'a', 0.4}};
-const Frame kCloseO = {{U'\u043E', 0.45}, {U'o', 0.55}};
+Frame close_a() {
+  return {{U'\u0430', 0.6}, {U'a', 0.4}};
+}
+
+Frame close_o() {
+  return {{U'\u043E', 0.45}, {U'o', 0.55}};
+}
 
 TEST(WordScripts, TheRestOfTheWordDecides) {
-  EXPECT_EQ(settled(U"S_msung", {kCloseA}), "Samsung");
+  EXPECT_EQ(settled(U"S_msung", {close_a()}), "Samsung");
   EXPECT_EQ(settled(U"дом S\u0430msung дoм"), "дом Samsung дом");
   EXPECT_EQ(settled(U"ëжи"), "ёжи");
   EXPECT_EQ(settled(U"mug-дом"), "mug-дом");
 }
 
 TEST(WordScripts, ThenTheRestOfTheLine) {
-  EXPECT_EQ(settled(U"дом _ дом", {kCloseO}), "дом \u043E дом");
-  EXPECT_EQ(settled(U"mug _ mug", {kCloseA}), "mug a mug");
-  EXPECT_EQ(settled(U"_", {kCloseA}), "a");
+  EXPECT_EQ(settled(U"дом _ дом", {close_o()}), "дом \u043E дом");
+  EXPECT_EQ(settled(U"mug _ mug", {close_a()}), "mug a mug");
+  EXPECT_EQ(settled(U"_", {close_a()}), "a");
   // What the network is sure of stays.
   EXPECT_EQ(settled(U"дом OK"), "дом OK");
 }
