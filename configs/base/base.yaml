@@ -70,3 +70,5 @@ train:
   lr: 0.004
   weight_decay: 0.02
   warmup_steps: 200
+  # A batch of lone characters has a far noisier gradient than one of whole lines.
+  clip: 0.5

@@ -34,8 +34,8 @@ bool suits_small_capitals(const TypesetLine& line) {
 bool is_alphabetic(TextView text) {
   return std::ranges::all_of(text, [](char32_t c) {
     const int script = u_getIntPropertyValue(static_cast<UChar32>(c), UCHAR_SCRIPT);
-    return script == USCRIPT_COMMON || script == USCRIPT_LATIN || script == USCRIPT_CYRILLIC ||
-           script == USCRIPT_GREEK;
+    return script == USCRIPT_COMMON || script == USCRIPT_INHERITED || script == USCRIPT_LATIN ||
+           script == USCRIPT_CYRILLIC || script == USCRIPT_GREEK;
   });
 }
 
