@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parent
 class BuildWithLibrary(build_py):
     def run(self) -> None:
         super().run()
-        base = ROOT / "model/api/python" if self.editable_mode else Path(self.build_lib).resolve()
+        base = ROOT / "app/api/python" if self.editable_mode else Path(self.build_lib).resolve()
         target = base / "crnn/lib"
         shutil.rmtree(target, ignore_errors=True)
         (target / "crnn").mkdir(parents=True)

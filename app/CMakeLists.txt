@@ -1,59 +1,40 @@
-add_subdirectory(runtime/mpi)
-
-# The files that see LibTorch. Their headers do not, which keeps the rest quick to compile.
-file(GLOB sources CONFIGURE_DEPENDS runtime/doctor/*.cpp train/step/*.cpp)
-add_library(crnn_engine STATIC ${sources} runtime/card.cpp runtime/with_libtorch.cpp)
-# They only queue LibTorch's operators.
-target_compile_options(crnn_engine PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(crnn_engine PUBLIC crnn_data crnn_model
-  PRIVATE ${CMAKE_DL_LIBS} crnn_torch_backend crnn::ctc_torch crnn_warnings)
-if(CRNN_CUDA)
-  target_compile_definitions(crnn_engine PRIVATE CRNN_CUDA)
-  get_target_property(architectures crnn_ctc_cuda CUDA_ARCHITECTURES)
-  list(JOIN architectures "," architectures)
-  set_source_files_properties(runtime/doctor/facts.cpp PROPERTIES
-    COMPILE_DEFINITIONS CRNN_CUDA_ARCHITECTURES="${architectures}")
-endif()
-
 add_subdirectory(config)
-add_subdirectory(pages)
 add_subdirectory(review)
 
-file(GLOB sources CONFIGURE_DEPENDS
-  commands/*.cpp eval/*.cpp output/*.cpp output/pages/*.cpp pages/*.cpp review/*.cpp
-  train/plan/*.cpp train/run/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/review/(http_server|web_files).cpp$")
-add_library(crnn_app STATIC
-  ${sources}
-  runtime/compute.cpp
-  runtime/installation.cpp
-  runtime/log.cpp
-  runtime/module.cpp
-  runtime/open_reader.cpp
-  runtime/progress_bar.cpp
-  runtime/ranks.cpp
-  runtime/stop_signal.cpp)
-target_compile_definitions(crnn_app PRIVATE CRNN_VERSION="${PROJECT_VERSION}")
-# None of this code is hot, and its header-only libraries compile in half the time.
-target_compile_options(crnn_app PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(crnn_app PUBLIC crnn_config CLI11::CLI11
-  PRIVATE crnn_http ICU::uc nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS} crnn_warnings)
+# crnn_add_app_library(NAME SOURCE...)
+function(crnn_add_app_library name)
+  add_library(${name} STATIC ${ARGN})
+  target_compile_definitions(${name} PRIVATE CRNN_VERSION="${PROJECT_VERSION}")
+  # None of this code is hot, and its header-only libraries compile in half the time.
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_link_libraries(${name} PRIVATE nlohmann_json::nlohmann_json crnn_warnings)
+endfunction()
+
+# The commands that need no LibTorch, and all that they call.
+set(torch_commands cli/check.cpp cli/doctor.cpp cli/train.cpp)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  cli/*.cpp output/*.cpp pages/*.cpp report/*.cpp review/*.cpp)
+list(REMOVE_ITEM sources ${torch_commands} review/http_server.cpp review/web_files.cpp
+  cli/front.cpp cli/main.cpp cli/with_libtorch.cpp cli/without_libtorch.cpp)
+crnn_add_app_library(crnn_app ${sources})
+target_link_libraries(crnn_app PUBLIC crnn_config crnn_reading CLI11::CLI11 spdlog::spdlog
+  PRIVATE crnn_http ICU::uc)
 if(indicators_FOUND)
   target_link_libraries(crnn_app PRIVATE indicators::indicators)
-  set_source_files_properties(runtime/progress_bar.cpp PROPERTIES
-    COMPILE_DEFINITIONS CRNN_INDICATORS)
+  set_source_files_properties(cli/progress_bar.cpp PROPERTIES COMPILE_DEFINITIONS CRNN_INDICATORS)
 endif()
 
-# The commands and the engine call each other.
-add_library(crnn_whole INTERFACE)
-target_link_libraries(crnn_whole INTERFACE "$<LINK_GROUP:RESCAN,crnn_app,crnn_engine>")
+# Every command. Each program brings its own definitions of what cli/libtorch.h declares.
+crnn_add_app_library(crnn_torch_app ${torch_commands} doctor/report.cpp)
+target_link_libraries(crnn_torch_app PUBLIC crnn_app crnn_train)
+target_sources(crnn_torch_app INTERFACE cli/with_libtorch.cpp)
 
-add_executable(crnn_torch main.cpp)
+add_executable(crnn_torch cli/main.cpp)
 set_target_properties(crnn_torch PROPERTIES
   OUTPUT_NAME crnn-torch RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
-target_link_libraries(crnn_torch PRIVATE crnn_whole crnn_warnings)
+target_link_libraries(crnn_torch PRIVATE crnn_torch_app crnn_warnings)
 
-add_executable(crnn front.cpp runtime/without_libtorch.cpp)
+add_executable(crnn cli/front.cpp cli/without_libtorch.cpp)
 add_dependencies(crnn crnn_torch)
 target_link_options(crnn PRIVATE LINKER:--as-needed)
-target_link_libraries(crnn PRIVATE crnn_app crnn_warnings)
+target_link_libraries(crnn PRIVATE crnn_app ${CMAKE_DL_LIBS} crnn_warnings)

@@ -1,4 +1,4 @@
-# Installs the program, its example configs and its shell completion. model/api/ installs libcrnn,
+# Installs the program, its example configs and its shell completion. app/api/ installs libcrnn,
 # and ctc/ installs crnn::ctc.
 set(CRNN_BUNDLE "" CACHE PATH "An environment whose libraries and fonts are installed with crnn")
 

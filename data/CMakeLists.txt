@@ -1,16 +1,16 @@
 # The first two are all that reading a line needs. They use neither ICU nor OpenCV.
-set(for_training text/character_names.cpp text/look_alikes.cpp text/text_file.cpp
-  image/augment.cpp image/cut_line.cpp image/encode.cpp)
+set(not_for_reading system/installation.cpp system/module.cpp text/character_names.cpp
+  text/look_alikes.cpp text/text_file.cpp text/text_reader.cpp image/codecs/encode.cpp)
 
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} base/*.cpp text/*.cpp)
-list(REMOVE_ITEM sources ${for_training})
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} system/*.cpp text/*.cpp)
+list(REMOVE_ITEM sources ${not_for_reading})
 add_library(crnn_text STATIC ${sources})
 target_include_directories(crnn_text PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(crnn_text PUBLIC fmt::fmt
   PRIVATE crnn::fribidi crnn::utf8proc yaml-cpp::yaml-cpp crnn_warnings)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} image/*.cpp)
-list(REMOVE_ITEM sources ${for_training})
+list(REMOVE_ITEM sources ${not_for_reading})
 add_library(crnn_image STATIC ${sources})
 target_link_libraries(crnn_image PUBLIC crnn_text
   PRIVATE crnn::gif crnn::jpeg crnn::openjp2 crnn::png crnn::webpdemux TIFF::TIFF crnn_warnings)
@@ -22,12 +22,14 @@ if(NOT CRNN_PROGRAM)
   return()
 endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-  batching/*.cpp dataset/*.cpp page/*.cpp sources/*.cpp synth/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/page/modules/[^/]+$")
+  augment/*.cpp dataset/*.cpp page/*.cpp sources/*.cpp synth/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/pdf_module/[^/]+$")
 find_program(PDFTOPPM pdftoppm)
-set_source_files_properties(page/pdf_pages.cpp PROPERTIES COMPILE_DEFINITIONS CRNN_PDFTOPPM="${PDFTOPPM}")
-add_library(crnn_data STATIC ${sources} ${for_training})
+set_source_files_properties(page/formats/pdf.cpp PROPERTIES
+  COMPILE_DEFINITIONS CRNN_PDFTOPPM="${PDFTOPPM}")
+add_library(crnn_data STATIC ${sources} ${not_for_reading})
 target_link_libraries(crnn_data
-  PUBLIC crnn_image crnn::opencv_core crnn::opencv_imgproc pugixml::pugixml spdlog::spdlog Threads::Threads
+  PUBLIC crnn_image crnn::opencv_core crnn::opencv_imgproc pugixml::pugixml Threads::Threads
   PRIVATE ICU::uc ICU::i18n ICU::data Freetype::Freetype Fontconfig::Fontconfig crnn::raqm crnn::lmdb
-          crnn::jpeg crnn::png nlohmann_json::nlohmann_json TIFF::TIFF ZLIB::ZLIB crnn_warnings)
+          crnn::jpeg crnn::png nlohmann_json::nlohmann_json TIFF::TIFF ZLIB::ZLIB
+          ${CMAKE_DL_LIBS} crnn_warnings)

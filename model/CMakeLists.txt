@@ -11,8 +11,8 @@ target_include_directories(crnn_kernels PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(crnn_kernels PRIVATE hwy::hwy Threads::Threads crnn_warnings)
 
 # Opens, reads with and exports a model, with no LibTorch.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/model/(api|kernels|backends/torch)/[^/]+$")
+file(GLOB sources CONFIGURE_DEPENDS *.cpp backends/cpu/*.cpp builtin/*.cpp easyocr/*.cpp export/*.cpp
+  families/*.cpp graph/*.cpp io/*.cpp io/pth/*.cpp read/*.cpp)
 add_library(crnn_model STATIC ${sources})
 target_link_libraries(crnn_model PUBLIC crnn_decode crnn_image crnn_kernels
   PRIVATE crnn::md nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp ZLIB::ZLIB
@@ -27,15 +27,39 @@ set_source_files_properties(easyocr/export.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 
 # The assembler reads this file. Its hash is on the command line for the compiler cache to see.
-set(base ${CMAKE_CURRENT_SOURCE_DIR}/base/base.safetensors)
+set(base ${CMAKE_CURRENT_SOURCE_DIR}/builtin/base.safetensors)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${base})
 file(SHA256 ${base} hash)
-set_source_files_properties(base/base_model.cpp PROPERTIES
+set_source_files_properties(builtin/base_model.cpp PROPERTIES
   COMPILE_DEFINITIONS "CRNN_BASE_MODEL_FILE=\"${base}\";CRNN_BASE_MODEL_HASH=${hash}")
 
 if(NOT TARGET torch)
   return()
 endif()
+
+# Reads pages and scores data sets, on a device that the caller has started. It has no LibTorch.
+file(GLOB sources CONFIGURE_DEPENDS
+  device/*.cpp distributed/*.cpp evaluate/*.cpp page/*.cpp page/finder/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/tesseract_layout.cpp$")
+add_library(crnn_reading STATIC ${sources})
+target_link_libraries(crnn_reading PUBLIC crnn_data crnn_model nlohmann_json::nlohmann_json
+  PRIVATE ICU::uc crnn_warnings)
+
 file(GLOB sources CONFIGURE_DEPENDS backends/torch/*.cpp)
 add_library(crnn_torch_backend STATIC ${sources})
 target_link_libraries(crnn_torch_backend PUBLIC crnn_model torch PRIVATE OpenMP::OpenMP_CXX crnn_warnings)
+
+# Starts LibTorch's devices, and trains. Its public headers do not include LibTorch's.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS device/torch/*.cpp train/*.cpp)
+add_library(crnn_train STATIC ${sources})
+# This code only makes decisions and queues LibTorch's operators.
+target_compile_options(crnn_train PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(crnn_train PUBLIC crnn_reading
+  PRIVATE crnn_torch_backend crnn::ctc_torch yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS} crnn_warnings)
+if(CRNN_CUDA)
+  target_compile_definitions(crnn_train PRIVATE CRNN_CUDA)
+  get_target_property(architectures crnn_ctc_cuda CUDA_ARCHITECTURES)
+  list(JOIN architectures "," architectures)
+  set_source_files_properties(device/torch/facts.cpp PROPERTIES
+    COMPILE_DEFINITIONS CRNN_CUDA_ARCHITECTURES="${architectures}")
+endif()

@@ -3,16 +3,14 @@
 #include <functional>
 #include <string>
 
+#include "data/system/log.h"
 #include "data/text/strings.h"
 
 namespace crnn::model {
 
 /// What the library takes from the program around it. By default it says nothing.
 struct Host {
-  using Sink = std::function<void(const std::string&)>;
-
-  Sink info = [](const std::string&) {};
-  Sink warn = [](const std::string&) {};
+  Log log = {};
   /// Goes before an option's name in messages, so that they spell it as the user does.
   std::string option_prefix = {};
   /// Gives a text file as UTF-8. The library has no tables of other encodings.

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "data/image/preprocessing.h"
+#include "data/image/line/preprocessing.h"
 #include "data/text/charset.h"
 #include "data/text/text_settings.h"
 #include "model/calibration.h"
 #include "model/families/table.h"
-#include "model/weights.h"
+#include "model/graph/weights.h"
 
 namespace crnn::model {
 

@@ -8,7 +8,7 @@ function(crnn_add_test name)
 endfunction()
 
 if(NOT CRNN_PROGRAM)
-  add_subdirectory(model/api)
+  add_subdirectory(app/api)
   return()
 endif()
 
@@ -25,8 +25,9 @@ crnn_add_test(unit_test ${sources} model/int8_test.cpp model/model_test.cpp
   model/word_scripts_test.cpp)
 target_link_libraries(unit_test PRIVATE crnn_data crnn_model crnn::opencv_imgcodecs ICU::uc)
 
-file(GLOB sources CONFIGURE_DEPENDS app/*_test.cpp)
-crnn_add_test(training_test ${sources} model/backends_test.cpp model/cpu_kernels_test.cpp)
-target_link_libraries(training_test PRIVATE crnn_whole crnn_torch_backend hwy::hwy torch_cuda_kernels)
+file(GLOB sources CONFIGURE_DEPENDS app/*_test.cpp model/train/*_test.cpp)
+crnn_add_test(training_test ${sources} model/backends_test.cpp model/calibration_test.cpp
+  model/cpu_kernels_test.cpp model/diagnosis_test.cpp)
+target_link_libraries(training_test PRIVATE crnn_torch_app crnn_torch_backend hwy::hwy torch_cuda_kernels)
 
-add_subdirectory(model/api)
+add_subdirectory(app/api)

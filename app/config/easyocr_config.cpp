@@ -6,19 +6,19 @@
 #include <fmt/format.h>
 
 #include "app/config/native.h"
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 #include "data/text/text_file.h"
-#include "model/easyocr/layer_names.h"
+#include "model/families/easyocr_stages.h"
 
 namespace crnn::app {
 namespace {
 
-/// Keys with a native twin, and what the stock config says when one is absent.
+/// Keys with a native equivalent, and what the stock config says when one is absent.
 constexpr struct {
   const char* easyocr;
   const char* native;
   const char* stock;
-} kTwins[] = {
+} kEquivalents[] = {
     {"manualSeed", "seed", "1111"},
     {"batch_size", "train.batch_size", "32"},
     {"num_iter", "train.steps", "300000"},
@@ -43,7 +43,8 @@ class Translator {
 
   Config translate() {
     read_charset();
-    for (const auto& twin : kTwins) copy(twin.easyocr, twin.native, twin.stock);
+    for (const auto& equivalent : kEquivalents)
+      copy(equivalent.easyocr, equivalent.native, equivalent.stock);
     read_network();
     read_preprocessing();
     read_data();
@@ -54,19 +55,17 @@ class Translator {
     config_.train.easyocr_files = true;
 
     if (const auto decode = take("decode", "greedy"); decode.value != "greedy") {
-      host_.warn(fmt::format("{}: decode is {}, but validation here is greedy", decode.place,
-                             decode.value));
+      host_.log.warn("{}: decode is {}, but validation here is greedy", decode.place, decode.value);
     }
     // They only describe a TPS network, the machine, or a choice of CTC library.
     for (const char* key : {"num_fiducial", "num_class", "num_gpu", "baiduCTC"}) take(key, "");
     for (const auto& [key, option] : options_) {
       if (key.starts_with(model::kNativePrefix)) {
         apply_yaml(config_, key.substr(model::kNativePrefix.size()) + ": " + option.value,
-                   option.place);
+                   option.place, {}, host_.log);
         continue;
       }
-      host_.warn(fmt::format("{}: {} is not a key of EasyOCR's trainer, and is ignored",
-                             option.place, key));
+      host_.log.warn("{}: {} is not a key of EasyOCR's trainer, and is ignored", option.place, key);
     }
     return config_;
   }
@@ -136,8 +135,7 @@ class Translator {
                                     : value,
                   contrast.place + ": contrast_adjust");
     if (!pad && config_.model.contrast > 0) {
-      host_.info(
-          fmt::format("{}: contrast_adjust is ignored without PAD, as in EasyOCR", contrast.place));
+      host_.log.info("{}: contrast_adjust is ignored without PAD, as in EasyOCR", contrast.place);
       config_.model.contrast = 0;
     }
     config_.data.augment = 0;
@@ -167,7 +165,7 @@ class Translator {
       config_.data.val.emplace_back().path = val;
     }
     if (flag("data_filtering_off", false))
-      config_.data.max_label_length = DataConfig().max_label_length;
+      config_.data.max_label_length = model::DataOptions().max_label_length;
     config_.data.max_rejected = 1;
     const model::EasyOcrOption workers = take("workers", "0");
     if (workers.value != "0") apply_setting(config_, "data.workers", workers.value, workers.place);
@@ -183,25 +181,26 @@ class Translator {
     }
     if (!easyocr_adam && std::ranges::count(data::names("false", "none", "adadelta"),
                                             data::ascii_lower(optim.value)) == 0) {
-      host_.warn(
-          fmt::format("{}: optim is {}, and EasyOCR takes all but 'adam' for Adadelta, as we do; "
-                      "train.optimizer changes that",
-                      optim.place, optim.value));
+      host_.log.warn(
+          "{}: optim is {}, and EasyOCR takes all but 'adam' for Adadelta, as we do; "
+          "train.optimizer changes that",
+          optim.place, optim.value);
     }
-    OptimizerConfig& optimizer = config_.train.optimizer;
-    optimizer.kind = dtrb_adam || easyocr_adam ? OptimizerKind::adam : OptimizerKind::adadelta;
+    model::OptimizerOptions& optimizer = config_.train.optimizer;
+    optimizer.kind =
+        dtrb_adam || easyocr_adam ? model::OptimizerKind::adam : model::OptimizerKind::adadelta;
     optimizer.beta2 = 0.999;
     optimizer.weight_decay = 0;
     copy("lr", "train.lr", "auto");
     if (easyocr_adam) {
-      host_.info(
-          fmt::format("{}: with optim: adam EasyOCR ignores lr and runs at 0.001, and so do we; "
-                      "train.lr=X changes that",
-                      source_));
+      host_.log.info(
+          "{}: with optim: adam EasyOCR ignores lr and runs at 0.001, and so do we; "
+          "train.lr=X changes that",
+          source_);
       optimizer.lr = 1e-3;
-      optimizer.beta1 = OptimizerConfig().beta1;
+      optimizer.beta1 = model::OptimizerOptions().beta1;
     }
-    if (optimizer.kind == OptimizerKind::adam) optimizer.eps = OptimizerConfig().eps;
+    if (optimizer.kind == model::OptimizerKind::adam) optimizer.eps = model::OptimizerOptions().eps;
     config_.train.warmup_steps = 0;
     config_.train.decay = 0;
   }
@@ -214,14 +213,14 @@ class Translator {
     const bool loose = flag("FT", false);
     const bool new_head = flag("new_prediction", false);
     if (config_.init.from.empty()) return;
-    config_.init.head = HeadMode::config;
-    if (loose) host_.info("unlike FT in EasyOCR, saved_model is loaded whole or refused");
+    config_.init.head = model::HeadMode::config;
+    if (loose) host_.log.info("unlike FT in EasyOCR, saved_model is loaded whole or refused");
     if (new_head) {
-      host_.info(
+      host_.log.info(
           "despite new_prediction, the head keeps its rows for the characters that stay; "
           "init.head=reset discards them");
     }
-    host_.info("num_iter counts from the start of this run, not from the checkpoint's name");
+    host_.log.info("num_iter counts from the start of this run, not from the checkpoint's name");
   }
 
   model::EasyOcrOptions options_;
@@ -234,17 +233,17 @@ class Translator {
 
 Config config_from_easyocr(model::EasyOcrOptions options, const std::string& source,
                            const model::Host& host) {
-  host.info(fmt::format("{} is an EasyOCR config; --print-config shows it in native keys", source));
+  host.log.info("{} is an EasyOCR config; --print-config shows it in native keys", source);
   Config config = Translator(std::move(options), source, host).translate();
-  host.info(
+  host.log.info(
       "unlike EasyOCR, labels are never edited, every sample left out is counted, and validation "
       "keeps labels that are too long or outside the charset");
   if (config.init.from.empty()) {
-    host.info(
+    host.log.info(
         "unlike EasyOCR, training uses extra batch norms and a second head, which the saved "
         "model does not have; train.extra_norms=false train.aux_weight=0 turns them off");
   }
-  host.info(
+  host.log.info(
       "for a much faster recipe, add: train.optimizer=muon train.batch_size=auto "
       "model.padding=margin data.augment=1 train.minutes=10");
   return config;

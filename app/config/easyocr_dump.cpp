@@ -6,7 +6,7 @@
 
 #include "app/config/easyocr_config.h"
 #include "app/config/native.h"
-#include "model/easyocr/layer_names.h"
+#include "model/families/easyocr_stages.h"
 
 namespace crnn::app {
 namespace {
@@ -36,7 +36,7 @@ std::string in_easyocr_keys(const Config& config, const model::ModelSpec& spec,
     return std::ranges::count(config.init.freeze, part) > 0;
   };
   const auto& [network, charset, settings, image] = spec;
-  const OptimizerConfig& optimizer = config.train.optimizer;
+  const model::OptimizerOptions& optimizer = config.train.optimizer;
 
   put("experiment_name", name);
   put("train_data", config.data.train.front().path);

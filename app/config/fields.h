@@ -45,7 +45,7 @@ void visit_fields(MaybeConst<data::SourceOptions> auto& source, auto&& visit) {
   visit("weight", source.weight, Range{1e-9, 1e9});
 }
 
-void visit_fields(MaybeConst<DataConfig> auto& data, auto&& visit) {
+void visit_fields(MaybeConst<model::DataOptions> auto& data, auto&& visit) {
   visit("train", data.train);
   visit("val", data.val);
   visit("unlabelled", data.unlabelled);
@@ -64,7 +64,7 @@ void visit_fields(MaybeConst<DataConfig> auto& data, auto&& visit) {
   visit("cache_mb", data.cache_mb, Range{0, 1e8});
 }
 
-void visit_fields(MaybeConst<TextConfig> auto& text, auto&& visit) {
+void visit_fields(MaybeConst<model::TextOptions> auto& text, auto&& visit) {
   visit("charset", text.charset);
   visit("normalize", text.normalize);
   visit("direction", text.direction);
@@ -72,7 +72,7 @@ void visit_fields(MaybeConst<TextConfig> auto& text, auto&& visit) {
   visit("one_script", text.one_script);
 }
 
-void visit_fields(MaybeConst<ModelConfig> auto& model, auto&& visit) {
+void visit_fields(MaybeConst<model::ModelOptions> auto& model, auto&& visit) {
   visit("preset", model.preset);
   visit("backbone", model.backbone);
   visit("height", model.height, Range{1, data::kMaxHeight});
@@ -88,14 +88,14 @@ void visit_fields(MaybeConst<ModelConfig> auto& model, auto&& visit) {
   visit("contrast", model.contrast, Range{0, 1});
 }
 
-void visit_fields(MaybeConst<InitConfig> auto& init, auto&& visit) {
+void visit_fields(MaybeConst<model::InitOptions> auto& init, auto&& visit) {
   visit("from", init.from);
   visit("charset", init.charset);
   visit("head", init.head);
   visit("freeze", init.freeze);
 }
 
-void visit_fields(MaybeConst<TrainConfig> auto& train, auto&& visit) {
+void visit_fields(MaybeConst<model::LoopOptions> auto& train, auto&& visit) {
   visit("epochs", train.budget.epochs, Range{0, 1e6});
   visit("steps", train.budget.steps);
   visit("minutes", train.budget.minutes, Range{0, 1e7});

@@ -4,39 +4,37 @@
 #include <filesystem>
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
 #include "app/config/easyocr_config.h"
 #include "app/config/native.h"
-#include "app/library_host.h"
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 #include "data/text/text_file.h"
 
 namespace crnn::app {
 namespace {
 
-Config read_config_file(const std::string& file, const std::optional<std::string>& encoding) {
+Config read_config_file(const std::string& file, const std::optional<std::string>& encoding,
+                        const model::Host& host) {
   if (std::error_code error; std::filesystem::is_directory(file, error)) {
     throw InputError(file + ": a folder is not a config", "for data, write data.train=" + file);
   }
   const std::string text = data::read_text_file(file);
   if (model::is_easyocr_config(text))
-    return config_from_easyocr(model::parse_easyocr_options(text, file, library_host()).back(),
-                               file, library_host());
+    return config_from_easyocr(model::parse_easyocr_options(text, file, host).back(), file, host);
   Config config;
-  apply_yaml(config, text, file, encoding);
+  apply_yaml(config, text, file, encoding, host.log);
   return config;
 }
 
 /// Some settings only make sense together, so overriding one resets the file's others.
-void reset_related_settings(Config& config, const std::string& key, const std::string& value) {
+void reset_related_settings(Config& config, const std::string& key, const std::string& value,
+                            const Log& log) {
   if (key == "train.epochs" || key == "train.steps" || key == "train.minutes") {
     config.train.budget = {};
   }
   if (key == "train.optimizer" && value != data::name_of(config.train.optimizer.kind)) {
-    if (config.train.optimizer.lr)
-      spdlog::info("the file's rate is not used with {}={}", key, value);
-    const TrainConfig defaults;
+    if (config.train.optimizer.lr) log.info("the file's rate is not used with {}={}", key, value);
+    const model::LoopOptions defaults;
     config.train.optimizer = defaults.optimizer;
     config.train.warmup_steps = defaults.warmup_steps;
     config.train.decay = defaults.decay;
@@ -82,15 +80,17 @@ ConfigArguments split_config_arguments(std::span<const std::string> arguments) {
   return split;
 }
 
-Config load_config(const ConfigArguments& arguments) {
+Config load_config(const ConfigArguments& arguments, const model::Host& host) {
   // A charset file needs this, wherever it stands.
   std::optional<std::string> encoding;
   for (const auto& [key, value] : arguments.overrides) {
     if (key == "data.encoding") encoding = value;
   }
-  Config config = arguments.file.empty() ? Config() : read_config_file(arguments.file, encoding);
+  Config config =
+      arguments.file.empty() ? Config() : read_config_file(arguments.file, encoding, host);
   config.data.encoding = encoding.value_or(config.data.encoding);
-  for (const auto& [key, value] : arguments.overrides) reset_related_settings(config, key, value);
+  for (const auto& [key, value] : arguments.overrides)
+    reset_related_settings(config, key, value, host.log);
   for (const auto& [key, value] : arguments.overrides) {
     apply_setting(config, key, value, "command line");
   }

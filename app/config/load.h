@@ -3,6 +3,7 @@
 #include <span>
 
 #include "app/config/config.h"
+#include "model/host.h"
 
 namespace crnn::app {
 
@@ -15,6 +16,6 @@ struct ConfigArguments {
 ConfigArguments split_config_arguments(std::span<const std::string> arguments);
 
 /// The defaults, then the file in either dialect, then the overrides. Throws InputError.
-Config load_config(const ConfigArguments& arguments);
+Config load_config(const ConfigArguments& arguments, const model::Host& host);
 
 }  // namespace crnn::app

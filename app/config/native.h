@@ -9,7 +9,7 @@ namespace crnn::app {
 /// Sets the keys that a native YAML text holds. Throws InputError with `source` and the line.
 /// A charset file that it names may be in `encoding`, or else in the text's own `data.encoding`.
 void apply_yaml(Config& config, const std::string& yaml, const std::string& source,
-                const std::optional<std::string>& encoding = {});
+                const std::optional<std::string>& encoding = {}, const Log& log = {});
 
 /// Sets one dotted key. The value is taken literally, unless the key takes a list or a map and the
 /// value is written as one. Errors name `place`.

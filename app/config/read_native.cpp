@@ -5,12 +5,11 @@
 #include <set>
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
 #include "app/config/fields.h"
 #include "app/config/native.h"
-#include "data/base/input_error.h"
-#include "data/sources/discover.h"
+#include "data/sources/layouts/discover.h"
+#include "data/system/input_error.h"
 #include "data/text/charset.h"
 #include "data/text/presets.h"
 #include "data/text/text_file.h"
@@ -255,13 +254,13 @@ YAML::Node find_value(const YAML::Node& map, const std::string& path) {
   return find_value(map[path.substr(0, dot)], path.substr(dot + 1));
 }
 
-void warn_of_cut_charset(const YAML::Node& root, const std::string& yaml,
-                         const std::string& source) {
+void warn_of_cut_charset(const YAML::Node& root, const std::string& yaml, const std::string& source,
+                         const Log& log) {
   for (const char* path : {"text.charset", "text.charset.chars"}) {
     const YAML::Node node = find_value(root, path);
     if (!data::is_cut_by_comment(node, yaml) || node.Scalar() == "auto") continue;
-    spdlog::warn("{}:{}: YAML ends {} at the #; if that belongs to it, put it in single quotes",
-                 source, node.Mark().line + 1, path);
+    log.warn("{}:{}: YAML ends {} at the #; if that belongs to it, put it in single quotes", source,
+             node.Mark().line + 1, path);
   }
 }
 
@@ -274,11 +273,11 @@ std::vector<std::string> config_keys() {
 }
 
 void apply_yaml(Config& config, const std::string& yaml, const std::string& source,
-                const std::optional<std::string>& encoding) {
+                const std::optional<std::string>& encoding, const Log& log) {
   const YAML::Node root = data::parse_yaml(yaml, source);
   const YAML::Node own = find_value(root, "data.encoding");
   read({root, "", source, true, encoding.value_or(own.IsScalar() ? own.Scalar() : "auto")}, config);
-  warn_of_cut_charset(root, yaml, source);
+  warn_of_cut_charset(root, yaml, source, log);
 }
 
 void apply_setting(Config& config, const std::string& key, const std::string& value,

@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "app/output/text_output.h"
-#include "data/base/file.h"
-#include "data/sources/table/csv_record.h"
+#include "data/sources/rows/csv_record.h"
+#include "data/system/file.h"
 #include "data/text/text_file.h"
 
 namespace crnn::app {
@@ -28,8 +28,8 @@ std::string csv_cell(std::string cell) {
   return cell.find_first_of(",;\"\t\r\n") == std::string::npos ? cell : data::csv_quoted(cell);
 }
 
-std::string table_row(OutputFormat format, std::initializer_list<std::string> cells) {
-  const bool csv = format == OutputFormat::csv;
+std::string table_row(RecordFormat format, std::initializer_list<std::string> cells) {
+  const bool csv = format == RecordFormat::csv;
   std::string row;
   for (const std::string& cell : cells)
     row += csv ? csv_cell(cell) + ',' : data::tsv_cell(cell) + '\t';
@@ -38,20 +38,20 @@ std::string table_row(OutputFormat format, std::initializer_list<std::string> ce
 }
 
 /// What every record of `path` starts with.
-std::string record_start(OutputFormat format, const std::string& path) {
-  if (format == OutputFormat::csv) return csv_cell(path) + ',';
-  if (format == OutputFormat::tsv) return data::tsv_cell(path) + '\t';
+std::string record_start(RecordFormat format, const std::string& path) {
+  if (format == RecordFormat::csv) return csv_cell(path) + ',';
+  if (format == RecordFormat::tsv) return data::tsv_cell(path) + '\t';
   const std::string whole = dump_line({{"path", path}});
   return whole.substr(0, whole.rfind('}')) + ',';
 }
 
 /// A label file also starts each row with an image, but has no confidence.
-bool has_shape_of_record(OutputFormat format, std::string_view record) {
-  if (format == OutputFormat::jsonl) {
+bool has_shape_of_record(RecordFormat format, std::string_view record) {
+  if (format == RecordFormat::jsonl) {
     return record.find(R"(","confidence":)") != std::string::npos ||
            record.find(R"(","error":")") != std::string::npos;
   }
-  const auto cells = data::take_csv_record(record, format == OutputFormat::csv ? ',' : '\t');
+  const auto cells = data::take_csv_record(record, format == RecordFormat::csv ? ',' : '\t');
   if (!cells || cells->size() < 3) return false;
   const std::string& confidence = (*cells)[2].text;
   return confidence.empty() ? cells->size() == 4 && (*cells)[1].text.empty()
@@ -78,17 +78,17 @@ Json details_of(const model::Reading& reading) {
 
 }  // namespace
 
-std::string header_record(OutputFormat format) {
-  return format == OutputFormat::csv ? table_row(format, {"path", "text", "confidence", "error"})
+std::string header_record(RecordFormat format) {
+  return format == RecordFormat::csv ? table_row(format, {"path", "text", "confidence", "error"})
                                      : "";
 }
 
-std::string reading_record(OutputFormat format, const std::string& path,
+std::string reading_record(RecordFormat format, const std::string& path,
                            const model::Reading& reading) {
   const std::string text = data::to_utf8(reading.text);
   const std::string confidence = fmt::format("{:.4f}", reading.confidence);
-  if (format == OutputFormat::tsv) return table_row(format, {path, text, confidence});
-  if (format == OutputFormat::csv) return table_row(format, {path, text, confidence, ""});
+  if (format == RecordFormat::tsv) return table_row(format, {path, text, confidence});
+  if (format == RecordFormat::csv) return table_row(format, {path, text, confidence, ""});
   Json record = {{"path", path}, {"text", text}, {"confidence", reading.confidence}};
   if (reading.calibrated_confidence)
     record["calibrated_confidence"] = *reading.calibrated_confidence;
@@ -96,19 +96,19 @@ std::string reading_record(OutputFormat format, const std::string& path,
   return dump_line(record);
 }
 
-std::string error_record(OutputFormat format, const std::string& path, const std::string& error) {
-  if (format == OutputFormat::jsonl) return dump_line({{"path", path}, {"error", error}});
+std::string error_record(RecordFormat format, const std::string& path, const std::string& error) {
+  if (format == RecordFormat::jsonl) return dump_line({{"path", path}, {"error", error}});
   return table_row(format, {path, "", "", error});
 }
 
-std::string read_record(OutputFormat format, std::istream& in) {
-  const char separator = format == OutputFormat::csv ? ',' : '\t';
+std::string read_record(RecordFormat format, std::istream& in) {
+  const char separator = format == RecordFormat::csv ? ',' : '\t';
   std::string record;
   bool quoted_cell = false;
   bool inside_quotes = false;
   for (char c = 0; in.get(c);) {
     if (!inside_quotes && (record.empty() || record.back() == separator)) {
-      quoted_cell = c == '"' && format != OutputFormat::jsonl;
+      quoted_cell = c == '"' && format != RecordFormat::jsonl;
     }
     if (quoted_cell && c == '"') inside_quotes = !inside_quotes;
     record += c;
@@ -119,23 +119,23 @@ std::string read_record(OutputFormat format, std::istream& in) {
 
 bool holds_records(const std::filesystem::path& file) {
   const std::string head = data::read_head(file);
-  if (head.starts_with(header_record(OutputFormat::csv))) return true;
-  const OutputFormat format =
-      head.starts_with(R"({"path":")") ? OutputFormat::jsonl : OutputFormat::tsv;
+  if (head.starts_with(header_record(RecordFormat::csv))) return true;
+  const RecordFormat format =
+      head.starts_with(R"({"path":")") ? RecordFormat::jsonl : RecordFormat::tsv;
   std::ifstream in(file);
   return has_shape_of_record(format, read_record(format, in));
 }
 
-bool starts_record_of(OutputFormat format, std::string_view record, const std::string& path,
+bool starts_record_of(RecordFormat format, std::string_view record, const std::string& path,
                       bool is_cut) {
   const std::string start = record_start(format, path);
   if (is_cut) return record.starts_with(start) || start.starts_with(record);
   return record.starts_with(start) && has_shape_of_record(format, record);
 }
 
-bool is_error_record_of(OutputFormat format, std::string_view record, const std::string& path) {
-  const char* no_reading = format == OutputFormat::jsonl ? "\"error\""
-                           : format == OutputFormat::csv ? ",,"
+bool is_error_record_of(RecordFormat format, std::string_view record, const std::string& path) {
+  const char* no_reading = format == RecordFormat::jsonl ? "\"error\""
+                           : format == RecordFormat::csv ? ",,"
                                                          : "\t\t";
   return record.starts_with(record_start(format, path) + no_reading);
 }

@@ -10,30 +10,30 @@
 
 namespace crnn::app {
 
-enum class OutputFormat { tsv, csv, jsonl };
+enum class RecordFormat { tsv, csv, jsonl };
 
-constexpr auto enum_names(OutputFormat) {
+constexpr auto enum_names(RecordFormat) {
   return data::names("tsv", "csv", "jsonl");
 }
 
 /// What comes before the first record, if anything.
-std::string header_record(OutputFormat format);
+std::string header_record(RecordFormat format);
 
 /// `image_width` is in the file's own pixels.
-std::string reading_record(OutputFormat format, const std::string& path,
+std::string reading_record(RecordFormat format, const std::string& path,
                            const model::Reading& reading);
 
-std::string error_record(OutputFormat format, const std::string& path, const std::string& error);
+std::string error_record(RecordFormat format, const std::string& path, const std::string& error);
 
 /// The next record with its line end. If `in` is then at its end, the record is cut short.
-std::string read_record(OutputFormat format, std::istream& in);
+std::string read_record(RecordFormat format, std::istream& in);
 
 /// Whether the file starts with a record of ours, in any format.
 bool holds_records(const std::filesystem::path& file);
 
 /// Whether `record` is one of `path`; or if it `is_cut`, whether it could be the start of one.
-bool starts_record_of(OutputFormat format, std::string_view record, const std::string& path,
+bool starts_record_of(RecordFormat format, std::string_view record, const std::string& path,
                       bool is_cut);
-bool is_error_record_of(OutputFormat format, std::string_view record, const std::string& path);
+bool is_error_record_of(RecordFormat format, std::string_view record, const std::string& path);
 
 }  // namespace crnn::app

@@ -2,16 +2,17 @@
 
 #include <algorithm>
 
-#include <spdlog/spdlog.h>
-
-#include "app/output/output_file.h"
-#include "app/pages/page_stream.h"
-#include "data/base/file.h"
-#include "data/base/input_error.h"
-#include "data/image/encode.h"
+#include "data/image/codecs/encode.h"
+#include "data/page/formats/find_documents.h"
+#include "data/page/formats/open_document.h"
 #include "data/page/transcription.h"
+#include "data/sources/page_corrections.h"
+#include "data/system/file.h"
+#include "data/system/input_error.h"
+#include "data/system/output_file.h"
 #include "data/text/strings.h"
 #include "data/text/text_file.h"
+#include "model/page/page_stream.h"
 
 namespace crnn::app {
 namespace fs = std::filesystem;
@@ -21,7 +22,7 @@ class LineFolder {
  public:
   /// Labels of other lines must not end up beside these, nor corrected ones be replaced.
   explicit LineFolder(fs::path folder) : folder_(std::move(folder)) {
-    require_empty_folder(folder_);
+    data::require_empty_folder(folder_);
     data::create_folder(folder_);
   }
 
@@ -44,13 +45,13 @@ class LineFolder {
     ++unsure_lines_;
   }
 
-  void finish() const {
-    spdlog::info("wrote {} lines to {}, {} with labels", lines_, folder_.string(), labelled_);
+  void finish(const Log& log) const {
+    log.info("wrote {} lines to {}, {} with labels", lines_, folder_.string(), labelled_);
     if (unsure_.empty()) return;
     const fs::path list = folder_ / ".unsure/unsure.tsv";
     data::write_file_atomically(list, "file\tdoubt\treading\tpassage\n" + unsure_);
-    spdlog::warn("{} more could not be matched surely to the text; {} lists them", unsure_lines_,
-                 list.string());
+    log.warn("{} more could not be matched surely to the text; {} lists them", unsure_lines_,
+             list.string());
   }
 
  private:
@@ -80,12 +81,13 @@ std::vector<Text> transcriptions_of(const data::Document& document, const std::s
                    "put a form feed between its pages");
 }
 
-void write_lines(const ReadPage& read, const data::Document& document, const std::string& stem,
-                 const std::vector<data::Passage>& passages, LineFolder& folder) {
+void write_lines(const model::ReadPage& read, const data::Document& document,
+                 const std::string& stem, const std::vector<data::Passage>& passages,
+                 LineFolder& folder) {
   const std::vector<data::Page::Line>& lines = read.page.lines;
   for (std::size_t i = 0; i < lines.size(); ++i) {
     if (read.crops[i].samples.empty()) continue;
-    const std::string page = document.pages > 1 ? fmt::format("_{:04}", read.number) : "";
+    const std::string page = document.pages > 1 ? fmt::format("_{:04}", read.page.number) : "";
     const std::string name = fmt::format("{}{}_{:03}", stem, page, i + 1);
     if (passages[i].doubt == nullptr) {
       folder.add(name, read.crops[i], passages[i].text);
@@ -114,7 +116,8 @@ void correct(std::vector<data::Passage>& passages, std::span<const data::Correct
   }
 }
 
-std::vector<data::Passage> aligned_passages(const ReadPage& read, const Text& transcription) {
+std::vector<data::Passage> aligned_passages(const model::ReadPage& read,
+                                            const Text& transcription) {
   std::vector<Text> readings;
   readings.reserve(read.page.lines.size());
   for (const data::Page::Line& line : read.page.lines) {
@@ -126,52 +129,54 @@ std::vector<data::Passage> aligned_passages(const ReadPage& read, const Text& tr
 }  // namespace
 
 std::size_t cut_pages(const std::vector<std::string>& inputs, const fs::path& out,
-                      const data::ListingOptions& options, const model::Reader& reader,
-                      int threads) {
-  std::vector<data::Document> documents = list_documents(inputs, /*pages=*/true);
-  const std::vector<std::string> stems = distinct_stems(documents);
+                      const data::ListingOptions& options, const model::Reader& reader, int threads,
+                      const data::OnProgress& progress) {
+  const Log& log = options.log;
+  std::vector<data::Document> documents = data::list_documents(inputs, /*pages=*/true, log);
+  const std::vector<std::string> stems = data::distinct_stems(documents, log);
   std::vector<const data::Document*> all;
   all.reserve(documents.size());
   for (const data::Document& document : documents) all.push_back(&document);
-  PageStream pages(all, reader, LineOrigin::given, threads);
+  model::PageStream pages(all, reader, {model::LineOrigin::given, threads, log, progress});
   LineFolder folder(out);
   std::size_t failures = 0;
   std::optional<data::Corrections> corrections;
   for (std::size_t i = 0; i < documents.size(); ++i) {
     const fs::path path = documents[i].path;
     if (i == 0 || path.parent_path() != fs::path(documents[i - 1].path).parent_path()) {
-      corrections = data::corrections_of(path, options.corrections);
+      corrections = data::corrections_of(path, options.corrections, log);
     }
-    const std::optional<std::string> file = find_transcription(documents[i]);
+    const std::optional<std::string> file = data::find_transcription(documents[i]);
     std::vector<Text> texts;
-    const std::string error = pages.read_next([&](const ReadPage& read) {
+    const std::string error = pages.read_next([&](const model::ReadPage& read) {
       const data::Page given =
           documents[i].is_xml() ? data::read_xml_page(documents[i]) : data::Page();
       std::vector<data::Passage> passages = given_passages(given);
       if (passages.empty() && file) {
         if (texts.empty()) texts = transcriptions_of(documents[i], *file, options.encoding);
-        passages = aligned_passages(read, texts[(read.number - 1) % texts.size()]);
+        passages = aligned_passages(read, texts[(read.page.number - 1) % texts.size()]);
       }
       passages.resize(read.page.lines.size());
-      correct(passages, corrections_on(given, documents[i], *corrections));
+      correct(passages, data::corrections_on(given, documents[i], *corrections, log));
       write_lines(read, documents[i], stems[i], passages, folder);
     });
     failures += error.empty() ? 0 : 1;
   }
-  folder.finish();
-  if (failures > 0) spdlog::error("{} input(s) could not be read", failures);
+  folder.finish(log);
+  if (failures > 0) log.error("{} input(s) could not be read", failures);
   return failures;
 }
 
-void warn_of_uncut_pages(const std::vector<std::string>& inputs, const fs::path& out) {
-  const std::vector<data::Document> documents = list_documents(inputs, /*pages=*/true);
-  const std::vector<std::string> stems = distinct_stems(documents);
+void warn_of_uncut_pages(const std::vector<std::string>& inputs, const fs::path& out,
+                         const Log& log) {
+  const std::vector<data::Document> documents = data::list_documents(inputs, /*pages=*/true, log);
+  const std::vector<std::string> stems = data::distinct_stems(documents, log);
   const std::vector<std::string> names = data::index_folders(out).front().names;
   for (std::size_t i = 0; i < documents.size(); ++i) {
     const auto line = std::ranges::lower_bound(names, stems[i] + '_');
     if (line != names.end() && line->starts_with(stems[i] + '_')) continue;
-    spdlog::warn("{} has no lines in {}\n  crnn lines can cut it into a new folder inside that",
-                 documents[i].path, out.string());
+    log.warn("{} has no lines in {}\n  crnn lines can cut it into a new folder inside that",
+             documents[i].path, out.string());
   }
 }
 

@@ -3,11 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
-#include <fmt/format.h>
-
-#include "app/output/output_file.h"
-#include "app/pages/modules.h"
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
+#include "data/system/output_file.h"
 
 namespace crnn::app {
 namespace fs = std::filesystem;
@@ -27,42 +24,9 @@ fs::path real_path(const fs::path& path) {
 
 }  // namespace
 
-std::optional<OutputFormat> record_format(PageFormat format) {
-  return data::enum_named<OutputFormat>(data::name_of(format));
-}
-
-std::string extension_of(PageFormat format) {
-  const bool is_xml = format == PageFormat::alto || format == PageFormat::page;
-  return is_xml ? ".xml" : fmt::format(".{}", data::name_of(format));
-}
-
-OpenWriter writer_for(PageFormat format, const data::Document& document, bool lines_are_found) {
-  const auto keeps = [&](data::Document::Kind kind) {
-    return document.kind == kind && !lines_are_found;
-  };
-  switch (format) {
-    case PageFormat::tsv:
-      return open_tsv_writer;
-    case PageFormat::csv:
-      return open_csv_writer;
-    case PageFormat::jsonl:
-      return open_jsonl_writer;
-    case PageFormat::txt:
-      return open_text_writer;
-    case PageFormat::alto:
-      return keeps(data::Document::Kind::alto) ? open_xml_rewriter : open_alto_writer;
-    case PageFormat::page:
-      return keeps(data::Document::Kind::page_xml) ? open_xml_rewriter : open_page_xml_writer;
-    case PageFormat::hocr:
-      return open_hocr_writer;
-    case PageFormat::pdf:
-      break;
-  }
-  return pdf_writer();
-}
-
-PendingFile::PendingFile(fs::path path)
+PendingFile::PendingFile(fs::path path, Log log)
     : path_(std::move(path)),
+      log_(std::move(log)),
       part_(fs::path(path_).replace_filename("." + path_.filename().string() + ".part")),
       out_(part_) {
   if (out_) return;
@@ -77,11 +41,11 @@ PendingFile::~PendingFile() {
 
 void PendingFile::commit() {
   out_.close();
-  if (!out_ || !sync_to_disk(part_)) {
+  if (!out_ || !data::sync_to_disk(part_)) {
     throw std::runtime_error(path_.string() +
                              ": cannot be written\n  free some space, and add --resume");
   }
-  if (fs::exists(path_) && !have_same_bytes(path_, part_)) keep_earlier_file(path_);
+  if (fs::exists(path_) && !have_same_bytes(path_, part_)) data::keep_earlier_file(path_, log_);
   fs::rename(part_, path_);
 }
 

@@ -3,28 +3,15 @@
 #include <fstream>
 #include <set>
 
-#include "app/output/pages/page_writer.h"
-#include "app/output/records.h"
+#include "data/page/document.h"
+#include "data/system/log.h"
 
 namespace crnn::app {
-
-enum class PageFormat { tsv, csv, jsonl, txt, alto, page, hocr, pdf };
-
-constexpr auto enum_names(PageFormat) {
-  return data::names("tsv", "csv", "jsonl", "txt", "alto", "page", "hocr", "pdf");
-}
-
-/// Nothing for a format that is no table of records.
-std::optional<OutputFormat> record_format(PageFormat format);
-std::string extension_of(PageFormat format);
-
-/// The writer of `format` for this document, which may be to rewrite its own XML.
-OpenWriter writer_for(PageFormat format, const data::Document& document, bool lines_are_found);
 
 /// A file that is written bit by bit under another name, and so is whole or absent.
 class PendingFile {
  public:
-  explicit PendingFile(std::filesystem::path path);
+  PendingFile(std::filesystem::path path, Log log);
   PendingFile(const PendingFile&) = delete;
   PendingFile& operator=(const PendingFile&) = delete;
   ~PendingFile();
@@ -35,6 +22,7 @@ class PendingFile {
 
  private:
   std::filesystem::path path_;
+  Log log_;
   std::filesystem::path part_;
   std::ofstream out_;
 };

@@ -5,19 +5,19 @@
 #include <sstream>
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 #include <unistd.h>
 
-#include "app/output/output_file.h"
-#include "app/output/pages/picture.h"
-#include "app/output/text_output.h"
-#include "app/pages/page_stream.h"
-#include "app/pages/record_file.h"
-#include "app/runtime/gather.h"
-#include "data/base/file.h"
-#include "data/base/input_error.h"
-#include "data/image/encode.h"
+#include "app/output/finished_records.h"
+#include "app/output/record_file.h"
+#include "app/pages/page_outputs.h"
+#include "app/report/page_picture.h"
+#include "data/image/codecs/encode.h"
+#include "data/page/formats/find_documents.h"
+#include "data/system/file.h"
+#include "data/system/input_error.h"
+#include "data/system/output_file.h"
 #include "data/text/strings.h"
+#include "model/distributed/gather.h"
 
 namespace crnn::app {
 namespace fs = std::filesystem;
@@ -27,13 +27,9 @@ using data::Document;
 
 PageFormat choose_format(const PageJob& job, const std::vector<Document>& documents) {
   if (job.format) return *job.format;
-  if (data::has_extension(job.output, {".xml"})) {
-    const bool is_page = !documents.empty() && documents[0].kind == Document::Kind::page_xml;
-    return is_page ? PageFormat::page : PageFormat::alto;
-  }
-  const std::string extension = data::ascii_lower(fs::path(job.output).extension().string());
-  return data::enum_named<PageFormat>(extension.empty() ? "" : extension.substr(1))
-      .value_or(PageFormat::txt);
+  const PageFormat format = format_by_extension(job.output).value_or(PageFormat::txt);
+  const bool is_page_xml = !documents.empty() && documents[0].kind == Document::Kind::page_xml;
+  return format == PageFormat::alto && is_page_xml ? PageFormat::page : format;
 }
 
 /// Where each document goes: into files of its own, or with the others into one stream.
@@ -48,7 +44,7 @@ class Destination {
     in_folder_ = !job.output.empty() && !is_file;
     in_stream_ = job.output.empty() ||
                  (is_file && (record_format(format_) || fs::is_other(job.output, error)));
-    if (in_folder_ || !job.picture.empty()) stems_ = distinct_stems(documents);
+    if (in_folder_ || !job.picture.empty()) stems_ = data::distinct_stems(documents, job.log);
 
     std::size_t pages = 0;
     for (const Document& document : documents) pages += document.pages;
@@ -72,8 +68,8 @@ class Destination {
         if (!job.picture.empty()) inputs.check(picture(i, page));
       }
     }
-    if (!in_folder_ && !in_stream_) check_output_place(job.output);
-    if (one_picture_) check_output_place(job.picture);
+    if (!in_folder_ && !in_stream_) data::check_output_place(job.output);
+    if (one_picture_) data::check_output_place(job.picture);
     if (in_folder_) data::create_folder(job.output);
     if (!job.picture.empty() && !one_picture_) data::create_folder(job.picture);
   }
@@ -108,30 +104,31 @@ class Destination {
   std::vector<std::string> stems_;
 };
 
-/// Writes the stream's next document, to `shared` or to its own files, and gives any error.
+/// Writes the stream's next document, to `stream` or to its own files, and gives any error.
 std::string write_document(const PageJob& job, const Destination& destination,
-                           const Document& document, std::size_t index, PageStream& pages,
-                           std::ostream& shared) {
+                           const Document& document, std::size_t index, model::PageStream& pages,
+                           std::ostream& stream) {
   const PageFormat format = destination.format();
   std::optional<PendingFile> file;
-  std::unique_ptr<PageWriter> writer;
-  const auto open = [&](const ReadPage& page) {
+  std::unique_ptr<data::PageWriter> writer;
+  const auto open = [&](const data::Page& page) {
     std::string scan = document.scan;
     if (!destination.in_stream()) {
       const fs::path path = destination.file(index, page.number);
-      file.emplace(path);
+      file.emplace(path, job.log);
       if (const auto records = record_format(format)) file->out() << header_record(*records);
       scan = fs::proximate(scan, fs::absolute(path).parent_path());
     }
     writer = writer_for(format, document,
-                        page.lines_were_found)({document, file ? file->out() : shared, scan});
+                        page.lines_were_found)({document, file ? file->out() : stream, scan});
   };
-  return pages.read_next([&](const ReadPage& page) {
+  return pages.read_next([&](const model::ReadPage& read) {
+    const data::Page& page = read.page;
     if (!writer) open(page);
     writer->add(page);
     if (!job.picture.empty()) {
-      PendingFile picture(destination.picture(index, page.number));
-      picture.out() << data::encode_png(draw_lines(page));
+      PendingFile picture(destination.picture(index, page.number), job.log);
+      picture.out() << data::encode_png(draw_lines(read));
       picture.commit();
     }
     if (format != PageFormat::page && std::cmp_less(page.number, document.pages)) return;
@@ -140,39 +137,52 @@ std::string write_document(const PageJob& job, const Destination& destination,
   });
 }
 
+/// The stream that takes all documents. On resuming, `finished` gets those that it holds already.
+RecordFile open_stream(const PageJob& job, PageFormat format,
+                       const std::vector<Document>& documents, Finished& finished) {
+  if (job.resume && format != PageFormat::jsonl) {
+    throw InputError("pages can be resumed in one file only as jsonl",
+                     "use --format jsonl, or give -o a folder, with a / at its end");
+  }
+  const RecordFile::FindFinished find_finished = [&](std::istream& records) {
+    finished = finished_documents(records, job.output, documents);
+    return finished.bytes;
+  };
+  return {{record_format(format), job.output, job.other_inputs, job.log},
+          job.resume ? find_finished : nullptr};
+}
+
 }  // namespace
 
-int predict_pages(const PageJob& job, const model::Reader& reader, const Compute& compute) {
-  Ranks& ranks = *compute.ranks;
-  const std::vector<Document> documents = list_documents(job.inputs, job.images_are_pages);
+int predict_pages(const PageJob& job, const model::Reader& reader, const model::Compute& compute) {
+  model::Ranks& ranks = *compute.ranks;
+  const std::vector<Document> documents =
+      data::list_documents(job.inputs, job.images_are_pages, job.log);
   const Destination destination(job, documents);
   const PageFormat format = destination.format();
   if (!documents.empty()) writer_for(format, documents.front(), false);  // It may be missing.
-  const std::optional<OutputFormat> records = record_format(format);
+  const std::optional<RecordFormat> records = record_format(format);
 
   std::vector<std::size_t> due;
-  std::ofstream file;
+  std::optional<RecordFile> stream;
+  Finished finished;
   if (ranks.leads()) {
-    std::size_t first = 0;
-    if (destination.in_stream() && !job.output.empty()) {
-      first = open_record_file(file, job.output, records, job.resume ? &documents : nullptr);
-    }
-    if (records && destination.in_stream() && !file.is_open()) std::cout << header_record(*records);
-    for (std::size_t i = first; i < documents.size(); ++i) {
+    if (destination.in_stream()) stream = open_stream(job, format, documents, finished);
+    for (std::size_t i = finished.inputs; i < documents.size(); ++i) {
       const bool may_be_done = job.resume && !destination.in_stream() && documents[i].pages > 0;
       if (!may_be_done || !fs::exists(destination.file(i, documents[i].pages))) due.push_back(i);
     }
     if (job.resume)
-      spdlog::info("going on after {} finished inputs", documents.size() - due.size());
+      job.log.info("going on after {} finished inputs", documents.size() - due.size());
   }
-  due = gather(ranks, due).front();
+  due = model::gather(ranks, due).front();
 
-  std::vector<const Document*> share;
+  std::vector<const Document*> shard;
   for (std::size_t i = ranks.rank(); i < due.size(); i += ranks.size()) {
-    share.push_back(&documents[due[i]]);
+    shard.push_back(&documents[due[i]]);
   }
-  PageStream pages(share, reader, job.lines, compute.threads);
-  std::size_t failures = 0;
+  model::PageStream pages(shard, reader, {job.lines, compute.threads, job.log, job.progress});
+  std::size_t failures = finished.failures;
   for (std::size_t round = 0; round < due.size(); round += ranks.size()) {
     std::ostringstream text;
     if (const std::size_t i = round + ranks.rank(); i < due.size()) {
@@ -183,18 +193,17 @@ int predict_pages(const PageJob& job, const model::Reader& reader, const Compute
       if (!error.empty()) text.str(records ? error_record(*records, document.path, error) : "");
     }
     if (!destination.in_stream()) continue;
-    for (std::string& part : gather(ranks, std::move(text).str())) {
+    for (std::string& part : model::gather(ranks, std::move(text).str())) {
       if (!ranks.leads()) break;
       // A terminal would show a form feed as a question mark.
-      if (!file.is_open() && isatty(STDOUT_FILENO) != 0) std::ranges::replace(part, '\f', '\n');
-      std::ostream& out = file.is_open() ? file : std::cout;
-      if (out << (file.is_open() ? part : for_standard_output(part)) << std::flush) continue;
-      throw std::runtime_error("the output cannot be written\n  free some space, and add --resume");
+      if (job.output.empty() && isatty(STDOUT_FILENO) != 0) std::ranges::replace(part, '\f', '\n');
+      stream->write(part);
     }
   }
-  for (const std::size_t count : gather(ranks, std::exchange(failures, 0))) failures += count;
+  for (const std::size_t count : model::gather(ranks, std::exchange(failures, 0)))
+    failures += count;
   if (failures == 0 || !ranks.leads()) return 0;
-  spdlog::error("{} input(s) could not be read", failures);
+  job.log.error("{} input(s) could not be read", failures);
   return 1;
 }
 

@@ -4,15 +4,14 @@
 #include <set>
 #include <sstream>
 
-#include <spdlog/spdlog.h>
-
-#include "app/output/pages/page_writer.h"
-#include "app/pages/documents.h"
-#include "data/base/file.h"
-#include "data/base/input_error.h"
-#include "data/image/encode.h"
-#include "data/sources/discover.h"
+#include "data/image/codecs/encode.h"
+#include "data/page/formats/open_document.h"
+#include "data/page/formats/rewrite_xml.h"
+#include "data/sources/layouts/discover.h"
+#include "data/sources/page_corrections.h"
 #include "data/sources/rejections.h"
+#include "data/system/file.h"
+#include "data/system/input_error.h"
 #include "data/text/strings.h"
 
 namespace crnn::app {
@@ -20,7 +19,7 @@ namespace fs = std::filesystem;
 namespace {
 
 data::Document open_page(const std::string& file) {
-  data::Document document = data::open_document(file, /*images_are_pages=*/true, nullptr);
+  data::Document document = data::open_document(file, /*images_are_pages=*/true, {});
   if (!document.error.empty()) throw InputError(document.error);
   return document;
 }
@@ -65,10 +64,10 @@ class Copy {
 
   /// Gives the number of its lines that are left with no text.
   std::size_t add_page(const std::string& file, const data::Corrections& corrections,
-                       int truth_index) {
+                       int truth_index, const Log& log) {
     const data::Document document = open_page(file);
     data::Page page = data::read_xml_page(document);
-    const auto found = corrections_on(page, document, corrections);
+    const auto found = data::corrections_on(page, document, corrections, log);
     std::vector<bool> changed(found.size());
     for (std::size_t i = 0; i < found.size(); ++i) {
       if (found[i] == nullptr) continue;
@@ -78,7 +77,7 @@ class Copy {
       if (changed[i]) std::tie(line.text, line.text_index) = std::pair(text, truth_index);
     }
     std::ostringstream xml;
-    write_with_new_texts(document, page, changed, xml);
+    data::write_with_new_texts(document, page, changed, xml);
     copy(place_for(document.scan), document.scan, data::read_file(document.scan));
     copy(place_for(file), file, xml.view());
     return std::ranges::count_if(page.lines, [](const auto& line) { return line.text.empty(); });
@@ -121,11 +120,12 @@ bool is_in_xml(const data::Sample& line) {
 
 std::size_t write_corrected_copy(const fs::path& data, data::ListingOptions options,
                                  const fs::path& out) {
-  const data::Corrections corrections = data::corrections_of(data, options.corrections);
+  const Log& log = options.log;
+  const data::Corrections corrections = data::corrections_of(data, options.corrections, log);
   options.corrections = "none";
   options.keep_unlabelled = true;
   data::Listing listing = data::list_samples(data, options);
-  data::log_rejections(data.string(), listing.rejected, listing.samples.size());
+  data::log_rejections(data.string(), listing.rejected, listing.samples.size(), log);
   std::set<std::string> pages;
   for (const data::Sample& line : listing.samples) {
     if (is_in_xml(line)) pages.insert(line.place().file);
@@ -143,7 +143,7 @@ std::size_t write_corrected_copy(const fs::path& data, data::ListingOptions opti
       work();
       return 1;
     } catch (const InputError& error) {
-      spdlog::error("{}", error.what());
+      log.error("{}", error.what());
       ++failures;
       return 0;
     }
@@ -162,12 +162,12 @@ std::size_t write_corrected_copy(const fs::path& data, data::ListingOptions opti
   std::size_t blank = 0;
   const int truth_index = truth_index_of(pages);
   for (const std::string& page : pages) {
-    copied_pages += trying([&] { blank += copy.add_page(page, corrections, truth_index); });
+    copied_pages += trying([&] { blank += copy.add_page(page, corrections, truth_index, log); });
   }
-  spdlog::info("wrote {} line(s) and {} page(s) to {}", lines, copied_pages, out.string());
-  if (unlabelled > 0) spdlog::info("{} line(s) have no label yet, and are not copied", unlabelled);
+  log.info("wrote {} line(s) and {} page(s) to {}", lines, copied_pages, out.string());
+  if (unlabelled > 0) log.info("{} line(s) have no label yet, and are not copied", unlabelled);
   if (blank > 0) {
-    spdlog::warn(
+    log.warn(
         "{} line(s) of those pages have no text, as they were rejected or are not labelled yet\n"
         "  training counts them against data.max_rejected",
         blank);

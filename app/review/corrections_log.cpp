@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
-#include "app/output/output_file.h"
-#include "data/base/file.h"
-#include "data/base/input_error.h"
+#include "data/system/file.h"
+#include "data/system/input_error.h"
+#include "data/system/output_file.h"
 
 namespace crnn::app {
 
@@ -20,13 +20,13 @@ CorrectionsLog::CorrectionsLog(std::filesystem::path file) : file_(std::move(fil
   }
   const std::string bytes = data::read_file(file_);
   // Refuses a file of another kind, before anything is added to it.
-  data::corrections_of({}, file_.string());
+  data::corrections_of({}, file_.string(), {});
   if (bytes.find('\0') != std::string::npos) {
     throw InputError(file_.string() + ": this was saved as UTF-16", "save it as UTF-8");
   }
   std::filesystem::resize_file(file_, data::whole_records(bytes).size());
   descriptor_ = ::open(file_.c_str(), O_RDWR | O_APPEND | O_CLOEXEC);
-  sync_to_disk(std::filesystem::absolute(file_).parent_path());
+  data::sync_to_disk(std::filesystem::absolute(file_).parent_path());
 }
 
 CorrectionsLog::~CorrectionsLog() {

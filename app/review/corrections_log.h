@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <string>
 
-#include "data/base/file_lock.h"
 #include "data/sources/corrections.h"
+#include "data/system/file_lock.h"
 
 namespace crnn::app {
 

@@ -25,10 +25,10 @@ int Coverage::seen(std::uint64_t gram) const {
   return found == counts_.end() ? 0 : found->second;
 }
 
-double Coverage::gain(const Verdict& verdict) const {
+double Coverage::gain(const model::Assessment& assessment) const {
   constexpr double kPairWeight = 0.15;
   constexpr double kDoubtWeight = 2;
-  const Text& text = verdict.text;
+  const Text& text = assessment.text;
   std::map<std::uint64_t, int> own;  // A character's second showing in the line adds less too.
   double sum = 0;
   double sure = 0;
@@ -36,8 +36,8 @@ double Coverage::gain(const Verdict& verdict) const {
     const auto novelty = [&](std::uint64_t gram) { return 1.0 / (seen(gram) + ++own[gram]); };
     const double of_pair = novelty(pair_at(text, i));
     sum += novelty(text[i]) + kPairWeight * of_pair +
-           kDoubtWeight * (1 - verdict.confidence[i]) * std::sqrt(of_pair);
-    sure += verdict.confidence[i];
+           kDoubtWeight * (1 - assessment.confidence[i]) * std::sqrt(of_pair);
+    sure += assessment.confidence[i];
   }
   // An ornament or a blot is all doubt, and teaches nothing.
   return text.empty() ? 0 : sum * std::pow(sure / static_cast<double>(text.size()), 2);

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <unordered_map>
 
-#include "app/eval/suspects.h"
+#include "model/evaluate/suspects.h"
 
 namespace crnn::app {
 
@@ -15,7 +15,7 @@ class Coverage {
 
   /// How much a line that reads so would teach: by the model's doubt, and by its characters and
   /// pairs of characters that few labels have. It only falls as labels are added.
-  double gain(const Verdict& verdict) const;
+  double gain(const model::Assessment& assessment) const;
 
  private:
   int seen(std::uint64_t gram) const;

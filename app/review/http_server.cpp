@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <httplib.h>
 
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 
 namespace crnn::app {
 namespace {

@@ -1,11 +1,10 @@
 #include "app/review/retraining.h"
 
 #include <nlohmann/json.hpp>
-#include <spdlog/spdlog.h>
 
-#include "app/runtime/installation.h"
-#include "data/base/file.h"
-#include "data/base/input_error.h"
+#include "data/system/file.h"
+#include "data/system/input_error.h"
+#include "data/system/installation.h"
 #include "data/text/strings.h"
 
 namespace crnn::app {
@@ -48,11 +47,12 @@ void Retraining::start() {
   const std::lock_guard lock(mutex_);
   if (status_.running) return;
   const fs::path run = new_run_in(options_.folder);
-  std::vector<std::string> arguments = {installation_folder() / "libexec/crnn-torch", "train"};
+  std::vector<std::string> arguments = {data::installation_folder() / "libexec/crnn-torch",
+                                        "train"};
   arguments.insert(arguments.end(), options_.settings.begin(), options_.settings.end());
   arguments.push_back("output=" + fs::absolute(run).string());
   trainer_.emplace(std::move(arguments), STDERR_FILENO);
-  spdlog::info("training in {}", run.string());
+  options_.log.info("training in {}", run.string());
   status_.running = true;
   review_.set_paused(true);
   watcher_ = std::jthread([this, run] {
@@ -61,7 +61,7 @@ void Retraining::start() {
       ended.result = finish(run);
     } catch (const std::exception& error) {
       ended.error = error.what();
-      spdlog::error("{}", error.what());
+      options_.log.error("{}", error.what());
     }
     review_.set_paused(false);
     const std::lock_guard ending(mutex_);
@@ -82,8 +82,8 @@ Retraining::Result Retraining::finish(const fs::path& run) {
   Result result = result_of(run);
   // Whatever its score, which on a handful of lines is mostly chance.
   review_.set_reader(options_.open(result.model));
-  spdlog::info("{}: CER {:.2f}% on {} held-out lines, against {:.2f}% before", result.model,
-               100 * result.cer, result.held_out, 100 * result.cer_before);
+  options_.log.info("{}: CER {:.2f}% on {} held-out lines, against {:.2f}% before", result.model,
+                    100 * result.cer, result.held_out, 100 * result.cer_before);
   return result;
 }
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "app/review/review.h"
-#include "data/base/child_process.h"
+#include "data/system/child_process.h"
 
 namespace crnn::app {
 
@@ -23,6 +23,7 @@ class Retraining {
     std::vector<std::string> settings;  ///< KEY=VALUE, all but `output`.
     std::filesystem::path folder;       ///< For the runs.
     std::function<std::shared_ptr<const model::Reader>(const std::string& model)> open;
+    Log log;
   };
 
   struct Result {

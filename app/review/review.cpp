@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include <spdlog/spdlog.h>
 #include <sys/resource.h>
 
-#include "data/base/random.h"
+#include "data/system/random.h"
 
 namespace crnn::app {
 namespace {
@@ -40,9 +39,11 @@ std::int64_t milliseconds_now() {
 }  // namespace
 
 Review::Review(std::deque<data::Sample> samples, const data::Corrections& earlier,
-               CorrectionsLog& log, std::shared_ptr<const model::Reader> reader, int threads)
+               CorrectionsLog& corrections, std::shared_ptr<const model::Reader> reader,
+               int threads, Log log)
     : samples_(std::move(samples)),
-      log_(log),
+      corrections_(corrections),
+      log_(std::move(log)),
       threads_(threads),
       reader_(std::move(reader)),
       states_(samples_.size()),
@@ -60,7 +61,7 @@ Review::Review(std::deque<data::Sample> samples, const data::Corrections& earlie
     any_unlabelled |= kind_of(i) == LineKind::unlabelled;
   }
   if (outdated > 0) {
-    spdlog::warn("{} label(s) were edited after their review, and are open again", outdated);
+    log_.warn("{} label(s) were edited after their review, and are open again", outdated);
   }
   for (std::size_t i = 0; any_unlabelled && i < samples_.size(); ++i) coverage_.add(label_now(i));
   queue_for_reading();
@@ -83,11 +84,11 @@ TextView Review::label_now(std::size_t number) const {
 std::optional<double> Review::worth(std::size_t number) const {
   constexpr double kUnreadable = -1e6;
   const State& state = states_[number];
-  if (!is_open(number) || !state.verdict) return std::nullopt;
+  if (!is_open(number) || !state.assessment) return std::nullopt;
   if (state.skipped > 0) return kUnreadable - static_cast<double>(state.skipped);
-  if (!state.verdict->error.empty()) return kUnreadable;
-  return kind_of(number) == LineKind::labelled ? state.verdict->suspicion
-                                               : coverage_.gain(*state.verdict);
+  if (!state.assessment->error.empty()) return kUnreadable;
+  return kind_of(number) == LineKind::labelled ? state.assessment->suspicion
+                                               : coverage_.gain(*state.assessment);
 }
 
 std::shared_ptr<const model::Reader> Review::reader() const {
@@ -165,7 +166,7 @@ bool Review::decide(std::size_t number, Action action, const Text& text, std::in
   if (state.decision.time != seen) return false;
   const data::Correction decision{action, text, Text(data::trim(samples_[number].label)),
                                   std::max(milliseconds_now(), seen + 1)};
-  log_.add(samples_[number].image(), decision);
+  corrections_.add(samples_[number].image(), decision);
   coverage_.add(label_now(number), -1);
   state.decision = decision;
   coverage_.add(label_now(number));
@@ -220,19 +221,19 @@ void Review::read(const std::vector<std::size_t>& numbers, std::unique_lock<std:
   for (const std::size_t number : numbers) lines.push_back(&samples_[number]);
   ++being_read_[kind];
   lock.unlock();
-  std::vector<Verdict> verdicts;
+  std::vector<model::Assessment> assessments;
   try {
-    verdicts = judge_lines(*reader, lines, threads_);
+    assessments = model::assess_lines(*reader, lines, threads_);
   } catch (const std::exception& error) {
-    verdicts.assign(lines.size(), {.text = {}, .error = error.what()});
+    assessments.assign(lines.size(), {.text = {}, .error = error.what()});
   }
   lock.lock();
   --being_read_[kind];
   for (std::size_t i = 0; i < numbers.size() && reader_number == reader_number_; ++i) {
     State& state = states_[numbers[i]];
-    if (!state.verdict && !verdicts[i].error.empty()) spdlog::warn("{}", verdicts[i].error);
-    for (const char32_t c : verdicts[i].text) ++characters_[c];
-    state.verdict = std::move(verdicts[i]);
+    if (!state.assessment && !assessments[i].error.empty()) log_.warn("{}", assessments[i].error);
+    for (const char32_t c : assessments[i].text) ++characters_[c];
+    state.assessment = std::move(assessments[i]);
     state.reader = reader_number;
     queues_[kind].add(numbers[i]);
   }

@@ -20,8 +20,8 @@ enum class LineKind { unlabelled, labelled };
 class Review {
  public:
   struct Line {
-    data::Correction decision;       ///< Its `time` tells one decision from the next.
-    std::optional<Verdict> verdict;  ///< Unset until it has been read.
+    data::Correction decision;                    ///< Its `time` tells one decision from the next.
+    std::optional<model::Assessment> assessment;  ///< Unset until it has been read.
   };
 
   struct Tally {
@@ -34,9 +34,11 @@ class Review {
     std::vector<std::pair<std::size_t, data::Correction>> recent;
   };
 
-  /// `samples` have their labels as the user's files have them. `log` must outlive the review.
-  Review(std::deque<data::Sample> samples, const data::Corrections& earlier, CorrectionsLog& log,
-         std::shared_ptr<const model::Reader> reader, int threads);
+  /// `samples` have their labels as the user's files have them. `corrections` must outlive the
+  /// review.
+  Review(std::deque<data::Sample> samples, const data::Corrections& earlier,
+         CorrectionsLog& corrections, std::shared_ptr<const model::Reader> reader, int threads,
+         Log log);
 
   /// These never change.
   const std::deque<data::Sample>& samples() const { return samples_; }
@@ -45,7 +47,7 @@ class Review {
   /// Those of the labels, the accepted texts, and the readings so far, with their counts.
   std::unordered_map<char32_t, std::size_t> characters() const;
 
-  /// With the present model's verdict.
+  /// With the present model's assessment.
   Line line(std::size_t number);
   /// The most useful open line of those that have been read. Skipped ones come last.
   std::optional<std::size_t> next(LineKind kind);
@@ -63,7 +65,7 @@ class Review {
 
  private:
   struct State : Line {
-    int reader = 0;            ///< The number of the one that gave the verdict.
+    int reader = 0;            ///< The number of the one that gave the assessment.
     std::int64_t skipped = 0;  ///< The number of the last skip, if any.
   };
 
@@ -77,7 +79,8 @@ class Review {
   void read_ahead(const std::stop_token& stop);
 
   const std::deque<data::Sample> samples_;
-  CorrectionsLog& log_;
+  CorrectionsLog& corrections_;
+  const Log log_;
   const int threads_;
 
   mutable std::mutex mutex_;

@@ -8,9 +8,9 @@
 #include "app/output/text_output.h"
 #include "app/review/palette.h"
 #include "app/review/web_files.h"
-#include "data/base/input_error.h"
-#include "data/image/encode.h"
+#include "data/image/codecs/encode.h"
 #include "data/image/resize.h"
+#include "data/system/input_error.h"
 #include "data/text/character_names.h"
 
 namespace crnn::app {
@@ -39,14 +39,14 @@ std::optional<std::size_t> number_in(std::string_view path, std::string_view pre
 Json line_json(Review& review, std::size_t number) {
   const data::Sample& sample = review.samples()[number];
   const auto [decision, found] = review.line(number);
-  const Verdict verdict = found.value_or(Verdict());
+  const model::Assessment assessment = found.value_or(model::Assessment());
   return {{"number", number},
           {"file", sample.image()},
           {"label", data::to_utf8(data::trim(sample.label))},
-          {"reading", data::to_utf8(verdict.text)},
-          {"confidence", verdict.confidence},
-          {"score", verdict.suspicion},
-          {"fault", verdict.error},
+          {"reading", data::to_utf8(assessment.text)},
+          {"confidence", assessment.confidence},
+          {"score", assessment.suspicion},
+          {"fault", assessment.error},
           {"action", data::name_of(decision.action)},
           {"text", data::to_utf8(decision.text)},
           {"version", decision.time}};

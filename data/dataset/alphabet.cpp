@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include <spdlog/spdlog.h>
-
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 #include "data/text/bidi.h"
 #include "data/text/scripts.h"
 
@@ -36,7 +34,8 @@ Text characters_used(const DataEntries& entries, Direction direction) {
   return characters;
 }
 
-void keep_spellable(DataEntries& entries, const Charset& charset, Direction direction) {
+void keep_spellable(DataEntries& entries, const Charset& charset, Direction direction,
+                    const Log& log) {
   for (DataEntry& entry : entries) {
     reject_outside_charset(entry.listing, charset, direction);
     if (!entry.corpus) continue;
@@ -48,7 +47,7 @@ void keep_spellable(DataEntries& entries, const Charset& charset, Direction dire
         },
         direction == Direction::ltr ? "is not in the charset"
                                     : "is not in the charset, or its mirror image is not",
-        "add it to text.charset, or set text.charset: auto");
+        "add it to text.charset, or set text.charset: auto", log);
     if (renders_spaces(entry) && !charset.contains(U' ')) {
       throw InputError("rendered lines of several words need a space in the charset",
                        "add it to text.charset, or set max_words: 1");
@@ -56,15 +55,15 @@ void keep_spellable(DataEntries& entries, const Charset& charset, Direction dire
   }
 }
 
-void settle_direction(const DataEntries& entries, bool free, Direction& direction) {
+void settle_direction(const DataEntries& entries, bool free, Direction& direction, const Log& log) {
   DirectionVote vote;
   for_each_text(entries, [&](const Text& text) { vote.add(text); });
   if (free && direction == Direction::ltr && vote.winner() == Direction::rtl) {
     direction = Direction::rtl;
-    spdlog::info("the labels are taken as right-to-left text in reading order");
+    log.info("the labels are taken as right-to-left text in reading order");
   }
   if (direction == Direction::ltr && vote.right_to_left > 0) {
-    spdlog::warn(
+    log.warn(
         "{} label(s) hold right-to-left letters, but text.direction is ltr\n  that is right only "
         "if they are already reversed; otherwise set text.direction=rtl",
         vote.right_to_left);
@@ -73,14 +72,14 @@ void settle_direction(const DataEntries& entries, bool free, Direction& directio
   for_each_text(entries,
                 [&](const Text& text) { ambiguous += survives_display(text, direction) ? 0 : 1; });
   if (ambiguous > 0) {
-    spdlog::warn(
+    log.warn(
         "{} label(s) mix directions so that their look does not settle their order; even a "
         "perfect reading of them will differ",
         ambiguous);
   }
 }
 
-void settle_one_script(const DataEntries& entries, bool& one_script) {
+void settle_one_script(const DataEntries& entries, bool& one_script, const Log& log) {
   // Below this, mixed words are taken for slips of the keyboard.
   constexpr double kShareOnPurpose = 0.01;
   if (!one_script) return;
@@ -94,17 +93,17 @@ void settle_one_script(const DataEntries& entries, bool& one_script) {
   });
   one_script = mixed <= kShareOnPurpose * words;
   if (one_script) return;
-  spdlog::info(
+  log.info(
       "{} of the labels' {} words mix scripts, so a reading may too; text.one_script sets that",
       mixed, words);
 }
 
-void warn_of_unspellable_labels(Listing labels, const Charset& charset) {
+void warn_of_unspellable_labels(Listing labels, const Charset& charset, const Log& log) {
   labels.rejected.clear();
   reject_outside_charset(labels, charset, Direction::ltr);
   if (labels.rejected.empty()) return;
   const Rejection& first = labels.rejected.front();
-  spdlog::warn(
+  log.warn(
       "{} label(s) to be scored have characters outside the charset, which count as errors; "
       "the first:\n  {}: {}",
       labels.rejected.size(), first.place.text(), first.reason);

@@ -5,29 +5,30 @@
 #include <cmath>
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
-#include "data/base/random.h"
 #include "data/dataset/file_source.h"
 #include "data/dataset/identity.h"
 #include "data/dataset/unlabelled_lines.h"
-#include "data/sources/discover.h"
+#include "data/sources/layouts/discover.h"
 #include "data/sources/rejections.h"
+#include "data/system/random.h"
 #include "data/text/text_file.h"
 
 namespace crnn::data {
 namespace {
 
-void keep_fraction(Listing& listing, const SourceOptions& source, std::uint64_t seed) {
+void keep_fraction(Listing& listing, const SourceOptions& source, std::uint64_t seed,
+                   const Log& log) {
   const std::size_t count = listing.samples.size();
   const auto wanted =
       static_cast<std::size_t>(std::ceil(source.fraction * static_cast<double>(count)));
   listing.keep_if([&](std::size_t position) { return shuffled(position, count, seed) < wanted; });
-  spdlog::info("{}: using {} of {} samples, as configured", source.path, wanted, count);
+  log.info("{}: using {} of {} samples, as configured", source.path, wanted, count);
 }
 
 DataEntries read_labels(const std::vector<SourceOptions>& sources, const DatasetOptions& options,
-                        const TextSettings& text, std::uint64_t seed, bool labelled = true) {
+                        const TextSettings& text, std::uint64_t seed, const Log& log,
+                        bool labelled = true) {
   DataEntries entries(sources.size());
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const SourceOptions& source = sources[i];
@@ -36,15 +37,15 @@ DataEntries read_labels(const std::vector<SourceOptions>& sources, const Dataset
     const std::string& encoding = source.encoding == "auto" ? options.encoding : source.encoding;
     check_encoding(encoding);
     if (source.synth) {
-      entry.corpus.emplace(source.synth->text, text, encoding);
+      entry.corpus.emplace(source.synth->text, text, encoding, log);
       continue;
     }
     entry.listing = list_samples(
         source.path, {encoding, options.csv_quoting, source.select,
                       source.layout == "auto" ? options.layout : source.layout,
                       source.label_column.empty() ? options.label_column : source.label_column,
-                      options.text_index, options.corrections, /*keep_unlabelled=*/!labelled});
-    if (source.fraction < 1) keep_fraction(entry.listing, source, seed);
+                      options.text_index, options.corrections, /*keep_unlabelled=*/!labelled, log});
+    if (source.fraction < 1) keep_fraction(entry.listing, source, seed, log);
     if (labelled) canonicalize_labels(entry.listing, text);
   }
   return entries;
@@ -53,14 +54,14 @@ DataEntries read_labels(const std::vector<SourceOptions>& sources, const Dataset
 }  // namespace
 
 Dataset load_dataset(const DatasetOptions& options, const LineFormat& format, std::uint64_t seed,
-                     int threads) {
+                     int threads, const Log& log) {
   using Clock = std::chrono::steady_clock;
   const auto started = Clock::now();
   // All the labels first, so that a wrong path shows before any time goes into images.
-  DataEntries train = read_labels(options.train, options, format.text, seed);
-  DataEntries val = read_labels(options.val, options, format.text, seed);
+  DataEntries train = read_labels(options.train, options, format.text, seed, log);
+  DataEntries val = read_labels(options.val, options, format.text, seed, log);
   DataEntries unlabelled =
-      read_labels(options.unlabelled, options, format.text, seed, /*labelled=*/false);
+      read_labels(options.unlabelled, options, format.text, seed, log, /*labelled=*/false);
   const auto listed = Clock::now();
 
   auto cache = std::make_shared<ImageCache>(std::size_t{1024} * 1024 * options.cache_mb);
@@ -75,13 +76,13 @@ Dataset load_dataset(const DatasetOptions& options, const LineFormat& format, st
   }
   using Seconds = std::chrono::duration<double>;
   if (count_samples(train) + count_samples(val) > 0) {
-    spdlog::info("read the labels in {:.1f} s and the images in {:.1f} s",
-                 Seconds(listed - started).count(), Seconds(Clock::now() - listed).count());
+    log.info("read the labels in {:.1f} s and the images in {:.1f} s",
+             Seconds(listed - started).count(), Seconds(Clock::now() - listed).count());
   }
 
   Dataset data{std::move(train), std::move(val), std::move(cache), std::move(unlabelled)};
   identify_lines(data);
-  settle_unlabelled_lines(data);
+  settle_unlabelled_lines(data, log);
   return data;
 }
 

@@ -4,7 +4,7 @@
 
 #include "data/dataset/checks.h"
 #include "data/dataset/dataset_options.h"
-#include "data/image/image_cache.h"
+#include "data/dataset/image_cache.h"
 #include "data/synth/corpus.h"
 
 namespace crnn::data {
@@ -36,7 +36,7 @@ struct LineFormat {
 /// An unusable sample goes to its listing's rejections. Throws InputError if a source cannot be
 /// read at all.
 Dataset load_dataset(const DatasetOptions& options, const LineFormat& format, std::uint64_t seed,
-                     int threads);
+                     int threads, const Log& log);
 
 /// Why a run must not start on this data: a source with nothing usable, or more than `max_rejected`
 /// of the training samples left out. It ends in the rejections' summary and the remedy.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data/image/augment.h"
+#include "data/augment/augment.h"
 
 namespace crnn::data {
 

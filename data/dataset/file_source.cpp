@@ -4,9 +4,9 @@
 
 #include <opencv2/core.hpp>
 
-#include "data/base/input_error.h"
-#include "data/base/prefetcher.h"
-#include "data/base/random.h"
+#include "data/system/input_error.h"
+#include "data/system/prefetcher.h"
+#include "data/system/random.h"
 
 namespace crnn::data {
 namespace {
@@ -72,18 +72,18 @@ void inspect_images(Listing& listing, const Preprocessing& preprocessing, ImageC
   const std::vector<std::size_t> starts = chunk_starts(listing.samples);
   Prefetcher<Verdicts> chunks(
       [&](std::uint64_t chunk) {
-        Verdicts verdicts;
+        Verdicts assessments;
         for (std::size_t i = starts[chunk]; i < starts[chunk + 1]; ++i) {
-          verdicts.push_back(inspect(listing.samples[i], preprocessing, cache, for_training));
+          assessments.push_back(inspect(listing.samples[i], preprocessing, cache, for_training));
         }
-        return verdicts;
+        return assessments;
       },
       {.workers = workers, .lookahead = 256, .end = starts.size() - 1});
   std::vector<bool> usable;
   while (usable.size() < count) {
-    for (std::optional<Rejection>& verdict : chunks.next()) {
-      usable.push_back(!verdict);
-      if (verdict) listing.rejected.push_back(*std::move(verdict));
+    for (std::optional<Rejection>& assessment : chunks.next()) {
+      usable.push_back(!assessment);
+      if (assessment) listing.rejected.push_back(*std::move(assessment));
     }
   }
   listing.keep_if([&](std::size_t position) { return usable[position]; });

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "data/image/image_cache.h"
+#include "data/dataset/image_cache.h"
 #include "data/sources/listing.h"
 #include "data/sources/source.h"
 

@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "data/sources/corrections.h"
-#include "data/sources/twins.h"
+#include "data/sources/duplicate_lines.h"
 
 namespace crnn::data {
 namespace {
@@ -38,13 +38,13 @@ void identify_lines(Dataset& data) {
   std::vector<Sample*> on_pages;
   const Sample* previous = nullptr;
   for_each_sample(data, [&](Sample& sample) {
-    if (previous != nullptr && share_label(*previous, sample)) {
+    if (previous != nullptr && have_one_label_entry(*previous, sample)) {
       groups.join(previous->content, sample.content);
     }
     previous = &sample;
     if (sample.page != 0) on_pages.push_back(&sample);
   });
-  for (const auto& [first, twin] : find_twins(on_pages, &Sample::page)) {
+  for (const auto& [first, twin] : find_duplicate_lines(on_pages, &Sample::page)) {
     groups.join(first->content, twin->content);
   }
   for_each_sample(data, [&](Sample& sample) { sample.identity = groups.find(sample.content); });

@@ -19,8 +19,8 @@ std::shared_ptr<const Source> open(DataEntry& entry, const Dataset& data,
   }
   const SynthSettings& settings = *entry.options.synth;
   auto source = std::make_shared<SynthSource>(settings, *std::move(entry.corpus), options.text,
-                                              options.preprocessing, random.next());
-  source->favour_fonts_like(options.crops, options.threads);
+                                              options.preprocessing, random.next(), options.log);
+  source->favour_fonts_like(options.crops, options.threads, options.log);
   const int reuse = settings.reuse.value_or(options.default_reuse);
   if (settings.lines || reuse == 1) return source;
   return std::make_shared<ReusingSource>(source, reuse);
@@ -102,7 +102,7 @@ std::shared_ptr<const Source> open_rendered_labels(const Dataset& data, SynthSet
   settings.lines.reset();
   settings.everyday = 0;
   entries[0].options.synth = std::move(settings);
-  keep_spellable(entries, charset, options.text.direction);
+  keep_spellable(entries, charset, options.text.direction, options.log);
   return open(entries[0], data, options, {options.seed, fingerprint("labels")});
 }
 

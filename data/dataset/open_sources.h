@@ -1,7 +1,7 @@
 #pragma once
 
-#include "data/batching/sampler.h"
 #include "data/dataset/dataset.h"
+#include "data/dataset/sampler.h"
 #include "data/text/charset.h"
 
 // These take the samples out of `data`, and make sources of them that give lines.
@@ -15,6 +15,7 @@ struct RenderOptions {
   int default_reuse = 1;          ///< For an endless source that does not set `reuse`.
   std::vector<Image> crops = {};  ///< Real lines, whose like the fonts should be.
   int threads = 1;
+  Log log = {};
 };
 
 std::vector<WeightedSource> open_training_sources(Dataset& data, const RenderOptions& options);

@@ -4,9 +4,7 @@
 #include <cmath>
 #include <unordered_set>
 
-#include <spdlog/spdlog.h>
-
-#include "data/base/random.h"
+#include "data/system/random.h"
 
 namespace crnn::data {
 namespace {
@@ -25,10 +23,10 @@ std::uint64_t page_or_identity_of(const Sample& sample) {
   return sample.page != 0 ? sample.page : sample.identity;
 }
 
-/// The sorted keys of a seeded choice of groups that hold about `share` of the lines. Empty if
+/// The sorted keys of a seeded choice of groups that hold about `fraction` of the lines. Empty if
 /// every group holds over half of them.
 std::vector<std::uint64_t> choose_groups(const DataEntries& entries, KeyOf group_of, KeyOf line_of,
-                                         double share, std::uint64_t seed) {
+                                         double fraction, std::uint64_t seed) {
   std::vector<std::array<std::uint64_t, 3>> lines;  // Rank, group, line.
   for (const DataEntry& entry : entries) {
     for (const Sample& sample : entry.listing.samples) {
@@ -38,7 +36,7 @@ std::vector<std::uint64_t> choose_groups(const DataEntries& entries, KeyOf group
   std::ranges::sort(lines);
   lines.erase(std::ranges::unique(lines).begin(), lines.end());
 
-  const long wanted = std::lround(share * static_cast<double>(lines.size()));
+  const long wanted = std::lround(fraction * static_cast<double>(lines.size()));
   std::vector<std::uint64_t> chosen;
   long held = 0;
   for (auto first = lines.begin(); first != lines.end();) {
@@ -54,15 +52,16 @@ std::vector<std::uint64_t> choose_groups(const DataEntries& entries, KeyOf group
   return chosen;
 }
 
-/// Moves a seeded share of the lines out of `train`.
-DataEntry hold_out(DataEntries& train, double share, std::uint64_t seed, SplitUnit unit) {
+/// Moves a seeded fraction of the lines out of `train`.
+DataEntry hold_out(DataEntries& train, double fraction, std::uint64_t seed, SplitUnit unit,
+                   const Log& log) {
   const KeyOf line_of = unit == SplitUnit::page ? identity_of : content_of;
   KeyOf group_of = unit == SplitUnit::page ? page_or_identity_of : content_of;
-  std::vector<std::uint64_t> chosen = choose_groups(train, group_of, line_of, share, seed);
+  std::vector<std::uint64_t> chosen = choose_groups(train, group_of, line_of, fraction, seed);
   if (chosen.empty()) {
-    spdlog::warn("all the lines are from one page, so the scores will be too good for other pages");
+    log.warn("all the lines are from one page, so the scores will be too good for other pages");
     group_of = line_of;
-    chosen = choose_groups(train, group_of, line_of, share, seed);
+    chosen = choose_groups(train, group_of, line_of, fraction, seed);
   }
   const auto is_chosen = [&](const Sample& sample) {
     return std::ranges::binary_search(chosen, group_of(sample));
@@ -82,11 +81,10 @@ DataEntry hold_out(DataEntries& train, double share, std::uint64_t seed, SplitUn
     // A source keeps its last lines; the overlap is then reported like any other.
     if (!std::ranges::all_of(samples, is_chosen)) std::erase_if(samples, is_chosen);
   }
-  spdlog::info("data.val is not set, so {} training lines are held out{}",
-               held.listing.samples.size(),
-               pages.empty() ? "" : fmt::format(", on {} whole page(s)", pages.size()));
+  log.info("data.val is not set, so {} training lines are held out{}", held.listing.samples.size(),
+           pages.empty() ? "" : fmt::format(", on {} whole page(s)", pages.size()));
   if (constexpr std::size_t kFewLines = 200; count_samples(train) < kFewLines) {
-    spdlog::info(
+    log.info(
         "so few give only a rough CER, and training has {} lines in place of {}\n  for the final "
         "model, set data.val_fraction=0.01 and take last.safetensors",
         count_samples(train), count_samples(train) + held.listing.samples.size());
@@ -96,12 +94,13 @@ DataEntry hold_out(DataEntries& train, double share, std::uint64_t seed, SplitUn
 
 }  // namespace
 
-void hold_out_validation(Dataset& data, double share, std::uint64_t seed, SplitUnit unit) {
+void hold_out_validation(Dataset& data, double fraction, std::uint64_t seed, SplitUnit unit,
+                         const Log& log) {
   if (count_samples(data.train) > 0) {
-    data.val.push_back(hold_out(data.train, share, seed, unit));
+    data.val.push_back(hold_out(data.train, fraction, seed, unit, log));
     return;
   }
-  spdlog::info("data.val is not set, so validation uses other lines from the same fonts and text");
+  log.info("data.val is not set, so validation uses other lines from the same fonts and text");
   data.val = data.train;
   for (DataEntry& entry : data.val) entry.options.synth->lines.reset();
 }

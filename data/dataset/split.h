@@ -5,9 +5,10 @@
 
 namespace crnn::data {
 
-/// Makes validation data where there is none: a seeded `share` of the training samples, or else
+/// Makes validation data where there is none: a seeded `fraction` of the training samples, or else
 /// other lines from the same fonts and text.
-void hold_out_validation(Dataset& data, double share, std::uint64_t seed, SplitUnit unit);
+void hold_out_validation(Dataset& data, double fraction, std::uint64_t seed, SplitUnit unit,
+                         const Log& log);
 
 /// The validation lines that are also trained on.
 std::size_t count_overlap(const Dataset& data);

@@ -3,8 +3,6 @@
 #include <filesystem>
 #include <unordered_set>
 
-#include <spdlog/spdlog.h>
-
 #include "data/page/page.h"
 
 namespace crnn::data {
@@ -28,7 +26,7 @@ void forgive_missing_labels(Dataset& data) {
 
 }  // namespace
 
-void settle_unlabelled_lines(Dataset& data) {
+void settle_unlabelled_lines(Dataset& data, const Log& log) {
   if (data.unlabelled.empty()) return;
   forgive_missing_labels(data);
   std::unordered_set<std::uint64_t> labelled;
@@ -43,8 +41,8 @@ void settle_unlabelled_lines(Dataset& data) {
       return labelled.contains(sample.content);
     };
     if (const std::size_t count = std::erase_if(samples, is_labelled); count > 0) {
-      spdlog::info("{}: {} line(s) are in data.train or data.val too, and are used only there",
-                   entry.options.path, count);
+      log.info("{}: {} line(s) are in data.train or data.val too, and are used only there",
+               entry.options.path, count);
     }
     entry.listing.reject_if([](const Sample& sample) -> std::optional<Rejection> {
       if (!looks_like_page(sample.size)) return std::nullopt;

@@ -15,6 +15,13 @@ struct Size {
   bool operator==(const Size&) const = default;
 };
 
+/// Pixels per inch across and down, or 0 where a file does not say.
+struct Resolution {
+  double x = 0;
+  double y = 0;
+  bool operator==(const Resolution&) const = default;
+};
+
 /// Dense samples [height, width, channels].
 template <typename Sample>
 struct Raster {

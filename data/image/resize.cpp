@@ -100,17 +100,17 @@ Raster<Sample> bilinear(const Raster<Sample>& source, Size size, bool by_area) {
 }
 
 /// The share that sample `from` has in result `to`.
-struct Share {
+struct Shard {
   int from;
   int to;
   float weight;
 };
 
 /// In the order of `to`.
-std::vector<Share> shares_by_area(int from, int to) {
+std::vector<Shard> shares_by_area(int from, int to) {
   constexpr double kSliver = 1e-3;
   const double scale = scale_of(from, to);
-  std::vector<Share> shares;
+  std::vector<Shard> shares;
   for (int i = 0; i < to; ++i) {
     const double start = i * scale;
     const double end = start + scale;

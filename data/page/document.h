@@ -1,10 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
-
-#include "data/page/page.h"
-#include "data/page/pdf_pages.h"
 
 namespace crnn::data {
 
@@ -24,26 +22,5 @@ struct Document {
 
   bool is_xml() const { return kind == Kind::alto || kind == Kind::page_xml; }
 };
-
-/// Whether the file is a PDF, ALTO or PAGE, by its name and its start.
-bool holds_pages(const std::string& path);
-
-/// Tells the kind by the content, and counts the pages. Unless `images_are_pages`, an image is one
-/// line. `resolutions` is called only for a PDF.
-Document open_document(const std::string& path, bool images_are_pages,
-                       PdfResolutions (*resolutions)());
-
-struct ScannedPage {
-  Image pixels;
-  Page page;         ///< With its size and shapes in those pixels.
-  cv::Size2d units;  ///< The size in the units of its XML file, if it has one.
-};
-
-/// Page `index`, from 0. Only that of an XML file, or of a single line, comes with lines. Throws
-/// InputError.
-ScannedPage load_page(const Document& document, std::size_t index, int channels);
-
-/// The lines and texts of an XML file, without the scan. Throws InputError.
-Page read_xml_page(const Document& document);
 
 }  // namespace crnn::data

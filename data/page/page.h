@@ -1,55 +1,94 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include <pugixml.hpp>
-
-#include "data/image/cut_line.h"
 #include "data/image/raster.h"
+#include "data/page/geometry.h"
 #include "data/text/unicode.h"
 
 namespace crnn::data {
 
-/// A scanned page and its lines, given or found, in reading order. The readers of ALTO and PAGE,
-/// the line finder and every writer share it.
+/// A page's size in the units of an ALTO or PAGE file: pixels of some scan, tenths of a millimetre,
+/// or others.
+struct StatedSize {
+  double width = 0;
+  double height = 0;
+
+  bool is_stated() const { return width > 0 && height > 0; }
+  /// Whether a page can really have this size.
+  bool is_usable() const;
+};
+
+/// A page and its lines, in reading order. The file formats, the line finder and the reader all
+/// pass this one type.
 struct Page {
   struct Word {
     Text text;
-    Text glyphs;  ///< As they stand, from left to right.
-    cv::Rect box;
+    Text glyphs;  ///< The characters in display order, from left to right.
+    Box box;
     float confidence = 0;
   };
 
   struct Line {
-    pugi::xml_node element;  ///< If it is from a file that is still open.
     std::string id;
     std::string text;
     LineShape shape;
-    int text_index = 0;         ///< Ground truth has the lowest, and OCR output a higher one.
-    int block = 0;              ///< Neighbours with the same number are one paragraph or column.
-    bool is_recovered = false;  ///< From ink that the layout library took for no text.
-    // Known once it has been read:
+    int text_index = 0;  ///< PAGE gives ground truth the lowest index, and OCR output a higher one.
+    int block = 0;       ///< Neighbours with the same number are one paragraph or column.
+    int xml_line = 0;    ///< Where its element starts, if it is from an XML file.
+    bool is_recovered = false;  ///< Found in ink that Tesseract's layout analysis left out.
+
+    bool is_read = false;  ///< Whether a model gave its text, and the three members below.
     float confidence = 0;
     std::optional<float> calibrated_confidence = {};
     std::vector<Word> words = {};
   };
 
-  std::string image;  ///< As the file names it; may be empty.
-  cv::Size2d size;    ///< In the units of the shapes. Empty if they are pixels of the image.
-  std::vector<Line> lines;
+  std::string source = {};  ///< The file that it was opened from: an image, a PDF, ALTO or PAGE.
+  int number = 1;           ///< Among the pages of that file, from 1.
+  int pages_in_source = 1;
+  /// The file with its pixels. Until they are loaded, this is the name that an XML file gives.
+  std::string scan = {};
+  StatedSize stated_size = {};
+
+  // Known once its pixels are loaded. Until then, shapes are in the units of `stated_size`.
+  Size size = {};
+  Resolution resolution = {};
+  std::uint64_t fingerprint = 0;  ///< Of its grey pixels, whichever file and format held them.
+
+  std::vector<Line> lines = {};
+  bool lines_were_found = false;  ///< By the line finder, and not given by an XML file.
+  bool right_to_left = false;
+
+  /// For messages: the source, and the page's number if the source has several.
+  std::string place() const;
+  /// The part of the line's bounding box that is on the page.
+  Box box_of(const Line& line) const;
 };
 
-/// Around its outline.
-cv::Rect box_of(const LineShape& shape);
+struct ScannedPage {
+  Image pixels;
+  Page page;
+};
 
-/// Coordinates may be in tenths of a millimetre, or belong to a larger scan of the page. `size` is
-/// the page's in their units. Throws InputError, naming `scan`, if the proportions differ.
-LineShape in_pixels(LineShape shape, cv::Size2d size, Size pixels, const std::string& scan);
+/// A run of a page's lines with one block number.
+struct Block {
+  Box box;
+  std::span<const Page::Line> lines;
+};
 
-/// Whether a page can have this size.
-bool is_usable_size(cv::Size2d size);
+std::vector<Block> blocks_of(const Page& page);
+
+/// Converts a shape from the units of `stated` to the pixels of a scan. Throws InputError, naming
+/// `scan`, if the two sizes differ in their proportions.
+LineShape in_pixels(LineShape shape, StatedSize stated, Size pixels, const std::string& scan);
+
+/// Equal for images of equal size and samples.
+std::uint64_t fingerprint_of(const Image& pixels);
 
 /// Whether an image that was given as one line is more likely a page.
 inline bool looks_like_page(Size size) {

@@ -6,10 +6,9 @@
 
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
-#include <spdlog/spdlog.h>
 
-#include "data/base/file.h"
-#include "data/base/input_error.h"
+#include "data/system/file.h"
+#include "data/system/input_error.h"
 #include "data/text/strings.h"
 #include "data/text/text_file.h"
 
@@ -80,7 +79,8 @@ fs::path usual_corrections_file(const fs::path& data) {
 }
 
 Corrections::Corrections(const std::string& setting, const fs::path& data,
-                         std::span<const FolderIndex> folders) {
+                         std::span<const FolderIndex> folders, Log log)
+    : log_(std::move(log)) {
   if (setting == "none") return;
   if (setting != "auto") {
     is_named_ = true;
@@ -102,16 +102,16 @@ Corrections::Corrections(const std::string& setting, const fs::path& data,
   }
 }
 
-Corrections corrections_of(const fs::path& data, const std::string& setting) {
+Corrections corrections_of(const fs::path& data, const std::string& setting, const Log& log) {
   const bool searches = setting == "auto" && fs::is_directory(data);
-  return {setting, data, searches ? index_folders(data) : std::vector<FolderIndex>()};
+  return {setting, data, searches ? index_folders(data) : std::vector<FolderIndex>(), log};
 }
 
 void Corrections::read(const fs::path& file) {
   const std::string bytes = read_file(file);
   const std::string text = decode_text(whole_records(bytes), "auto", file.string());
   if (whole_records(bytes).size() < bytes.size()) {
-    spdlog::warn("{}: the last record is cut short, as by a kill, and is left out", file.string());
+    log_.warn("{}: the last record is cut short, as by a kill, and is left out", file.string());
   }
   const fs::path folder = real_folder(file.parent_path());
   std::unordered_map<std::string, std::vector<Correction>> own;
@@ -168,12 +168,12 @@ void Corrections::warn_of_lost_images(std::size_t applied) const {
     }
   }
   if (!lost.empty()) {
-    spdlog::warn(
+    log_.warn(
         "{}: {} correction(s) are of images that are gone, such as {}\n  the file names them from "
         "its own folder, so move them together",
         fmt::join(files_, ", "), lost.size(), *lost.begin());
   } else if (is_named_ && applied == 0) {
-    spdlog::info("{}: no correction is of these lines", fmt::join(files_, ", "));
+    log_.info("{}: no correction is of these lines", fmt::join(files_, ", "));
   }
 }
 
@@ -182,7 +182,7 @@ std::size_t Corrections::apply(Listing& listing) const {
   std::deque<Sample>& samples = listing.samples;
   std::vector<const Correction*> found(samples.size());
   for (std::size_t i = 0, first = 0; i < samples.size(); ++i) {
-    if (!share_label(samples[i], samples[first])) first = i;
+    if (!have_one_label_entry(samples[i], samples[first])) first = i;
     const Correction* own = find(samples[i].image(), samples[i].label);
     if (own != nullptr && (found[first] == nullptr || own->time > found[first]->time)) {
       std::fill_n(&found[first], i - first, own);
@@ -212,11 +212,11 @@ std::size_t Corrections::apply(Listing& listing) const {
   });
   const std::size_t applied = changed + confirmed + rejected;
   if (applied > 0) {
-    spdlog::info("{}: applied {} correction(s): {} new or changed, {} confirmed, {} rejected",
-                 fmt::join(files_, ", "), applied, changed, confirmed, rejected);
+    log_.info("{}: applied {} correction(s): {} new or changed, {} confirmed, {} rejected",
+              fmt::join(files_, ", "), applied, changed, confirmed, rejected);
   }
   if (!outdated.empty()) {
-    spdlog::warn(
+    log_.warn(
         "{} label(s) were edited after their review, so their corrections are not applied; the "
         "first is {}\n  crnn review shows them again",
         outdated.size(), outdated.front());

@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "data/base/folders.h"
 #include "data/sources/listing.h"
+#include "data/system/folders.h"
 #include "data/text/names.h"
 
 // What was decided in `crnn review`. docs/review.md has the file's format.
@@ -44,7 +44,7 @@ std::string_view whole_records(std::string_view bytes);
 std::filesystem::path usual_corrections_file(const std::filesystem::path& data);
 
 /// Whether two neighbours in a listing have one written label, as `x.bin.png` and `x.nrm.png` do.
-inline bool share_label(const Sample& a, const Sample& b) {
+inline bool have_one_label_entry(const Sample& a, const Sample& b) {
   return a.store == b.store && a.number == b.number;
 }
 
@@ -54,7 +54,7 @@ class Corrections {
   /// `setting` is a file, `none`, or `auto` for the files in the folder of `data`, above it, and in
   /// `folders`. Throws InputError.
   Corrections(const std::string& setting, const std::filesystem::path& data,
-              std::span<const FolderIndex> folders);
+              std::span<const FolderIndex> folders, Log log);
 
   /// Whether any is of a line in or below `folder`, or is kept there.
   bool concern(const std::filesystem::path& folder) const;
@@ -71,6 +71,7 @@ class Corrections {
   void warn_of_lost_images(std::size_t applied) const;
   std::string real_name(const std::filesystem::path& image) const;
 
+  Log log_;
   std::vector<std::string> files_;
   bool is_named_ = false;
   std::unordered_map<std::string, std::vector<Correction>> by_image_;  ///< The latest last.
@@ -78,6 +79,7 @@ class Corrections {
 };
 
 /// The same, for a caller that has no index of the folders.
-Corrections corrections_of(const std::filesystem::path& data, const std::string& setting);
+Corrections corrections_of(const std::filesystem::path& data, const std::string& setting,
+                           const Log& log);
 
 }  // namespace crnn::data

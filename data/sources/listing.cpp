@@ -2,8 +2,8 @@
 
 #include <charconv>
 
-#include "data/base/file.h"
-#include "data/image/decode.h"
+#include "data/image/codecs/decode.h"
+#include "data/system/file.h"
 #include "data/text/text_file.h"
 
 namespace crnn::data {

@@ -8,8 +8,9 @@
 
 #include <opencv2/core/types.hpp>
 
-#include "data/base/input_error.h"
 #include "data/image/raster.h"
+#include "data/system/input_error.h"
+#include "data/system/log.h"
 #include "data/text/unicode.h"
 
 namespace crnn::data {
@@ -155,6 +156,8 @@ struct ListingOptions {
   std::string corrections = "auto";
   /// Whether lines with no label are samples too, with an empty one.
   bool keep_unlabelled = false;
+  /// Hears what was taken, what was passed over, and each choice that was made for the user.
+  Log log = {};
 };
 
 }  // namespace crnn::data

@@ -4,7 +4,6 @@
 #include <set>
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
 namespace crnn::data {
 namespace {
@@ -71,12 +70,12 @@ std::string summarize_rejections(const std::deque<Rejection>& rejected, std::siz
 }
 
 void log_rejections(std::string_view what, const std::deque<Rejection>& rejected,
-                    std::size_t usable) {
+                    std::size_t usable, const Log& log) {
   if (rejected.empty()) return;
-  spdlog::warn("{}: {} of {} samples are left out:{}", what, rejected.size(),
-               rejected.size() + usable, summarize_rejections(rejected));
+  log.warn("{}: {} of {} samples are left out:{}", what, rejected.size(), rejected.size() + usable,
+           summarize_rejections(rejected));
   for (const Rejection& rejection : rejected) {
-    spdlog::debug("left out: {}: {}", rejection.place.text(), rejection.reason);
+    log.debug("left out: {}: {}", rejection.place.text(), rejection.reason);
   }
 }
 

@@ -12,6 +12,6 @@ std::string summarize_rejections(const std::deque<Rejection>& rejected, std::siz
 
 /// Warns with the summary, and lists every rejection at debug level, which the log file keeps.
 void log_rejections(std::string_view what, const std::deque<Rejection>& rejected,
-                    std::size_t usable);
+                    std::size_t usable, const Log& log);
 
 }  // namespace crnn::data

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "data/image/scale.h"
+#include "data/image/line/scale.h"
 #include "data/text/unicode.h"
 
 namespace crnn::data {

@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <functional>
 
-#include <spdlog/spdlog.h>
-
-#include "data/base/random.h"
-#include "data/image/decode.h"
+#include "data/image/codecs/decode.h"
+#include "data/system/random.h"
 
 namespace crnn::data {
 namespace {
@@ -40,19 +38,20 @@ void for_each_unlisted(std::span<const FolderIndex> folders, const Listing& list
 
 }  // namespace
 
-void warn_of_unlabelled_images(std::span<const FolderIndex> folders, const Listing& listing) {
+void warn_of_unlabelled_images(std::span<const FolderIndex> folders, const Listing& listing,
+                               const Log& log) {
   std::size_t count = 0;
   std::string first;
   for_each_unlisted(folders, listing, [&](std::string image) {
     if (count++ == 0) first = std::move(image);
   });
   if (count > 0)
-    spdlog::warn("{} image(s) have no label and are not used; the first is {}", count, first);
+    log.warn("{} image(s) have no label and are not used; the first is {}", count, first);
 }
 
-void add_unlabelled_images(std::span<const FolderIndex> folders, Listing& listing) {
+void add_unlabelled_images(std::span<const FolderIndex> folders, Listing& listing, const Log& log) {
   if (std::ranges::any_of(listing.samples, &Sample::region)) {
-    return warn_of_unlabelled_images(folders, listing);
+    return warn_of_unlabelled_images(folders, listing, log);
   }
   std::erase_if(listing.rejected, [](const Rejection& rejection) {
     return rejection.fault == Fault::missing_label && is_image_name(rejection.place.file);

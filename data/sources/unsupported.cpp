@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "data/base/file.h"
+#include "data/system/file.h"
 #include "data/text/text_file.h"
 
 namespace crnn::data {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 
 namespace crnn::data {
 

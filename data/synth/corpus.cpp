@@ -4,13 +4,12 @@
 #include <map>
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 #include <unicode/brkiter.h>
 #include <unicode/uchar.h>
 #include <unicode/uscript.h>
 
-#include "data/base/input_error.h"
-#include "data/sources/discover.h"
+#include "data/sources/layouts/discover.h"
+#include "data/system/input_error.h"
 #include "data/text/character_names.h"
 #include "data/text/icu_string.h"
 
@@ -61,13 +60,13 @@ std::vector<Text> split_at_line_breaks(TextView text) {
 }  // namespace
 
 Corpus::Corpus(const std::vector<std::string>& paths, const TextSettings& settings,
-               const std::string& encoding) {
+               const std::string& encoding, const Log& log) {
   if (paths.empty()) {
     throw InputError("rendered lines need a text", "set synth.text to a file of text or words");
   }
   name_ = paths.front();
   for (const std::string& path : paths) {
-    for (const Text& line : read_text_lines(path, encoding))
+    for (const Text& line : read_text_lines(path, encoding, log))
       add_words(canonical_label(line, settings));
   }
   if (words_.empty()) throw InputError(name_ + ": the text is empty", "write some words in it");
@@ -98,7 +97,7 @@ void Corpus::add_words(TextView text) {
 }
 
 void Corpus::keep_words(const std::function<bool(TextView)>& usable, const std::string& is_wrong,
-                        const std::string& remedy) {
+                        const std::string& remedy, const Log& log) {
   const auto first = std::ranges::find_if_not(words_, usable);
   if (first == words_.end()) return;
   const auto culprit =
@@ -113,8 +112,8 @@ void Corpus::keep_words(const std::function<bool(TextView)>& usable, const std::
   joined_ = std::move(joined);
   const std::size_t removed = std::erase_if(words_, std::not_fn(usable));
   if (words_.empty()) throw InputError(name_ + ": no word can be rendered: " + cause, remedy);
-  spdlog::warn("{}: {} of {} words are not rendered; in the first, {}\n  {}", name_, removed, total,
-               cause, remedy);
+  log.warn("{}: {} of {} words are not rendered; in the first, {}\n  {}", name_, removed, total,
+           cause, remedy);
   index_characters();
 }
 

@@ -4,7 +4,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "data/base/random.h"
+#include "data/system/log.h"
+#include "data/system/random.h"
 #include "data/text/text_settings.h"
 
 namespace crnn::data {
@@ -16,7 +17,7 @@ class Corpus {
   /// Reads the words of text files, and of the labels in folders, in the model's form. Throws
   /// InputError if there are none.
   Corpus(const std::vector<std::string>& paths, const TextSettings& settings,
-         const std::string& encoding);
+         const std::string& encoding, const Log& log);
   /// From texts that are in that form already, and not all empty.
   Corpus(std::string name, const std::vector<Text>& texts);
 
@@ -31,7 +32,7 @@ class Corpus {
   /// Keeps the words whose every character passes, and warns of the rest, saying that the character
   /// `is_wrong`. Throws InputError with `remedy` if no word is left.
   void keep_words(const std::function<bool(TextView)>& usable, const std::string& is_wrong,
-                  const std::string& remedy);
+                  const std::string& remedy, const Log& log);
 
   /// The position of a word that holds a random character. All characters are equally likely, so
   /// the rarest gain most.

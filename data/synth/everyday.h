@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "data/base/random.h"
+#include "data/system/random.h"
 #include "data/text/unicode.h"
 
 // The lines of receipts, forms, screens and tables of contents, which no book's prose has.

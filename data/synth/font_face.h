@@ -6,7 +6,7 @@
 #include <ft2build.h>
 #include FT_FREETYPE_H
 
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 
 namespace crnn::data {
 

@@ -8,8 +8,8 @@
 #include <fmt/format.h>
 #include <fontconfig/fontconfig.h>
 
-#include "data/base/folders.h"
 #include "data/synth/font_face.h"
+#include "data/system/folders.h"
 #include "data/text/text_file.h"
 
 namespace crnn::data {

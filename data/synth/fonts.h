@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "data/base/random.h"
+#include "data/system/random.h"
 #include "data/text/unicode.h"
 
 namespace crnn::data {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data/synth/wear.h"
+#include "data/augment/wear.h"
 
 namespace crnn::data {
 

@@ -6,7 +6,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "data/image/color.h"
-#include "data/image/normalize_line.h"
+#include "data/image/line/normalize_line.h"
 #include "data/image/opencv.h"
 
 namespace crnn::data {

@@ -6,42 +6,41 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <opencv2/imgproc.hpp>
-#include <spdlog/spdlog.h>
 
-#include "data/base/input_error.h"
-#include "data/base/prefetcher.h"
+#include "data/augment/damage.h"
 #include "data/image/color.h"
 #include "data/image/opencv.h"
-#include "data/synth/damage.h"
 #include "data/synth/handwriting.h"
 #include "data/synth/likeness.h"
 #include "data/synth/line_style.h"
+#include "data/system/input_error.h"
+#include "data/system/prefetcher.h"
 #include "data/text/bidi.h"
 
 namespace crnn::data {
 namespace {
 
-const Corpus& drawable(Corpus& corpus, const FontSet& fonts) {
+const Corpus& drawable(Corpus& corpus, const FontSet& fonts, const Log& log) {
   corpus.keep_words([&](TextView word) { return fonts.can_draw(word); }, "is in none of the fonts",
-                    "add a font that has it to synth.fonts");
+                    "add a font that has it to synth.fonts", log);
   return corpus;
 }
 
 }  // namespace
 
 SynthSource::SynthSource(SynthSettings settings, Corpus corpus, const TextSettings& text,
-                         const Preprocessing& preprocessing, std::uint64_t seed)
+                         const Preprocessing& preprocessing, std::uint64_t seed, const Log& log)
     : settings_(std::move(settings)),
       corpus_(std::move(corpus)),
       text_(text),
       preprocessing_(preprocessing),
       seed_(seed),
       fonts_(settings_.fonts, corpus_.alphabet()),
-      composer_(drawable(corpus_, fonts_), fonts_, settings_, text_) {
+      composer_(drawable(corpus_, fonts_, log), fonts_, settings_, text_) {
   if (settings_.max_words > 1 && corpus_.has_spaces() && !fonts_.can_draw(U" ")) {
     throw InputError("none of the fonts has a space", "add one that has, or set max_words: 1");
   }
-  spdlog::info("rendering lines from {} words in {} fonts", corpus_.words().size(), fonts_.size());
+  log.info("rendering lines from {} words in {} fonts", corpus_.words().size(), fonts_.size());
 }
 
 /// Some lines of the text's own words, the same in every font that has them.
@@ -63,7 +62,7 @@ std::vector<TypesetLine> SynthSource::specimen(const Font& font, std::uint64_t c
   return lines;
 }
 
-void SynthSource::favour_fonts_like(std::span<const Image> crops, int threads) {
+void SynthSource::favour_fonts_like(std::span<const Image> crops, int threads, const Log& log) {
   constexpr std::size_t kFavourites = 12;
   constexpr std::size_t kNamed = 5;
   if (crops.empty() || settings_.favour == 0 || fonts_.size() < 2) return;
@@ -88,7 +87,7 @@ void SynthSource::favour_fonts_like(std::span<const Image> crops, int threads) {
     const std::string file = std::filesystem::path(fonts_[font].file).filename();
     if (names.size() < kNamed) names.push_back(fmt::format("{} ({:.3f})", file, score));
   }
-  spdlog::info("the fonts most like the real lines are favoured: {}", fmt::join(names, ", "));
+  log.info("the fonts most like the real lines are favoured: {}", fmt::join(names, ", "));
   fonts_.favour(std::move(order), settings_.favour);
 }
 

@@ -21,13 +21,13 @@ class SynthSource final : public Source {
   /// Words that no font can draw are reported and left out. `expected_width` is that after
   /// `preprocessing`.
   SynthSource(SynthSettings settings, Corpus corpus, const TextSettings& text,
-              const Preprocessing& preprocessing, std::uint64_t seed);
+              const Preprocessing& preprocessing, std::uint64_t seed, const Log& log = {});
   SynthSource(const SynthSource&) = delete;
   SynthSource& operator=(const SynthSource&) = delete;
 
   /// Ranks the fonts by their likeness to some real lines, favours the nearest as the settings say,
   /// and names them in the log.
-  void favour_fonts_like(std::span<const Image> crops, int threads);
+  void favour_fonts_like(std::span<const Image> crops, int threads, const Log& log);
 
   Rendered render(std::uint64_t index) const;
 

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <utf8proc.h>
 
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 #include "data/text/strings.h"
 
 namespace crnn::data {

@@ -25,7 +25,7 @@ std::optional<Script> script_of_letter(char32_t c) {
   return std::nullopt;
 }
 
-std::optional<char32_t> twin_in(Script script, char32_t c) {
+std::optional<char32_t> homoglyph_in(Script script, char32_t c) {
   const std::optional<Script> own = script_of_letter(c);
   if (!own || own == script) return std::nullopt;
   Text parts = normalize({&c, 1}, Normalization::nfd);

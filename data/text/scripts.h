@@ -15,7 +15,7 @@ inline constexpr Script kScripts[] = {Script::latin, Script::cyrillic, Script::g
 std::optional<Script> script_of_letter(char32_t c);
 
 /// The letter of `script` that looks the same as `c`, which is of another.
-std::optional<char32_t> twin_in(Script script, char32_t c);
+std::optional<char32_t> homoglyph_in(Script script, char32_t c);
 
 /// The digit that a Cyrillic or Greek letter looks the same as.
 std::optional<char32_t> digit_like(char32_t c);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "data/base/file.h"
-#include "data/base/input_error.h"
+#include "data/system/file.h"
+#include "data/system/input_error.h"
 
 namespace crnn::data {
 

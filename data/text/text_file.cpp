@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 #include <unicode/ucnv.h>
 
-#include "data/base/file.h"
-#include "data/base/input_error.h"
+#include "data/system/file.h"
+#include "data/system/input_error.h"
 #include "data/text/icu_string.h"
 
 namespace crnn::data {

@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 #include <utf8proc.h>
 
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 
 // ICU's data is twice the size that the reading library may have, so this is built on utf8proc.
 

@@ -10,7 +10,7 @@
 #include <fmt/format.h>
 #include <yaml-cpp/eventhandler.h>
 
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 #include "data/text/edits.h"
 #include "data/text/strings.h"
 

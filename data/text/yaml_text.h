@@ -6,7 +6,7 @@
 
 #include <yaml-cpp/yaml.h>
 
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 
 namespace crnn::data {
 

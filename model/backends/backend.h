@@ -3,9 +3,9 @@
 #include <functional>
 #include <vector>
 
-#include "data/image/image_batch.h"
+#include "data/image/line/image_batch.h"
 #include "data/text/names.h"
-#include "model/weights.h"
+#include "model/graph/weights.h"
 
 namespace crnn::model {
 
@@ -17,7 +17,8 @@ constexpr auto enum_names(Precision) {
 
 /// A model that is ready to run.
 struct Backend {
-  /// Gives each line's logits, [frames, classes], which are what the line would get alone.
+  /// Gives each image the logits that it would get alone: [frames, classes], or for a network that
+  /// gives a map, [rows, columns, classes].
   std::function<std::vector<Array>(const data::ImageBatch&)> run;
   /// If not 0, `run` is fastest with a batch of so many lines on each thread.
   int lines_per_thread = 0;

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
 
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 #include "data/text/strings.h"
 #include "data/text/yaml_text.h"
 #include "model/easyocr/builtin_models.h"
@@ -63,8 +63,11 @@ CheckpointFacts from_options(const EasyOcrOptions& options, const fs::path& file
 
 CheckpointFacts from_name(const std::string& named, const Host& host) {
   std::error_code error;
-  const BuiltinModel* builtin = builtin_by_name(named);
-  if (builtin != nullptr && !fs::exists(named, error)) return from_builtin(*builtin);
+  if (const BuiltinModel* builtin = builtin_by_name(named)) {
+    if (fs::is_regular_file(named, error))
+      host.log.info("{0} is the built-in charset; for the file of that name, give ./{0}", named);
+    return from_builtin(*builtin);
+  }
   if (!fs::exists(named, error)) {
     throw InputError(fmt::format("the charset '{}' is neither a file nor a built-in model", named),
                      "give a name such as cyrillic_g2, or a file: the characters, an opt.txt or a "
@@ -101,7 +104,7 @@ CheckpointFacts from_neighbours(const fs::path& checkpoint, int classes, const H
       throw InputError(
           fmt::format("it gives {} classes, not {}", facts.characters.size() + 1, classes));
     } catch (const InputError& error) {
-      host.info(fmt::format("{} is not used for the charset: {}", file.string(), error.what()));
+      host.log.info("{} is not used for the charset: {}", file.string(), error.what());
     }
   }
   return {};

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "data/image/preprocessing.h"
+#include "data/image/line/preprocessing.h"
 #include "data/text/text_settings.h"
 #include "model/host.h"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 #include "model/easyocr/export_name.h"
 #include "model/easyocr/native_keys.h"
 #include "model/io/pth/writer.h"

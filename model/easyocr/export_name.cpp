@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 #include "model/easyocr/builtin_models.h"
 
 namespace crnn::model {

@@ -4,8 +4,8 @@
 #include <array>
 #include <string_view>
 
-#include "data/base/input_error.h"
-#include "model/easyocr/layer_names.h"
+#include "data/system/input_error.h"
+#include "model/families/easyocr_stages.h"
 
 namespace crnn::model {
 namespace {
@@ -72,8 +72,8 @@ Architecture infer_architecture(const Weights& weights, const std::string& sourc
 
   Architecture architecture{likeliest_family(weights)};
   const Network names = network_of(architecture);
-  const std::string first = names.features.front().layers.front().name + ".weight";
-  const std::string last = names.features.back().layers.back().name + ".weight";
+  const std::string first = names.features.convolutions().front()->name + ".weight";
+  const std::string last = names.features.convolutions().back()->name + ".weight";
 
   architecture.input_channels = size_of(first, 1, 1);
   if (architecture.input_channels != 1 && architecture.input_channels != 3) {

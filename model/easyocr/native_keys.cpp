@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
 
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 #include "data/text/yaml_text.h"
 
 namespace crnn::model {

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 #include "data/text/names.h"
 #include "data/text/strings.h"
 #include "data/text/yaml_text.h"
@@ -67,8 +67,8 @@ EasyOcrOptions parse_as_yaml(const std::string& text, const std::string& source,
                        "put it in single quotes");
     }
     if (is_in(kCharsetKeys, key) && data::is_cut_by_comment(entry.second, text)) {
-      host.warn(fmt::format(
-          "{}: YAML ends {} at the #; if that belongs to it, put it in single quotes", place, key));
+      host.log.warn("{}: YAML ends {} at the #; if that belongs to it, put it in single quotes",
+                    place, key);
     }
     options[key] = key.starts_with(kNativePrefix) ? scalar_option(YAML::Dump(entry.second), place)
                                                   : option_from(entry.second, place);
@@ -138,9 +138,9 @@ std::vector<EasyOcrOptions> parse_easyocr_options(const std::string& text,
     throw;
   } catch (const InputError& error) {
     if (quotes) throw;
-    host.warn(fmt::format(
+    host.log.warn(
         "{}: not valid YAML, so it is read as an opt.txt dump, where nothing is quoted:\n  {}",
-        source, data::split(error.what(), '\n').front()));
+        source, data::split(error.what(), '\n').front());
     return parse_as_dump(text, source);
   }
 }
@@ -169,10 +169,10 @@ Text configured_charset(const EasyOcrOptions& options, const Host& host) {
     dumped.pop_back();
   const bool trimmed = (dumped.size() > built.size() || (fits(dumped) && !fits(built))) &&
                        without_spaces(built) == without_spaces(dumped);
-  host.warn(fmt::format("{}: character differs from number + symbol + lang_char; using {}",
-                        options.at("character").place,
-                        trimmed ? "character, whose spaces an editor has left alone"
-                                : "those three, as EasyOCR does"));
+  host.log.warn("{}: character differs from number + symbol + lang_char; using {}",
+                options.at("character").place,
+                trimmed ? "character, whose spaces an editor has left alone"
+                        : "those three, as EasyOCR does");
   return trimmed ? dumped : built;
 }
 

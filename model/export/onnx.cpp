@@ -41,9 +41,11 @@ struct Layers {
   OnnxGraph& graph;
   const Weights& weights;
 
-  std::string weight(const std::string& name) { return graph.constant(name, weights.at(name)); }
+  std::string weight(const std::string& name) const {
+    return graph.constant(name, weights.at(name));
+  }
 
-  std::string conv_layer(const ConvLayer& layer, std::string x) {
+  std::string operator()(const ConvLayer& layer, std::string x) const {
     std::vector<std::string> inputs = {x, weight(layer.name + ".weight")};
     if (layer.norm.empty()) inputs.push_back(weight(layer.name + ".bias"));
     x = graph.node("Conv", inputs, window_attributes(layer.window));
@@ -57,22 +59,26 @@ struct Layers {
     return x;
   }
 
-  std::string conv_block(const ConvBlock& block, const std::string& input) {
-    std::string x = input;
-    for (const ConvLayer& layer : block.layers) x = conv_layer(layer, x);
-    if (!block.residual) return x;
-    const std::string shortcut = block.shortcut ? conv_layer(*block.shortcut, input) : input;
-    return graph.node("Relu", {graph.node("Add", {x, shortcut})});
+  std::string operator()(const Sum& layer, const std::string& x, const std::string& skip) const {
+    const std::string sum = graph.node("Add", {x, skip});
+    return layer.relu ? graph.node("Relu", {sum}) : sum;
   }
 
-  std::string linear(const Linear& layer, const std::string& x) {
+  std::string operator()(const Upsample& layer, const std::string& x) const {
+    const auto [down, across] = layer.factor;
+    const std::string scales =
+        graph.floats({{4}, {1, 1, static_cast<float>(down), static_cast<float>(across)}});
+    return graph.node("Resize", {x, "", scales}, {{"mode", "nearest"}});
+  }
+
+  std::string linear(const Linear& layer, const std::string& x) const {
     const std::string matrix =
         graph.constant(layer.weight() + "_transposed", transposed(weights.at(layer.weight())));
     return graph.node("Add", {graph.node("MatMul", {x, matrix}), weight(layer.bias())});
   }
 
   /// [frames, batch, features] to [frames, batch, 2 * hidden].
-  std::string bidirectional_lstm(const BiLstm& lstm, std::string x) {
+  std::string bidirectional_lstm(const BiLstm& lstm, std::string x) const {
     const std::string& name = lstm.name;
     const std::int64_t hidden = lstm.hidden;
     Array input{{2, 4 * hidden, lstm.inputs}, {}};
@@ -99,10 +105,10 @@ std::string encode_onnx(const Model& model, OnnxInput input) {
   const Architecture& architecture = model.spec.architecture;
   const Network network = network_of(architecture);
   OnnxGraph graph;
-  Layers layers{graph, model.weights};
+  const Layers layers{graph, model.weights};
 
   std::string x = add_input(graph, input, model.spec.preprocessing);
-  for (const ConvBlock& block : network.features) x = layers.conv_block(block, x);
+  x = network.features.run(x, layers);
   x = graph.node("ReduceMean", {x}, {{"axes", Shape{2}}, {"keepdims", 0}});
   // ONNX Runtime's LSTM takes only [frames, batch, features].
   x = graph.node("Transpose", {x}, {{"perm", Shape{2, 0, 1}}});

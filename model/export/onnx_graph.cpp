@@ -3,7 +3,7 @@
 #include <bit>
 #include <limits>
 
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 
 namespace crnn::model {
 namespace {

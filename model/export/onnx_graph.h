@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "model/export/protobuf.h"
-#include "model/weights.h"
+#include "model/graph/weights.h"
 
 namespace crnn::model {
 

@@ -1,6 +1,6 @@
 #include "model/export/onnx_input.h"
 
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 #include "model/export/onnx_normalization.h"
 
 // Images are [batch, channels, rows, columns], from 0 to 255.
@@ -53,46 +53,30 @@ Value shrunk_for_normalizing(const Value& image, int height) {
   return resized_by_area(image, rows, (image.size(3) * rows / image.size(2)).round().at_least(1));
 }
 
-/// Cuts off the columns at the right that only repeat the one before, in every line of the batch.
-/// Where a stroke touches the edge, they would be read as a dash.
-Value without_padding(const Value& image) {
-  const auto columns = [&](const Value& first, const Value& end) {
-    return image.apply("Slice", {first, end, image.integers({3})});
-  };
-  const Value change = (image - columns(image.integers({-1}), Value::list({image.size(3)})))
-                           .apply("Abs")
-                           .reduce("ReduceMax", {0, 1, 2});
-  const Value last_change =
-      (greater(change, 0) * image.size(3).centers()).reduce("ReduceMax", {3}).apply("Ceil");
-  return columns(image.integers({0}), Value::list({last_change + 1}));
-}
-
 }  // namespace
 
 std::string add_input(OnnxGraph& graph, OnnxInput input, const Preprocessing& preprocessing) {
   const int height = preprocessing.height;
   const int channels = preprocessing.channels;
-  const std::vector<OnnxGraph::Dimension> line_shape = {"batch", channels, height, "width"};
-  if (input == OnnxInput::image && !preprocessing.normalize)
-    return graph.input("image", line_shape);
+  if (input == OnnxInput::image) {
+    if (!preprocessing.normalize) return graph.input("image", {"batch", channels, height, "width"});
+    throw InputError(
+        "this model finds and scales the text in each image itself, and would misread images that "
+        "are scaled already",
+        "export it with the default input, pixels");
+  }
   if (preprocessing.contrast > 0) {
     throw InputError("the graph cannot hold model.contrast",
                      preprocessing.normalize ? "train without it; normalising does its work"
                                              : "export with --input image, and preprocess outside");
   }
 
-  Value image(graph, "");
-  if (input == OnnxInput::image) {
-    image = without_padding((Value(graph, graph.input("image", line_shape)) + 1) * 127.5);
-  } else {
-    std::vector<OnnxGraph::Dimension> shape = {"height", "width"};
-    if (channels > 1) shape.emplace_back(channels);
-    image = Value(graph, graph.input("pixels", shape, OnnxGraph::kUint8)).to_float();
-    image =
-        image.reshape({0, 0, channels, 1}).apply("Transpose", {}, {{"perm", Shape{3, 2, 0, 1}}});
-    if (preprocessing.normalize) image = shrunk_for_normalizing(image, height);
-  }
-  if (preprocessing.normalize) image = normalize_lines(image, preprocessing);
+  std::vector<OnnxGraph::Dimension> shape = {"height", "width"};
+  if (channels > 1) shape.emplace_back(channels);
+  Value image = Value(graph, graph.input("pixels", shape, OnnxGraph::kUint8)).to_float();
+  image = image.reshape({0, 0, channels, 1}).apply("Transpose", {}, {{"perm", Shape{3, 2, 0, 1}}});
+  if (preprocessing.normalize)
+    image = normalize_lines(shrunk_for_normalizing(image, height), preprocessing);
   return (scaled(image, preprocessing) / 127.5 - 1).name();
 }
 

@@ -1,10 +1,11 @@
 #include "model/export/onnx_normalization.h"
 
-#include "data/image/normalization_constants.h"
-#include "data/image/series.h"
+#include "data/image/line/normalization_constants.h"
+#include "data/image/line/series.h"
 
-// Each function mirrors the one of its name in data/image/line_ink.cpp or line_band.cpp, which give
-// the reasons. Every value is [batch, channels, rows, columns], with 1 for an axis that it lacks.
+// Each function mirrors the one of its name in data/image/line/line_ink.cpp or line_band.cpp, which
+// give the reasons. Every value is [batch, channels, rows, columns], with 1 for an axis that it
+// lacks.
 
 namespace crnn::model {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data/image/preprocessing.h"
+#include "data/image/line/preprocessing.h"
 #include "model/export/onnx_value.h"
 
 namespace crnn::model {

@@ -4,7 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "model/families/network.h"
+#include "model/graph/shapes.h"
+#include "model/graph/tensor_list.h"
 
 namespace crnn::model {
 

@@ -4,12 +4,12 @@
 #include <cmath>
 #include <span>
 
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 
 namespace crnn::model {
 
 Weights quantize_weights(Weights weights, const Network& network) {
-  const std::string sees_image = network.features.front().layers.front().name + ".weight";
+  const std::string sees_image = network.features.convolutions().front()->name + ".weight";
   for (auto& [name, info] : list_tensors(network)) {
     if (info.shape.size() < 2 || name == sees_image) continue;
     std::vector<float>& values = weights.at(name).values;

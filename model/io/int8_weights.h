@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/families/network.h"
+#include "model/graph/tensor_list.h"
 
 // In an int8 file, each matrix and kernel NAME holds whole numbers from -127 to 127, and NAME.scale
 // [outputs] holds what each output's numbers are multiplied by.

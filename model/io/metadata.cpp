@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 
 namespace crnn::model {
 namespace {
@@ -70,7 +70,13 @@ class Section {
   json value_;
 };
 
-int read_version(const Metadata& metadata, const std::string& source) {
+}  // namespace
+
+Metadata metadata_of_kind(const std::string& kind) {
+  return {{"format", "crnn"}, {"format_version", std::to_string(kFormatVersion)}, {"kind", kind}};
+}
+
+int format_version_of(const Metadata& metadata, const std::string& source) {
   const auto entry = metadata.find("format_version");
   if (entry == metadata.end() || !metadata.contains("format") || metadata.at("format") != "crnn") {
     throw InputError(source + ": this safetensors file is not a crnn model",
@@ -87,7 +93,12 @@ int read_version(const Metadata& metadata, const std::string& source) {
   return version;
 }
 
-}  // namespace
+void require_kind(const Metadata& metadata, const std::string& kind, const std::string& source) {
+  const std::string found = metadata.contains("kind") ? metadata.at("kind") : kRecognizerKind;
+  if (found == kind) return;
+  throw InputError(
+      fmt::format("{}: this model's kind is '{}', and a '{}' is needed here", source, found, kind));
+}
 
 Metadata to_metadata(const ModelSpec& spec) {
   const auto& [architecture, charset, text, preprocessing] = spec;
@@ -102,9 +113,8 @@ Metadata to_metadata(const ModelSpec& spec) {
                 {"contrast", preprocessing.contrast},
                 {"normalize", preprocessing.normalize}};
   if (preprocessing.normalize) image["normalization_version"] = preprocessing.normalization_version;
-  return {
-      {"format", "crnn"},
-      {"format_version", std::to_string(kFormatVersion)},
+  Metadata metadata = metadata_of_kind(kRecognizerKind);
+  metadata.insert({
       {"architecture", json{{"backbone", data::name_of(architecture.family)},
                             {"input_channels", architecture.input_channels},
                             {"channels", architecture.channels},
@@ -117,7 +127,8 @@ Metadata to_metadata(const ModelSpec& spec) {
                     {"one_script", text.one_script}}
                    .dump()},
       {"preprocessing", image.dump()},
-  };
+  });
+  return metadata;
 }
 
 Metadata to_metadata(const Model& model) {
@@ -136,7 +147,7 @@ Metadata to_metadata(const Model& model) {
 
 Model model_from_metadata(const Metadata& metadata, const std::string& source) {
   Model model{spec_from_metadata(metadata, source), {}};
-  model.format_version = read_version(metadata, source);
+  model.format_version = format_version_of(metadata, source);
   model.int8 = metadata.contains("weights") && metadata.at("weights") == "int8";
   if (metadata.contains("calibration")) {
     const Section section(metadata, "calibration", source);
@@ -148,7 +159,8 @@ Model model_from_metadata(const Metadata& metadata, const std::string& source) {
 }
 
 ModelSpec spec_from_metadata(const Metadata& metadata, const std::string& source) {
-  const int version = read_version(metadata, source);
+  const int version = format_version_of(metadata, source);
+  require_kind(metadata, kRecognizerKind, source);
   ModelSpec spec;
   spec.charset = data::Charset(Section(metadata, "charset", source).characters());
 

@@ -10,6 +10,18 @@ namespace crnn::model {
 /// String pairs, as both safetensors and ONNX store them. docs/formats.md lists the keys.
 using Metadata = std::map<std::string, std::string>;
 
+/// The `kind` of a model that turns a line's image into text. Files that name no kind hold one.
+inline constexpr const char* kRecognizerKind = "recognizer";
+
+/// The keys that every model file of this `kind` has.
+Metadata metadata_of_kind(const std::string& kind);
+
+/// Throws InputError, naming `source`, unless the file is ours and this program can read it.
+int format_version_of(const Metadata& metadata, const std::string& source);
+
+/// Throws InputError, naming `source`, if the file holds another kind of model.
+void require_kind(const Metadata& metadata, const std::string& kind, const std::string& source);
+
 Metadata to_metadata(const ModelSpec& spec);
 Metadata to_metadata(const Model& model);
 

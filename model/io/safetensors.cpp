@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <zlib.h>
 
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 #include "model/io/element_types.h"
 #include "model/io/int8_weights.h"
 

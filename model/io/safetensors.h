@@ -2,8 +2,8 @@
 
 #include <string_view>
 
+#include "model/graph/weights.h"
 #include "model/io/metadata.h"
-#include "model/weights.h"
 
 namespace crnn::model {
 

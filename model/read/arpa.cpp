@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 #include "data/text/strings.h"
 #include "model/io/metadata.h"
 

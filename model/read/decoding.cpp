@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "ctc/decode/word_list.h"
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 #include "data/text/bidi.h"
 #include "data/text/languages.h"
 #include "data/text/strings.h"
@@ -27,8 +27,7 @@ Text characters_named(const char* option, const std::string& typed, const ModelS
   }
   for (const char32_t c : characters) {
     if (!spec.charset.contains(c))
-      host.warn(fmt::format("{}{}: {} is not in the charset", host.option_prefix, option,
-                            data::quoted(c)));
+      host.log.warn("{}{}: {} is not in the charset", host.option_prefix, option, data::quoted(c));
   }
   return characters;
 }
@@ -90,8 +89,8 @@ ctc::WordList read_word_list(const std::string& file, const ModelSpec& spec, con
                      "crnn info shows the charset");
   }
   if (!unspellable.empty()) {
-    host.warn(fmt::format("{}: {} word(s) have characters outside the charset; the first is {}",
-                          file, unspellable.size(), data::to_utf8(unspellable.front())));
+    host.log.warn("{}: {} word(s) have characters outside the charset; the first is {}", file,
+                  unspellable.size(), data::to_utf8(unspellable.front()));
   }
   std::vector<bool> letters = {false};
   for (const char32_t c : spec.charset.characters()) letters.push_back(is_part_of_word(c));

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "data/base/file.h"
-#include "data/base/input_error.h"
-#include "model/base/base_model.h"
+#include "data/system/file.h"
+#include "data/system/input_error.h"
+#include "model/builtin/base_model.h"
 #include "model/easyocr/builtin_models.h"
 #include "model/easyocr/checkpoint_facts.h"
 #include "model/easyocr/infer_architecture.h"
@@ -19,13 +19,13 @@ namespace {
 
 fs::path locate(const std::string& name) {
   std::error_code error;
-  if (fs::is_directory(name, error)) {
+  const BuiltinModel* builtin = builtin_by_name(name);
+  if (builtin == nullptr && fs::is_directory(name, error)) {
     throw InputError(
         name + ": a folder is not a model",
         "for a run's best model, give " + (fs::path(name) / "best.safetensors").string());
   }
-  const BuiltinModel* builtin = builtin_by_name(name);
-  if (builtin == nullptr || fs::exists(name, error)) return name;
+  if (builtin == nullptr) return name;
   fs::path path = easyocr_model_folder() / builtin->filename;
   if (fs::exists(path, error)) return path;
   throw InputError(
@@ -68,10 +68,10 @@ OpenedModel import_checkpoint(const fs::path& path, std::string_view bytes, Weig
   spec.preprocessing.height = height;
   spec.preprocessing.channels = spec.architecture.input_channels;
   if (opened.charset_known)
-    host.info(fmt::format("{}: the charset is from {}", path.string(), facts.origin));
+    host.log.info("{}: the charset is from {}", path.string(), facts.origin);
   if (!request.height && !facts.height_known) {
-    host.info(fmt::format("{}: nothing states its height, so it is taken as EasyOCR's usual {}",
-                          path.string(), kEasyOcrHeight));
+    host.log.info("{}: nothing states its height, so it is taken as EasyOCR's usual {}",
+                  path.string(), kEasyOcrHeight);
   }
   return opened;
 }
@@ -80,10 +80,13 @@ OpenedModel import_checkpoint(const fs::path& path, std::string_view bytes, Weig
 
 OpenedModel open_model(const ModelRequest& request, const Host& host) {
   std::optional<std::string_view> given = request.bytes;
-  if (std::error_code error;
-      !given && request.name == kBaseModelName && !fs::is_regular_file(request.name, error)) {
-    given = base_model_bytes();
+  // What a name means must not depend on the working folder.
+  const bool is_built_in =
+      !given && (request.name == kBaseModelName || builtin_by_name(request.name) != nullptr);
+  if (std::error_code error; is_built_in && fs::is_regular_file(request.name, error)) {
+    host.log.info("{0} is the built-in model; for the file of that name, give ./{0}", request.name);
   }
+  if (is_built_in && request.name == kBaseModelName) given = base_model_bytes();
   const fs::path path = given ? fs::path(request.name) : locate(request.name);
   const std::string content = given ? "" : data::read_file(path);
   const std::string_view bytes = given.value_or(content);

@@ -4,7 +4,7 @@
 
 #include "ctc/decode/align.h"
 #include "ctc/decode/probability.h"
-#include "data/image/decode.h"
+#include "data/image/codecs/decode.h"
 #include "data/text/bidi.h"
 #include "model/kernels/activations.h"
 #include "model/kernels/buffer.h"
@@ -51,7 +51,7 @@ Reader::Reader(ModelSpec spec, Backend backend, ReadOptions options)
       frame_stride_(frame_stride(network_of(spec_.architecture))) {
   const auto has_twin = [&](char32_t c) {
     return std::ranges::any_of(data::kScripts, [&](data::Script script) {
-      const std::optional<char32_t> twin = data::twin_in(script, c);
+      const std::optional<char32_t> twin = data::homoglyph_in(script, c);
       return twin && spec_.charset.contains(*twin);
     });
   };

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "data/image/scale.h"
+#include "data/image/line/scale.h"
 #include "model/backends/backend.h"
 #include "model/read/decoding.h"
 #include "model/read/reading.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "data/text/unicode.h"
-#include "model/weights.h"
+#include "model/graph/weights.h"
 
 namespace crnn::model {
 

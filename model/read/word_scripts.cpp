@@ -41,7 +41,7 @@ WordScripts::WordScripts(const data::Charset& charset) : classes_(1) {
     Class& entry = classes_.emplace_back();
     entry.script = data::script_of_letter(c);
     for (const Script script : data::kScripts) {
-      entry.twins[index_of(script)] = class_of(data::twin_in(script, c));
+      entry.twins[index_of(script)] = class_of(data::homoglyph_in(script, c));
     }
     entry.digit = class_of(data::digit_like(c));
     entry.is_digit = c >= U'0' && c <= U'9';

@@ -16,7 +16,7 @@ Config from_yaml(const std::string& yaml) {
 }
 
 Config from_arguments(const std::vector<std::string>& arguments) {
-  return load_config(split_config_arguments(arguments));
+  return load_config(split_config_arguments(arguments), {});
 }
 
 TEST(Config, MistakesNameTheirLineAndRemedy) {

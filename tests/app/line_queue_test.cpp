@@ -5,15 +5,15 @@
 #include <gtest/gtest.h>
 
 #include "app/review/coverage.h"
-#include "data/base/random.h"
+#include "data/system/random.h"
 
 namespace crnn::app {
 namespace {
 
 TEST(LineQueue, GivesWhatWeighingEveryLineWould) {
   data::Random random{1};
-  std::vector<Verdict> lines(300);
-  for (Verdict& line : lines) {
+  std::vector<Assessment> lines(300);
+  for (Assessment& line : lines) {
     for (auto left = 1 + random.below(30); left > 0; --left) {
       line.text += static_cast<char32_t>(U'a' + random.below(1 + random.below(60)));
       line.confidence.push_back(static_cast<float>(random.uniform(0.3, 1)));

@@ -7,7 +7,7 @@
 #include <unicode/uchar.h>
 #include <unicode/uscript.h>
 
-#include "data/base/random.h"
+#include "data/system/random.h"
 #include "data/text/bidi.h"
 #include "data/text/icu_string.h"
 #include "data/text/look_alikes.h"
@@ -41,7 +41,7 @@ TEST(AgainstIcu, TwinsAreConfusableAndOfTheScriptAskedFor) {
   int twins = 0;
   for (char32_t c = 0; c < 0x2000; ++c) {
     for (const Script script : kScripts) {
-      const std::optional<char32_t> twin = twin_in(script, c);
+      const std::optional<char32_t> twin = homoglyph_in(script, c);
       if (!twin) continue;
       ++twins;
       EXPECT_EQ(u_getIntPropertyValue(static_cast<UChar32>(*twin), UCHAR_SCRIPT),

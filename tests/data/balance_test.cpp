@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "data/base/file.h"
 #include "data/dataset/open_sources.h"
-#include "data/image/encode.h"
+#include "data/image/codecs/encode.h"
+#include "data/system/file.h"
 
 namespace crnn::data {
 namespace {
@@ -31,7 +31,8 @@ std::map<Text, int> drawn_with(double balance) {
   Dataset data = load_dataset(options, {{}, {}, [](int frames) { return frames; }}, 1, 1);
   const Sampler sampler(open_training_sources(data, {}), 1, 1);
   std::map<Text, int> counts;
-  for (const Draw& draw : sampler.survey(900)) ++counts[draw.source->line(draw.index, {}).label];
+  for (const Draw& draw : sampler.first_draws(900))
+    ++counts[draw.source->line(draw.index, {}).label];
   fs::remove_all(folder);
   return counts;
 }

@@ -3,10 +3,10 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "data/base/prefetcher.h"
-#include "data/base/random.h"
-#include "data/batching/training_batch.h"
 #include "data/dataset/distorted_source.h"
+#include "data/dataset/training_batch.h"
+#include "data/system/prefetcher.h"
+#include "data/system/random.h"
 
 namespace crnn::data {
 namespace {

@@ -2,9 +2,9 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "data/image/augment.h"
-#include "data/image/decode.h"
-#include "data/image/image_cache.h"
+#include "data/augment/augment.h"
+#include "data/dataset/image_cache.h"
+#include "data/image/codecs/decode.h"
 #include "data/image/opencv.h"
 #include "tests/support/expect.h"
 

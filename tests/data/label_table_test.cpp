@@ -1,7 +1,6 @@
-#include "data/sources/table/label_table.h"
+#include "data/sources/rows/label_table.h"
 
 #include <rapidcheck.h>
-#include <spdlog/spdlog.h>
 
 #include "tests/support/expect.h"
 
@@ -11,7 +10,6 @@ namespace {
 using Rows = std::vector<std::pair<std::string, std::string>>;
 
 Rows rows_of(const std::string& text, std::optional<bool> quoting = {}) {
-  spdlog::set_level(spdlog::level::off);
   Rows rows;
   parse_label_table(text, "labels.csv", quoting,
                     [&](const LabelRow& row) { rows.emplace_back(row.image, row.label); });

@@ -1,4 +1,4 @@
-#include "data/image/normalize_line.h"
+#include "data/image/line/normalize_line.h"
 
 #include <opencv2/imgproc.hpp>
 #include <rapidcheck.h>

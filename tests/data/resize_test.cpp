@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 #include <opencv2/imgproc.hpp>
 
-#include "data/base/random.h"
 #include "data/image/opencv.h"
+#include "data/system/random.h"
 
 namespace crnn::data {
 namespace {

@@ -4,9 +4,9 @@
 #include <opencv2/imgcodecs.hpp>
 #include <rapidcheck.h>
 
-#include "data/base/folders.h"
-#include "data/image/cut_line.h"
-#include "data/image/header.h"
+#include "data/image/codecs/header.h"
+#include "data/page/cut_line.h"
+#include "data/system/folders.h"
 #include "data/text/bidi.h"
 #include "data/text/look_alikes.h"
 #include "tests/support/expect.h"

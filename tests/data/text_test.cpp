@@ -2,7 +2,7 @@
 
 #include <rapidcheck.h>
 
-#include "data/base/file.h"
+#include "data/system/file.h"
 #include "data/text/bidi.h"
 #include "data/text/character_names.h"
 #include "data/text/charset.h"

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "data/base/random.h"
+#include "data/system/random.h"
 
 namespace crnn::data {
 namespace {

@@ -1,4 +1,4 @@
-"""What a machine without a usable card is told. tests/app/doctor_test.cpp has the other cases."""
+"""What a machine without a usable card is told. tests/model/diagnosis_test.cpp has the other cases."""
 
 import json
 import subprocess

@@ -1,14 +1,11 @@
 // Any bytes, as a config of either dialect or as an opt.txt, must give an InputError or a Config.
 
-#include <spdlog/spdlog.h>
-
 #include "app/config/easyocr_config.h"
 #include "app/config/native.h"
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 #include "data/text/text_file.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  spdlog::set_level(spdlog::level::off);
   for (const std::string source : {"opt.txt", "config.yaml"}) {
     try {
       const std::string text =

@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
-#include "data/base/input_error.h"
-#include "data/image/decode.h"
-#include "data/image/scale.h"
+#include "data/image/codecs/decode.h"
+#include "data/image/line/scale.h"
+#include "data/system/input_error.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace crnn::data;

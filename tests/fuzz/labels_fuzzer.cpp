@@ -3,12 +3,10 @@
 #include <cstdlib>
 #include <fstream>
 
-#include <spdlog/spdlog.h>
-
-#include "data/base/input_error.h"
 #include "data/dataset/checks.h"
-#include "data/image/header.h"
-#include "data/sources/discover.h"
+#include "data/image/codecs/header.h"
+#include "data/sources/layouts/discover.h"
+#include "data/system/input_error.h"
 #include "data/text/bidi.h"
 
 namespace {
@@ -22,7 +20,6 @@ struct Scratch {
     std::string pattern = (fs::temp_directory_path() / "crnn-fuzz-XXXXXX").string();
     if (mkdtemp(pattern.data()) == nullptr) std::abort();
     folder = pattern;
-    spdlog::set_level(spdlog::level::off);
   }
   ~Scratch() { fs::remove_all(folder); }
 };

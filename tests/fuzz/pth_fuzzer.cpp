@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 #include "model/easyocr/infer_architecture.h"
 #include "model/io/pth/reader.h"
 #include "model/io/pth/writer.h"

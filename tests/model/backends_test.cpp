@@ -1,11 +1,15 @@
 #include <ATen/ops/arange.h>
+#include <ATen/ops/batch_norm.h>
+#include <ATen/ops/conv2d.h>
+#include <ATen/ops/max_pool2d.h>
 #include <gtest/gtest.h>
 
 #include "model/backends/cpu/backend.h"
 #include "model/backends/torch/backend.h"
 #include "model/backends/torch/forward.h"
-#include "model/training_layers.h"
+#include "model/graph/training_layers.h"
 #include "tests/support/random_weights.h"
+#include "tests/support/toy_map_network.h"
 
 namespace crnn::model {
 namespace {
@@ -40,9 +44,10 @@ TEST(Backends, GiveEachLineWhatTrainingGivesItAlone) {
         random_batch(architecture.input_channels, 50, {8, 9, 10, 11, 37, 80});
     const at::Tensor images = normalized_images(pixels_of(batch));
     const NetworkOutput masked = forward(network, tensors, images, batch.widths);
-    const std::vector<Array> results[] = {cpu_backend(model, 1).run(batch),
-                                          cpu_backend(model, 3).run(batch),
-                                          torch_backend(model, "cpu", Precision::fp32).run(batch)};
+    const std::vector<Array> results[] = {
+        cpu_backend(model, 1).run(batch), cpu_backend(model, 3).run(batch),
+        torch_backend(network_of(model.spec.architecture), model.weights, "cpu", Precision::fp32)
+            .run(batch)};
     EXPECT_TRUE(results[0] == results[1]) << "the number of threads changes the bits";
     for (int i = 0; i < std::ssize(batch.widths); ++i) {
       const at::Tensor line = images.narrow(0, i, 1).narrow(3, 0, batch.widths[i]);
@@ -55,6 +60,41 @@ TEST(Backends, GiveEachLineWhatTrainingGivesItAlone) {
       }
     }
   }
+}
+
+/// `toy_map_network`, written out in LibTorch's own operators. Gives [rows, columns, classes].
+at::Tensor toy_map(const Tensors& tensors, const at::Tensor& image) {
+  const auto convolve = [&](const std::string& name, const at::Tensor& x) {
+    return at::conv2d(x, tensors.at(name + ".weight"), tensors.at(name + ".bias"), 1, 1).relu();
+  };
+  const auto norm = [&](const std::string& name) { return tensors.at("down_norm." + name); };
+  const at::Tensor fine = at::max_pool2d(convolve("fine", image), 2);
+  at::Tensor x = at::conv2d(fine, tensors.at("down.weight"), {}, 1, 1);
+  x = at::batch_norm(x, norm("weight"), norm("bias"), norm("running_mean"), norm("running_var"),
+                     false, 0, 1e-5, false);
+  x = convolve("coarse", at::max_pool2d(x.relu(), 2));
+  x = x.repeat_interleave(2, 2).repeat_interleave(2, 3).add(fine).relu();
+  x = x.add(convolve("mix", x)).add(x).relu();
+  return x[0].permute({1, 2, 0}).matmul(tensors.at("head.weight").t()).add(tensors.at("head.bias"));
+}
+
+TEST(Backends, GiveAMapThroughUpsamplingAndSkipConnections) {
+  const Network network = toy_map_network();
+  const Weights weights = random_weights(network);
+  const data::ImageBatch batch = random_batch(1, 12, {4, 20, 32});
+  const at::Tensor images = normalized_images(pixels_of(batch));
+  for (const Backend& backend : {cpu_backend(network, weights, 2),
+                                 torch_backend(network, weights, "cpu", Precision::fp32)}) {
+    const std::vector<Array> maps = backend.run(batch);
+    for (int i = 0; i < std::ssize(batch.widths); ++i) {
+      const at::Tensor expected = toy_map(to_tensors(weights, at::kCPU),
+                                          images.narrow(0, i, 1).narrow(3, 0, batch.widths[i]));
+      ASSERT_EQ(maps[i].shape, expected.sizes().vec());
+      EXPECT_LT(difference(expected, to_tensors({{"x", maps[i]}}, at::kCPU).at("x")), 1e-5);
+    }
+  }
+  EXPECT_EQ(feature_extent(network, {12, 20}), (Extent{6, 10}));
+  EXPECT_EQ(feature_extent(network, {12, 22}), (Extent{0, 0}));
 }
 
 TEST(Backends, Int8IsNearFp32AndTheSameInAnyBatch) {
@@ -87,7 +127,9 @@ TEST(Backends, TilesOfALongLineJoinWithoutASeam) {
     const Model model{{architecture, {}, {}, {}}, random_weights(network_of(architecture))};
     const data::ImageBatch batch = random_batch(1, 32, {4101, 4400, 8803});
     const std::vector<Array> ours = cpu_backend(model, 2).run(batch);
-    const std::vector<Array> whole = torch_backend(model, "cpu", Precision::fp32).run(batch);
+    const std::vector<Array> whole =
+        torch_backend(network_of(model.spec.architecture), model.weights, "cpu", Precision::fp32)
+            .run(batch);
     for (std::size_t i = 0; i < whole.size(); ++i) {
       const Tensors both = to_tensors({{"ours", ours[i]}, {"whole", whole[i]}}, at::kCPU);
       EXPECT_LT(difference(both.at("ours"), both.at("whole")), 1e-5) << family << i;

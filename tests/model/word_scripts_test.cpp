@@ -6,7 +6,7 @@
 
 #include <gtest/gtest.h>
 
-#include "data/base/random.h"
+#include "data/system/random.h"
 
 namespace crnn::model {
 namespace {

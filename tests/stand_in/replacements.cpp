@@ -3,16 +3,17 @@
 
 #include <cstdlib>
 
-#include "app/runtime/card.h"
-#include "app/train/step/graph.h"
 #include "ctc/cpu/loss.h"
 #include "ctc/torch/device.h"
+#include "model/device/torch/choose_card.h"
+#include "model/train/step/cuda_graph.h"
 #include "tests/stand_in/device.h"
 
-namespace crnn::app {
+namespace crnn::model {
 
-std::optional<ChosenCard> choose_card(const std::string& /*asked*/, const Ranks& /*ranks*/) {
-  return {{stand_in::kDevice, model::Precision::bf16}};
+std::optional<ChosenCard> choose_card(const std::string& /*asked*/, const Ranks& /*ranks*/,
+                                      const Log& /*log*/) {
+  return {{stand_in::kDevice, Precision::bf16}};
 }
 
 std::function<void()> capture_graph(const std::function<void()>& work) {
@@ -22,7 +23,7 @@ std::function<void()> capture_graph(const std::function<void()>& work) {
   });
 }
 
-}  // namespace crnn::app
+}  // namespace crnn::model
 
 namespace crnn::ctc::device {
 

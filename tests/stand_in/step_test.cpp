@@ -8,18 +8,20 @@
 #include <gtest/gtest.h>
 #include <opencv2/core.hpp>
 
-#include "app/runtime/open_reader.h"
-#include "app/train/step/graph_cache.h"
-#include "app/train/step/learner.h"
 #include "data/image/opencv.h"
-#include "model/training_layers.h"
+#include "model/device/open_reader.h"
+#include "model/device/torch/start_device.h"
+#include "model/graph/training_layers.h"
+#include "model/train/step/cuda_graph_cache.h"
+#include "model/train/step/learner.h"
+#include "model/train/tasks/recognition/ctc_loss.h"
 #include "tests/stand_in/device.h"
 #include "tests/support/random_weights.h"
 
 namespace crnn::stand_in {
 namespace {
 
-using app::OptimizerKind;
+using model::OptimizerKind;
 using model::Precision;
 
 constexpr int kClasses = 5;
@@ -28,18 +30,18 @@ constexpr OptimizerKind kOptimizers[] = {OptimizerKind::muon, OptimizerKind::ada
 
 /// With every layer of the default network. Muon gets tall matrices and wide ones, of several
 /// sizes.
-app::Learner learner_on(const std::string& device, Precision precision, OptimizerKind kind) {
+model::Learner learner_on(const std::string& device, Precision precision, OptimizerKind kind) {
   const model::Network network = model::network_of({{}, 1, 32, 16, kClasses});
   model::Weights weights = model::random_weights(network);
   model::add_training_norms(weights, network);
   model::add_auxiliary_head(weights, network);
   // Under Adam's usual epsilon, a gradient that is only rounding would make a whole step.
-  const app::OptimizerConfig optimizer{.kind = kind, .lr = {}, .eps = 1e-4, .weight_decay = 0.1};
-  return {network, weights, {optimizer, 0.3}, {device, precision}};
+  const model::OptimizerOptions optimizer{.kind = kind, .lr = {}, .eps = 1e-4, .weight_decay = 0.1};
+  return {network, weights, {model::ctc_loss(0.3), optimizer}, {device, precision}};
 }
 
 /// Each seed has other pixels and labels.
-data::TrainingBatch random_batch(std::uint64_t seed, int width = 48) {
+model::Batch random_batch(std::uint64_t seed, int width = 48) {
   data::Random random{seed};
   data::TrainingBatch batch{{32, width, 1, {}, {width, width}}, {}, {}};
   for (int i = 0; i < 2 * 32 * width; ++i) batch.images.pixels.push_back(random.below(256));
@@ -47,11 +49,11 @@ data::TrainingBatch random_batch(std::uint64_t seed, int width = 48) {
     const int length = batch.target_lengths.emplace_back(1 + random.below(4));
     for (int i = 0; i < length; ++i) batch.targets.push_back(1 + random.below(kClasses - 1));
   }
-  return batch;
+  return model::to_ctc_batch(batch);
 }
 
 /// Two shapes in turn, with a new rate every time.
-model::Weights train(app::Learner& learner, int steps) {
+model::Weights train(model::Learner& learner, int steps) {
   for (int step = 0; step < steps; ++step) {
     const int width = step % 2 == 0 ? 48 : 64;
     const std::vector batches = {random_batch(2 * step, width), random_batch(2 * step + 1, width)};
@@ -84,7 +86,7 @@ TEST(Step, NeverWaitsAndLaunchesFewOperators) {
   for (const Precision precision : {Precision::fp32, Precision::bf16, Precision::fp16}) {
     for (const OptimizerKind kind : kOptimizers) {
       SCOPED_TRACE(data::name_of(precision) + " " + data::name_of(kind));
-      app::Learner learner = learner_on(kDevice, precision, kind);
+      model::Learner learner = learner_on(kDevice, precision, kind);
       const std::vector batches = {random_batch(1)};
       const auto step = [&] { return count_during([&] { learner.step(batches, 0.01); }); };
       const Counts eager = step();
@@ -102,8 +104,8 @@ TEST(Step, NeverWaitsAndLaunchesFewOperators) {
 
 TEST(Step, MovesEachTensorAsTheCpuDoes) {
   for (const OptimizerKind kind : kOptimizers) {
-    app::Learner on_cpu = learner_on("cpu", Precision::fp32, kind);
-    app::Learner on_device = learner_on(kDevice, Precision::fp32, kind);
+    model::Learner on_cpu = learner_on("cpu", Precision::fp32, kind);
+    model::Learner on_device = learner_on(kDevice, Precision::fp32, kind);
     const model::Weights start = on_cpu.weights();
     const model::Weights expected = train(on_cpu, 3);
     for (const auto& [name, array] : train(on_device, 3)) {
@@ -116,8 +118,8 @@ TEST(Step, MovesEachTensorAsTheCpuDoes) {
 
 TEST(Step, GraphsAndAFailedCaptureGiveTheSameBits) {
   for (const Precision precision : {Precision::bf16, Precision::fp16}) {
-    app::Learner with_graphs = learner_on(kDevice, precision, OptimizerKind::muon);
-    app::Learner without = learner_on(kDevice, precision, OptimizerKind::muon);
+    model::Learner with_graphs = learner_on(kDevice, precision, OptimizerKind::muon);
+    model::Learner without = learner_on(kDevice, precision, OptimizerKind::muon);
     const model::Weights expected = train(with_graphs, 5);
     setenv("STAND_IN_CAPTURE_FAILS", "1", 1);
     EXPECT_TRUE(train(without, 5) == expected);
@@ -130,7 +132,7 @@ TEST(Step, GraphsAndAFailedCaptureGiveTheSameBits) {
 TEST(Step, LearnsABatchInBf16WithAnyCudnn) {
   for (const bool old_cudnn : {true, false}) {
     if (old_cudnn) setenv("STAND_IN_OLD_CUDNN", "1", 1);
-    app::Learner learner = learner_on(kDevice, Precision::bf16, OptimizerKind::muon);
+    model::Learner learner = learner_on(kDevice, Precision::bf16, OptimizerKind::muon);
     unsetenv("STAND_IN_OLD_CUDNN");
     const std::vector batches = {random_batch(1)};
     std::vector<double> losses;
@@ -143,16 +145,20 @@ TEST(Step, LearnsABatchInBf16WithAnyCudnn) {
   }
 }
 
+model::Compute start_device(int threads) {
+  return model::start_libtorch({.device = "cuda", .threads = threads},
+                               std::make_shared<model::Ranks>(), model::Work::reading, {});
+}
+
 TEST(Process, LeavesTheCoresToTheLoaderAndCudnnInFullPrecision) {
   const int usual_threads = at::get_num_threads();
-  const app::Compute compute =
-      app::start_compute({.device = "cuda", .precision = {}, .threads = 3});
+  const model::Compute compute = start_device(3);
   EXPECT_EQ(compute.threads, 3);
   EXPECT_EQ(at::get_num_threads(), 1);
   at::set_num_threads(usual_threads);
 
   EXPECT_FALSE(at::globalContext().allowTF32CuDNN());
-  app::Learner learner = learner_on(kDevice, Precision::bf16, OptimizerKind::muon);
+  model::Learner learner = learner_on(kDevice, Precision::bf16, OptimizerKind::muon);
   train(learner, 1);
   EXPECT_FALSE(at::globalContext().allowTF32CuDNN());
 }
@@ -171,8 +177,8 @@ TEST(Reading, WaitsOnceABatchAndAgreesWithTheCpu) {
     model::ReadOptions options{.batch_size = 3, .keep_logits = true};
     options.decoding.beam.emplace();
     options.decoding.n_best = 3;
-    const std::vector<model::Reading> expected = app::open_reader(model, {}, options).read(lines);
-    const model::Reader reader = app::open_reader(model, {kDevice}, options);
+    const std::vector<model::Reading> expected = model::open_reader(model, {}, options).read(lines);
+    const model::Reader reader = model::open_reader(model, start_device(1), options);
     std::vector<model::Reading> found;
     EXPECT_EQ(count_during([&] { found = reader.read(lines); }).syncs, 2);
     for (std::size_t i = 0; i < lines.size(); ++i) {

@@ -4,7 +4,7 @@
 
 #include <gtest/gtest.h>
 
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 
 namespace crnn {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "data/base/random.h"
+#include "data/system/random.h"
 #include "model/families/table.h"
-#include "model/initialize.h"
+#include "model/graph/initialize.h"
 
 namespace crnn::model {
 

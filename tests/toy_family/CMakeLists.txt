@@ -8,5 +8,5 @@ string(REPLACE "\n  };" "\n      {\"toy\", describe_toy, 8, \"\"},\n  };" text "
 file(CONFIGURE OUTPUT table.cc CONTENT "${text}" @ONLY)
 
 add_executable(crnn_toy_family
-  ${PROJECT_SOURCE_DIR}/app/main.cpp toy.cpp ${CMAKE_CURRENT_BINARY_DIR}/table.cc)
-target_link_libraries(crnn_toy_family PRIVATE crnn_whole crnn_warnings)
+  ${PROJECT_SOURCE_DIR}/app/cli/main.cpp toy.cpp ${CMAKE_CURRENT_BINARY_DIR}/table.cc)
+target_link_libraries(crnn_toy_family PRIVATE crnn_torch_app crnn_warnings)

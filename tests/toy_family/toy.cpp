@@ -1,5 +1,5 @@
-// A family that shares no shape and no name with EasyOCR's: a strided 5x5 convolution, a frame
-// every two pixels, no batch norm, and one BiLSTM layer.
+// A family that has no shape and no name in common with EasyOCR's: a strided 5x5 convolution, a
+// frame every two pixels, no batch norm, an upsampled path with a skip connection, and one BiLSTM.
 
 #include "model/families/table.h"
 
@@ -11,9 +11,14 @@ Network describe_toy(const Architecture& architecture) {
   constexpr Window kStem{.kernel = {5, 5}, .stride = {2, 2}, .padding = {2, 2}};
   constexpr Window kQuarterHeight{.kernel = {4, 1}, .stride = {4, 1}};
   Network network;
-  network.features = {{{{"stem", architecture.input_channels, c / 2, kStem, "", true, kHalveHeight},
-                        {"body", c / 2, c, kSame3x3, "", true, kQuarterHeight},
-                        {"neck", c, c, {.kernel = {2, 3}}}}}};
+  Graph& graph = network.features;
+  const Graph::Value stem =
+      graph.add({"stem", architecture.input_channels, c / 2, kStem, "", true, kHalveHeight});
+  graph.add({"coarse", c / 2, c / 2, kSame3x3, "", true, kHalveHeight});
+  graph.add(Upsample{{2, 1}});
+  graph.add(Sum{.relu = false}, graph.output(), stem);
+  graph.add({"body", c / 2, c, kSame3x3, "", true, kQuarterHeight});
+  graph.add({"neck", c, c, {.kernel = {2, 3}}});
   if (hidden > 0) network.sequence = {{{"lstm", c, hidden}, {"mix", 2 * hidden, hidden}}};
   network.head = {"out", hidden > 0 ? hidden : c, architecture.classes};
   return network;

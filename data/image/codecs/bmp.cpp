@@ -5,8 +5,8 @@
 #include <array>
 #include <bit>
 
-#include "data/base/numbers.h"
 #include "data/image/codecs/codecs.h"
+#include "data/system/numbers.h"
 
 namespace crnn::data {
 namespace {

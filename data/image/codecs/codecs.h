@@ -4,9 +4,9 @@
 #include <string_view>
 #include <variant>
 
-#include "data/base/input_error.h"
-#include "data/image/header.h"
+#include "data/image/codecs/header.h"
 #include "data/image/raster.h"
+#include "data/system/input_error.h"
 
 // A decoder for each format. `header` has been checked against the limit on pixels. They throw
 // InputError, without a place, and print nothing.

@@ -1,7 +1,7 @@
 #include "data/image/codecs/netpbm.h"
 
-#include "data/base/numbers.h"
 #include "data/image/codecs/codecs.h"
+#include "data/system/numbers.h"
 
 namespace crnn::data {
 

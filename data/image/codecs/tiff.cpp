@@ -2,9 +2,9 @@
 #include <array>
 #include <cstring>
 
-#include "data/base/numbers.h"
 #include "data/image/codecs/codecs.h"
 #include "data/image/codecs/tiff_file.h"
+#include "data/system/numbers.h"
 
 namespace crnn::data {
 namespace {

@@ -1,5 +1,7 @@
-#include "data/page/page_samples.h"
+#include "data/page/formats/alto.h"
+
 #include "data/sources/layouts/layout.h"
+#include "data/sources/layouts/page_samples.h"
 
 namespace crnn::data {
 namespace {

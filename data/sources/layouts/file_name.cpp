@@ -1,7 +1,7 @@
 // The label is the image's name: TEXT_7.jpg or 7_TEXT.jpg from TRDG, 7_TEXT_42.jpg from MJSynth, or
 // plain TEXT.jpg.
 
-#include "data/image/header.h"
+#include "data/image/codecs/header.h"
 #include "data/sources/layouts/layout.h"
 
 namespace crnn::data {

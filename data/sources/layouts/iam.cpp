@@ -1,10 +1,10 @@
-// IAM's lines.txt, words.txt and sentences.txt: an ID, the segmentation's verdict and its numbers,
-// and the label with a bar for each space.
+// IAM's lines.txt, words.txt and sentences.txt: an ID, the segmentation's assessment and its
+// numbers, and the label with a bar for each space.
 
 #include <algorithm>
 
 #include "data/sources/layouts/layout.h"
-#include "data/sources/row_samples.h"
+#include "data/sources/layouts/row_samples.h"
 #include "data/text/text_file.h"
 
 namespace crnn::data {
@@ -15,20 +15,21 @@ bool is_comment(std::string_view line) {
 }
 
 /// Such as `a01-000u-00 ok 154 19 408 746 1661 89 A|MOVE`. A sentence has a number before its
-/// verdict, and a word has its part of speech in place of the last number.
+/// assessment, and a word has its part of speech in place of the last number.
 LabelRow row_of(std::string_view line, int number) {
   constexpr std::size_t kFromVerdictToLabel = 7;
   const std::vector<std::string_view> cells = split(line, ' ');
-  for (const std::size_t verdict : {1, 2}) {
-    if (cells.size() <= verdict + kFromVerdictToLabel) break;
-    const bool has_verdict = cells[verdict] == "ok" || cells[verdict] == "err";
+  for (const std::size_t assessment : {1, 2}) {
+    if (cells.size() <= assessment + kFromVerdictToLabel) break;
+    const bool has_verdict = cells[assessment] == "ok" || cells[assessment] == "err";
     const auto is_number = [](std::string_view cell) {
       return !cell.empty() && cell.find_first_not_of("-0123456789") == std::string_view::npos;
     };
-    if (!has_verdict || !std::ranges::all_of(std::span(cells).subspan(verdict + 1, 5), is_number)) {
+    if (!has_verdict ||
+        !std::ranges::all_of(std::span(cells).subspan(assessment + 1, 5), is_number)) {
       continue;
     }
-    std::string label(cells[verdict + kFromVerdictToLabel].begin(), line.end());
+    std::string label(cells[assessment + kFromVerdictToLabel].begin(), line.end());
     std::ranges::replace(label, '|', ' ');
     return {number, std::string(cells[0]), std::move(label)};
   }
@@ -52,7 +53,7 @@ void parse(std::string_view text, const std::string& /*source*/, const RowSink& 
 
 void list(const FolderIndex& folder, std::span<const std::string> names,
           const ListingOptions& options, Listing& listing) {
-  add_row_files(folder.path, names, options.encoding, listing, parse);
+  add_row_files(folder.path, names, options, listing, parse);
 }
 
 }  // namespace

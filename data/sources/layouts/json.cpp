@@ -6,10 +6,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "data/base/input_error.h"
-#include "data/sources/json_row.h"
 #include "data/sources/layouts/layout.h"
-#include "data/sources/row_samples.h"
+#include "data/sources/layouts/row_samples.h"
+#include "data/sources/rows/json_row.h"
+#include "data/system/input_error.h"
 #include "data/text/text_file.h"
 
 namespace crnn::data {
@@ -53,14 +53,14 @@ Json parse_json(std::string_view text, const std::string& source, bool must_be_v
 
 /// A record's number stands for its line.
 void parse_document(const Json& document, const std::string& source, JsonRows& rows,
-                    const RowSink& sink) {
+                    const RowSink& sink, const Log& log) {
   const Json& records = document.contains("data_list") ? document.at("data_list") : document;
   std::vector<Json> sampled;
   for (const Json& record : records) {
     if (std::ssize(sampled) == LabelField::kRowsToSample) break;
     sampled.push_back(record);
   }
-  rows.choose_key(sampled, source);
+  rows.choose_key(sampled, source, log);
   int number = 0;
   for (const auto& item : records.items()) {
     if (records.is_object() && item.value().is_string()) {
@@ -81,15 +81,16 @@ std::vector<Json> first_records(std::string_view text, const std::string& source
   return records;
 }
 
-void parse(std::string_view text, const std::string& source, JsonRows rows, const RowSink& sink) {
+void parse(std::string_view text, const std::string& source, JsonRows rows, const RowSink& sink,
+           const Log& log) {
   const bool list = text.find('[') < text.find('{');
   const std::vector<Json> first = list ? std::vector<Json>() : first_records(text, source);
   const auto is_row = [&](const Json& record) { return !rows.row(record, 0).image.empty(); };
   if (list || (has_extension(source, {".json"}) && std::ranges::none_of(first, is_row))) {
-    parse_document(parse_json(text, source, true), source, rows, sink);
+    parse_document(parse_json(text, source, true), source, rows, sink, log);
     return;
   }
-  rows.choose_key(first, source);
+  rows.choose_key(first, source, log);
   for (int number = 1; !text.empty(); ++number) {
     const std::string_view line = strip(take_line(text));
     if (!line.empty()) sink(rows.row(parse_json(line, source, false), number));
@@ -98,9 +99,9 @@ void parse(std::string_view text, const std::string& source, JsonRows rows, cons
 
 void list(const FolderIndex& folder, std::span<const std::string> names,
           const ListingOptions& options, Listing& listing) {
-  add_row_files(folder.path, names, options.encoding, listing,
+  add_row_files(folder.path, names, options, listing,
                 [&](std::string_view text, const std::string& source, const RowSink& sink) {
-                  parse(text, source, JsonRows(options.label_column), sink);
+                  parse(text, source, JsonRows(options.label_column), sink, options.log);
                 });
 }
 

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "data/base/folders.h"
 #include "data/sources/listing.h"
+#include "data/system/folders.h"
 
 namespace crnn::data {
 

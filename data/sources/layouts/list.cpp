@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "data/sources/layouts/layout.h"
-#include "data/sources/row_samples.h"
+#include "data/sources/layouts/row_samples.h"
 #include "data/text/text_file.h"
 
 namespace crnn::data {
@@ -50,7 +50,7 @@ void parse(std::string_view text, const std::string& /*source*/, const RowSink& 
 
 void list(const FolderIndex& folder, std::span<const std::string> names,
           const ListingOptions& options, Listing& listing) {
-  add_row_files(folder.path, names, options.encoding, listing, parse);
+  add_row_files(folder.path, names, options, listing, parse);
 }
 
 }  // namespace

@@ -11,11 +11,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "data/base/file.h"
-#include "data/base/input_error.h"
-#include "data/sources/json_row.h"
 #include "data/sources/layouts/layout.h"
-#include "data/sources/row_samples.h"
+#include "data/sources/layouts/row_samples.h"
+#include "data/sources/rows/json_row.h"
+#include "data/system/file.h"
+#include "data/system/input_error.h"
 
 namespace crnn::data {
 namespace fs = std::filesystem;
@@ -154,7 +154,8 @@ LabelRow record_at(const Database& database, int number) {
   return JsonRows().row(nlohmann::json::parse(text, nullptr, false), number);
 }
 
-void list_database(const std::string& file, const fs::path& folder, Listing& listing) {
+void list_database(const std::string& file, const fs::path& folder, const Log& log,
+                   Listing& listing) {
   const auto database = std::make_shared<Database>(file);
   const int count = database->count();
   // DTRB counts from 1, and some other writers from 0.
@@ -164,7 +165,7 @@ void list_database(const std::string& file, const fs::path& folder, Listing& lis
       for (int i = 0; i < count; ++i) sink(record_at(*database, first + i));
     };
     // The database's folder stands where a label file would.
-    add_rows(fs::path(join_path(fs::absolute(folder), "")).parent_path(), read, listing);
+    add_rows(fs::path(join_path(fs::absolute(folder), "")).parent_path(), read, log, listing);
     return;
   }
   for (int number = first; number - first < count; ++number) {
@@ -185,9 +186,10 @@ bool recognizes(const fs::path& /*folder*/, const std::string& name) {
 }
 
 void list(const FolderIndex& folder, std::span<const std::string> names,
-          const ListingOptions& /*options*/, Listing& listing) {
+          const ListingOptions& options, Listing& listing) {
   for (const std::string& name : names) {
-    list_database(join_path(folder.path, name), folder.path.empty() ? "." : folder.path, listing);
+    list_database(join_path(folder.path, name), folder.path.empty() ? "." : folder.path,
+                  options.log, listing);
   }
 }
 

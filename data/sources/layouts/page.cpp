@@ -1,5 +1,6 @@
-#include "data/page/page_samples.h"
+#include "data/page/formats/page_xml.h"
 #include "data/sources/layouts/layout.h"
+#include "data/sources/layouts/page_samples.h"
 
 namespace crnn::data {
 namespace {

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <map>
 
-#include "data/base/file.h"
-#include "data/base/input_error.h"
-#include "data/image/header.h"
+#include "data/image/codecs/header.h"
 #include "data/sources/layouts/layout.h"
-#include "data/sources/text_reader.h"
+#include "data/system/file.h"
+#include "data/system/input_error.h"
 #include "data/text/text_file.h"
+#include "data/text/text_reader.h"
 
 namespace crnn::data {
 namespace fs = std::filesystem;
@@ -46,7 +46,7 @@ std::optional<int> label_file_for(const fs::path& image, const LabelFiles& label
 }
 
 void list_pairs(const FolderIndex& folder, std::span<const std::string> names,
-                std::string_view suffix, const std::string& encoding, Listing& listing) {
+                std::string_view suffix, const ListingOptions& options, Listing& listing) {
   const auto store = std::make_shared<PairStore>();
   store->folder = folder.path;
   store->label_files.assign(names.begin(), names.end());
@@ -54,7 +54,7 @@ void list_pairs(const FolderIndex& folder, std::span<const std::string> names,
   for (int i = 0; i < std::ssize(names); ++i) {
     labels[names[i].substr(0, names[i].size() - suffix.size())] = i;
   }
-  TextReader reader(encoding);
+  TextReader reader(options.encoding, options.log);
   std::vector<bool> paired(names.size());
   for (const std::string& name : folder.names) {
     if (!is_image_name(name)) continue;
@@ -93,7 +93,7 @@ bool recognizes(const fs::path& /*folder*/, const std::string& name) {
 template <const std::string_view& suffix>
 void list(const FolderIndex& folder, std::span<const std::string> names,
           const ListingOptions& options, Listing& listing) {
-  list_pairs(folder, names, suffix, options.encoding, listing);
+  list_pairs(folder, names, suffix, options, listing);
 }
 
 }  // namespace

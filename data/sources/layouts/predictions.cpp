@@ -4,8 +4,8 @@
 #include <ranges>
 
 #include "data/sources/layouts/layout.h"
-#include "data/sources/row_samples.h"
-#include "data/sources/table/csv_record.h"
+#include "data/sources/layouts/row_samples.h"
+#include "data/sources/rows/csv_record.h"
 #include "data/text/names.h"
 #include "data/text/text_file.h"
 
@@ -71,7 +71,7 @@ void parse(std::string_view text, const std::string& /*source*/, const RowSink& 
 
 void list(const FolderIndex& folder, std::span<const std::string> names,
           const ListingOptions& options, Listing& listing) {
-  add_row_files(folder.path, names, options.encoding, listing, parse);
+  add_row_files(folder.path, names, options, listing, parse);
 }
 
 }  // namespace

@@ -3,10 +3,8 @@
 
 #include <algorithm>
 
-#include <spdlog/spdlog.h>
-
 #include "data/sources/layouts/layout.h"
-#include "data/sources/row_samples.h"
+#include "data/sources/layouts/row_samples.h"
 #include "data/text/text_file.h"
 
 namespace crnn::data {
@@ -55,13 +53,13 @@ std::string joined(std::string_view tokens) {
   return label;
 }
 
-void parse(std::string_view text, const std::string& source, const RowSink& sink) {
+void parse(std::string_view text, const std::string& source, const RowSink& sink, const Log& log) {
   const bool has_spaces = text.find(kSpace) != std::string_view::npos;
   const bool tokens = has_spaces || is_spelt_as_tokens(text);
   if (tokens) {
-    spdlog::log(has_spaces ? spdlog::level::info : spdlog::level::warn,
-                "{}: its labels are spelt as tokens, which are joined; data.layout=list keeps them",
-                source);
+    log.write(has_spaces ? Log::Level::info : Log::Level::warning,
+              "{}: its labels are spelt as tokens, which are joined; data.layout=list keeps them",
+              source);
   }
   for (int number = 1; !text.empty(); ++number) {
     std::string_view row = strip(take_line(text));
@@ -72,7 +70,10 @@ void parse(std::string_view text, const std::string& source, const RowSink& sink
 
 void list(const FolderIndex& folder, std::span<const std::string> names,
           const ListingOptions& options, Listing& listing) {
-  add_row_files(folder.path, names, options.encoding, listing, parse);
+  add_row_files(folder.path, names, options, listing,
+                [&](std::string_view text, const std::string& source, const RowSink& sink) {
+                  parse(text, source, sink, options.log);
+                });
 }
 
 }  // namespace

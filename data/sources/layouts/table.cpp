@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "data/sources/layouts/layout.h"
-#include "data/sources/row_samples.h"
-#include "data/sources/table/label_table.h"
+#include "data/sources/layouts/row_samples.h"
+#include "data/sources/rows/label_table.h"
 #include "data/text/text_file.h"
 
 namespace crnn::data {
@@ -31,9 +31,10 @@ bool recognizes(const std::filesystem::path& folder, const std::string& name) {
 
 void list(const FolderIndex& folder, std::span<const std::string> names,
           const ListingOptions& options, Listing& listing) {
-  add_row_files(folder.path, names, options.encoding, listing,
+  add_row_files(folder.path, names, options, listing,
                 [&](std::string_view text, const std::string& source, const RowSink& sink) {
-                  parse_label_table(text, source, options.csv_quoting, sink, options.label_column);
+                  parse_label_table(text, source, options.csv_quoting, sink, options.label_column,
+                                    options.log);
                 });
 }
 

@@ -12,19 +12,40 @@ namespace {
 
 class CpuNetwork {
  public:
-  CpuNetwork(const Model& model, kernels::Threads threads, const Int8& int8)
-      : network_(network_of(model.spec.architecture)),
+  CpuNetwork(Network network, const Weights& weights, kernels::Threads threads, const Int8& int8)
+      : network_(std::move(network)),
         threads_(threads),
-        features_(network_, model.weights, threads, int8),
-        head_(network_.head, model.weights, int8) {
+        features_(network_, weights, threads, int8),
+        head_(network_.head, weights, int8) {
     sequence_.reserve(network_.sequence.size());
     for (const SequenceLayer& layer : network_.sequence) {
-      sequence_.emplace_back(layer, model.weights, int8);
+      sequence_.emplace_back(layer, weights, int8);
     }
   }
 
   std::vector<Array> run(const data::ImageBatch& batch) const {
     [[maybe_unused]] const kernels::FlushDenormals flushing;
+    return network_.output == Output::map ? run_maps(batch) : run_frames(batch);
+  }
+
+ private:
+  std::vector<Array> run_maps(const data::ImageBatch& batch) const {
+    const int classes = network_.head.outputs;
+    std::vector<Array> logits;
+    for (std::int64_t image = 0; image < std::ssize(batch.widths); ++image) {
+      const cpu::Activations features = features_.map(batch, image);
+      const auto [rows, columns] = features.size();
+      cpu::Sequence pixels(std::int64_t{rows} * columns, features.map.channels);
+      std::ranges::copy(features.values(), pixels.row(0));
+      pixels = head_.apply(pixels, threads_);
+      std::vector<float>& values = logits.emplace_back(Array{{rows, columns, classes}, {}}).values;
+      for (std::int64_t i = 0; i < pixels.rows; ++i)
+        values.insert(values.end(), pixels.row(i), pixels.row(i) + classes);
+    }
+    return logits;
+  }
+
+  std::vector<Array> run_frames(const data::ImageBatch& batch) const {
     std::vector<int> frames;
     frames.reserve(batch.widths.size());
     for (const int width : batch.widths) {
@@ -53,7 +74,6 @@ class CpuNetwork {
     return logits;
   }
 
- private:
   Network network_;
   kernels::Threads threads_;
   cpu::FeatureExtractor features_;
@@ -63,12 +83,13 @@ class CpuNetwork {
 
 }  // namespace
 
-Backend cpu_backend(const Model& model, int threads, const Int8& int8) {
+Backend cpu_backend(const Network& network, const Weights& weights, int threads, const Int8& int8) {
   [[maybe_unused]] const kernels::FlushDenormals flushing;
-  const auto network = std::make_shared<const CpuNetwork>(model, kernels::Threads(threads), int8);
+  const auto prepared =
+      std::make_shared<const CpuNetwork>(network, weights, kernels::Threads(threads), int8);
   // An LSTM's step fetches all of its weights, which takes as long as multiplying a few lines.
   constexpr int kLinesPerThread = 2 * kernels::kRowsAtOnce;
-  return {[network](const data::ImageBatch& batch) { return network->run(batch); },
+  return {[prepared](const data::ImageBatch& batch) { return prepared->run(batch); },
           kLinesPerThread};
 }
 

@@ -16,6 +16,11 @@ inline Int8 int8_if(bool wanted) {
 }
 
 /// Runs the model with our own kernels, and needs no LibTorch. Any number of threads may call it.
-Backend cpu_backend(const Model& model, int threads, const Int8& int8 = {});
+Backend cpu_backend(const Network& network, const Weights& weights, int threads,
+                    const Int8& int8 = {});
+
+inline Backend cpu_backend(const Model& model, int threads, const Int8& int8 = {}) {
+  return cpu_backend(network_of(model.spec.architecture), model.weights, threads, int8);
+}
 
 }  // namespace crnn::model

@@ -25,36 +25,17 @@ Activations normalized_line(const data::ImageBatch& batch, int64_t line, int lef
 
 FeatureExtractor::FeatureExtractor(const Network& network, const Weights& weights,
                                    kernels::Threads threads, const Int8& int8)
-    : stride_(frame_stride(network)), overlap_((receptive_width(network) / stride_ + 1) * stride_) {
-  // An image's channels are not padded, and every layer's are.
-  int64_t channels = network.features.front().layers.front().inputs;
-  blocks_.resize(network.features.size());
-  for (std::size_t i = 0; i < blocks_.size(); ++i) {
-    const auto& [layers, residual, shortcut] = network.features[i];
-    blocks_[i].residual = residual;
-    if (shortcut) blocks_[i].shortcut.emplace(*shortcut, weights, channels, threads, int8);
-    for (const ConvLayer& layer : layers) {
-      blocks_[i].layers.emplace_back(layer, weights, channels, threads, int8);
-      channels = kernels::padded(layer.outputs);
-    }
-  }
-}
+    : graph_(network.features, weights, threads, int8),
+      stride_(frame_stride(network)),
+      overlap_((receptive_width(network) / stride_ + 1) * stride_) {}
 
-Activations FeatureExtractor::Block::apply(const Activations& input) const {
-  Activations x = layers.front().apply(input);
-  for (const Convolution& layer : std::span(layers).subspan(1)) x = layer.apply(x);
-  if (residual) {
-    kernels::add_and_activate(x.values(),
-                              shortcut ? shortcut->apply(input).values() : input.values(),
-                              /*relu=*/true);
-  }
-  return x;
+Activations FeatureExtractor::map(const data::ImageBatch& batch, int64_t image) const {
+  return graph_.run(normalized_line(batch, image, 0, batch.widths[image]));
 }
 
 Activations FeatureExtractor::summed(const data::ImageBatch& batch, int64_t line, int left,
                                      int right) const {
-  Activations x = normalized_line(batch, line, left, right);
-  for (const Block& block : blocks_) x = block.apply(x);
+  Activations x = graph_.run(normalized_line(batch, line, left, right));
 
   const int64_t row_size = x.map.width * x.map.channels;
   const std::span<float> sums = x.values().first(row_size);

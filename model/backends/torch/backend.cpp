@@ -23,13 +23,13 @@ at::Tensor in_usual_shape(const at::Tensor& pixels, std::vector<int>& widths) {
 
 }  // namespace
 
-Backend torch_backend(const Model& model, const std::string& device, Precision precision,
-                      bool fp32_lstms) {
+Backend torch_backend(const Network& network, const Weights& weights, const std::string& device,
+                      Precision precision, bool fp32_lstms) {
   const at::Device target(device);
   const c10::DeviceGuard loading(target);
-  const Network network = network_of(model.spec.architecture);
+
   const ForwardOptions options{scalar_type(precision)};
-  const Tensors tensors = working_tensors(network, to_tensors(model.weights, target),
+  const Tensors tensors = working_tensors(network, to_tensors(weights, target),
                                           {options.precision, fp32_lstms, /*with_widths=*/true});
   return {[=](const data::ImageBatch& batch) {
     const c10::DeviceGuard on_device(target);
@@ -39,10 +39,12 @@ Backend torch_backend(const Model& model, const std::string& device, Precision p
     if (!target.is_cpu()) pixels = in_usual_shape(pixels, widths);
     const NetworkOutput output =
         forward(network, tensors, normalized_images(pixels), widths, options);
-    const at::Tensor on_host = output.logits.transpose(0, 1).contiguous().cpu();
+    const bool is_map = network.output == Output::map;
+    const at::Tensor on_host =
+        (is_map ? output.logits : output.logits.transpose(0, 1)).contiguous().cpu();
     std::vector<Array> logits(batch.widths.size());
     for (std::int64_t i = 0; i < std::ssize(logits); ++i) {
-      logits[i] = to_array(on_host[i].narrow(0, 0, output.frames[i]));
+      logits[i] = to_array(on_host[i].narrow(is_map ? 1 : 0, 0, output.frames[i]));
     }
     return logits;
   }};

@@ -8,6 +8,7 @@
 #include <ATen/ops/conv2d.h>
 #include <ATen/ops/max_pool2d.h>
 #include <ATen/ops/tensor.h>
+#include <ATen/ops/upsample_nearest2d.h>
 #include <ATen/ops/zeros.h>
 #include <c10/core/GradMode.h>
 
@@ -98,23 +99,28 @@ class Convolutions {
     // A mask may write in place.
     Activations x{widths.empty() ? images : images.clone(), {widths.begin(), widths.end()}};
     x.mask();
-    for (const ConvBlock& block : network_.features) x = run(block, x);
+    x = network_.features.run(std::move(x), *this);
     std::ranges::copy(x.widths, widths.begin());
-    return x.values.to(at::kFloat).permute({3, 0, 2, 1}).mean(2);
+    const at::Tensor values = x.values.to(at::kFloat);
+    return network_.output == Output::map ? values.permute({0, 2, 3, 1})
+                                          : values.permute({3, 0, 2, 1}).mean(2);
   }
 
- private:
-  Activations run(const ConvBlock& block, const Activations& input) const {
-    Activations x = input;
-    for (const ConvLayer& layer : block.layers) x = run(layer, x);
-    if (block.residual) {
-      x.values =
-          x.values.add((block.shortcut ? run(*block.shortcut, input) : input).values).relu_();
-    }
+  Activations operator()(const Sum& layer, Activations x, const Activations& skip) const {
+    x.values = x.values.add(skip.values);
+    if (layer.relu) x.values.relu_();
     return x;
   }
 
-  Activations run(const ConvLayer& layer, Activations x) const {
+  Activations operator()(const Upsample& layer, Activations x) const {
+    const auto [down, across] = layer.factor;
+    x.values =
+        at::upsample_nearest2d(x.values, {x.values.size(2) * down, x.values.size(3) * across});
+    for (int& width : x.widths) width *= across;
+    return x;
+  }
+
+  Activations operator()(const ConvLayer& layer, Activations x) const {
     const at::ScalarType type = options_.precision;
     const at::Tensor& kernel = tensors_.at(layer.name + ".weight");
     const bool fused = cpu_first_layer_applies(x.values, layer);
@@ -144,6 +150,7 @@ class Convolutions {
     return x;
   }
 
+ private:
   at::Tensor norm(const std::string& name, const at::Tensor& scale, const at::Tensor& x,
                   bool relu) const {
     const NormTensors own{scale, tensors_.at(name + ".bias"), tensors_.at(name + ".running_mean"),
@@ -175,7 +182,7 @@ at::Tensor extract_features(const Network& network, const Tensors& tensors,
     const c10::NoGradGuard no_grad;
     lines[i] = convolutions.run(images.narrow(0, i, 1), widths.subspan(i, 1));
   });
-  return at::cat(lines, 1);
+  return at::cat(lines, network.output == Output::map ? 0 : 1);
 }
 
 }  // namespace crnn::model

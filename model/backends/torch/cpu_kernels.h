@@ -4,7 +4,7 @@
 
 #include <ATen/core/Tensor.h>
 
-#include "model/families/network.h"
+#include "model/graph/tensor_list.h"
 
 // model/kernels as autograd functions, for training in fp32 on the CPU. Images are
 // [lines, channels, height, width], and results are channels-last.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/backends/torch/tensors.h"
-#include "model/families/network.h"
+#include "model/graph/tensor_list.h"
 
 // The forward pass in LibTorch, on any device and for autograd too.
 
@@ -15,6 +15,8 @@ struct ForwardOptions {
   bool train_norms = false;
 };
 
+/// For a network that gives a map, both tensors are [images, rows, columns, channels], and `frames`
+/// counts columns.
 struct NetworkOutput {
   at::Tensor features;      ///< [frames, lines, channels], fp32: what the convolutions give.
   at::Tensor logits;        ///< [frames, lines, classes], fp32. Undefined past a line's frames.

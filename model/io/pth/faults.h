@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "data/base/input_error.h"
+#include "data/system/input_error.h"
 
 namespace crnn::model::pth {
 

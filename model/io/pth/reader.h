@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/weights.h"
+#include "model/graph/weights.h"
 
 namespace crnn::model {
 

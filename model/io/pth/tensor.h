@@ -5,10 +5,10 @@
 #include <string>
 #include <string_view>
 
+#include "model/graph/weights.h"
 #include "model/io/pth/budget.h"
 #include "model/io/pth/globals.h"
 #include "model/io/pth/pickle.h"
-#include "model/weights.h"
 
 namespace crnn::model::pth {
 

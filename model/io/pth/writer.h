@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "model/weights.h"
+#include "model/graph/weights.h"
 
 namespace crnn::model {
 

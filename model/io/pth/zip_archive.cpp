@@ -5,7 +5,7 @@
 
 #include <zlib.h>
 
-#include "data/base/numbers.h"
+#include "data/system/numbers.h"
 
 namespace crnn::model::pth {
 namespace {

@@ -1,2 +1,2 @@
 add_executable(loader_bench loader_bench.cpp)
-target_link_libraries(loader_bench PRIVATE crnn_whole crnn_warnings)
+target_link_libraries(loader_bench PRIVATE crnn_torch_app crnn_warnings)

@@ -8,10 +8,12 @@
 
 #include <fmt/format.h>
 
-#include "app/commands/dispatch.h"
+#include "app/cli/dispatch.h"
+#include "app/cli/library_host.h"
 #include "app/config/load.h"
-#include "app/train/plan/default_base.h"
-#include "app/train/run/batch_loader.h"
+#include "data/system/prefetcher.h"
+#include "model/train/tasks/recognition/batches.h"
+#include "model/train/tasks/recognition/model_choice.h"
 
 namespace crnn::app {
 namespace {
@@ -20,26 +22,31 @@ namespace {
 constexpr int kWarmUpLines = 20'000;
 constexpr int kTimedLines = 40'000;
 
-TrainingPlan plan_for_a_gpu(std::vector<std::string> arguments) {
+model::RecognitionPlan plan_for_a_gpu(std::vector<std::string> arguments) {
   arguments.insert(arguments.end(), {"init.from=none", "train.steps=1"});
-  const Config config = with_base_settled(load_config(split_config_arguments(arguments)), {});
-  const Compute compute{.device = "cuda:0", .threads = usable_threads(config.compute.threads)};
-  return make_plan(config, compute, load_run_data(config, nullptr, compute, data::SplitUnit::page),
-                   {});
+  const Config config =
+      model::with_start_chosen(load_config(split_config_arguments(arguments), library_host()));
+  const model::Compute compute{
+      .device = "cuda:0", .threads = model::usable_threads(config.compute.threads, program_log())};
+  return model::make_plan(
+      config, compute,
+      model::load_run_data(config, nullptr, compute, data::SplitUnit::page, program_log()), {});
 }
 
-void time_loader(const TrainingPlan& plan) {
-  keep_freed_memory();
-  const auto batches = load_batches(plan, plan.sampler, 0);
-  const int batch_size = plan.progress.batch_size;
-  for (int lines = 0; lines < kWarmUpLines; lines += batch_size) batches->next();
+void time_loader(const model::RecognitionPlan& plan) {
+  model::keep_freed_memory();
+  const int workers = plan.loop.loader_threads;
+  data::Prefetcher<std::vector<model::Batch>> batches(model::batch_maker(plan, plan.sampler),
+                                                      {workers, std::size_t{2} * workers + 2});
+  const int batch_size = plan.loop.progress.batch_size;
+  for (int lines = 0; lines < kWarmUpLines; lines += batch_size) batches.next();
 
   const auto start = std::chrono::steady_clock::now();
   const std::clock_t cpu_start = std::clock();
   double lines = 0;
   double columns = 0;
   while (lines < kTimedLines) {
-    columns += batch_size * batches->next().front().images.width;
+    columns += batch_size * batches.next().front().images.width;
     lines += batch_size;
   }
   const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - start;
@@ -47,8 +54,8 @@ void time_loader(const TrainingPlan& plan) {
   std::cout << fmt::format(
       "{:.0f} lines/s for each core, and {:.0f} on {} threads, in batches of {} lines of "
       "{:.0f}x{}\n",
-      lines / cpu_seconds, lines / wall.count(), plan.compute.threads, batch_size, columns / lines,
-      plan.data.spec.preprocessing.height);
+      lines / cpu_seconds, lines / wall.count(), plan.loop.compute.threads, batch_size,
+      columns / lines, plan.data.spec.preprocessing.height);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include "ctc/decode/align.h"
 #include "ctc/decode/ngram.h"
 #include "ctc/decode/word_list.h"
-#include "data/base/random.h"
+#include "data/system/random.h"
 
 namespace crnn::ctc {
 namespace {

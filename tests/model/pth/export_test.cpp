@@ -1,6 +1,6 @@
 #include "model/easyocr/export.h"
 
-#include "data/base/file.h"
+#include "data/system/file.h"
 #include "model/easyocr/builtin_models.h"
 #include "tests/model/pth/helpers.h"
 

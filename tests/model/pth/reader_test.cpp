@@ -4,7 +4,7 @@
 
 #include <rapidcheck.h>
 
-#include "data/base/file.h"
+#include "data/system/file.h"
 #include "model/io/pth/globals.h"
 #include "model/io/pth/writer.h"
 #include "model/io/pth/zip_archive.h"

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "app/api/crnn.h"
+#include "data/image/raster.h"
+
+namespace crnn::app::api {
+
+/// What messages call the image.
+std::string name_of(const crnn_image& image, std::size_t index);
+
+/// In `channels` channels. Throws InputError, naming `source`.
+data::Image load_image(const crnn_image& image, int channels, const std::string& source);
+
+}  // namespace crnn::app::api

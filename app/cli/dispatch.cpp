@@ -1,0 +1,66 @@
+#include "app/cli/dispatch.h"
+
+#include <csignal>
+#include <iostream>
+
+#include <opencv2/core/utility.hpp>
+#include <opencv2/core/utils/logger.hpp>
+#include <spdlog/spdlog.h>
+
+#include "app/cli/libtorch.h"
+#include "app/cli/log.h"
+#include "data/system/input_error.h"
+#include "data/system/installation.h"
+
+namespace crnn::app {
+
+int run_program(const Action& work) {
+  constexpr int kFailed = 1;
+  constexpr int kRefused = 2;
+  try {
+    start_logging();
+    // Images are small and already spread over threads, and we report their faults ourselves.
+    cv::setNumThreads(0);
+    cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+    // A limit on file size then fails a write, as a full disk does, instead of killing us.
+    std::signal(SIGXFSZ, SIG_IGN);
+    data::use_installed_fonts();
+    const int code = work();
+    if (!std::cout.flush()) throw std::runtime_error("standard output cannot be written");
+    return code;
+  } catch (const InputError& error) {
+    spdlog::error("{}", error.what());
+    return kRefused;
+  } catch (const std::bad_alloc&) {
+    spdlog::error("out of memory\n  use a smaller batch size, height or network");
+  } catch (const std::exception& error) {
+    spdlog::error("{}", message_of(error));
+  }
+  return kFailed;
+}
+
+int run_command(std::span<const Subcommand> commands, int argc, const char* const* argv) {
+  CLI::App app("Train, fine-tune and run text-line OCR models", "crnn");
+  app.set_version_flag("--version", "crnn " CRNN_VERSION);
+  app.footer("Example:\n  crnn train data.train=lines/ train.minutes=5");
+  app.require_subcommand(0, 1);
+  Action chosen;
+  for (const auto& [name, declare_flags] : commands) {
+    CLI::App& subcommand = *app.add_subcommand(std::string(name));
+    subcommand.callback([action = declare_flags(subcommand), &chosen] { chosen = action; });
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);  // Prints the help or the version.
+  } catch (const CLI::ParseError& error) {
+    const auto started = app.get_subcommands();
+    throw InputError(
+        error.what(),
+        "see crnn " + (started.empty() ? "" : started[0]->get_name() + " ") + "--help");
+  }
+  if (app.get_subcommands().empty()) throw InputError("no command was given", "see crnn --help");
+  return chosen();
+}
+
+}  // namespace crnn::app

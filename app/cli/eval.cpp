@@ -1,0 +1,146 @@
+#include <algorithm>
+#include <iostream>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <spdlog/spdlog.h>
+
+#include "app/cli/commands.h"
+#include "app/cli/library_host.h"
+#include "app/cli/progress_bar.h"
+#include "app/cli/ranks.h"
+#include "app/cli/reading.h"
+#include "app/cli/shared_flags.h"
+#include "app/report/html.h"
+#include "app/report/html_report.h"
+#include "data/dataset/alphabet.h"
+#include "data/dataset/file_source.h"
+#include "data/sources/layouts/discover.h"
+#include "data/sources/rejections.h"
+#include "data/system/input_error.h"
+#include "data/text/text_file.h"
+#include "model/builtin/base_model.h"
+#include "model/evaluate/evaluate.h"
+#include "model/evaluate/fit_calibration.h"
+#include "model/evaluate/score_pages.h"
+
+namespace crnn::app {
+namespace {
+
+struct EvalCommand {
+  model::ModelRequest model;
+  ReadingFlags reading;
+  std::string data;
+  data::ListingOptions listing;
+  model::DecodeOptions decode;
+  bool json = false;
+  std::string report;
+  bool pages = false;
+  model::LineOrigin lines = model::LineOrigin::found;
+};
+
+void add_flags(CLI::App& app, EvalCommand& command) {
+  app.description("Score a model on labelled lines");
+  app.footer("Example:\n  crnn eval runs/lines/best.safetensors lines/val --json");
+  add_model_flags(app, command.model);
+  app.add_option("DATA", command.data, "A folder of labelled lines, or a label table")->required();
+  app.add_flag("--json", command.json, "Print JSON");
+  add_listing_flags(app, command.listing);
+  add_compute_flags(app, command.reading);
+  CLI::Option* report =
+      app.add_option("--report", command.report, "Write an HTML page of the errors");
+  CLI::Option* pages =
+      app.add_flag("--pages", command.pages, "Score whole pages, and the finding of their lines");
+  add_line_origin_flag(app, command.lines)->needs(pages->excludes(report));
+  add_decoding_flags(app, command.decode);
+}
+
+int run_on_pages(const EvalCommand& command, const model::Reader& reader,
+                 const model::Compute& compute) {
+  const auto [scores, without_text, unreadable] =
+      model::score_pages(command.data, command.listing,
+                         {command.lines, compute.threads, program_log(), progress_of("pages")},
+                         reader, *compute.ranks);
+  if (!compute.ranks->leads()) return 0;
+  const nlohmann::ordered_json record = {{"samples", scores.samples()},
+                                         {"cer", scores.cer()},
+                                         {"wer", scores.wer()},
+                                         {"left_out", without_text + unreadable}};
+  std::cout << (command.json
+                    ? record.dump()
+                    : fmt::format("CER {:.2f}%, WER {:.2f}% on {} files", 100 * scores.cer(),
+                                  100 * scores.wer(), scores.samples()))
+            << '\n';
+  return unreadable > 0 ? 1 : 0;
+}
+
+int run(const EvalCommand& command) {
+  constexpr std::size_t kCacheBytes = std::size_t{1} << 30;
+  ensure_program_for(command.reading.compute);
+  const std::shared_ptr<model::Ranks> ranks = join_job();
+  std::optional<data::OutputFile> report;
+  if (!command.report.empty() && ranks->leads()) {
+    report = open_page(command.report, program_log());
+    for (const std::string& input : {command.model.name, command.data}) report->protect(input);
+  }
+  data::check_encoding(command.listing.encoding);
+  const model::Model model = model::open_readable_model(command.model, library_host());
+  const model::Compute compute = start_compute(command.reading.compute, ranks);
+  const model::Reader reader =
+      open_reader(model, compute, command.reading,
+                  {.decoding = model::open_decoding(command.decode, model.spec, library_host())});
+  if (command.pages) return run_on_pages(command, reader, compute);
+
+  data::Listing listing = data::list_samples(command.data, command.listing);
+  data::canonicalize_labels(listing, model.spec.text);
+  const auto cache = std::make_shared<data::ImageCache>(kCacheBytes);
+  data::inspect_images(listing, model.spec.preprocessing, *cache, compute.threads);
+  if (listing.samples.empty()) {
+    throw InputError(fmt::format("{}: none of the {} samples can be used:{}", command.data,
+                                 listing.rejected.size(),
+                                 data::summarize_rejections(listing.rejected)));
+  }
+  data::log_rejections(command.data, listing.rejected, listing.samples.size(), program_log());
+  data::warn_of_unspellable_labels(listing, model.spec.charset, program_log());
+
+  const data::Sources sources = {
+      std::make_shared<data::FileSource>(std::move(listing.samples), cache)};
+  const model::Evaluation evaluation =
+      model::merge_shards(model::read_shard(reader, sources, compute), *ranks);
+  if (!ranks->leads()) return 0;
+  const data::Scores& scores = evaluation.scores;
+  const nlohmann::ordered_json record = {
+      {"samples", scores.samples()},
+      {"cer", scores.cer()},
+      {"wer", scores.wer()},
+      {"accuracy", scores.accuracy()},
+      {"norm_ed", scores.norm_ed()},
+      {"left_out", listing.rejected.size()},
+      {"calibration_error", model::calibration_error(evaluation.lines, model.calibration)}};
+  std::cout << (command.json ? record.dump() : model::describe(scores)) << '\n' << std::flush;
+  if (report) {
+    std::filesystem::path metrics;
+    if (command.model.name != model::kBaseModelName)
+      metrics = std::filesystem::path(command.model.name).replace_filename("metrics.jsonl");
+    report->write(report_page({command.model.name, evaluation, sources, model.spec, metrics}));
+    spdlog::info("report: {}", command.report);
+  }
+
+  // A labelled line that could not be read is missing from the score, which a script must notice.
+  const bool incomplete =
+      std::ranges::any_of(listing.rejected, [](const data::Rejection& rejection) {
+        return rejection.fault == data::Fault::missing_image ||
+               rejection.fault == data::Fault::unreadable_image ||
+               rejection.fault == data::Fault::unreadable_label ||
+               rejection.fault == data::Fault::malformed_row;
+      });
+  return incomplete ? 1 : 0;
+}
+
+}  // namespace
+
+Action declare_eval(CLI::App& app) {
+  return declare<EvalCommand>(app);
+}
+
+}  // namespace crnn::app

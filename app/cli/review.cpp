@@ -1,0 +1,176 @@
+#include "app/review/review.h"
+
+#include <future>
+#include <iostream>
+
+#include <spdlog/spdlog.h>
+
+#include "app/cli/commands.h"
+#include "app/cli/library_host.h"
+#include "app/cli/libtorch.h"
+#include "app/cli/progress_bar.h"
+#include "app/cli/shared_flags.h"
+#include "app/cli/stop_signal.h"
+#include "app/config/load.h"
+#include "app/pages/cut_pages.h"
+#include "app/review/routes.h"
+#include "data/page/page.h"
+#include "data/sources/layouts/discover.h"
+#include "data/sources/rejections.h"
+#include "data/system/input_error.h"
+#include "data/text/text_file.h"
+
+namespace crnn::app {
+namespace fs = std::filesystem;
+namespace {
+
+struct ReviewCommand {
+  model::ModelRequest model;
+  std::string data;
+  std::vector<std::string> settings;
+  data::ListingOptions listing;
+  bool pages = false;
+  int port = 0;
+  std::string runs = "runs";
+  ReadingFlags reading;
+};
+
+void add_flags(CLI::App& app, ReviewCommand& command) {
+  app.description("Label and correct lines in a browser, the most useful first");
+  app.footer("Example:\n  crnn review base lines/");
+  add_model_flags(app, command.model);
+  app.add_option("DATA", command.data, "Lines with or without labels, or ALTO or PAGE")->required();
+  app.add_option("SETTINGS", command.settings, "KEY=VALUE for training again, as in crnn train");
+  app.add_flag("--pages", command.pages, "DATA is scans or PDF; cut them into DATA-lines/ first");
+  app.add_option("--port", command.port, "Of 127.0.0.1; by default a free one")
+      ->check(CLI::Range(0, 65'535));
+  app.add_option("--runs", command.runs, "Where training again puts its runs")
+      ->capture_default_str();
+  add_listing_flags(app, command.listing);
+  add_compute_flags(app, command.reading);
+}
+
+/// The folder of the pages' lines. They are cut only once, since corrections go by their names.
+std::string lines_of_pages(const ReviewCommand& command, const model::Reader& reader, int threads) {
+  const fs::path pages = fs::weakly_canonical(fs::absolute(command.data));
+  const fs::path name = fs::is_directory(pages) ? pages.filename() : pages.stem();
+  const std::string lines = fs::proximate(pages.parent_path() / name).string() + "-lines";
+  if (fs::exists(lines)) {
+    spdlog::info("going on with the lines in {}", lines);
+    warn_of_uncut_pages({command.data}, lines, program_log());
+    return lines;
+  }
+  const std::string partial = fmt::format("{}.{}.partial", lines, getpid());
+  cut_pages({command.data}, partial, command.listing, reader, threads, progress_of("pages"));
+  if (fs::is_empty(partial) && fs::remove(partial)) {
+    throw InputError(command.data + ": no line was found on these pages");
+  }
+  fs::rename(partial, lines);
+  spdlog::info("the lines are in {}, which is what to train on", lines);
+  return lines;
+}
+
+/// Throws InputError if the user's own settings are not those of a run.
+std::vector<std::string> training_settings(const ReviewCommand& command, const std::string& data) {
+  const ConfigArguments own = split_config_arguments(command.settings);
+  if (!own.file.empty()) throw InputError(fmt::format("'{}' is not KEY=VALUE", own.file));
+  if (const Config config = load_config(own, library_host());
+      config.output || !config.data.train.empty()) {
+    throw InputError("a review sets output and data.train itself", "--runs says where its runs go");
+  }
+  std::vector<std::string> settings;
+  const auto set = [&](const char* key, const auto& value) {
+    settings.push_back(fmt::format("{}={}", key, value));
+  };
+  const data::ListingOptions& listing = command.listing;
+  set("data.train", fs::absolute(data).string());
+  set("data.layout", listing.layout);
+  set("data.encoding", listing.encoding);
+  set("data.label_column", listing.label_column);
+  set("data.corrections", listing.corrections);
+  if (listing.csv_quoting) set("data.csv_quoting", *listing.csv_quoting);
+  if (listing.text_index) set("data.text_index", *listing.text_index);
+  set("data.max_rejected", 1);
+  set("init.from", command.model.name);
+  set("init.charset", command.model.charset);
+  if (command.model.height) set("model.height", *command.model.height);
+  // The lines to come will have characters that the first few labels lack.
+  set("init.head", "union");
+  set("device", command.reading.compute.device);
+  if (command.reading.compute.threads) set("threads", *command.reading.compute.threads);
+  const model::Budget budget = load_config(own, library_host()).train.budget;
+  if (!budget.epochs && !budget.steps && !budget.minutes) set("train.minutes", 1);
+  settings.insert(settings.end(), command.settings.begin(), command.settings.end());
+  return settings;
+}
+
+data::Listing list_lines(const std::string& path, data::ListingOptions options) {
+  options.corrections = "none";
+  options.keep_unlabelled = true;
+  data::Listing listing = data::list_samples(path, options);
+  if (listing.samples.empty()) {
+    throw InputError(fmt::format("{}: none of the {} samples can be shown:{}", path,
+                                 listing.rejected.size(),
+                                 data::summarize_rejections(listing.rejected)));
+  }
+  data::log_rejections(path, listing.rejected, listing.samples.size(), program_log());
+  listing.samples.erase(std::ranges::unique(listing.samples, data::have_one_label_entry).begin(),
+                        listing.samples.end());
+  const auto is_page = [](const data::Sample& sample) {
+    try {
+      return sample.label.empty() && data::looks_like_page(sample.pixels(1).size());
+    } catch (const InputError&) {
+      return false;  // The page will show this line's fault.
+    }
+  };
+  if (is_page(listing.samples.front()) && is_page(listing.samples.back())) {
+    throw InputError(listing.samples.front().image() + " looks like a whole page", "add --pages");
+  }
+  return listing;
+}
+
+int run(const ReviewCommand& command) {
+  ensure_program_for(command.reading.compute);
+  data::check_encoding(command.listing.encoding);
+  const model::Compute compute = start_compute(command.reading.compute);
+  const auto open = [&](const model::ModelRequest& request) {
+    return std::make_shared<const model::Reader>(
+        open_reader(model::open_readable_model(request, library_host()), compute, command.reading,
+                    {.keep_logits = true}));
+  };
+  const auto reader = open(command.model);
+  const std::string data =
+      command.pages ? lines_of_pages(command, *reader, compute.threads) : command.data;
+  std::vector<std::string> settings = training_settings(command, data);
+  // The search for earlier corrections runs beside the listing, since it can take half as long.
+  auto folders = std::async(std::launch::async, [&] {
+    return fs::is_directory(data) ? data::index_folders(data) : std::vector<data::FolderIndex>();
+  });
+  data::Listing listing = list_lines(data, command.listing);
+
+  const std::string& named = command.listing.corrections;
+  if (named == "none") throw InputError("a review needs its corrections file", "name one, or auto");
+  CorrectionsLog log(named == "auto" ? data::usual_corrections_file(data) : fs::path(named));
+  Review review(std::move(listing.samples),
+                data::Corrections(named, data, folders.get(), program_log()), log, reader,
+                compute.threads, program_log());
+  Retraining retraining({std::move(settings), command.runs,
+                         [&](const std::string& file) { return open({file}); }, program_log()},
+                        review);
+  HttpServer server(command.port);
+  catch_stop_signals();
+  server.start(Routes{review, retraining, data, log.file()});
+  spdlog::info("{} lines; each decision is saved to {} at once. Ctrl-C ends the review. Open:",
+               review.samples().size(), log.file().string());
+  std::cout << server.address() << '\n' << std::flush;
+  while (stop_signal() == 0) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  return 128 + stop_signal();
+}
+
+}  // namespace
+
+Action declare_review(CLI::App& app) {
+  return declare<ReviewCommand>(app);
+}
+
+}  // namespace crnn::app

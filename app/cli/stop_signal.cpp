@@ -1,0 +1,41 @@
+#include "app/cli/stop_signal.h"
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <cstdlib>
+
+namespace crnn::app {
+namespace {
+
+// A handler can reach nothing but a global.
+std::atomic<int> caught = 0;
+
+std::atomic<std::chrono::steady_clock::rep> caught_at = 0;
+
+extern "C" void remember(int signal) {
+  using Duration = std::chrono::steady_clock::duration;
+  const Duration now = std::chrono::steady_clock::now().time_since_epoch();
+  if (caught == 0) {
+    caught_at = now.count();
+    caught = signal;
+  } else if (signal == SIGINT && now - Duration(caught_at) > std::chrono::seconds(1)) {
+    std::_Exit(128 + SIGINT);
+  }
+}
+
+}  // namespace
+
+void catch_stop_signals() {
+  struct sigaction action{};
+  action.sa_handler = remember;
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+}
+
+int stop_signal() {
+  return caught;
+}
+
+}  // namespace crnn::app

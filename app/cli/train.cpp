@@ -1,0 +1,116 @@
+#include "model/train/tasks/recognition/train.h"
+
+#include <algorithm>
+#include <iostream>
+
+#include <spdlog/spdlog.h>
+
+#include "app/cli/commands.h"
+#include "app/cli/library_host.h"
+#include "app/cli/log.h"
+#include "app/cli/progress_bar.h"
+#include "app/cli/ranks.h"
+#include "app/cli/stop_signal.h"
+#include "app/config/easyocr_dump.h"
+#include "app/config/load.h"
+#include "app/config/native.h"
+#include "app/report/html.h"
+#include "app/report/html_report.h"
+#include "data/system/clock_time.h"
+#include "data/system/input_error.h"
+#include "model/distributed/gather.h"
+
+namespace crnn::app {
+namespace {
+
+struct TrainCommand {
+  std::vector<std::string> config;  ///< [CONFIG] [KEY=VALUE ...]
+  bool resume = false;
+  bool print_config = false;
+};
+
+void add_flags(CLI::App& app, TrainCommand& command) {
+  app.description("Train or fine-tune a model");
+  app.footer("Example:\n  crnn train data.train=lines/ train.minutes=5");
+  app.add_option("CONFIG", command.config, "A native or EasyOCR config, then KEY=VALUE overrides");
+  app.add_flag("--resume", command.resume, "Go on with the run in the output folder");
+  app.add_flag("--print-config", command.print_config, "Print every key as native YAML, and stop");
+}
+
+void warn_of_config_changes(const model::RunStart& start) {
+  Config before;
+  Config now;
+  try {
+    apply_yaml(before, start.earlier_config, (start.folder / "config.yaml").string());
+    apply_yaml(now, start.config, "the config");
+  } catch (const InputError& error) {
+    return spdlog::warn("the config cannot be compared with the saved one: {}", error.what());
+  }
+  before.output = now.output;
+  for (const ConfigChange& change : find_changes(before, now)) {
+    spdlog::warn("the config has changed: {}: {} -> {}", change.key, change.before, change.after);
+  }
+}
+
+void show_status(const model::Status& status) {
+  show_progress(status.fraction,
+                fmt::format("{:.0f}%, step {}, loss {:.3f}, {} left", 100 * status.fraction,
+                            status.step, status.loss, data::clock_time(status.seconds_left)));
+}
+
+void write_report(const model::RecognitionResult& result) try {
+  const std::filesystem::path file = result.folder / "report.html";
+  open_page(file, program_log())
+      .write(report_page({result.best_model.string(), result.evaluation, result.validation_lines,
+                          result.spec, result.folder / "metrics.jsonl"}));
+  spdlog::info("report: {}", file.string());
+} catch (const InputError& error) {
+  throw std::runtime_error(error.what());  // Work has begun, so this is no longer refused input.
+}
+
+int train(const Config& config, bool resume, const std::shared_ptr<model::Ranks>& ranks) {
+  const auto started = [&](const model::RunStart& start) {
+    if (ranks->leads()) write_log_to(start.log_file);
+    if (!start.earlier_config.empty()) warn_of_config_changes(start);
+    catch_stop_signals();
+  };
+  const model::RecognitionResult result =
+      model::train_recognizer(config, {resume, ranks, to_yaml, easyocr_dump},
+                              {.log = program_log(),
+                               .started = started,
+                               .progress = show_status,
+                               .progress_seconds = progress_interval(),
+                               .stop = [] { return stop_signal() != 0; }});
+  if (result.stopped) {
+    spdlog::info("stopped at step {}; the same command with --resume goes on from there",
+                 result.progress.step);
+    return 128 + std::ranges::max(model::gather(*ranks, stop_signal()));
+  }
+  if (ranks->leads()) write_report(result);
+  return 0;
+}
+
+int run(const TrainCommand& command) {
+  const std::shared_ptr<model::Ranks> ranks = join_job();
+  remember_log();
+  ConfigArguments arguments = split_config_arguments(command.config);
+  Config config = load_config(arguments, library_host());
+  if (command.resume && arguments.file.empty()) {
+    arguments.file = model::RunFolder(model::choose_run_folder(config, true), /*resume=*/true,
+                                      /*writer=*/false, {})
+                         .config_file()
+                         .string();
+    config = load_config(arguments, library_host());
+  }
+  if (!command.print_config) return train(config, command.resume, ranks);
+  if (ranks->leads()) std::cout << to_yaml(config);
+  return 0;
+}
+
+}  // namespace
+
+Action declare_train(CLI::App& app) {
+  return declare<TrainCommand>(app);
+}
+
+}  // namespace crnn::app

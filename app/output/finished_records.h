@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <istream>
+#include <optional>
+#include <vector>
+
+#include "app/output/records.h"
+#include "data/page/document.h"
+
+// How far an interrupted `predict` had come. Both functions throw InputError, naming `file`, if its
+// records are not those of these inputs in this order.
+
+namespace crnn::app {
+
+struct Finished {
+  std::size_t inputs = 0;
+  std::size_t failures = 0;  ///< Inputs whose record is an error.
+  std::uintmax_t bytes = 0;
+};
+
+/// Gives the next input. With `peek`, it gives that one again the next time.
+using NextPath = std::function<std::optional<std::string>(bool peek)>;
+
+/// For line images, which have one record each. It takes the finished ones from `next_path`.
+Finished finished_lines(std::istream& records, RecordFormat format, const std::string& file,
+                        const NextPath& next_path);
+
+/// For the JSON Lines of pages. The last document with a record may have had more, so it does not
+/// count as finished.
+Finished finished_documents(std::istream& records, const std::string& file,
+                            const std::vector<data::Document>& documents);
+
+}  // namespace crnn::app

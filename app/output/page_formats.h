@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "app/output/records.h"
+#include "data/page/formats/page_writer.h"
+
+namespace crnn::app {
+
+enum class PageFormat { tsv, csv, jsonl, txt, alto, page, hocr, pdf };
+
+constexpr auto enum_names(PageFormat) {
+  return data::names("tsv", "csv", "jsonl", "txt", "alto", "page", "hocr", "pdf");
+}
+
+/// Nothing for a format that is no table of records.
+std::optional<RecordFormat> record_format(PageFormat format);
+std::string extension_of(PageFormat format);
+
+/// The format whose usual extension `file` has, if any. `.xml` gives ALTO.
+std::optional<PageFormat> format_by_extension(const std::string& file);
+
+/// The writer of `format` for this document, which may be to rewrite its own XML.
+data::OpenWriter writer_for(PageFormat format, const data::Document& document,
+                            bool lines_are_found);
+
+}  // namespace crnn::app

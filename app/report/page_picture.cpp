@@ -1,0 +1,35 @@
+#include "app/report/page_picture.h"
+
+#include <array>
+
+#include <opencv2/imgproc.hpp>
+
+#include "data/image/color.h"
+#include "data/image/opencv.h"
+#include "data/page/opencv_points.h"
+
+namespace crnn::app {
+
+data::Image draw_lines(const model::ReadPage& read) {
+  static const std::array<cv::Scalar, 3> kColours = {{{0, 90, 220}, {220, 60, 0}, {0, 140, 70}}};
+  data::Image picture = data::with_channels(read.pixels, 3);
+  cv::Mat canvas = data::as_mat(picture);
+  const int thickness = 1 + canvas.cols / 1200;
+  const auto outline = [&](const data::LineShape& shape, const cv::Scalar& colour) {
+    const auto points = data::to_opencv<cv::Point>(shape.outline);
+    cv::polylines(canvas, points, true, colour, thickness, cv::LINE_AA);
+  };
+  for (const data::LineShape& shape : read.not_text) outline(shape, cv::Scalar::all(130));
+  int number = 0;
+  for (const data::Page::Line& line : read.page.lines) {
+    const cv::Scalar& colour = kColours[line.block % kColours.size()];
+    outline(line.shape, colour);
+    const data::Box box = data::bounding_box(line.shape.outline);
+    cv::putText(canvas, std::to_string(++number),
+                {std::max(0, box.x - 20 * thickness), box.y + box.height / 2 + 4 * thickness},
+                cv::FONT_HERSHEY_SIMPLEX, 0.4 * thickness, colour, thickness, cv::LINE_AA);
+  }
+  return picture;
+}
+
+}  // namespace crnn::app

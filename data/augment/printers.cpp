@@ -1,0 +1,78 @@
+#include "data/augment/printers.h"
+
+#include <algorithm>
+
+namespace crnn::data {
+namespace {
+
+/// One value for each of a machine's dots, 0 or 255, at so many dots to the em. A dot is set where
+/// the ink reaches `share` of its darkest, so that a hairline font survives.
+cv::Mat dots_of(const cv::Mat& line, double across, double down, double share, const Wear& wear) {
+  const double ems = (wear.is_intricate ? 1.8 : 1) / wear.em;
+  const cv::Size size(cvCeil(line.cols * across * ems), cvCeil(line.rows * down * ems));
+  cv::Mat dots;
+  cv::resize(line, dots, size, 0, 0, cv::INTER_AREA);
+  return dots > share * brightest(dots);
+}
+
+}  // namespace
+
+void print_in_dots(cv::Mat& line, const Wear& wear) {
+  constexpr int kFractionBits = 3;
+  const double down = wear.random.uniform(11, 16);
+  const cv::Mat dots = dots_of(line, down * wear.random.uniform(1, 1.6), down, 0.36, wear);
+  const double scale_x = (1 << kFractionBits) * 1.0 * line.cols / dots.cols;
+  const double scale_y = (1 << kFractionBits) * 1.0 * line.rows / dots.rows;
+  const int radius = cvRound(scale_y * wear.random.uniform(0.22, 0.45));
+  line.setTo(0);
+  for (int y = 0; y < dots.rows; ++y) {
+    const double pin = wear.random.uniform(150, 255);  // Each pin wears in its own way.
+    for (int x = 0; x < dots.cols; ++x) {
+      if (dots.at<uchar>(y, x) == 0) continue;
+      const cv::Point centre(cvRound((x + 0.5) * scale_x), cvRound((y + 0.5) * scale_y));
+      cv::circle(line, centre, radius, pin, cv::FILLED, cv::LINE_AA, kFractionBits);
+    }
+  }
+}
+
+void print_on_thermal_paper(cv::Mat& line, const Wear& wear) {
+  const double down = wear.random.uniform(16, 28);
+  cv::Mat1f dots;
+  dots_of(line, down, down, wear.random.uniform(0.3, 0.5), wear).convertTo(dots, CV_32F);
+  // A weak heater leaves a pale column, and the print fades in patches.
+  const double weak = wear.random.uniform(0, 0.12 * wear.severity);
+  for (int x = 0; x < dots.cols; ++x) {
+    if (wear.random.chance(weak)) dots.col(x) *= wear.random.uniform(0.15, 0.7);
+  }
+  dots = dots.mul(0.85 + wear.noise(dots.size(), down, 0.12) +
+                  wear.noise(dots.size(), 1, wear.random.uniform(0, 0.2)));
+  cv::resize(dots, dots, line.size());
+  dots.convertTo(line, CV_8U);
+}
+
+void send_by_fax(cv::Mat& line, const Wear& wear) {
+  // Ten-point type has 28 dots to the em across. Down it has as many, or in standard mode half.
+  const double across = wear.random.uniform(24, 34);
+  const double down = wear.random.chance(0.6) ? across / 2 : across;
+  cv::Mat rough;
+  line.convertTo(rough, CV_32F);
+  rough = rough.mul(1 + wear.noise(line.size(), std::max(1.0, 0.04 * wear.em), 0.15));
+  const cv::Mat dots = dots_of(rough, across, down, wear.random.uniform(0.18, 0.36), wear);
+  cv::resize(dots, line, line.size(), 0, 0, cv::INTER_NEAREST);
+}
+
+void photocopy(cv::Mat& line, const Wear& wear) {
+  // Each generation rounds the letters, and then fills them in or breaks them up.
+  const double threshold = wear.random.uniform(0.3, 0.5);
+  for (auto generations = 1 + wear.random.below(2); generations > 0; --generations) {
+    cv::Mat soft;
+    line.convertTo(soft, CV_32F);
+    cv::GaussianBlur(soft, soft, {}, wear.pixels(0.012, 0.024));
+    soft /= std::max(1.0, brightest(soft));
+    soft += wear.noise(soft.size(), std::max(1.0, 0.035 * wear.em),
+                       wear.random.uniform(0.05, std::min(0.14 * wear.severity, 0.16)));
+    line = soft > threshold;
+  }
+}
+
+}  // namespace crnn::data

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+
+#include "data/image/raster.h"
+
+namespace crnn::data {
+
+/// Judged by the extension, in any case.
+bool is_image_name(std::string_view name);
+inline bool is_image_name(const std::same_as<std::filesystem::path> auto& path) {
+  return is_image_name(std::string_view(path.native()));
+}
+
+enum class ImageFormat : std::uint8_t { jpeg, png, tiff, gif, bmp, webp, jpeg2000, netpbm };
+
+/// What an image file says of itself, before a decoder is trusted with it.
+struct ImageHeader {
+  std::uint64_t width = 0;
+  std::uint64_t height = 0;
+  bool complete = true;  ///< False if the end marker is missing.
+  ImageFormat format = {};
+  int orientation = 1;  ///< From 1 (upright) to 8, as EXIF numbers them.
+  // libtiff makes these two up where a file lacks them.
+  std::optional<int> white = {};
+  bool tiff_names_extra_samples = false;
+  int jpeg_components = 0;
+  Resolution resolution = {};  ///< Before `orientation` turns the picture.
+
+  Size size() const { return {static_cast<int>(width), static_cast<int>(height)}; }
+};
+
+/// Nothing unless the bytes start like a PNG, JPEG, TIFF, BMP, GIF, WebP, JPEG 2000 or Netpbm file.
+std::optional<ImageHeader> read_image_header(std::string_view bytes);
+
+}  // namespace crnn::data

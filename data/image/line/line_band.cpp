@@ -1,0 +1,204 @@
+#include "data/image/line/line_band.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "data/image/line/normalization_constants.h"
+
+// A profile is a weight for each row. Lengths are in the thumbnail's rows until the end.
+
+namespace crnn::data {
+namespace {
+
+using namespace normalization;
+using Profile = std::array<float, kRows>;
+
+float square(float x) {
+  return x * x;
+}
+
+/// [cells, kRows]: the strokes' left and right edges. Unlike the ink itself, they do not depend on
+/// a stroke's weight, and rules, underlines and Devanagari's headline have none.
+Plane edge_profiles(const Plane& ink) {
+  const int width = ink.width;
+  Plane profiles({kRows, width / kCellWidth});
+  std::vector<float> solid(width + 1);
+  for (int y = 0; y < kRows; ++y) {
+    const float* row = ink.row(y);
+    for (int x = 0; x < width; ++x) {
+      solid[x + 1] = std::min(std::max((row[x] - kSolidFrom) / kSolidRange, 0.0F), 1.0F);
+    }
+    for (int cell = 0, x = 0; cell < profiles.height; ++cell) {
+      float edges = 0;
+      for (int i = 0; i < kCellWidth; ++i, ++x) edges += std::abs(solid[x + 1] - solid[x]);
+      profiles.row(cell)[y] = edges;
+    }
+  }
+  return profiles;
+}
+
+/// Adds `profile`, moved up by `shift`, to `sum`.
+void add_shifted(const float* profile, float shift, Profile& sum) {
+  const auto whole = static_cast<int>(std::floor(shift));
+  const float part = shift - static_cast<float>(whole);
+  for (const auto& [offset, weight] : {std::pair(whole, 1 - part), std::pair(whole + 1, part)}) {
+    const int end = std::min(kRows, kRows - offset);
+    for (int y = std::max(0, -offset); y < end; ++y) sum[y] += weight * profile[y + offset];
+  }
+}
+
+/// The whole line's profile, once each cell is moved up by its shift.
+Profile straightened(const Plane& profiles, const Series& shifts) {
+  Profile sum{};
+  for (int cell = 0; cell < profiles.height; ++cell)
+    add_shifted(profiles.row(cell), shifts[cell], sum);
+  return sum;
+}
+
+/// `base` plus the multiple of `limit`, from -1 to 1, that gives the sharpest profile.
+Series sharpest(const Plane& profiles, const Series& base, const Series& limit) {
+  float best_share = 0;
+  float best_score = -1;
+  for (int i = 0; i < kCandidates; ++i) {
+    const float share = 2 * static_cast<float>(i) / (kCandidates - 1) - 1;
+    const Profile sum = straightened(profiles, base + share * limit);
+    const float sharpness = std::inner_product(sum.begin(), sum.end(), sum.begin(), kTinyWeight);
+    if (const float score = sharpness * (1 - kLimitPenalty * square(share)); score > best_score) {
+      best_score = score;
+      best_share = share;
+    }
+  }
+  return base + best_share * limit;
+}
+
+/// The cells' shifts along the line's tilt and bow.
+Series find_course(const Plane& profiles) {
+  const auto cells = static_cast<float>(profiles.height);
+  const float rise = std::min(kMaxRise * kRows, kMaxSlope * cells * kCellWidth);
+  const float sag = std::min(kMaxBow * kRows, kMaxBowOfWidth * cells * kCellWidth);
+  Series tilt(profiles.height);
+  Series bow(profiles.height);
+  for (int cell = 0; cell < profiles.height; ++cell) {
+    const float along = (static_cast<float>(cell) + 0.5F) / cells - 0.5F;
+    tilt[cell] = rise * along;
+    bow[cell] = sag * (4 * square(along) - 1.0F / 3);
+  }
+  const std::vector<float> taps = gaussian_taps(kSearchSigma);
+  Plane blurred(profiles.size());
+  for (int cell = 0; cell < profiles.height; ++cell) {
+    add_smoothed({profiles.row(cell), kRows}, taps, blurred.row(cell));
+  }
+  return sharpest(blurred, sharpest(blurred, Series(tilt.size()), tilt), bow);
+}
+
+/// Fades out what lies beyond the valleys on either side of the central peak: the neighbours.
+Profile without_neighbors(Profile profile) {
+  const Series row(profile.data(), kRows);
+  Series peaks = smoothed(row, kPeakSigma);
+  for (int y = 0; y < kRows; ++y) {
+    peaks[y] *= 1 - square((static_cast<float>(y) - (kRows - 1) / 2.0F) / kPeakReach);
+  }
+  const auto peak = static_cast<int>(std::ranges::max_element(peaks) - std::begin(peaks));
+  const Series blurred = smoothed(row, kValleySigma) + kTiny;
+  for (const int step : {-1, 1}) {
+    float valley = blurred[peak];
+    float kept = 1;
+    for (int y = peak + step; y >= 0 && y < kRows; y += step) {
+      valley = std::min(valley, blurred[y]);
+      kept = std::min(kept, valley / blurred[y] / kValleyTolerance);
+      profile[y] *= square(square(kept));
+    }
+  }
+  for (float& weight : profile) weight += kTinyWeight;
+  return profile;
+}
+
+float quantile(const Profile& profile, float share) {
+  float remaining = share * std::accumulate(profile.begin(), profile.end(), 0.0F);
+  float rows = 0;
+  for (const float weight : profile) {
+    rows += std::clamp(remaining / weight, 0.0F, 1.0F);
+    remaining -= weight;
+  }
+  return rows;
+}
+
+struct Body {
+  float middle;
+  float spread;
+};
+
+Body find_body(const Plane& profiles, const Series& shifts) {
+  const Profile profile = without_neighbors(straightened(profiles, shifts));
+  const float top = quantile(profile, kQuantile);
+  const float bottom = quantile(profile, 1 - kQuantile);
+  return {(top + bottom) / 2, (bottom - top) / kDeviationsBetweenQuantiles};
+}
+
+/// One step of a mean shift, which lets the centre line follow a curve.
+void bend(const Plane& profiles, Series& shifts) {
+  const Body body = find_body(profiles, shifts);
+  Profile window;
+  Profile lever;
+  for (int y = 0; y < kRows; ++y) {
+    const float distance = static_cast<float>(y) + 0.5F - body.middle;
+    window[y] = std::exp(-square(distance / (kBendWindow * body.spread)) / 2);
+    lever[y] = window[y] * distance;
+  }
+  Series weights(shifts.size());
+  Series moments(shifts.size());
+  for (int cell = 0; cell < profiles.height; ++cell) {
+    Profile profile{};
+    add_shifted(profiles.row(cell), shifts[cell], profile);
+    weights[cell] = std::inner_product(profile.begin(), profile.end(), window.begin(), 0.0F);
+    moments[cell] = std::inner_product(profile.begin(), profile.end(), lever.begin(), 0.0F);
+  }
+  const float damping =
+      kBendDamping * weights.sum() / static_cast<float>(weights.size()) + kTinyWeight;
+  shifts += kBendGain * smoothed(moments, kSigmaAlong) / (smoothed(weights, kSigmaAlong) + damping);
+}
+
+void trim_to_ink(const Plane& ink, LineBand& band) {
+  const std::vector<float> center = for_each_column(band.center, ink.width);
+  const auto has_ink = [&](int x) {
+    for (int y = 0; y < kRows; ++y) {
+      const float distance = (static_cast<float>(y) + 0.5F) / kRows - center[x];
+      if (ink.row(y)[x] > kEndInk && std::abs(distance) < kEndReach * band.spread) return true;
+    }
+    return false;
+  };
+  int first = 0;
+  while (first < ink.width && !has_ink(first)) ++first;
+  if (first == ink.width) return;
+  int end = ink.width;
+  while (!has_ink(end - 1)) --end;
+  band.left = static_cast<float>(first) / static_cast<float>(ink.width);
+  band.right = static_cast<float>(end) / static_cast<float>(ink.width);
+}
+
+/// `length` is the ink's, in heights.
+void frame_lone_character(LineBand& band, float length) {
+  const float lone = std::clamp(kLoneLength - length / band.spread, 0.0F, 1.0F);
+  band.center += lone * (0.5F - band.center);
+  band.spread += lone * (std::max(kSpreadOfCrop, kLoneSpreadShare * band.spread) - band.spread);
+}
+
+}  // namespace
+
+LineBand find_band(const Plane& ink, int version) {
+  const Plane profiles = edge_profiles(ink);
+  Series shifts = find_course(profiles);
+  for (int round = 0; round < kBendRounds; ++round) bend(profiles, shifts);
+  const Body body = find_body(profiles, shifts);
+  LineBand band{(shifts + body.middle) / float{kRows},
+                std::clamp(body.spread / kRows, kMinSpread, kMaxSpread)};
+  trim_to_ink(ink, band);
+  const float length = (band.right - band.left) * static_cast<float>(ink.width) / kRows;
+  band.spread = std::max(band.spread, kMinSpreadOfShortInk * (1 - length));
+  if (version >= 2) frame_lone_character(band, length);
+  return band;
+}
+
+}  // namespace crnn::data

@@ -1,0 +1,131 @@
+
+#include "data/page/formats/open_document.h"
+
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include "data/image/codecs/decode.h"
+#include "data/page/formats/alto.h"
+#include "data/page/formats/find_scan.h"
+#include "data/page/formats/page_xml.h"
+#include "data/page/formats/pdf.h"
+#include "data/page/formats/tiff.h"
+#include "data/page/formats/xml_file.h"
+#include "data/system/file.h"
+#include "data/system/input_error.h"
+#include "data/text/strings.h"
+
+namespace crnn::data {
+namespace fs = std::filesystem;
+namespace {
+
+using Kind = Document::Kind;
+
+bool is_pdf(const std::string& path) {
+  return has_extension(path, {".pdf"}) ||
+         (!is_image_name(path) && read_head(path).starts_with("%PDF-"));
+}
+
+void count_pages(Document& document, bool images_are_pages, const Log& log) {
+  const std::string& path = document.path;
+  const fs::path folder = fs::path(path).parent_path();
+  const std::string name = fs::path(path).filename();
+  std::error_code error;
+  if (!fs::is_regular_file(path, error)) {
+    throw InputError(path + (fs::exists(path, error) ? ": this is not a regular file"
+                                                     : ": no such file or folder"));
+  }
+  const std::string head = read_head(path);
+  document.pages = 1;
+  if (is_pdf(path)) {
+    document.kind = Kind::pdf;
+    document.pdf_resolutions = pdf_resolutions(path);
+    document.pages = document.pdf_resolutions.size();
+  } else if (has_extension(name, {".xml"})) {
+    document.kind = is_xml_of(folder, name, "alto") ? Kind::alto : Kind::page_xml;
+    if (!holds_pages(path)) throw InputError(path + ": this XML is neither ALTO nor PAGE");
+    document.scan = find_scan(folder, name, read_xml_page(document, log).scan);
+  } else if (!images_are_pages) {
+    document.kind = Kind::line;
+  } else if (head.starts_with("II") || head.starts_with("MM")) {
+    document.kind = Kind::tiff;
+    document.tiff_directories = find_tiff_pages(path, kMaxPagesInFile);
+    document.pages = document.tiff_directories.size();
+  }
+  if (document.pages == 0) throw InputError(path + ": the file has no pages");
+  if (document.pages > kMaxPagesInFile) {
+    throw InputError(fmt::format("{}: the file has over {} pages", path, kMaxPagesInFile),
+                     "split it");
+  }
+}
+
+Scan load_scan(const Document& document, std::size_t index, int channels) {
+  if (document.kind == Kind::pdf) {
+    const double resolution = document.pdf_resolutions[index];
+    return {draw_pdf_page(document.path, static_cast<int>(index) + 1, resolution, channels),
+            {resolution, resolution}};
+  }
+  if (document.kind == Kind::tiff) {
+    return decode_tiff_page(document.path, document.tiff_directories[index], channels);
+  }
+  if (const auto bytes = read_regular_file(document.scan)) {
+    return decode_scan(*bytes, channels, document.scan);
+  }
+  throw InputError(fmt::format("{}: its image {} is missing", document.path, document.scan),
+                   "put it beside the XML file");
+}
+
+}  // namespace
+
+bool holds_pages(const std::string& path) {
+  const fs::path folder = fs::path(path).parent_path();
+  const std::string name = fs::path(path).filename();
+  return is_xml_of(folder, name, "alto") || is_xml_of(folder, name, "PcGts") || is_pdf(path);
+}
+
+Document open_document(const std::string& path, bool images_are_pages, const Log& log) {
+  Document document{.path = path, .scan = path};
+  try {
+    count_pages(document, images_are_pages, log);
+  } catch (const InputError& error) {
+    document.error = error.what();
+    document.pages = 0;
+  }
+  return document;
+}
+
+Page read_xml_page(const Document& document, const Log& log) {
+  TextReader reader("auto", log);
+  const XmlFile xml(document.path, reader);
+  try {
+    Page page = document.kind == Kind::alto ? read_alto(xml) : read_page_xml(xml);
+    page.source = document.path;
+    return page;
+  } catch (const InputError& error) {
+    throw InputError(document.path + ": " + error.what());
+  }
+}
+
+ScannedPage load_page(const Document& document, std::size_t index, int channels) {
+  auto [pixels, resolution] = load_scan(document, index, channels);
+  Page page = document.is_xml() ? read_xml_page(document) : Page{.source = document.path};
+  page.number = static_cast<int>(index) + 1;
+  page.pages_in_source = static_cast<int>(document.pages);
+  page.scan = document.scan;
+  page.size = pixels.size();
+  page.resolution = resolution;
+  // A decoder's grey is not exactly the grey of its colours, so it is asked for again.
+  page.fingerprint =
+      channels == 1 ? fingerprint_of(pixels) : fingerprint_of(load_scan(document, index, 1).pixels);
+  for (Page::Line& line : page.lines) {
+    line.shape = in_pixels(std::move(line.shape), page.stated_size, page.size, page.scan);
+  }
+  if (document.kind == Kind::line) {
+    page.lines.emplace_back().shape.outline =
+        corners_of({0, 0, pixels.width - 1, pixels.height - 1});
+  }
+  return {std::move(pixels), std::move(page)};
+}
+
+}  // namespace crnn::data

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <ostream>
+
+#include "data/page/document.h"
+#include "data/page/page.h"
+
+namespace crnn::data {
+
+/// Writes the pages of one document in one format.
+class PageWriter {
+ public:
+  virtual ~PageWriter() = default;
+  virtual void add(const Page& page) = 0;
+  virtual void finish() {}
+};
+
+struct WriterTarget {
+  const Document& document;
+  std::ostream& out;
+  std::string scan;  ///< The document's scan, as the output should name it: from its own folder.
+};
+
+/// Each format has one. It throws InputError if the document cannot be written in that format.
+using OpenWriter = std::unique_ptr<PageWriter> (*)(const WriterTarget& target);
+
+}  // namespace crnn::data

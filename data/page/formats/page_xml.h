@@ -1,0 +1,15 @@
+#pragma once
+
+#include "data/page/formats/page_writer.h"
+#include "data/page/formats/xml_file.h"
+
+namespace crnn::data {
+
+/// Reads the versions from 2010 on, as Transkribus, eScriptorium and OCR-D write them. Gives a line
+/// for every TextLine, in the file's order.
+Page read_page_xml(const XmlFile& xml);
+
+/// Writes PAGE 2019, which holds one page.
+std::unique_ptr<PageWriter> open_page_xml_writer(const WriterTarget& target);
+
+}  // namespace crnn::data

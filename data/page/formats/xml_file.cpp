@@ -1,0 +1,108 @@
+#include "data/page/formats/xml_file.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "data/system/file.h"
+#include "data/system/input_error.h"
+#include "data/text/text_file.h"
+
+namespace crnn::data {
+namespace {
+
+/// Empty if there is none, or if it is Unicode: editors leave that in files that they save
+/// otherwise.
+std::string declared_encoding(std::string_view bytes) {
+  if (!bytes.starts_with("<?xml")) return {};
+  const std::string_view declaration = bytes.substr(0, bytes.find('>'));
+  const std::size_t quote = declaration.find_first_of("\"'", declaration.find("encoding"));
+  if (quote == std::string_view::npos) return {};
+  const std::string_view rest = declaration.substr(quote + 1);
+  const std::string name(rest.substr(0, rest.find_first_of("\"'")));
+  return ascii_lower(name).starts_with("utf") || !is_known_encoding(name) ? "" : name;
+}
+
+/// Stops at the first node that lies too deep.
+struct PrefixRemover : pugi::xml_tree_walker {
+  bool for_each(pugi::xml_node& node) override {
+    const std::string_view name = node.name();
+    if (const std::size_t colon = name.find(':'); colon != std::string_view::npos) {
+      node.set_name(std::string(name.substr(colon + 1)).c_str());
+    }
+    return depth() < XmlFile::kMaxDepth;
+  }
+};
+
+}  // namespace
+
+XmlFile::XmlFile(const std::string& file, TextReader& reader, bool verbatim) {
+  const std::string bytes = read_file(file, kMaxBytes);
+  const std::string text = reader.decode(bytes, file, declared_encoding(bytes));
+  if (std::ranges::count(text, '<') > kMaxTags) {
+    throw InputError(fmt::format("{}: the XML has over {} tags", file, kMaxTags),
+                     "export one file for each page");
+  }
+  for (std::ptrdiff_t i = 0; i < std::ssize(text); ++i) {
+    if (text[i] == '\n') line_ends_.push_back(i);
+  }
+  // pugixml expands none, which is safe, but would leave "&name;" in a label.
+  if (const std::size_t entity = text.find("<!ENTITY"); entity != std::string::npos) {
+    throw InputError(fmt::format("{}:{}: XML entities are not expanded", file, line_at(entity)),
+                     "write out their text, as xmllint --noent --dropdtd does");
+  }
+  const unsigned options =
+      verbatim ? pugi::parse_full | pugi::parse_ws_pcdata : pugi::parse_default;
+  const pugi::xml_parse_result result =
+      document_.load_buffer(text.data(), text.size(), options, pugi::encoding_utf8);
+  if (!result) {
+    throw InputError(fmt::format("{}:{}: not valid XML: {}", file, line_at(result.offset),
+                                 result.description()));
+  }
+  if (PrefixRemover walker; !verbatim && !document_.traverse(walker)) {
+    throw InputError(fmt::format("{}: XML is nested over {} deep", file, kMaxDepth));
+  }
+}
+
+int XmlFile::line_of(pugi::xml_node node) const {
+  return line_at(node.offset_debug());
+}
+
+int XmlFile::line_at(std::ptrdiff_t offset) const {
+  return 1 + static_cast<int>(std::ranges::lower_bound(line_ends_, offset) - line_ends_.begin());
+}
+
+bool is_xml_of(const std::filesystem::path& folder, const std::string& name,
+               std::string_view root) {
+  if (!has_extension(name, {".xml"})) return false;
+  const std::string head = peek_text(folder / name);
+  return std::ranges::any_of(split(head, '<'), [&](std::string_view tag) {
+    tag = tag.substr(0, tag.find_first_of(" \t\n>"));
+    return tag.substr(tag.find(':') + 1) == root;
+  });
+}
+
+std::vector<Page::Line> read_line_elements(const XmlFile& xml, pugi::xml_node page,
+                                           const std::function<Page::Line(pugi::xml_node)>& read) {
+  std::vector<Page::Line> lines;
+  pugi::xml_node region;
+  int block = -1;
+  page.find_node([&](pugi::xml_node element) {
+    if (element.name() != std::string_view("TextLine")) return false;
+    if (std::exchange(region, element.parent()) != element.parent()) ++block;
+    Page::Line& line = lines.emplace_back(read(element));
+    line.block = block;
+    line.xml_line = xml.line_of(element);
+    return false;
+  });
+  return lines;
+}
+
+double inherited_angle(pugi::xml_node element, const char* name) {
+  while (!element.empty() && element.attribute(name).empty()) element = element.parent();
+  const double angle = element.attribute(name).as_double();
+  return std::isfinite(angle) ? angle : 0;
+}
+
+}  // namespace crnn::data

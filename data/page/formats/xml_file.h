@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <pugixml.hpp>
+
+#include "data/page/page.h"
+#include "data/text/text_reader.h"
+
+namespace crnn::data {
+
+/// A parsed XML file whose elements have lost their namespace prefixes.
+class XmlFile {
+ public:
+  static constexpr std::size_t kMaxBytes = 100'000'000;
+  static constexpr int kMaxDepth = 100;
+  static constexpr int kMaxTags = 2'000'000;  ///< Each costs twenty times its bytes.
+
+  /// Throws InputError for malformed XML, for entity declarations, and past the limits. `verbatim`
+  /// keeps the prefixes, comments and white space, for writing the file back.
+  XmlFile(const std::string& file, TextReader& reader, bool verbatim = false);
+
+  pugi::xml_node root() const { return document_.document_element(); }
+  int line_of(pugi::xml_node node) const;
+
+ private:
+  int line_at(std::ptrdiff_t offset) const;
+
+  pugi::xml_document document_;
+  std::vector<std::ptrdiff_t> line_ends_;
+};
+
+/// Whether the file is named `.xml` and opens an element of this name near its start.
+bool is_xml_of(const std::filesystem::path& folder, const std::string& name, std::string_view root);
+
+/// What `read` makes of each TextLine below `page`, in document order. Lines with one parent
+/// element become one block.
+std::vector<Page::Line> read_line_elements(const XmlFile& xml, pugi::xml_node page,
+                                           const std::function<Page::Line(pugi::xml_node)>& read);
+
+/// The angle in the attribute `name` of the element, or else of its nearest ancestor that has one.
+double inherited_angle(pugi::xml_node element, const char* name);
+
+}  // namespace crnn::data

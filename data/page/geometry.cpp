@@ -1,0 +1,38 @@
+#include "data/page/geometry.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace crnn::data {
+
+Box bounding_box(std::span<const Point> points) {
+  // In single precision, a scaled coordinate such as 99.999999999 is the whole pixel that it means.
+  const auto pixel = [](double at) { return static_cast<int>(std::floor(static_cast<float>(at))); };
+  Box box;
+  for (const auto& [x, y] : points) box = union_of(box, {pixel(x), pixel(y), 1, 1});
+  return box;
+}
+
+Box union_of(const Box& a, const Box& b) {
+  if (a.empty() || b.empty()) return a.empty() ? b : a;
+  const int x = std::min(a.x, b.x);
+  const int y = std::min(a.y, b.y);
+  return {x, y, std::max(a.right(), b.right()) - x, std::max(a.bottom(), b.bottom()) - y};
+}
+
+Box intersection_of(const Box& a, const Box& b) {
+  const int x = std::max(a.x, b.x);
+  const int y = std::max(a.y, b.y);
+  const Box box{x, y, std::min(a.right(), b.right()) - x, std::min(a.bottom(), b.bottom()) - y};
+  return box.empty() ? Box() : box;
+}
+
+std::vector<Point> corners_of(const Box& box) {
+  const double left = box.x;
+  const double top = box.y;
+  const double right = box.right();
+  const double bottom = box.bottom();
+  return {{left, top}, {right, top}, {right, bottom}, {left, bottom}};
+}
+
+}  // namespace crnn::data

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+namespace crnn::data {
+
+struct Point {
+  double x = 0;
+  double y = 0;
+  bool operator==(const Point&) const = default;
+};
+
+/// Whole pixels. The right and bottom edges lie just outside it.
+struct Box {
+  int x = 0;
+  int y = 0;
+  int width = 0;
+  int height = 0;
+
+  int right() const { return x + width; }
+  int bottom() const { return y + height; }
+  bool empty() const { return width <= 0 || height <= 0; }
+  bool operator==(const Box&) const = default;
+};
+
+/// Where a line of text lies on a page.
+struct LineShape {
+  std::vector<Point> outline;
+  std::vector<Point> baseline;  ///< May be empty.
+  double rotation =
+      0;  ///< The degrees by which its file says that the text is turned anticlockwise.
+};
+
+/// An affine map from one image's pixels to another's.
+struct Affine {
+  std::array<double, 6> rows = {1, 0, 0, 0, 1, 0};
+
+  Point operator()(Point p) const {
+    return {rows[0] * p.x + rows[1] * p.y + rows[2], rows[3] * p.x + rows[4] * p.y + rows[5]};
+  }
+};
+
+/// The smallest box that holds the pixels of all the points.
+Box bounding_box(std::span<const Point> points);
+
+/// The smallest box that holds both. An empty box adds nothing.
+Box union_of(const Box& a, const Box& b);
+
+/// All zeros if they do not overlap.
+Box intersection_of(const Box& a, const Box& b);
+
+/// Clockwise from the top left.
+std::vector<Point> corners_of(const Box& box);
+
+}  // namespace crnn::data

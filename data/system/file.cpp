@@ -1,0 +1,106 @@
+#include "data/system/file.h"
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+#include <utility>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "data/system/input_error.h"
+
+namespace crnn::data {
+namespace fs = std::filesystem;
+namespace {
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+std::string system_reason() {
+  return std::generic_category().message(errno);
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path, std::size_t limit) {
+  const auto check_size = [&](std::size_t size) {
+    if (size <= limit) return;
+    throw InputError(
+        fmt::format("{}: the file is over the limit of {} MB", path.string(), limit / 1'000'000));
+  };
+  const File file(std::fopen(path.c_str(), "rb"));
+  std::string bytes;
+  if (struct stat status{}; file && fstat(fileno(file.get()), &status) == 0) {
+    check_size(status.st_size);
+    bytes.reserve(status.st_size);
+  }
+  std::array<char, 1 << 16> buffer;
+  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
+    bytes.append(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), file.get()));
+    check_size(bytes.size());
+  }
+  if (!file || std::ferror(file.get()) != 0) {
+    throw InputError(fmt::format("{}: cannot be read: {}", path.string(), system_reason()));
+  }
+  return bytes;
+}
+
+std::optional<std::string> read_regular_file(const std::string& path) {
+  // This runs for each of a million images, so the usual case takes the fewest system calls.
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  struct stat status{};
+  const int failed = descriptor < 0 ? stat(path.c_str(), &status) : fstat(descriptor, &status);
+  const bool regular = failed == 0 && S_ISREG(status.st_mode);
+  const bool fits = regular && std::cmp_less_equal(status.st_size, kMaxFileBytes);
+  std::string bytes(fits ? status.st_size : 0, '\0');
+  const bool whole =
+      fits && descriptor >= 0 && ::read(descriptor, bytes.data(), bytes.size()) == status.st_size;
+  if (descriptor >= 0) close(descriptor);
+  if (!regular) return std::nullopt;
+  return whole ? std::move(bytes) : read_file(path);  // Which names the fault.
+}
+
+std::string read_head(const fs::path& path) {
+  constexpr std::size_t kHeadBytes = 8192;
+  std::error_code error;
+  const File file(fs::is_regular_file(path, error) ? std::fopen(path.c_str(), "rb") : nullptr);
+  std::string bytes(kHeadBytes, '\0');
+  bytes.resize(file ? std::fread(bytes.data(), 1, bytes.size(), file.get()) : 0);
+  return bytes;
+}
+
+void write_file_atomically(const fs::path& path, std::string_view bytes) {
+  const fs::path partial = fmt::format("{}.{}.partial", path.string(), getpid());
+  const File file(std::fopen(partial.c_str(), "wb"));
+  const bool written = file &&
+                       std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
+                       std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0 &&
+                       std::rename(partial.c_str(), path.c_str()) == 0;
+  if (!written) {
+    const std::string reason = system_reason();
+    std::remove(partial.c_str());
+    throw std::runtime_error(fmt::format(
+        "{}: cannot be written: {}\n  any earlier file of that name is intact; check the folder's "
+        "free space and permissions",
+        path.string(), reason));
+  }
+}
+
+void create_folder(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) {
+    throw InputError(
+        fmt::format("{}: cannot create the folder: {}", path.string(), error.message()),
+        "choose a place where you may write");
+  }
+}
+
+}  // namespace crnn::data

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+// Libraries that are optional, slow to load or seldom needed are in modules of their own in lib/.
+
+namespace crnn::data {
+
+struct Module {
+  const char* name;  ///< Its file is libcrnn_NAME.so.
+  const char* need;  ///< What fails without it, to go before "does not load".
+  const char* remedy;
+};
+
+/// The address of a function or variable with C linkage. Throws InputError.
+void* find_in_module(const Module& module, const char* symbol);
+
+}  // namespace crnn::data

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace crnn::model {
+
+/// Runs `work`. If the machine's or the card's memory runs out, throws with `remedy()` instead.
+auto explaining_out_of_memory(auto work, auto remedy) {
+  try {
+    return work();
+  } catch (const std::exception& error) {
+    // LibTorch, cuDNN, cuBLAS and oneDNN have no exception type in common for this.
+    const std::string_view message = error.what();
+    for (const char* sign : {"out of memory", "can't allocate memory", "_ALLOC_FAILED",
+                             "ALLOCATION_FAILED", "std::bad_alloc"}) {
+      if (message.find(sign) == std::string_view::npos) continue;
+      throw std::runtime_error("out of memory" + remedy());
+    }
+    throw;
+  }
+}
+
+}  // namespace crnn::model

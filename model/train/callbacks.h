@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "data/system/log.h"
+
+namespace crnn::model {
+
+/// The result of a validation.
+struct Score {
+  double error = 0;  ///< A fraction. The model with the lowest is the run's best.
+  std::size_t samples = 0;
+  std::vector<std::pair<std::string, double>> values = {};  ///< Named as in metrics.jsonl.
+  std::string summary = {};                                 ///< For the log, on one line.
+  std::string examples = {};                                ///< For the log, on lines below that.
+};
+
+/// A row of metrics.jsonl.
+struct Metrics {
+  std::int64_t step = 0;
+  double seconds = 0;
+  std::optional<double> loss;  ///< The mean since the row before. Unset before the first step.
+  double lr = 0;
+  std::optional<Score> score;  ///< Only in the row of a validation.
+  bool is_best = false;        ///< Whether that score is the best so far.
+};
+
+struct Status {
+  std::int64_t step = 0;
+  double fraction = 0;  ///< Of the budget that is spent.
+  double loss = 0;
+  double seconds_left = 0;
+};
+
+struct RunStart {
+  std::filesystem::path folder;
+  std::filesystem::path log_file;  ///< Where the caller should append its log.
+  std::string config;              ///< As it is now in the folder's config.yaml.
+  std::string earlier_config;      ///< The one that a resumed run was saved with, or else empty.
+};
+
+/// How a run reports to its caller, and how the caller stops it. Any of them may be left unset.
+/// All but `log` are called on the caller's own thread.
+struct Callbacks {
+  Log log = {};
+  /// Everything has been checked and the folder is ready. The first step comes next.
+  std::function<void(const RunStart&)> started = {};
+  /// Only on the leading rank, at most every `progress_seconds`. It makes the host wait for a GPU.
+  std::function<void(const Status&)> progress = {};
+  double progress_seconds = 1;
+  std::function<void(const Metrics&)> metrics = {};
+  /// Asked between steps. Once it is true on any rank, the run is saved and ends.
+  std::function<bool()> stop = {};
+};
+
+}  // namespace crnn::model

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+
+#include "data/system/file_lock.h"
+#include "model/train/callbacks.h"
+#include "model/train/options.h"
+#include "model/train/run_state.h"
+
+namespace crnn::model {
+
+/// The folder that the options name, or else a new one under runs/, or on resuming the newest
+/// there.
+std::filesystem::path choose_run_folder(const TrainingOptions& options, bool resume);
+
+/// The files of one run. docs/formats.md describes them.
+class RunFolder {
+ public:
+  /// Throws InputError if the folder holds a run and `resume` is false, or the other way round, or
+  /// if a trainer is using it. Unless it is the `writer`, it changes nothing.
+  RunFolder(std::filesystem::path path, bool resume, bool writer, Log log);
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path best_model() const { return path_ / "best.safetensors"; }
+  std::filesystem::path last_model() const { return path_ / "last.safetensors"; }
+  std::filesystem::path config_file() const { return path_ / "config.yaml"; }
+  std::filesystem::path metrics_file() const { return path_ / "metrics.jsonl"; }
+  /// The caller may append its log to this. It is also the file that a trainer locks.
+  std::filesystem::path log_file() const { return path_ / "train.log"; }
+
+  /// Throws InputError, naming `source`, if the task cannot use a state.
+  using CheckState = std::function<void(const RunState&, const std::string& source)>;
+
+  /// The newest state that is whole and passes `check`, or none if the run ended before it saved
+  /// one. Throws InputError.
+  std::optional<RunState> load_state(const CheckState& check);
+
+  /// Creates the folder and starts its files. Metrics past `progress` are dropped. `saved_config`
+  /// is that of the resumed state.
+  void open(std::string config, const Progress& progress, const std::string& saved_config);
+
+  void record(const Metrics& metrics);
+
+  void save_model(const std::filesystem::path& file, std::string_view bytes) const;
+  /// Keeps the state before it too.
+  void save_state(RunState state) const;
+
+ private:
+  std::filesystem::path state_file() const { return path_ / "state.safetensors"; }
+  std::filesystem::path previous_state_file() const { return path_ / "state.previous.safetensors"; }
+
+  bool holds_a_run() const;
+  void claim();
+
+  std::filesystem::path path_;
+  Log log_;
+  std::string config_;
+  bool resume_;
+  bool writer_;
+  bool state_is_damaged_ = false;
+  std::optional<data::FileLock> lock_;
+  std::ofstream metrics_;
+};
+
+}  // namespace crnn::model

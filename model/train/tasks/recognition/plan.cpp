@@ -1,0 +1,93 @@
+#include "model/train/tasks/recognition/plan.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "data/system/input_error.h"
+#include "model/distributed/gather.h"
+#include "model/train/tasks/recognition/recipe.h"
+
+namespace crnn::model {
+namespace {
+
+/// About how many lines are looked at to learn their widths and characters.
+constexpr int kSampleLines = 256;
+constexpr int kMaxLinesPerStep = 65'536;
+
+int samples_per_step(int batch_size, int accumulate, int ranks) {
+  const std::int64_t lines = std::int64_t{batch_size} * accumulate * ranks;
+  if (lines <= kMaxLinesPerStep) return static_cast<int>(lines);
+  throw InputError(
+      fmt::format("a step would have {} lines, over the limit of {}", lines, kMaxLinesPerStep),
+      "lower train.batch_size or train.accumulate");
+}
+
+/// Ranks that differed in any of this would hang, or add gradients that do not belong together.
+void require_same_on_all_ranks(const Compute& compute, const Progress& progress) {
+  const std::string summary =
+      fmt::format("{}, data {:016x}, step {}, {} lines a step, {}",
+                  compute.on_gpu() ? "GPU" : fmt::format("{} CPU threads", compute.threads),
+                  progress.data_fingerprint, progress.step, progress.samples_per_step,
+                  data::name_of(compute.precision));
+  const std::vector<std::string> all = gather(*compute.ranks, summary);
+  const auto odd = std::ranges::find_if(all, [&](const auto& other) { return other != all[0]; });
+  if (odd == all.end()) return;
+  throw InputError(
+      fmt::format("the ranks differ\n  rank 0: {}\n  rank {}: {}", all[0], odd - all.begin(), *odd),
+      "give every machine the same files and kind of device, or set threads and precision");
+}
+
+}  // namespace
+
+ReadOptions RecognitionPlan::read_options() const {
+  ReadOptions reading;
+  // A card is waited for once a batch. Reading needs less than half the memory of training.
+  if (loop.compute.on_gpu())
+    reading.batch_size = std::max(reading.batch_size, 2 * loop.progress.batch_size);
+  return reading;
+}
+
+RecognitionPlan make_plan(const TrainingOptions& options, Compute compute, RunData data,
+                          const std::optional<Progress>& saved) {
+  if (!compute.on_gpu() && !options.compute.precision) {
+    compute.precision = choose_cpu_precision(data.spec.architecture, processor_has_bf16());
+  }
+  const data::Sampler stream(data.train, 1, options.seed);
+  std::vector<data::Draw> sample = stream.first_draws(kSampleLines);
+  const int cpu_batch_size = choose_cpu_batch_size(sample);
+  const std::uint64_t unlabelled = data.unlabelled ? *data.unlabelled->size() : 0;
+  const int automatic_batch_size =
+      compute.on_gpu() ? choose_gpu_batch_size(cpu_batch_size, stream.epoch_size(), unlabelled)
+                       : cpu_batch_size;
+
+  Progress progress = saved.value_or(Progress());
+  progress.data_fingerprint = data.fingerprint;
+  progress.batch_size =
+      options.train.batch_size.value_or(saved ? saved->batch_size : automatic_batch_size);
+  progress.samples_per_step =
+      samples_per_step(progress.batch_size, options.train.accumulate, compute.ranks->size());
+  require_same_on_all_ranks(compute, progress);
+
+  const double batch_ratio = static_cast<double>(progress.samples_per_step) / cpu_batch_size;
+  const double rate = choose_rate(options, compute.on_gpu() ? batch_ratio : 1, stream.epoch_size());
+  const double steps_per_epoch =
+      static_cast<double>(stream.epoch_size()) / progress.samples_per_step;
+  auto sampler =
+      std::make_unique<data::Sampler>(data.train, progress.samples_per_step, options.seed);
+  LoopOptions chosen = options.train;
+  chosen.optimizer.lr = rate;
+  chosen.optimizer.weight_decay = choose_weight_decay(options, rate, steps_per_epoch);
+  const int loader_threads = options.data.workers.value_or(
+      compute.on_gpu() ? compute.threads : std::max(1, compute.threads / 4));
+  LoopPlan loop{chosen,
+                std::move(compute),
+                Schedule(options.train, stream.epoch_size(), progress.samples_per_step),
+                progress,
+                options.init.from,
+                options.init.freeze,
+                loader_threads};
+  return {options, std::move(loop), std::move(data), std::move(sampler), std::move(sample)};
+}
+
+}  // namespace crnn::model

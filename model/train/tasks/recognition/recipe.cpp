@@ -1,0 +1,107 @@
+#include "model/train/tasks/recognition/recipe.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/train/tasks/recognition/model_choice.h"
+
+namespace crnn::model {
+
+namespace {
+
+/// A network learns so few lines by heart within a few hundred steps.
+bool are_few(std::uint64_t lines) {
+  constexpr std::uint64_t kFewLines = 200;
+  return lines > 0 && lines <= kFewLines;
+}
+
+}  // namespace
+
+int choose_cpu_batch_size(std::span<const data::Draw> sample) {
+  // A CPU learns most in a given time from small batches, so they are sized by their frames.
+  constexpr double kColumnsPerCpuBatch = 2000;
+  double columns = 0;
+  for (const data::Draw& draw : sample) columns += draw.source->expected_width(draw.index);
+  const double mean_width = columns / static_cast<double>(sample.size());
+  return std::clamp<int>(std::lround(kColumnsPerCpuBatch / mean_width), 4, 32);
+}
+
+int choose_gpu_batch_size(int cpu_batch_size, std::uint64_t epoch_size, std::uint64_t unlabelled) {
+  // A GPU's step waits on the LSTM's frames, one after another, and hardly on the number of lines.
+  // At this size two cores can still load them, and an epoch is still several steps.
+  constexpr int kCpuBatchesInOne = 8;
+  constexpr std::uint64_t kMinStepsPerEpoch = 8;
+  const int largest = kCpuBatchesInOne * cpu_batch_size;
+  if (epoch_size == 0) return largest;
+  return std::clamp<std::uint64_t>((epoch_size + unlabelled) / kMinStepsPerEpoch, cpu_batch_size,
+                                   largest);
+}
+
+int choose_reuse(const Compute& compute) {
+  // A core renders some 500 lines a second: ten times what it can train on, and a tenth of what a
+  // card can.
+  constexpr int kUsesOnGpu = 16;
+  return compute.on_gpu() ? kUsesOnGpu : 1;
+}
+
+bool has_rendered_source(const TrainingOptions& options) {
+  return std::ranges::any_of(options.data.train, [](auto& source) { return source.path.empty(); });
+}
+
+double choose_rendered_fraction(const TrainingOptions& options, std::size_t labels) {
+  if (labels == 0) return 0;
+  if (options.data.render_labels) return *options.data.render_labels;
+  constexpr double kFraction = 0.2;
+  const bool helps =
+      are_few(labels) && starts_from_built_in_base(options) && !has_rendered_source(options);
+  return helps ? kFraction : 0;
+}
+
+bool processor_has_bf16() {
+#ifdef __x86_64__
+  return __builtin_cpu_supports("avx512bf16");
+#else
+  return false;
+#endif
+}
+
+Precision choose_cpu_precision(const Architecture& architecture, bool has_bf16) {
+  // bf16 speeds up direct convolutions. Winograd's in fp32 need a quarter of the products, and no
+  // kernels made for each width, which on small networks wins by a tenth, even against AMX.
+  constexpr int kLeastChannels = 256;
+  const bool pays = has_bf16 && architecture.channels >= kLeastChannels;
+  return pays ? Precision::bf16 : Precision::fp32;
+}
+
+double choose_rate(const TrainingOptions& options, double batch_ratio, std::uint64_t epoch_size) {
+  const OptimizerOptions& optimizer = options.train.optimizer;
+  const bool fine_tuning = !options.init.from.empty();
+  if (optimizer.lr) return *optimizer.lr;
+  if (optimizer.kind == OptimizerKind::muon) {
+    // A larger batch's gradient is less noisy, which allows a longer step, up to a point.
+    constexpr double kMaxGain = 2;
+    // The built-in base has seen no scan, and has further to go than a model of the user's own.
+    const double from_base = are_few(epoch_size) ? 3e-3 : 6e-3;
+    const double rate = starts_from_built_in_base(options) ? from_base : fine_tuning ? 2e-3 : 9e-3;
+    return rate * std::clamp(std::sqrt(batch_ratio), 1.0, kMaxGain);
+  }
+  return (optimizer.kind == OptimizerKind::adam ? 1e-3 : 1) / (fine_tuning ? 3 : 1);
+}
+
+double choose_weight_decay(const TrainingOptions& options, double rate, double steps_per_epoch) {
+  const OptimizerOptions& optimizer = options.train.optimizer;
+  if (optimizer.weight_decay) return *optimizer.weight_decay;
+  // At its rate of 1, any usual decay would wipe the weights within a few hundred steps.
+  if (optimizer.kind == OptimizerKind::adadelta) return 0;
+  // A fine-tune must not forget its base.
+  if (optimizer.kind != OptimizerKind::muon || !options.init.from.empty()) return 0.01;
+  // A weight forgets in 1 / (rate x decay) steps. If that is a few epochs, it cannot hold on to
+  // single lines, and on small data sets this helps more than dropout or harsher augmentation.
+  constexpr double kEpochsRemembered = 5;
+  constexpr double kLeast = 0.03;
+  constexpr double kMost = 0.2;
+  const double memory = rate * kEpochsRemembered * steps_per_epoch;
+  return memory > 0 ? std::clamp(1 / memory, kLeast, kMost) : kLeast;
+}
+
+}  // namespace crnn::model

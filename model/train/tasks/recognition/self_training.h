@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+
+#include "data/system/random.h"
+#include "model/evaluate/evaluate.h"
+#include "model/train/tasks/recognition/plan.h"
+#include "model/train/tasks/recognition/state.h"
+
+namespace crnn::model {
+
+/// Learning from `data.unlabelled`, in rounds. Each starts with the teacher moving towards the
+/// student and reading the next lines. Those that it is surest of are then mixed into the batches,
+/// with its text and harsher augmentation.
+///
+/// A round's lines follow from the teacher alone, so resuming needs nothing else.
+class SelfTraining {
+ public:
+  /// `plan` must outlive it.
+  SelfTraining(const RecognitionPlan& plan, Teacher teacher, Log log);
+
+  const Teacher& teacher() const { return teacher_; }
+  /// False until the first round, and if there are no unlabelled lines.
+  bool has_begun() const { return plan_.data.unlabelled && !teacher_.weights.empty(); }
+
+  bool round_due(std::int64_t step) const;
+  void begin_round(std::int64_t step, Weights student);
+
+  /// This rank's shard of the round's lines, as the teacher reads them.
+  std::vector<ScoredLine> read_lines() const;
+  /// The round's batches, from every rank's `lines`.
+  std::shared_ptr<const data::Sampler> make_sampler(std::vector<ScoredLine> lines);
+
+  void log_summary() const;
+
+ private:
+  data::Random random_for(std::string_view purpose) const;
+  int steps_per_round() const;
+  double unlabelled_fraction(double lines) const;
+  std::vector<std::uint64_t> candidates() const;
+
+  const RecognitionPlan& plan_;
+  Teacher teacher_;
+  Log log_;
+  std::vector<float> rarity_bonus_;
+  std::size_t lines_read_ = 0;
+  std::size_t lines_kept_ = 0;
+};
+
+}  // namespace crnn::model

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "data/dataset/split_unit.h"
+#include "model/model.h"
+#include "model/train/run_state.h"
+
+namespace crnn::model {
+
+/// The model that labels a run's unlabelled lines: a moving average of the one in training.
+struct Teacher {
+  Weights weights;        ///< Without training layers. Empty before the first round.
+  std::int64_t step = 0;  ///< When it was last updated, which began the present round.
+};
+
+/// The scores behind the two best checkpoints that EasyOCR's trainer keeps.
+struct EasyOcrBests {
+  double accuracy = -1;
+  double norm_ed = -1;
+};
+
+/// Recognition's own part of a saved run.
+struct RecognitionState {
+  ModelSpec spec = {};
+  data::SplitUnit split_unit = data::SplitUnit::page;
+  Teacher teacher = {};
+  EasyOcrBests easyocr_bests = {};
+};
+
+TensorFile to_task_state(const RecognitionState& state);
+
+/// Also checks the run's weights. Throws InputError, naming `source`.
+RecognitionState recognition_state_of(const RunState& run, const std::string& source);
+
+}  // namespace crnn::model

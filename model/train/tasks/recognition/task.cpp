@@ -1,0 +1,123 @@
+#include "model/train/tasks/recognition/task.h"
+
+#include "data/system/file.h"
+#include "data/system/input_error.h"
+#include "model/device/open_reader.h"
+#include "model/distributed/gather.h"
+#include "model/evaluate/fit_calibration.h"
+#include "model/train/tasks/recognition/batches.h"
+#include "model/train/tasks/recognition/ctc_loss.h"
+#include "model/train/tasks/recognition/messages.h"
+
+namespace crnn::model {
+namespace {
+
+Score score_of(const Evaluation& evaluation) {
+  const data::Scores& scores = evaluation.scores;
+  Score score{scores.cer(),
+              scores.samples(),
+              {{"cer", scores.cer()},
+               {"wer", scores.wer()},
+               {"accuracy", scores.accuracy()},
+               {"norm_ed", scores.norm_ed()}},
+              describe(scores)};
+  for (const ScoredLine& line : evaluation.examples()) {
+    score.examples += fmt::format("\n  label: {}\n  read:  {}", data::to_utf8(line.label),
+                                  data::to_utf8(line.prediction));
+  }
+  return score;
+}
+
+}  // namespace
+
+RecognitionTask::RecognitionTask(const RecognitionPlan& plan, RecognitionState state,
+                                 std::optional<EasyOcrFiles> easyocr_files, Log log)
+    : plan_(plan),
+      log_(std::move(log)),
+      split_unit_(state.split_unit),
+      self_training_(plan, std::move(state.teacher), log_),
+      easyocr_files_(std::move(easyocr_files)),
+      easyocr_bests_(state.easyocr_bests),
+      stall_watch_(plan.options.train.warmup_steps) {}
+
+std::shared_ptr<const Loss> RecognitionTask::loss() const {
+  return ctc_loss(plan_.options.train.aux_weight);
+}
+
+BatchMaker RecognitionTask::batches(std::int64_t step, const Weights& weights) {
+  if (self_training_.round_due(step)) self_training_.begin_round(step, weights);
+  if (!self_training_.has_begun()) return batch_maker(plan_, plan_.sampler);
+  Ranks& ranks = *plan_.loop.compute.ranks;
+  const auto shard = succeed_together(ranks, [&] { return self_training_.read_lines(); });
+  return batch_maker(plan_, self_training_.make_sampler(merge_shards(shard, ranks).lines));
+}
+
+Evaluation RecognitionTask::evaluate(const Model& model) const {
+  const Compute& compute = plan_.loop.compute;
+  const Reader reader = open_reader(model, compute, plan_.read_options());
+  const auto shard =
+      succeed_together(*compute.ranks, [&] { return read_shard(reader, plan_.data.val, compute); });
+  return merge_shards(shard, *compute.ranks);
+}
+
+Validation RecognitionTask::validate(const Weights& weights) {
+  Model validated{plan_.data.spec, weights};
+  latest_ = evaluate(validated);
+  validated.calibration = fit_calibration(latest_.lines);
+  if (easyocr_files_) validated_weights_ = weights;
+  return {score_of(latest_), model::encode_model(validated)};
+}
+
+std::string RecognitionTask::encode_model(const Weights& weights) const {
+  return model::encode_model({plan_.data.spec, weights});
+}
+
+Weights RecognitionTask::parse_model(std::string_view bytes, const std::string& source) const {
+  Model parsed = model::parse_model(bytes, source);
+  if (parsed.spec != plan_.data.spec) throw InputError(source + ": this is another run's model");
+  return std::move(parsed.weights);
+}
+
+TensorFile RecognitionTask::state() const {
+  return to_task_state({plan_.data.spec, split_unit_, self_training_.teacher(), easyocr_bests_});
+}
+
+void RecognitionTask::after_step(std::int64_t step, const std::function<Weights()>& weights) {
+  if (easyocr_files_ && step % EasyOcrFiles::kCheckpointInterval == 0)
+    easyocr_files_->save_checkpoint(weights(), step);
+}
+
+void RecognitionTask::after_metrics(const Metrics& metrics) {
+  if (metrics.loss && stall_watch_.stalled(metrics.step, *metrics.loss)) {
+    warn_of_stall(metrics.step, fmt::format("the loss is still flat, at {:.2f}", *metrics.loss),
+                  log_);
+  }
+  if (!metrics.score) return;
+  if (metrics.is_best) best_ = latest_;
+  if (easyocr_files_) easyocr_files_->record(validated_weights_, latest_, metrics, easyocr_bests_);
+  if (latest_.read_nothing() &&
+      metrics.step >= plan_.options.train.warmup_steps + StallWatch::kPatience) {
+    warn_of_stall(metrics.step, "the model still predicts only blanks", log_);
+  }
+}
+
+void RecognitionTask::forget_scores() {
+  if (easyocr_files_) easyocr_files_->forget_bests(easyocr_bests_);
+}
+
+Evaluation RecognitionTask::finish(const TrainingResult& result) {
+  if (easyocr_files_) easyocr_files_->save_checkpoint(result.weights, result.progress.step);
+  self_training_.log_summary();
+  log_summary(plan_, result, log_);
+  try {
+    const std::string file = result.best_model.string();
+    if (!best_) best_ = evaluate({plan_.data.spec, parse_model(data::read_file(file), file)});
+  } catch (const InputError& error) {
+    throw std::runtime_error(error.what());  // Work has begun, so this is no longer refused input.
+  }
+  log_.info("its confidence has a calibration error of {:.3f}, and of {:.3f} once calibrated",
+            calibration_error(best_->lines, {}), cross_validated_calibration_error(best_->lines));
+  return *best_;
+}
+
+}  // namespace crnn::model
