@@ -1,4 +1,4 @@
-# The first two are all that reading a line needs. They use neither ICU nor OpenCV.
+# crnn_text and crnn_image are all that reading a line needs. They use neither ICU nor OpenCV.
 set(not_for_reading system/installation.cpp system/module.cpp text/character_names.cpp
   text/look_alikes.cpp text/text_file.cpp text/text_reader.cpp image/codecs/encode.cpp)
 
@@ -14,7 +14,8 @@ list(REMOVE_ITEM sources ${not_for_reading})
 add_library(crnn_image STATIC ${sources})
 target_link_libraries(crnn_image PUBLIC crnn_text
   PRIVATE crnn::gif crnn::jpeg crnn::openjp2 crnn::png crnn::webpdemux TIFF::TIFF crnn_warnings)
-# The first lets GCC vectorise a loop that clamps. The second keeps results alike on all processors.
+# -fno-trapping-math lets GCC vectorise loops that clamp. -ffp-contract=off forbids fused
+# multiply-adds, so that results are the same on all processors.
 target_compile_options(crnn_image PRIVATE -fno-trapping-math -ffp-contract=off)
 set_target_properties(crnn_text crnn_image PROPERTIES POSITION_INDEPENDENT_CODE ON)
 

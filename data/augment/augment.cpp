@@ -13,7 +13,8 @@ namespace {
 
 enum class Paper : std::uint8_t { any, white };
 
-/// Slant, tilt, and a change of the letters' height and baseline. Lengths are shares of the height.
+/// Applies a random slant and tilt, and changes the letters' height and baseline. Lengths are
+/// fractions of the line's height.
 cv::Mat warp(const cv::Mat& line, int width, double strength, Random& random) {
   const double height = line.rows;
   const double slant = random.within(0.12 * strength);
@@ -33,7 +34,8 @@ cv::Mat warp(const cv::Mat& line, int width, double strength, Random& random) {
   return warped;
 }
 
-/// Gamma, which thickens or thins the strokes' soft edges, and a loss of contrast.
+/// Applies a random gamma, which thickens or thins the strokes' soft edges, and sometimes lowers
+/// the contrast.
 void change_tone(cv::Mat& line, double strength, Paper paper, Random& random) {
   const double gamma = std::exp(random.within(0.4 * strength));
   const bool faded = random.chance(0.3);
@@ -55,7 +57,8 @@ void add_noise(cv::Mat& line, double deviation, Random& random) {
   cv::add(line, noise, line, cv::noArray(), CV_8U);
 }
 
-/// The line itself stands in for the one above or below.
+/// Adds the edge of a neighbouring line above or below. A shifted copy of the line itself stands in
+/// for the neighbour.
 void add_neighbor(cv::Mat& line, const cv::Mat& source, int direction, Random& random) {
   const double down = direction * random.uniform(0.72, 0.95) * line.rows;
   const int along = static_cast<int>(random.below(line.cols));
@@ -67,7 +70,8 @@ void add_neighbor(cv::Mat& line, const cv::Mat& source, int direction, Random& r
           edge);
 }
 
-/// `knots` [2, n] say where the pixels at n places along the top and the bottom come from.
+/// Warps the line by a displacement field. `knots` [2, n] hold the offsets at n places along the
+/// top and bottom edges, and the offsets between them are interpolated.
 void displace(cv::Mat& line, const cv::Mat2f& knots) {
   if (line.cols >= kWarpLimit) return;
   cv::Mat2f map;
@@ -78,8 +82,8 @@ void displace(cv::Mat& line, const cv::Mat2f& knots) {
   cv::remap(line.clone(), line, map, {}, cv::INTER_LINEAR, cv::BORDER_REPLICATE);
 }
 
-/// Moves each part of the line a little its own way, as a hand or a lens does. The top and the
-/// bottom move apart, which varies the letters' size and slant along the line.
+/// Applies an elastic distortion, like that of handwriting or a lens. The top and the bottom move
+/// independently, which varies the letters' size and slant along the line.
 void distort(cv::Mat& line, double reach, Random& random) {
   cv::Mat2f knots(2, 2 + 2 * line.cols / line.rows);
   cv::RNG(random.next()).fill(knots, cv::RNG::NORMAL, cv::Scalar::all(0), cv::Scalar::all(reach));
@@ -91,18 +95,18 @@ void add_perspective(cv::Mat& line, float reach) {
   displace(line, cv::Mat2f({2, 2}, {{0, reach}, {0, -reach}, {0, -reach}, {0, reach}}));
 }
 
-void change_stroke_weight(cv::Mat& line, double share, Random& random) {
+void change_stroke_weight(cv::Mat& line, double fraction, Random& random) {
   const cv::Mat cross = cv::getStructuringElement(cv::MORPH_CROSS, {3, 3});
   cv::Mat changed;
   cv::morphologyEx(line, changed, random.chance(0.5) ? cv::MORPH_ERODE : cv::MORPH_DILATE, cross);
-  cv::addWeighted(line, 1 - share, changed, share, 0, line);
+  cv::addWeighted(line, 1 - fraction, changed, fraction, 0, line);
 }
 
-void add_show_through(cv::Mat& line, double share, Random& random) {
+void add_show_through(cv::Mat& line, double fraction, Random& random) {
   cv::Mat back;
   cv::flip(line, back, random.chance(0.5) ? 1 : -1);
   cv::GaussianBlur(back, back, {}, 0.03 * line.rows);
-  cv::addWeighted(line, 1, back, share, -255 * share, line);
+  cv::addWeighted(line, 1, back, fraction, -255 * fraction, line);
 }
 
 /// Fades a span narrower than a letter, as a dry pen or a crease does.
@@ -117,7 +121,7 @@ void mask_span(cv::Mat& line, Random& random) {
 cv::Mat warp_and_tone(const cv::Mat& line, int width, double strength, Paper paper,
                       Random& random) {
   cv::Mat result;
-  // Warping blurs a little, so some lines skip it and stay as sharp as those read later.
+  // Warping blurs a little, so some lines skip it and stay as sharp as lines at inference.
   if (strength > 0 && random.chance(0.8) && std::max(line.cols, width) < kWarpLimit) {
     result = warp(line, width, strength, random);
   } else {
@@ -139,7 +143,7 @@ Image augment(const Image& line, int width, double strength, Random& random) {
 Image augment_normalized(const Image& image, int width, double strength, Random& random) {
   const WithoutIpp without_ipp;
   const cv::Mat line = as_mat(image);
-  const auto happens = [&](double share) { return random.chance(share * strength); };
+  const auto happens = [&](double probability) { return random.chance(probability * strength); };
   const double height = line.rows;
   cv::Mat result = line.clone();
   for (const int direction : {-1, 1}) {

@@ -10,11 +10,12 @@ namespace crnn::data {
 /// `strength` scales every distortion; at 0 the line is only resized.
 Image augment(const Image& line, int width, double strength, Random& random);
 
-/// The same for a normalised line. Its paper and light are known, and what varies instead is what
-/// normalising leaves: the neighbours' strokes, the resolution, and the strokes' weight and shape.
+/// Like `augment`, for a normalised line. Normalising evens out the paper and the lighting, so this
+/// varies what remains: strokes of neighbouring lines, the resolution, and the weight and shape of
+/// the strokes.
 Image augment_normalized(const Image& line, int width, double strength, Random& random);
 
-/// Whichever of the two suits lines that are prepared in this way.
+/// Returns `augment_normalized` if the preprocessing normalises lines, and otherwise `augment`.
 inline auto augmentation_for(const Preprocessing& preprocessing) {
   return preprocessing.normalize ? augment_normalized : augment;
 }

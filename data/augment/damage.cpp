@@ -13,7 +13,8 @@ namespace {
 
 constexpr double kClearEdge = 0.07;  // In ems.
 
-/// A detector's box is as tight as the ink. That would leave nothing to tell `o` from `O`.
+/// Crops the blank rows above and below the ink, as a text detector's tight box does. Short or low
+/// text keeps them, since only its size in the crop tells `o` from `O`.
 cv::Mat without_leading(const cv::Mat& ink, int em) {
   const cv::Rect inked = cv::boundingRect(ink);
   const bool keeps_its_sense =
@@ -27,7 +28,7 @@ cv::Mat add_margins(const cv::Mat& ink, const Wear& wear) {
   const int top = margin();
   const int bottom = margin();
   const int left = margin();
-  // Padding repeats the last column, and would draw any ink there out into a dash.
+  // Padding repeats the last column, so any ink in that column would be stretched into a dash.
   const int right = std::max(margin(), cvCeil(kClearEdge * wear.em));
   cv::Mat line;
   cv::copyMakeBorder(wear.hits(0.15) ? without_leading(ink, wear.em) : ink, line, top, bottom, left,
@@ -57,7 +58,7 @@ cv::Mat underlined(const cv::Mat& ink, const Wear& wear) {
   return line;
 }
 
-/// Some of the sides of a table's cell or a form's box.
+/// Draws some of the sides of a table cell or a form's box around the line.
 void add_box(cv::Mat& line, const Wear& wear) {
   const int room = cvCeil(wear.pixels(0.1, 0.25));
   cv::copyMakeBorder(line, line, room, room, room, room, cv::BORDER_CONSTANT, 0);
@@ -99,7 +100,7 @@ cv::Mat bend(const cv::Mat& line, const Wear& wear) {
   return bent;
 }
 
-/// The descenders of the line above, or the ascenders of the one below. This line's own ink,
+/// Adds the descenders of the line above, or the ascenders of the line below. This line's own ink,
 /// mirrored, stands in for them.
 void add_neighbour(cv::Mat& line, const cv::Mat& ink, bool above, const Wear& wear) {
   const int rows = std::clamp(cvRound(wear.pixels(0.05, 0.2)), 1, std::min(ink.rows, line.rows));
@@ -112,7 +113,7 @@ void add_neighbour(cv::Mat& line, const cv::Mat& ink, bool above, const Wear& we
   edge += bits;
 }
 
-/// Smaller than a full stop, which they must not be taken for.
+/// Adds specks of dirt. They are smaller than a full stop, so that they cannot be taken for one.
 void add_specks(cv::Mat& line, const Wear& wear) {
   for (auto left = 1 + wear.random.below(1 + line.cols / wear.em); left > 0; --left) {
     const int x = static_cast<int>(wear.random.below(line.cols - cvFloor(kClearEdge * wear.em)));
@@ -121,9 +122,10 @@ void add_specks(cv::Mat& line, const Wear& wear) {
   }
 }
 
-/// The line on its page, with whatever else a crop takes in.
+/// Simulates cropping the line from a page: adds margins, and sometimes rules, a bend, parts of the
+/// neighbouring lines and specks.
 cv::Mat crop(const cv::Mat& ink, const Wear& wear) {
-  // Under a lone character, a rule would be a mark.
+  // Under a lone character, an underline would look like a diacritic.
   const bool is_long = ink.cols > 2 * wear.em;
   cv::Mat line = add_margins(is_long && wear.hits(0.04) ? underlined(ink, wear) : ink, wear);
   if (wear.hits(0.04)) add_box(line, wear);
@@ -135,8 +137,8 @@ cv::Mat crop(const cv::Mat& ink, const Wear& wear) {
   return line;
 }
 
-/// Ink that runs or falls short, with rough edges. The threshold follows the darkest ink, so that a
-/// hairline font survives.
+/// Thickens or thins the strokes and roughens their edges, as too much or too little ink does. The
+/// threshold is relative to the darkest ink, so that a hairline font survives.
 void spread(cv::Mat& line, const Wear& wear) {
   cv::Mat soft;
   line.convertTo(soft, CV_32F);
@@ -194,7 +196,8 @@ cv::Mat compress(const cv::Mat& page, double least_quality, const Wear& wear) {
   return as_mat(with_jpeg_artefacts(to_image(page), quality)).clone();
 }
 
-/// What a sensor makes of a page in floats.
+/// Simulates a scanner's or camera's blur, low resolution, noise and JPEG compression. `page` has
+/// float pixels, and the result has bytes.
 cv::Mat capture(cv::Mat page, const Wear& wear) {
   if (wear.hits(0.4)) cv::GaussianBlur(page, page, {}, wear.pixels(0.008, 0.025 * wear.severity));
   if (wear.hits(0.1)) lower_resolution(page, wear);

@@ -4,21 +4,21 @@
 
 #include "data/system/random.h"
 
-// These turn `ink` (coverage, at `em` pixels to the em) into an image, which is grey or RGB. Each
-// kind of damage hits some lines only. `strength` scales how many and how hard; at 0 the line is
-// black on white. No ink is ever cut off.
+// These functions turn `ink` (glyph coverage, at `em` pixels to the em) into a grey or RGB image.
+// Each kind of damage affects only some lines. `strength` scales how many and how badly; at 0 the
+// line is black on white. No ink is ever cut off.
 
 namespace crnn::data {
 
-/// The most paper that is usually left on each side of the ink, in ems.
+/// The usual upper limit of the margin on each side of the ink, in ems.
 inline constexpr double kMaxMargin = 0.2;
 
-/// After a press or another printer, and a scanner or a camera. An intricate script, such as
-/// Arabic, gets finer printers, and no rule through its dots.
+/// Simulates a press or another printer, and then a scanner or a camera. An intricate script, such
+/// as Arabic, gets printers of higher resolution, and underlines that stay clear of its dots.
 cv::Mat print_and_scan(const cv::Mat& ink, int em, double strength, bool is_intricate,
                        Random& random);
 
-/// The same for a pen's ink, which has met no printer.
+/// Simulates scanning handwriting: like `print_and_scan`, without a printer or a camera.
 cv::Mat scan_handwriting(const cv::Mat& ink, int em, double strength, Random& random);
 
 cv::Mat show_on_screen(const cv::Mat& ink, int em, double strength, Random& random);

@@ -10,7 +10,7 @@ double lightness(const cv::Scalar& color) {
   return 0.299 * color[0] + 0.587 * color[1] + 0.114 * color[2];
 }
 
-/// One end is further away, and so smaller.
+/// Applies a perspective warp, in which one end of the line is further away and so smaller.
 cv::Mat seen_from_the_side(const cv::Mat& line, const Wear& wear) {
   const auto width = static_cast<float>(line.cols);
   const auto height = static_cast<float>(line.rows);
@@ -39,7 +39,7 @@ cv::Mat in_three_channels(const cv::Mat& grey) {
 }  // namespace
 
 cv::Mat paint(const cv::Mat& line, const Wear& wear) {
-  // Most models see only the lightness.
+  // Most models see only grey, so the two colours must differ in lightness.
   constexpr double kLeastContrast = 70;
   const auto any_color = [&] {
     return cv::Scalar{wear.random.uniform(0, 255), wear.random.uniform(0, 255),
@@ -71,7 +71,7 @@ cv::Mat photograph(const cv::Mat& line, const Wear& wear) {
     light -= shadow;
   }
   cv::Mat picture = paint(letters, wear).mul(in_three_channels(light));
-  // The camera moved.
+  // Camera shake causes motion blur.
   if (wear.random.chance(0.3)) cv::blur(picture, picture, {1 + cvRound(wear.pixels(0, 0.1)), 1});
   return picture;
 }

@@ -2,14 +2,15 @@
 
 #include "data/augment/wear.h"
 
-// A line in colour, from its ink's coverage. The results are RGB in floats, from 0 to 255.
+// These functions make a colour image of a line from its ink coverage. The results are RGB in
+// floats, from 0 to 255.
 
 namespace crnn::data {
 
-/// On a plain ground, which may be the darker of the two.
+/// Draws the line in a random colour on a plain background, which may be darker than the text.
 cv::Mat paint(const cv::Mat& line, const Wear& wear);
 
-/// As on a sign that was photographed from the side, in uneven light.
+/// Draws the line like a sign that was photographed from the side, in uneven light.
 cv::Mat photograph(const cv::Mat& line, const Wear& wear);
 
 }  // namespace crnn::data

@@ -5,14 +5,16 @@
 namespace crnn::data {
 namespace {
 
-/// One value for each of a machine's dots, 0 or 255, at so many dots to the em. A dot is set where
-/// the ink reaches `share` of its darkest, so that a hairline font survives.
-cv::Mat dots_of(const cv::Mat& line, double across, double down, double share, const Wear& wear) {
+/// Binarises the line on a printer's grid of `across` by `down` dots to the em. A dot is 255 where
+/// the ink exceeds `fraction` of the darkest ink, so that a hairline font survives, and otherwise
+/// 0.
+cv::Mat dots_of(const cv::Mat& line, double across, double down, double fraction,
+                const Wear& wear) {
   const double ems = (wear.is_intricate ? 1.8 : 1) / wear.em;
   const cv::Size size(cvCeil(line.cols * across * ems), cvCeil(line.rows * down * ems));
   cv::Mat dots;
   cv::resize(line, dots, size, 0, 0, cv::INTER_AREA);
-  return dots > share * brightest(dots);
+  return dots > fraction * brightest(dots);
 }
 
 }  // namespace
@@ -39,7 +41,7 @@ void print_on_thermal_paper(cv::Mat& line, const Wear& wear) {
   const double down = wear.random.uniform(16, 28);
   cv::Mat1f dots;
   dots_of(line, down, down, wear.random.uniform(0.3, 0.5), wear).convertTo(dots, CV_32F);
-  // A weak heater leaves a pale column, and the print fades in patches.
+  // A weak heating element leaves a pale column, and the print fades in patches.
   const double weak = wear.random.uniform(0, 0.12 * wear.severity);
   for (int x = 0; x < dots.cols; ++x) {
     if (wear.random.chance(weak)) dots.col(x) *= wear.random.uniform(0.15, 0.7);
@@ -51,7 +53,8 @@ void print_on_thermal_paper(cv::Mat& line, const Wear& wear) {
 }
 
 void send_by_fax(cv::Mat& line, const Wear& wear) {
-  // Ten-point type has 28 dots to the em across. Down it has as many, or in standard mode half.
+  // A fax gives ten-point type 28 dots to the em horizontally. The vertical resolution is the same
+  // in fine mode, and half of that in standard mode.
   const double across = wear.random.uniform(24, 34);
   const double down = wear.random.chance(0.6) ? across / 2 : across;
   cv::Mat rough;

@@ -2,7 +2,8 @@
 
 #include "data/augment/wear.h"
 
-// What machines other than a press make of a line. Each changes its ink's coverage, 0 to 255.
+// These functions simulate printers other than a press. Each changes the line's ink coverage (0 to
+// 255) in place.
 
 namespace crnn::data {
 

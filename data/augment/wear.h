@@ -16,13 +16,14 @@ struct Wear {
   Random& random;
   /// Whether the script tells its letters apart by dots and small loops, which coarse damage loses.
   bool is_intricate = false;
-  /// Grows more slowly than the number of lines hit, to keep them legible.
+  /// Scales how bad the damage is. It grows more slowly than `strength`, which scales how many
+  /// lines are damaged, so that they stay legible.
   double severity = std::sqrt(strength);
 
-  bool hits(double share) const { return random.chance(share * strength); }
+  bool hits(double probability) const { return random.chance(probability * strength); }
   double pixels(double least, double most) const { return random.uniform(least, most) * em; }
 
-  /// Normal, and smooth over `grain` pixels.
+  /// Returns Gaussian noise that varies smoothly over `grain` pixels.
   cv::Mat noise(cv::Size size, double grain, double deviation) const {
     cv::Mat field(cvCeil(size.height / grain) + 1, cvCeil(size.width / grain) + 1, CV_32F);
     cv::RNG(random.next()).fill(field, cv::RNG::NORMAL, 0, deviation);

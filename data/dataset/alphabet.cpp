@@ -26,7 +26,7 @@ Text characters_used(const DataEntries& entries, Direction direction) {
     for (const Sample& sample : entry.listing.samples)
       add(to_display_order(sample.label, direction));
     if (!entry.corpus) continue;
-    // A word's neighbours in a rendered line settle whether its brackets are mirrored.
+    // Whether a word's brackets are mirrored depends on its neighbours in the rendered line.
     for (const Text& word : entry.corpus->words()) add(mirrored(word));
   }
   Text characters(used.begin(), used.end());
@@ -80,8 +80,8 @@ void settle_direction(const DataEntries& entries, bool free, Direction& directio
 }
 
 void settle_one_script(const DataEntries& entries, bool& one_script, const Log& log) {
-  // Below this, mixed words are taken for slips of the keyboard.
-  constexpr double kShareOnPurpose = 0.01;
+  // If at most this fraction of the words mix scripts, they are taken for typing errors.
+  constexpr double kMaxTypoFraction = 0.01;
   if (!one_script) return;
   double words = 0;
   double mixed = 0;
@@ -91,7 +91,7 @@ void settle_one_script(const DataEntries& entries, bool& one_script, const Log& 
       mixed += mixes_scripts(word) ? 1 : 0;
     }
   });
-  one_script = mixed <= kShareOnPurpose * words;
+  one_script = mixed <= kMaxTypoFraction * words;
   if (one_script) return;
   log.info(
       "{} of the labels' {} words mix scripts, so a reading may too; text.one_script sets that",

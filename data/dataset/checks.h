@@ -8,13 +8,14 @@
 
 namespace crnn::data {
 
-/// The narrowest image on which a network gives this many frames.
+/// Returns the least image width for which the network outputs the given number of frames.
 using WidthForFrames = std::function<int(int)>;
 
-/// One for each character, and one for the blank between two equal neighbours.
+/// The fewest CTC frames that can spell `label`: one for each character, and one for the blank
+/// between repeated characters.
 int frames_needed(TextView label);
 
-/// Of any label. `data.max_label_length` is a lower one for training.
+/// The limit on the length of any label. `data.max_label_length` sets a lower one for training.
 inline constexpr std::size_t kMaxLabelLength = 1'000'000;
 
 /// Puts every label in the model's form, and rejects those that are empty, span lines or are over
@@ -23,7 +24,8 @@ void canonicalize_labels(Listing& listing, const TextSettings& settings);
 
 void reject_long_labels(Listing& listing, std::size_t max_length);
 
-/// A label needs its own characters, and those that display order makes of them by mirroring.
+/// Rejects labels with a character outside the charset. The mirrored brackets that display order
+/// produces must be in it too.
 void reject_outside_charset(Listing& listing, const Charset& charset, Direction direction);
 
 /// Rejects inspected samples whose image gives too few frames for the label.

@@ -57,7 +57,7 @@ Dataset load_dataset(const DatasetOptions& options, const LineFormat& format, st
                      int threads, const Log& log) {
   using Clock = std::chrono::steady_clock;
   const auto started = Clock::now();
-  // All the labels first, so that a wrong path shows before any time goes into images.
+  // All labels are read first, so that a wrong path is reported before time is spent on images.
   DataEntries train = read_labels(options.train, options, format.text, seed, log);
   DataEntries val = read_labels(options.val, options, format.text, seed, log);
   DataEntries unlabelled =
@@ -82,7 +82,7 @@ Dataset load_dataset(const DatasetOptions& options, const LineFormat& format, st
 
   Dataset data{std::move(train), std::move(val), std::move(cache), std::move(unlabelled)};
   identify_lines(data);
-  settle_unlabelled_lines(data, log);
+  filter_unlabelled_lines(data, log);
   return data;
 }
 

@@ -25,7 +25,7 @@ struct Dataset {
   DataEntries unlabelled = {};
 };
 
-/// What a model asks of its lines.
+/// The text settings, preprocessing and image widths that a model requires of its lines.
 struct LineFormat {
   TextSettings text;
   Preprocessing preprocessing;
@@ -38,8 +38,9 @@ struct LineFormat {
 Dataset load_dataset(const DatasetOptions& options, const LineFormat& format, std::uint64_t seed,
                      int threads, const Log& log);
 
-/// Why a run must not start on this data: a source with nothing usable, or more than `max_rejected`
-/// of the training samples left out. It ends in the rejections' summary and the remedy.
+/// Returns an error message if a run must not start on this data: a source has no usable sample, or
+/// more than the fraction `max_rejected` of the training samples was rejected. The message ends
+/// with a summary of the rejections and the remedy.
 std::optional<std::string> find_refusal(const Dataset& data, double max_rejected);
 
 std::size_t count_samples(const DataEntries& entries);
@@ -47,7 +48,8 @@ std::deque<Rejection> rejections_of(const DataEntries& entries);
 /// Visits every label, and every word to be rendered.
 void for_each_text(const DataEntries& entries, const std::function<void(const Text&)>& visit);
 
-/// Of the samples' images and labels, and of the words to be rendered. Paths play no part.
+/// A hash of the samples' images and labels, and of the words to be rendered. It does not depend on
+/// paths.
 std::uint64_t fingerprint_of(const Dataset& data);
 
 }  // namespace crnn::data

@@ -38,7 +38,8 @@ std::optional<Rejection> inspect(Sample& sample, Preprocessing preprocessing, Im
     const std::vector<std::uint8_t>& values = image.pixels.samples;
     sample.blank = std::equal(values.begin() + 1, values.end(), values.begin());
     if (for_training && sample.page != 0) {
-      // Training also shows some lines scaled this way, and would decode a whole page for each.
+      // Training also scales some lines bilinearly. That version is cached now, since making it
+      // later would decode a whole page for each line.
       preprocessing.filter = ResizeFilter::bilinear;
       load(sample, *bytes, preprocessing, cache);
     }
@@ -48,7 +49,8 @@ std::optional<Rejection> inspect(Sample& sample, Preprocessing preprocessing, Im
   }
 }
 
-/// Where the threads' shares of the samples start, and their end. A page is decoded by one thread.
+/// Splits the samples into chunks for the threads, and returns each chunk's start followed by the
+/// end of the last. A page's lines stay in one chunk, so that only one thread decodes the page.
 std::vector<std::size_t> chunk_starts(const std::deque<Sample>& samples) {
   constexpr std::size_t kUsualChunk = 64;
   std::vector<std::size_t> starts = {0};
@@ -67,23 +69,23 @@ std::vector<std::size_t> chunk_starts(const std::deque<Sample>& samples) {
 
 void inspect_images(Listing& listing, const Preprocessing& preprocessing, ImageCache& cache,
                     int workers, bool for_training) {
-  using Verdicts = std::vector<std::optional<Rejection>>;
+  using Rejections = std::vector<std::optional<Rejection>>;
   const std::size_t count = listing.samples.size();
   const std::vector<std::size_t> starts = chunk_starts(listing.samples);
-  Prefetcher<Verdicts> chunks(
+  Prefetcher<Rejections> chunks(
       [&](std::uint64_t chunk) {
-        Verdicts assessments;
+        Rejections rejections;
         for (std::size_t i = starts[chunk]; i < starts[chunk + 1]; ++i) {
-          assessments.push_back(inspect(listing.samples[i], preprocessing, cache, for_training));
+          rejections.push_back(inspect(listing.samples[i], preprocessing, cache, for_training));
         }
-        return assessments;
+        return rejections;
       },
       {.workers = workers, .lookahead = 256, .end = starts.size() - 1});
   std::vector<bool> usable;
   while (usable.size() < count) {
-    for (std::optional<Rejection>& assessment : chunks.next()) {
-      usable.push_back(!assessment);
-      if (assessment) listing.rejected.push_back(*std::move(assessment));
+    for (std::optional<Rejection>& rejection : chunks.next()) {
+      usable.push_back(!rejection);
+      if (rejection) listing.rejected.push_back(*std::move(rejection));
     }
   }
   listing.keep_if([&](std::size_t position) { return usable[position]; });
@@ -98,7 +100,7 @@ Line FileSource::line(std::uint64_t index, const Preprocessing& preprocessing) c
     if (fingerprint(*bytes) != sample.content) throw InputError(sample.image() + " has changed");
     return {load(sample, *bytes, preprocessing, *cache_), sample.label};
   } catch (const InputError& error) {
-    // No longer refused input: work has begun.
+    // Work has begun, so this is a failure of the run and no longer an InputError.
     throw std::runtime_error(std::string(error.what()) +
                              "\n  it could be read when the data was checked; put it back");
   }

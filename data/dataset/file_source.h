@@ -8,13 +8,14 @@
 
 namespace crnn::data {
 
-/// Decodes every image, filling in the rest of its sample, or rejecting it. `for_training` also
-/// keeps what augmentation will ask for, where that would be costly to make later.
+/// Decodes every image, and either fills in the rest of its sample or rejects it. With
+/// `for_training`, lines cut from pages are also cached in the second scaling that augmentation
+/// uses.
 void inspect_images(Listing& listing, const Preprocessing& preprocessing, ImageCache& cache,
                     int workers, bool for_training = false);
 
-/// Lines from inspected samples. All that share a cache must ask for one model's preprocessing,
-/// though with any filter.
+/// Gives the lines of inspected samples. All sources that share a cache must use the same
+/// preprocessing, apart from its resize filter.
 class FileSource final : public Source {
  public:
   FileSource(std::deque<Sample> samples, std::shared_ptr<ImageCache> cache)

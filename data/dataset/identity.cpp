@@ -8,7 +8,8 @@
 namespace crnn::data {
 namespace {
 
-/// Sets of fingerprints. A set goes by its least member, whatever the order of the joins.
+/// A union-find over fingerprints. Each set is identified by its smallest member, so the result
+/// does not depend on the order of the joins.
 class Groups {
  public:
   void join(std::uint64_t a, std::uint64_t b) {
@@ -44,8 +45,8 @@ void identify_lines(Dataset& data) {
     previous = &sample;
     if (sample.page != 0) on_pages.push_back(&sample);
   });
-  for (const auto& [first, twin] : find_duplicate_lines(on_pages, &Sample::page)) {
-    groups.join(first->content, twin->content);
+  for (const auto& [first, duplicate] : find_duplicate_lines(on_pages, &Sample::page)) {
+    groups.join(first->content, duplicate->content);
   }
   for_each_sample(data, [&](Sample& sample) { sample.identity = groups.find(sample.content); });
 }

@@ -9,7 +9,7 @@
 
 namespace crnn::data {
 
-/// Scaled images, up to a number of bytes, for any number of threads.
+/// A thread-safe cache of scaled images, limited to a number of bytes.
 ///
 /// It fills once and evicts nothing: an epoch visits every line once in a new order, so no kept
 /// line is worth more than another.

@@ -26,22 +26,23 @@ std::shared_ptr<const Source> open(DataEntry& entry, const Dataset& data,
   return std::make_shared<ReusingSource>(source, reuse);
 }
 
-/// A source for each of the entry's documents, which share `weight` as its `balance` says.
+/// Adds a source for each folder of the entry's images. `weight` is divided among them in
+/// proportion to their line counts to the power 1 - `balance`.
 void add_documents(DataEntry& entry, const Dataset& data, double weight,
                    std::vector<WeightedSource>& sources) {
-  // By name, so that the order does not depend on the file system.
+  // The folders are sorted by name, so that the order does not depend on the file system.
   std::map<std::string, std::deque<Sample>> documents;
   for (Sample& sample : entry.listing.samples) {
     documents[std::filesystem::path(sample.image_file()).parent_path()].push_back(
         std::move(sample));
   }
-  const auto share_of = [&](const std::deque<Sample>& lines) {
+  const auto weight_of = [&](const std::deque<Sample>& lines) {
     return std::pow(static_cast<double>(lines.size()), 1 - entry.options.balance);
   };
   double total = 0;
-  for (const auto& [folder, lines] : documents) total += share_of(lines);
+  for (const auto& [folder, lines] : documents) total += weight_of(lines);
   for (auto& [folder, lines] : documents) {
-    const double own = weight * share_of(lines) / total;
+    const double own = weight * weight_of(lines) / total;
     sources.push_back({std::make_shared<FileSource>(std::move(lines), data.cache), own});
   }
 }

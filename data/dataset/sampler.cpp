@@ -21,7 +21,7 @@ struct Sampler::Group {
   std::uint64_t number;
   std::vector<std::pair<int, Draw>> by_width;
   std::atomic<std::uint64_t> next_slice = 0;  ///< A slice has as many lines as a batch.
-  std::vector<std::once_flag> measured;       ///< For each slice.
+  std::vector<std::once_flag> measured;       ///< One flag for each slice.
   std::once_flag sorted;
 };
 
@@ -40,12 +40,12 @@ Draw Sampler::draw(std::uint64_t position) const {
   double weight_left = 0;
   for (const WeightedSource& entry : sources_) weight_left += entry.weight;
 
-  // Each source takes its share of the positions that the earlier ones leave, evenly spread.
+  // Each source takes an evenly spread fraction of the positions that earlier sources leave.
   std::size_t chosen = 0;
   for (; chosen + 1 < sources_.size(); ++chosen) {
-    const double share = std::min(1.0, sources_[chosen].weight / weight_left);
+    const double fraction = std::min(1.0, sources_[chosen].weight / weight_left);
     const auto taken_before = [&](std::uint64_t end) {
-      return static_cast<std::uint64_t>(static_cast<double>(end) * share);
+      return static_cast<std::uint64_t>(static_cast<double>(end) * fraction);
     };
     const std::uint64_t taken = taken_before(position);
     if (taken_before(position + 1) > taken) {
@@ -90,7 +90,7 @@ void Sampler::sort(Group& group) const {
   std::call_once(group.sorted, [&] {
     // This waits for the slices that other threads took.
     for (std::uint64_t slice = 0; slice < batches_per_group_; ++slice) measure(slice);
-    // Stable, so that where all widths are equal every batch has each source's share.
+    // The sort is stable, so that if all widths are equal every batch mixes the sources by weight.
     std::ranges::stable_sort(group.by_width, {}, [](const auto& entry) { return entry.first; });
   });
 }

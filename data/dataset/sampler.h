@@ -12,18 +12,18 @@ namespace crnn::data {
 struct WeightedSource {
   std::shared_ptr<const Source> source;
   double weight = 1;
-  double augment = 1;  ///< Times the run's strength.
+  double augment = 1;  ///< Multiplies the run's augmentation strength.
 };
 
-/// Adds a source whose weight is given as its share of all the lines.
+/// Adds a source, where `added.weight` is the fraction of all lines that it should supply.
 void add_with_fraction(std::vector<WeightedSource>& sources, WeightedSource added);
 
 /// One use of one line.
 struct Draw {
   const Source* source;
   std::uint64_t index;  ///< Within the source.
-  std::uint64_t seed;   ///< Of this use's augmentation.
-  double augment = 1;   ///< Its source's.
+  std::uint64_t seed;   ///< The seed of this use's augmentation.
+  double augment = 1;   ///< The source's augmentation multiplier.
 };
 
 /// Decides which lines make up each batch, as a pure function of the sources, seed and batch
@@ -36,7 +36,7 @@ class Sampler {
  public:
   Sampler(std::vector<WeightedSource> sources, int batch_size, std::uint64_t seed);
 
-  /// As many lines as the finite sources hold.
+  /// The total number of lines in the finite sources.
   std::uint64_t epoch_size() const { return epoch_size_; }
   std::vector<Draw> batch(std::uint64_t number) const;
   /// The first `count` lines of the stream, as a fair sample of it.
@@ -56,7 +56,8 @@ class Sampler {
   std::uint64_t batches_per_group_;
 
   mutable std::mutex mutex_;
-  /// By their number's parity: some threads are still in one group while others begin the next.
+  /// Two groups are kept, indexed by the parity of their number, since some threads are still in
+  /// one group while others begin the next.
   mutable std::array<std::shared_ptr<Group>, 2> groups_;
 };
 

@@ -23,11 +23,12 @@ std::uint64_t page_or_identity_of(const Sample& sample) {
   return sample.page != 0 ? sample.page : sample.identity;
 }
 
-/// The sorted keys of a seeded choice of groups that hold about `fraction` of the lines. Empty if
-/// every group holds over half of them.
+/// Chooses groups at random, by `seed`, until they hold about `fraction` of the lines, and returns
+/// their sorted keys. A group of several lines that holds over half of all lines is never chosen,
+/// so the result may be empty.
 std::vector<std::uint64_t> choose_groups(const DataEntries& entries, KeyOf group_of, KeyOf line_of,
                                          double fraction, std::uint64_t seed) {
-  std::vector<std::array<std::uint64_t, 3>> lines;  // Rank, group, line.
+  std::vector<std::array<std::uint64_t, 3>> lines;  // Random sort key, group, line.
   for (const DataEntry& entry : entries) {
     for (const Sample& sample : entry.listing.samples) {
       lines.push_back({Random{seed, group_of(sample)}.next(), group_of(sample), line_of(sample)});
@@ -78,7 +79,7 @@ DataEntry hold_out(DataEntries& train, double fraction, std::uint64_t seed, Spli
         if (sample.page == group_of(sample)) pages.insert(sample.page);
       }
     }
-    // A source keeps its last lines; the overlap is then reported like any other.
+    // No source is left empty. Its lines then stay in both sets, which is reported as overlap.
     if (!std::ranges::all_of(samples, is_chosen)) std::erase_if(samples, is_chosen);
   }
   log.info("data.val is not set, so {} training lines are held out{}", held.listing.samples.size(),

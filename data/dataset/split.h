@@ -10,7 +10,7 @@ namespace crnn::data {
 void hold_out_validation(Dataset& data, double fraction, std::uint64_t seed, SplitUnit unit,
                          const Log& log);
 
-/// The validation lines that are also trained on.
+/// Counts the validation lines that are also in the training data.
 std::size_t count_overlap(const Dataset& data);
 
 }  // namespace crnn::data

@@ -4,8 +4,8 @@ namespace crnn::data {
 
 /// What stays together when lines are held out.
 enum class SplitUnit {
-  page,   ///< A page's lines; and elsewhere, the samples of one identity.
-  image,  ///< Only copies of an image. A run that was begun so is resumed so.
+  page,   ///< The lines of a page, or else the samples of one identity.
+  image,  ///< Only copies of an image. It is for resuming runs that were split this way.
 };
 
 }  // namespace crnn::data

@@ -9,13 +9,13 @@
 namespace crnn::data {
 namespace {
 
-/// `easyocr.Reader` shrinks without averaging. A model that has seen some lines scaled its way
-/// keeps its accuracy when it is exported there.
-constexpr double kReaderResizeShare = 0.25;
-/// Past this a line is no longer legible.
+/// `easyocr.Reader` shrinks lines without averaging. Training scales this fraction of its lines the
+/// same way, so that the model keeps its accuracy when it is exported to EasyOCR.
+constexpr double kReaderResizeFraction = 0.25;
+/// Augmentation stronger than this makes a line illegible.
 constexpr double kMaxAugment = 4;
 
-/// The lines of a batch share most of their stretch, so that it adds little padding.
+/// Most of the stretch is common to all lines of a batch, so that it adds little padding.
 double stretch_of(const Draw& draw, const Draw& first, double strength) {
   return std::exp(Random{first.seed, 1}.within(0.08 * strength) +
                   Random{draw.seed, 2}.within(0.02 * strength));
@@ -48,7 +48,7 @@ TrainingBatch make_training_batch(std::span<const Draw> draws, const BatchSettin
 
     Random random{draw.seed};
     Preprocessing preprocessing = settings.preprocessing;
-    if (settings.augment > 0 && random.chance(kReaderResizeShare)) {
+    if (settings.augment > 0 && random.chance(kReaderResizeFraction)) {
       preprocessing.filter = ResizeFilter::bilinear;
     }
     const auto [image, label] = draw.source->line(draw.index, preprocessing);

@@ -20,18 +20,19 @@ struct BatchSettings {
   Preprocessing preprocessing;
   WidthForFrames width_for_frames;
   double augment = 1;  ///< The strength; 0 is none.
-  /// Eight widths to each doubling, for a device that tunes its kernels for every new shape.
+  /// Rounds batch widths up to one of eight for each doubling. This is for a device that tunes its
+  /// kernels for every new shape.
   bool few_widths = false;
 };
 
-/// Every `count`th line of a step's, from line `index` on: what one pass of one rank takes.
+/// The lines of a step that one rank takes in one pass: every `count`th line, starting at `index`.
 struct Shard {
   std::size_t index = 0;
   std::size_t count = 1;
 };
 
-/// Loads, augments and packs the lines. Augmentation never squeezes one below what its label needs.
-/// The shares of lines from files are as wide as the whole batch would be, so no rank waits.
+/// Loads, augments and packs the lines. Augmentation never makes a line too narrow for its label.
+/// For lines from files, every shard is as wide as the whole batch would be, so no rank waits.
 TrainingBatch make_training_batch(std::span<const Draw> draws, const BatchSettings& settings,
                                   Shard shard = {});
 

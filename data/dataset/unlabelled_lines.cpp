@@ -26,7 +26,7 @@ void forgive_missing_labels(Dataset& data) {
 
 }  // namespace
 
-void settle_unlabelled_lines(Dataset& data, const Log& log) {
+void filter_unlabelled_lines(Dataset& data, const Log& log) {
   if (data.unlabelled.empty()) return;
   forgive_missing_labels(data);
   std::unordered_set<std::uint64_t> labelled;

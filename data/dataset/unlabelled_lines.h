@@ -4,10 +4,11 @@
 
 namespace crnn::data {
 
-/// Leaves in `data.unlabelled` only the inspected lines that are in neither other set, so that one
-/// folder may serve as both and no validation line is learnt. An image that has a place there no
-/// longer counts as a training sample that lacks its label.
-void settle_unlabelled_lines(Dataset& data, const Log& log);
+/// Removes from `data.unlabelled` the lines that are also in `train` or `val`, so that one folder
+/// may serve as both labelled and unlabelled data, and no validation line is trained on. Rejects
+/// images that look like whole pages. A training image without a label no longer counts as rejected
+/// if it is also listed as unlabelled.
+void filter_unlabelled_lines(Dataset& data, const Log& log);
 
 /// A few real training lines, labelled or not, as they were scanned.
 std::vector<Image> sample_crops(const Dataset& data);

@@ -22,7 +22,7 @@ Image with_channels(Image image, int channels) {
   const std::uint8_t* from = image.samples.data();
   std::uint8_t* to = result.samples.data();
   for (std::size_t i = 0, count = result.samples.size(); i < count; ++i) {
-    // BT.601's weights, in the 15 bits that OpenCV gives them.
+    // These are BT.601's weights in 15-bit fixed point, as OpenCV has them.
     to[i] =
         channels == 3
             ? from[i / 3]

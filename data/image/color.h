@@ -4,7 +4,8 @@
 
 namespace crnn::data {
 
-/// As grey (1 channel) or RGB (3). The last of 2 or 4 channels is alpha, and lies on white.
+/// Converts to grey (1 channel) or RGB (3). In an image of 2 or 4 channels the last is alpha, and
+/// the image is composited on white.
 Image with_channels(Image image, int channels);
 
 }  // namespace crnn::data

@@ -24,7 +24,7 @@ class WithoutIpp {
   bool was_on_ = cv::ipp::useIPP();
 };
 
-/// The image's own pixels, which the Mat must neither outlive nor change.
+/// Wraps the image's pixels without copying. The Mat must not outlive the image or change it.
 inline cv::Mat as_mat(const Image& image) {
   return {image.height, image.width, CV_8UC(image.channels),
           const_cast<std::uint8_t*>(image.samples.data())};

@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-// Reading a line needs no OpenCV, which is three times the size that the library may have.
+// These types stand in for OpenCV's, because OpenCV is three times the size limit of the reading
+// library.
 
 namespace crnn::data {
 
@@ -62,7 +63,7 @@ Raster<Sample> transposed(const Raster<Sample>& raster) {
   return result;
 }
 
-/// The nearest byte, and the even one at a tie. Unlike std::lrint it vectorises.
+/// Clamps and rounds to the nearest byte, with ties to even. Unlike std::lrint, it vectorises.
 inline std::uint8_t to_byte(float value) {
   constexpr float kNoFraction = 1 << 23;
   const float bounded = value > 0 ? (value < 255 ? value : 255) : 0;

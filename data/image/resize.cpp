@@ -8,12 +8,12 @@
 namespace crnn::data {
 namespace {
 
-/// As OpenCV rounds it.
+/// The scale factor, computed so that it has the same rounding error as OpenCV's.
 double scale_of(int from, int to) {
   return 1 / (static_cast<double>(to) / from);
 }
 
-/// A result lies `part` of the way from one sample to the next.
+/// An output sample lies `part` of the way from input sample `first` to input sample `second`.
 struct Between {
   int first;
   int second;
@@ -22,7 +22,7 @@ struct Between {
 
 enum class Axis : std::uint8_t { x, y };
 
-/// `by_area` is what INTER_AREA does when it enlarges.
+/// Locates each output sample along one axis. `by_area` imitates INTER_AREA when it enlarges.
 std::vector<Between> interpolate(int from, int to, Axis axis, bool by_area) {
   const double scale = scale_of(from, to);
   std::vector<Between> places(to);
@@ -41,11 +41,11 @@ std::vector<Between> interpolate(int from, int to, Axis axis, bool by_area) {
 
 /// Bytes are mixed in fixed point, with weights of 11 bits.
 template <typename Sample>
-auto weight_of(float share) {
+auto weight_of(float fraction) {
   if constexpr (std::is_integral_v<Sample>) {
-    return static_cast<int>(std::lrint(share * 2048));
+    return static_cast<int>(std::lrint(fraction * 2048));
   } else {
-    return share;
+    return fraction;
   }
 }
 
@@ -67,7 +67,7 @@ Raster<Sample> bilinear(const Raster<Sample>& source, Size size, bool by_area) {
                       weight_of<Sample>(1 - part), weight_of<Sample>(part)});
     }
   }
-  // The last even and the last odd row of the source, at the new width.
+  // A cache of the latest even and the latest odd source row, already resized to the new width.
   std::vector<Sum> rows(2 * count);
   int held[] = {-1, -1};
   const auto widened = [&](int y) {
@@ -99,23 +99,23 @@ Raster<Sample> bilinear(const Raster<Sample>& source, Size size, bool by_area) {
   return result;
 }
 
-/// The share that sample `from` has in result `to`.
-struct Shard {
+/// The weight of input sample `from` in output sample `to`.
+struct AreaWeight {
   int from;
   int to;
   float weight;
 };
 
-/// In the order of `to`.
-std::vector<Shard> shares_by_area(int from, int to) {
+/// The weights of area averaging along one axis, in the order of the output samples.
+std::vector<AreaWeight> area_weights(int from, int to) {
   constexpr double kSliver = 1e-3;
   const double scale = scale_of(from, to);
-  std::vector<Shard> shares;
+  std::vector<AreaWeight> weights;
   for (int i = 0; i < to; ++i) {
     const double start = i * scale;
     const double end = start + scale;
     const auto add = [&](int sample, double length) {
-      shares.push_back({sample, i, static_cast<float>(length / std::min(scale, from - start))});
+      weights.push_back({sample, i, static_cast<float>(length / std::min(scale, from - start))});
     };
     const int last = std::min(static_cast<int>(std::floor(end)), from - 1);
     const int first = std::min(static_cast<int>(std::ceil(start)), last);
@@ -123,23 +123,23 @@ std::vector<Shard> shares_by_area(int from, int to) {
     for (int sample = first; sample < last; ++sample) add(sample, 1);
     if (end - last > kSliver) add(last, std::min({end - last, 1.0, from - start}));
   }
-  return shares;
+  return weights;
 }
 
-Image average_shares(const Image& image, Size size) {
+Image average_by_area(const Image& image, Size size) {
   const int channels = image.channels;
-  // The columns come first, each as a run in memory, so that the sums vectorise.
+  // The image is transposed so that each column is contiguous, which lets the sums vectorise.
   const Image columns = transposed(image);
   const std::size_t count = columns.row_size();
   Plane narrowed({image.height, size.width}, channels);
-  for (const auto [from, to, weight] : shares_by_area(image.width, size.width)) {
+  for (const auto [from, to, weight] : area_weights(image.width, size.width)) {
     const std::uint8_t* column = columns.row(from);
     float* sums = narrowed.row(to);
     for (std::size_t i = 0; i < count; ++i) sums[i] += static_cast<float>(column[i]) * weight;
   }
   const Plane rows = transposed(narrowed);
   Plane sums(size, channels);
-  for (const auto [from, to, weight] : shares_by_area(image.height, size.height)) {
+  for (const auto [from, to, weight] : area_weights(image.height, size.height)) {
     std::transform(rows.row(from), rows.row(from + 1), sums.row(to), sums.row(to),
                    [weight](float value, float sum) { return sum + weight * value; });
   }
@@ -151,7 +151,7 @@ Image average_shares(const Image& image, Size size) {
 Image average_blocks(const Image& image, Size size) {
   const int channels = image.channels;
   const Size block{image.width / size.width, image.height / size.height};
-  const float share = 1.0F / static_cast<float>(block.width * block.height);
+  const float fraction = 1.0F / static_cast<float>(block.width * block.height);
   Image result(size, channels);
   std::uint8_t* to = result.samples.data();
   for (int top = 0; top < image.height; top += block.height) {
@@ -163,7 +163,7 @@ Image average_blocks(const Image& image, Size size) {
       for (int c = 0; c < channels; ++c) {
         std::int64_t sum = 0;
         for (int x = left; x < left + block.width; ++x) sum += columns[x * channels + c];
-        *to++ = block == Size{2, 2} ? (sum + 2) / 4 : to_byte(static_cast<float>(sum) * share);
+        *to++ = block == Size{2, 2} ? (sum + 2) / 4 : to_byte(static_cast<float>(sum) * fraction);
       }
     }
   }
@@ -225,7 +225,7 @@ Image resize_area(const Image& image, Size size) {
   return is_whole(scale_of(image.width, size.width)) &&
                  is_whole(scale_of(image.height, size.height))
              ? average_blocks(image, size)
-             : average_shares(image, size);
+             : average_by_area(image, size);
 }
 
 Image resize_bicubic(const Image& image, Size size) {

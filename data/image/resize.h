@@ -2,8 +2,8 @@
 
 #include "data/image/raster.h"
 
-// A model reads best what it was trained on, so each filter gives the very bytes of the library
-// that it is named after. tests/data/resize_test.cpp and tests/interop compare them.
+// A model reads best what it was trained on, so each filter matches its library's output byte for
+// byte. tests/data/resize_test.cpp and tests/interop compare them.
 
 namespace crnn::data {
 

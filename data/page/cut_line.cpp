@@ -18,7 +18,7 @@ namespace {
 
 /// The unit vector along the line.
 cv::Point2d direction_of(const LineShape& shape) {
-  constexpr double kShortest = 8;  // In pixels. Rounding would set the angle of a shorter one.
+  constexpr double kShortest = 8;  // In pixels. A shorter baseline's angle is unreliable.
   const double angle = shape.rotation * CV_PI / 180;
   const cv::Point2d stated(std::cos(angle), 0 - std::sin(angle));
   const auto baseline = to_opencv<cv::Point2d>(shape.baseline);
@@ -29,7 +29,7 @@ cv::Point2d direction_of(const LineShape& shape) {
   return span / (backwards ? -cv::norm(span) : cv::norm(span));
 }
 
-/// The median, since most of a line is paper.
+/// The median colour inside the outline. Most of a line is paper, so this is the paper's colour.
 cv::Scalar paper_tone(const cv::Mat& line, const cv::Mat& inside) {
   cv::Scalar tone;
   for (int channel = 0; channel < line.channels(); ++channel) {
@@ -45,7 +45,7 @@ cv::Scalar paper_tone(const cv::Mat& line, const cv::Mat& inside) {
   return tone;
 }
 
-/// The part `box` of the page, in axes that run `along` the line.
+/// Cuts `box` out of the page, in coordinates that are rotated so that `along` is the x axis.
 cv::Mat levelled(const cv::Mat& page, cv::Point2d along, cv::Rect box) {
   if (along == cv::Point2d(1, 0)) return page(box).clone();
   if (std::max({page.cols, page.rows, box.width, box.height}) >= kWarpLimit) {

@@ -14,7 +14,7 @@ struct Document {
 
   std::string path;
   Kind kind = Kind::image;
-  std::string scan = {};   ///< The file with its pixels: itself, or the image of an XML file.
+  std::string scan = {};   ///< The image file: `path` itself, or an XML file's image.
   std::string error = {};  ///< Why it cannot be read. It then has no pages.
   std::size_t pages = 0;
   std::vector<std::uint64_t> tiff_directories = {};

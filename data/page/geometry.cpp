@@ -6,7 +6,7 @@
 namespace crnn::data {
 
 Box bounding_box(std::span<const Point> points) {
-  // In single precision, a scaled coordinate such as 99.999999999 is the whole pixel that it means.
+  // Rounding to float first turns a scaled coordinate such as 99.999999999 into the intended 100.
   const auto pixel = [](double at) { return static_cast<int>(std::floor(static_cast<float>(at))); };
   Box box;
   for (const auto& [x, y] : points) box = union_of(box, {pixel(x), pixel(y), 1, 1});

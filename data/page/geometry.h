@@ -12,7 +12,7 @@ struct Point {
   bool operator==(const Point&) const = default;
 };
 
-/// Whole pixels. The right and bottom edges lie just outside it.
+/// A rectangle in whole pixels. `right()` and `bottom()` are exclusive.
 struct Box {
   int x = 0;
   int y = 0;
@@ -29,8 +29,7 @@ struct Box {
 struct LineShape {
   std::vector<Point> outline;
   std::vector<Point> baseline;  ///< May be empty.
-  double rotation =
-      0;  ///< The degrees by which its file says that the text is turned anticlockwise.
+  double rotation = 0;  ///< The text's rotation as its file states it, in degrees anticlockwise.
 };
 
 /// An affine map from one image's pixels to another's.
@@ -48,7 +47,7 @@ Box bounding_box(std::span<const Point> points);
 /// The smallest box that holds both. An empty box adds nothing.
 Box union_of(const Box& a, const Box& b);
 
-/// All zeros if they do not overlap.
+/// Returns a box of all zeros if the two do not overlap.
 Box intersection_of(const Box& a, const Box& b);
 
 /// Clockwise from the top left.

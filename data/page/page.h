@@ -38,11 +38,11 @@ struct Page {
     std::string text;
     LineShape shape;
     int text_index = 0;  ///< PAGE gives ground truth the lowest index, and OCR output a higher one.
-    int block = 0;       ///< Neighbours with the same number are one paragraph or column.
-    int xml_line = 0;    ///< Where its element starts, if it is from an XML file.
+    int block = 0;       ///< Consecutive lines with one number are a paragraph or column.
+    int xml_line = 0;    ///< The line number of its element, if it is from an XML file.
     bool is_recovered = false;  ///< Found in ink that Tesseract's layout analysis left out.
 
-    bool is_read = false;  ///< Whether a model gave its text, and the three members below.
+    bool is_read = false;  ///< Whether a model gave its text and the three members below.
     float confidence = 0;
     std::optional<float> calibrated_confidence = {};
     std::vector<Word> words = {};
@@ -58,10 +58,10 @@ struct Page {
   // Known once its pixels are loaded. Until then, shapes are in the units of `stated_size`.
   Size size = {};
   Resolution resolution = {};
-  std::uint64_t fingerprint = 0;  ///< Of its grey pixels, whichever file and format held them.
+  std::uint64_t fingerprint = 0;  ///< A hash of its grey pixels, independent of the file format.
 
   std::vector<Line> lines = {};
-  bool lines_were_found = false;  ///< By the line finder, and not given by an XML file.
+  bool lines_were_found = false;  ///< Whether the lines come from the line finder and not from XML.
   bool right_to_left = false;
 
   /// For messages: the source, and the page's number if the source has several.
@@ -87,7 +87,7 @@ std::vector<Block> blocks_of(const Page& page);
 /// `scan`, if the two sizes differ in their proportions.
 LineShape in_pixels(LineShape shape, StatedSize stated, Size pixels, const std::string& scan);
 
-/// Equal for images of equal size and samples.
+/// A hash of the image's size and samples.
 std::uint64_t fingerprint_of(const Image& pixels);
 
 /// Whether an image that was given as one line is more likely a page.

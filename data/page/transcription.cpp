@@ -6,12 +6,12 @@
 namespace crnn::data {
 namespace {
 
-// Costs. An edit counts twice, so that a boundary can cost half of one.
+// The costs of an alignment. An edit costs 2, so that a line boundary can cost half an edit.
 constexpr int kEdit = 2;
 constexpr int kNever = INT_MAX / 4;
 
-/// Without the differences that a reading and an edition often have: case, as in small capitals,
-/// the long s, and the kinds of hyphen and apostrophe. The length stays.
+/// Folds away the usual differences between OCR output and an edited text: case (as in small
+/// capitals), the long s, and the kinds of hyphen and apostrophe. The length does not change.
 Text folded(TextView text) {
   Text result;
   for (const char32_t c : text) {
@@ -27,10 +27,10 @@ Text folded(TextView text) {
 /// The transcription on one line, with single spaces.
 struct Flow {
   Text typed;
-  Text text;  ///< Folded.
+  Text text;  ///< `typed` after `folded`.
   /// [text.size() + 1]: whether a line of the file ends or starts there.
   std::vector<bool> breaks;
-  bool keeps_lines = false;  ///< Whether those are the page's own.
+  bool keeps_lines = false;  ///< Whether the file's line breaks are those of the page.
 
   bool between_words(std::size_t at) const {
     return at == 0 || at == text.size() || text[at] == U' ' || text[at - 1] == U' ';
@@ -73,7 +73,7 @@ struct Match {
   bool exists() const { return cost < kNever; }
 };
 
-/// The stretch of the text with the fewest edits from `line` (Sellers, 1980).
+/// Finds the substring of the text with the least edit distance from `line` (Sellers, 1980).
 Match best_match(TextView line, const Flow& flow, bool starts_in_word) {
   const Text& text = flow.text;
   std::vector<Match> row(text.size() + 1);
@@ -135,8 +135,8 @@ const char* doubt_about(const Match& own, TextView line, std::span<const Match> 
   if (!own.is_unique) return "another passage is as like its reading";
   if (flow.keeps_lines && !is_whole_line(own, flow)) return "the text has it in a longer line";
 
-  // A boundary is sure where the file breaks its line, where the next line takes over, or between
-  // words if the letters beside it are read as they are written.
+  // A boundary is certain if the file has a line break there, if another line's match meets it, or
+  // if it is between words and the letters beside it were read exactly as they are written.
   const auto meet = [&](std::size_t left, std::size_t right) {
     return left == right || (left + 1 == right && flow.text[left] == U' ');
   };
@@ -167,7 +167,8 @@ std::vector<Passage> align_transcription(std::span<const Text> readings, TextVie
   std::ranges::transform(readings, lines.begin(), folded);
   Flow flow = flow_of(transcription);
   std::vector<Match> matches = match_lines(lines, flow);
-  // A text may be wrapped at a width of its own, so only the matches tell whose its breaks are.
+  // A transcription may be wrapped at its own width. Its line breaks are taken as the page's only
+  // if at least half of the matches are whole lines of the file.
   const auto whole = std::ranges::count_if(
       matches, [&](const Match& match) { return is_whole_line(match, flow); });
   if (whole > 0 && 2 * whole >= std::ranges::count_if(matches, &Match::exists)) {

@@ -7,10 +7,11 @@
 
 namespace crnn::data {
 
-/// Of a text that is compared with a page's reading, which takes time by the product of the two.
+/// The limit on a text that is compared with a page's OCR output. The comparison takes time in
+/// proportion to the product of their lengths.
 inline constexpr std::size_t kMaxPageCharacters = 100'000;
 
-/// With any white space as one space, and none at either end.
+/// Collapses each run of white space to one space, and trims both ends.
 Text single_spaced(TextView text);
 
 /// The part of a page's transcription that a line shows.
@@ -19,8 +20,9 @@ struct Passage {
   const char* doubt = nullptr;  ///< Why it cannot serve as a label. Null if it can.
 };
 
-/// Finds a passage for each of the `readings`, in whatever order the transcription has them. It may
-/// keep the page's line breaks, or be running text with its words joined up.
+/// Finds a passage for each of the `readings`, in whatever order the transcription has them. The
+/// transcription may keep the page's line breaks, or be running text with hyphenated words
+/// rejoined.
 std::vector<Passage> align_transcription(std::span<const Text> readings, TextView transcription);
 
 }  // namespace crnn::data

@@ -20,7 +20,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Bytes = std::vector<std::uint8_t>;
 
-/// With every link resolved, so that a line has one name however it is reached.
+/// Resolves every symbolic link, so that a line has the same name by whichever path it is reached.
 fs::path real_folder(const fs::path& folder) {
   std::error_code error;
   return fs::weakly_canonical(fs::absolute(folder.empty() ? "." : folder), error);
@@ -32,7 +32,8 @@ fs::path folder_of(const fs::path& data) {
 }
 
 std::pair<std::string, Correction> parse_record(std::string_view line) {
-  // No record nests deeper, and the parser would need fifty times the bytes of one that did.
+  // A valid record is never nested deeper, and deep nesting costs the parser fifty times the
+  // input's size in memory.
   const auto shallow = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
     if (depth > 2) throw InputError("it is nested too deeply");
     return true;
@@ -128,7 +129,8 @@ void Corrections::read(const fs::path& file) {
           "mend or remove that line");
     }
   }
-  // Within a file the order decides, whatever the clock said.
+  // Within a file, the order of the records decides which is latest. Times only decide between
+  // files.
   for (const auto& [image, corrections] : own) {
     std::vector<Correction>& all = by_image_[image];
     const bool is_later = all.empty() || corrections.back().time >= all.back().time;

@@ -11,7 +11,7 @@
 #include "data/system/folders.h"
 #include "data/text/names.h"
 
-// What was decided in `crnn review`. docs/review.md has the file's format.
+// The corrections that a user made in `crnn review`. docs/review.md has the file's format.
 
 namespace crnn::data {
 
@@ -21,11 +21,12 @@ struct Correction {
   enum class Action { clear, accept, reject };  ///< `clear` takes an earlier one back.
 
   Action action = Action::clear;
-  Text text = {};         ///< If accepted.
-  Text was = {};          ///< The label in the user's own file at the time.
+  Text text = {};         ///< The new label, if the action is `accept`.
+  Text was = {};          ///< The label in the user's own file when it was reviewed.
   std::int64_t time = 0;  ///< In milliseconds since 1970.
 
-  /// Not if the user's own file has been given a third text since.
+  /// Whether the correction still applies. It does not if the label in the user's file has since
+  /// been changed to something other than `was` or `text`.
   bool holds_for(TextView label) const;
 };
 
@@ -37,13 +38,14 @@ constexpr auto enum_names(Correction::Action) {
 std::string correction_record(const std::filesystem::path& file, const std::string& image,
                               const Correction& correction);
 
-/// The bytes of such a file, less a last record that a kill has cut short.
+/// Returns the bytes of a corrections file, without a last record that is incomplete because its
+/// writer was killed.
 std::string_view whole_records(std::string_view bytes);
 
 /// Where `crnn review` keeps the corrections of a folder or a label file.
 std::filesystem::path usual_corrections_file(const std::filesystem::path& data);
 
-/// Whether two neighbours in a listing have one written label, as `x.bin.png` and `x.nrm.png` do.
+/// Whether two consecutive samples share one label entry, as `x.bin.png` and `x.nrm.png` do.
 inline bool have_one_label_entry(const Sample& a, const Sample& b) {
   return a.store == b.store && a.number == b.number;
 }
@@ -56,14 +58,15 @@ class Corrections {
   Corrections(const std::string& setting, const std::filesystem::path& data,
               std::span<const FolderIndex> folders, Log log);
 
-  /// Whether any is of a line in or below `folder`, or is kept there.
+  /// Whether any correction is of a line in or below `folder`, or is in a file stored there.
   bool concern(const std::filesystem::path& folder) const;
-  /// The latest for a line, which may be `clear` or no longer hold. Null if it has none. `image`
-  /// is as a Sample names it, and `label` tells apart two XML files' texts for that image.
+  /// Returns a line's latest correction, or null if it has none. The correction may be `clear`, or
+  /// may no longer apply. `image` is the name from `Sample::image`, and `label` chooses between two
+  /// XML files that give that image different texts.
   const Correction* find(const std::string& image, TextView label) const;
 
-  /// Replaces labels, takes rejected lines out, and says so. Gives the number of both. The images
-  /// that share a label share its correction.
+  /// Replaces corrected labels, removes rejected lines, and logs the counts. Returns the number of
+  /// corrections applied. Images that share a label also share its correction.
   std::size_t apply(Listing& listing) const;
 
  private:
@@ -74,11 +77,11 @@ class Corrections {
   Log log_;
   std::vector<std::string> files_;
   bool is_named_ = false;
-  std::unordered_map<std::string, std::vector<Correction>> by_image_;  ///< The latest last.
+  std::unordered_map<std::string, std::vector<Correction>> by_image_;  ///< Oldest first.
   mutable std::unordered_map<std::string, std::filesystem::path> real_folders_;
 };
 
-/// The same, for a caller that has no index of the folders.
+/// Constructs Corrections for a caller that has not indexed the folders.
 Corrections corrections_of(const std::filesystem::path& data, const std::string& setting,
                            const Log& log);
 

@@ -10,7 +10,8 @@
 namespace crnn::data {
 namespace {
 
-/// From 0 for lines that are not twins, to 1. One file may give a box, and the other a polygon.
+/// The intersection over union of two lines' boxes, or 0 if the lines are not duplicates. The match
+/// is loose, since one file may give a box and the other a polygon.
 double likeness(const Sample& a, const Sample& b) {
   if (a.store == b.store) return 0;
   const cv::Rect2d first = a.region()->box;
@@ -22,7 +23,8 @@ double likeness(const Sample& a, const Sample& b) {
   return overlap >= needed ? overlap : 0;
 }
 
-/// Before the images are opened. An export may hold a scan as both a JPEG and a PNG.
+/// Identifies a page by its image's path, for use before the images are opened. The extension is
+/// ignored, since an export may hold a scan as both a JPEG and a PNG.
 std::uint64_t page_by_name(const Sample& line) {
   const auto path = std::filesystem::absolute(line.image_file()).lexically_normal();
   return fingerprint(std::filesystem::path(path).replace_extension().native());
@@ -33,10 +35,10 @@ std::uint64_t page_by_name(const Sample& line) {
 std::vector<std::pair<Sample*, Sample*>> find_duplicate_lines(
     std::span<Sample* const> lines, const std::function<std::uint64_t(const Sample&)>& page_of) {
   std::unordered_map<std::uint64_t, std::vector<Sample*>> pages;
-  std::vector<std::pair<Sample*, Sample*>> twins;
+  std::vector<std::pair<Sample*, Sample*>> duplicates;
   for (Sample* line : lines) {
     std::vector<Sample*>& earlier = pages[page_of(*line)];
-    // One file's lines come together, and are no twins of each other.
+    // A file's lines are consecutive, and are never duplicates of each other.
     const auto others = std::ranges::subrange(
         earlier.begin(), std::ranges::partition_point(earlier, [&](const Sample* other) {
           return other->store != line->store;
@@ -44,12 +46,12 @@ std::vector<std::pair<Sample*, Sample*>> find_duplicate_lines(
     const auto score = [&](const Sample* other) { return likeness(*line, *other); };
     const auto best = std::ranges::max_element(others, {}, score);
     if (best != others.end() && score(*best) > 0) {
-      twins.emplace_back(*best, line);
+      duplicates.emplace_back(*best, line);
     } else {
       earlier.push_back(line);
     }
   }
-  return twins;
+  return duplicates;
 }
 
 void drop_duplicate_lines(Listing& listing, const Log& log) {

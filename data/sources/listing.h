@@ -27,13 +27,15 @@ struct Sample;
 
 /// Where a line lies on its page.
 struct Region {
-  cv::Rect2d box;  ///< Around its outline, in the page's widths; or in pixels if it has no size.
+  /// The outline's bounding box, in page widths, or in pixels if the page has no stated size.
+  cv::Rect2d box;
   std::size_t corners = 0;
   bool is_sliver = false;        ///< Its outline is far thinner than the others on the page.
   bool misses_baseline = false;  ///< Its baseline lies outside its outline.
 };
 
-/// Where the samples of one label file or folder lie. They share it, which keeps each one small.
+/// Locates and loads the samples of one label file or folder. They all point to one Store, which
+/// keeps each Sample small.
 class Store {
  public:
   virtual ~Store() = default;
@@ -41,16 +43,17 @@ class Store {
   virtual Place place(const Sample& sample) const = 0;
   /// The file that holds the image: its own, a page or a database.
   virtual std::string image_file(const Sample& sample) const = 0;
-  /// For people. A line inside a page or a database has `#` and its name after the file's.
+  /// The image's name in messages. For a line inside a page or a database, it is `file#name`.
   virtual std::string image(const Sample& sample) const { return image_file(sample); }
-  /// Bytes that settle the picture, or nothing if it is missing. Throws InputError.
+  /// Returns bytes that determine the image, or nothing if it is missing. They are the encoded
+  /// image, or for a line on a page, the page's hash and the line's shape. Throws InputError.
   virtual std::optional<std::string> fetch(const Sample& sample) const;
-  /// The picture from those bytes. Throws InputError.
+  /// Decodes the image, given the bytes from `fetch`. Throws InputError.
   virtual Image decode(const Sample& sample, std::string_view bytes, int channels) const;
-  /// Null unless the line is cut from a page. It then costs far more alone than right after its
-  /// neighbour.
+  /// Returns null unless the line is cut from a page. Such a line is far cheaper to load right
+  /// after another line of the same page.
   virtual const Region* region(const Sample& /*sample*/) const { return nullptr; }
-  /// A fingerprint of that page's scan, or 0. Throws InputError.
+  /// A fingerprint of the scan that the line is cut from, or 0. Throws InputError.
   virtual std::uint64_t page(const Sample& /*sample*/) const { return 0; }
 };
 
@@ -59,14 +62,14 @@ struct Sample {
   std::shared_ptr<const Store> store;
   std::string key;  ///< With `number`, how the store finds the sample.
   Text label;
-  int number = 0;  ///< The same for neighbours only if they share one written label.
+  int number = 0;  ///< Consecutive samples have the same number only if they share one label entry.
   // Known once the image has been inspected:
   int width = 0;  ///< At the model's height, with its padding.
   Size size = {};
   std::uint64_t content = 0;   ///< A fingerprint of the image.
   std::uint64_t identity = 0;  ///< The same for all the samples that show one written line.
   std::uint64_t page = 0;      ///< A fingerprint of the scan that it is cut from, if any.
-  bool blank = false;          ///< It has one tone all over.
+  bool blank = false;          ///< Whether the image is one uniform tone.
   /// The label as its file has it, trimmed, if the model's form differs.
   std::shared_ptr<const Text> typed = {};
 
@@ -74,7 +77,7 @@ struct Sample {
   std::string image_file() const { return store->image_file(*this); }
   std::string image() const { return store->image(*this); }
   const Region* region() const { return store->region(*this); }
-  /// As it was scanned. Throws InputError.
+  /// Loads the image, without preprocessing. Throws InputError.
   Image pixels(int channels) const;
 };
 
@@ -99,16 +102,17 @@ struct Rejection {
   std::string reason;
 };
 
-/// For a `file` that could not be read. The place that `error` starts with is not repeated.
+/// Makes the rejection for a `file` that could not be read. If `error` starts with the file and
+/// line, they become the place and are left out of the reason.
 Rejection rejection_of(const std::string& file, Fault fault, const InputError& error);
 
 /// Every sample of a data set is in one of the two lists.
 struct Listing {
-  std::deque<Sample> samples;  // A vector would need thrice the memory while it grows.
+  std::deque<Sample> samples;  // A vector would need three times the memory while it grows.
   std::deque<Rejection> rejected;
 
   void append(Listing other) {
-    // One at a time, so that the memory of the one list is free for the other.
+    // Moving them one at a time frees the memory of `other` as this listing grows.
     for (; !other.samples.empty(); other.samples.pop_front()) {
       samples.push_back(std::move(other.samples.front()));
     }
@@ -117,7 +121,7 @@ struct Listing {
     }
   }
 
-  /// Asks `keep(position)` of each sample in turn, and drops the others.
+  /// Calls `keep(position)` for each sample in order, and drops those for which it returns false.
   template <typename Keep>
   void keep_if(Keep keep) {
     std::size_t kept = 0;
@@ -148,15 +152,16 @@ struct ListingOptions {
   /// Only folders whose path contains this are used.
   std::string select = {};
   std::string layout = "auto";
-  /// The column or key of the labels. Empty: one with a usual name.
+  /// The column or key that holds the labels. If empty, one with a usual name is chosen.
   std::string label_column = {};
-  /// The highest index of a PAGE line's text that is ground truth. Unset: 0 if any line has it.
+  /// The highest PAGE text index that counts as ground truth. If unset, it is 0 where any line has
+  /// index 0, and otherwise there is no limit.
   std::optional<int> text_index = {};
   /// A corrections file, `none`, or `auto` for those that lie with the data.
   std::string corrections = "auto";
-  /// Whether lines with no label are samples too, with an empty one.
+  /// Whether lines with no label become samples too, with an empty label.
   bool keep_unlabelled = false;
-  /// Hears what was taken, what was passed over, and each choice that was made for the user.
+  /// Is told which files were used or skipped, and each choice that was made for the user.
   Log log = {};
 };
 

@@ -9,7 +9,8 @@ std::vector<const Correction*> corrections_on(const Page& page, const Document& 
   for (std::size_t i = 0, number = 0; i < page.lines.size(); ++i) {
     const Page::Line& line = page.lines[i];
     const std::optional<Text> label = try_from_utf8(line.text);
-    // Lines without an id are numbered as samples are, and these are none.
+    // Lines without an ID are named by their number among the samples, so lines that cannot be
+    // samples are not counted.
     if (!label || line.shape.outline.size() < 3) continue;
     ++number;
     const Correction* own = corrections.find(

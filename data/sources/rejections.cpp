@@ -55,7 +55,7 @@ std::string summarize_rejections(const std::deque<Rejection>& rejected, std::siz
   for (const auto& [fault, group] : by_fault) {
     const Advice advice = advice_for(fault);
     summary += fmt::format("\n  {}: {} ({})", advice.name, group.size(), advice.remedy);
-    // One place for each missing character says more than five for the same one.
+    // One example for each missing character is more useful than five for the same character.
     const bool one_each = fault == Fault::outside_charset && group.size() > examples;
     std::set<std::string> listed;
     for (const Rejection* rejection : group) {

@@ -4,7 +4,7 @@
 
 namespace crnn::data {
 
-/// Such as `missing image`.
+/// A short name for messages, such as `missing image`.
 std::string_view fault_name(Fault fault);
 
 /// For each kind of fault: the count, the first few places with their causes, and the remedy.

@@ -24,7 +24,7 @@ class Source {
 
   /// Unset if the source is endless.
   virtual std::optional<std::uint64_t> size() const = 0;
-  /// Close to the line's padded width, and cheap.
+  /// A cheap estimate of the line's padded width.
   virtual int expected_width(std::uint64_t index) const = 0;
   virtual Line line(std::uint64_t index, const Preprocessing& preprocessing) const = 0;
   /// For reports: the image's name, or else the line's number.

@@ -5,16 +5,16 @@
 #include "data/sources/listing.h"
 #include "data/system/folders.h"
 
-// The images of some folders that no label mentions.
+// These functions handle the images in `folders` that no label file mentions.
 
 namespace crnn::data {
 
-/// Such an image is not a sample, but its owner may believe that it is.
+/// Warns that such images are not used, since the user may believe that they are.
 void warn_of_unlabelled_images(std::span<const FolderIndex> folders, const Listing& listing,
                                const Log& log);
 
-/// Makes each a sample with an empty label. Beside ALTO or PAGE files they are whole pages, and
-/// only get the warning.
+/// Adds each such image as a sample with an empty label. Next to ALTO or PAGE files the images are
+/// whole pages, so they only get the warning.
 void add_unlabelled_images(std::span<const FolderIndex> folders, Listing& listing, const Log& log);
 
 }  // namespace crnn::data

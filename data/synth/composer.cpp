@@ -20,7 +20,8 @@ bool is_ascii_word(TextView word) {
   return std::ranges::all_of(word, [](char32_t c) { return c >= U'a' && c <= U'z'; });
 }
 
-/// With nothing beside it, a Cyrillic `В` is a Latin `B`, if the text has both.
+/// Groups the characters that can be a line by themselves. A look-alike of an ASCII character is
+/// left out: without context, a Cyrillic `В` cannot be told from a Latin `B`.
 std::vector<Text> group_lone_characters(TextView alphabet) {
   Text hidden;
   for (const Text& group : look_alike_groups(alphabet)) {
@@ -73,7 +74,8 @@ Text Composer::compose(Random& random) const {
   return prose(random);
 }
 
-/// Not far, so that a line keeps to one language where the text has several.
+/// Picks a random word near `position`, so that a line keeps to one language if the text has
+/// several.
 std::size_t Composer::jump(std::size_t position, Random& random) const {
   const std::size_t count = corpus_.words().size();
   const std::size_t reach = std::min<std::size_t>(count, 400);
@@ -81,7 +83,7 @@ std::size_t Composer::jump(std::size_t position, Random& random) const {
 }
 
 Text Composer::prose(Random& random) const {
-  // Without spaces, a word is taken to be this many characters or more.
+  // In scripts without spaces, pieces are joined until a word has at least this many characters.
   constexpr std::size_t kShortestWord = 3;
   const std::vector<Text>& words = corpus_.words();
   const std::uint64_t count =
@@ -103,7 +105,7 @@ Text Composer::prose(Random& random) const {
         word = invented;
       }
     }
-    // Letters that meet must be in one font, and so must a space and a mark that is put on it.
+    // Adjacent letters must all be in one font, and so must a space and a combining mark after it.
     if (fonts_.can_draw(label + gap + word)) label += gap + word;
     if (label.empty()) label = words[position];
     // Mostly running text, with jumps so that a short text gives many lines.

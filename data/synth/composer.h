@@ -6,19 +6,19 @@
 
 namespace crnn::data {
 
-/// Writes the text of rendered lines. It has only the corpus's characters, and the fonts can draw
-/// it. Its arguments must outlive it.
+/// Composes the text of rendered lines. The text has only the corpus's characters, and the fonts
+/// can draw it. The constructor's arguments must outlive the Composer.
 class Composer {
  public:
   Composer(const Corpus& corpus, const FontSet& fonts, const SynthSettings& settings,
            const TextSettings& text);
 
-  /// Never empty.
+  /// Returns a line's text, which is never empty.
   Text compose(Random& random) const;
 
  private:
   Text prose(Random& random) const;
-  /// `kind` is from 0 to 1.
+  /// `kind`, from 0 to 1, selects capitals, title case, a lone character or an `everyday_line`.
   Text everyday(double kind, Random& random) const;
   Text lone_character(Random& random) const;
   Text plain_word(std::size_t near, Random& random) const;
@@ -30,7 +30,8 @@ class Composer {
   const SynthSettings& settings_;
   const TextSettings& text_;
   std::vector<Text> ascii_words_;
-  /// Those that can stand alone: digits, ASCII's others, and those that no ASCII one looks like.
+  /// The characters that can be a line by themselves, in up to three groups: digits, other ASCII
+  /// characters, and the remaining ones that look like no ASCII character.
   std::vector<Text> lone_characters_;
 };
 

@@ -18,12 +18,14 @@ namespace {
 
 constexpr std::size_t kMaxWordLength = 40;
 
-/// Equal for characters that can stand in for each other; 0 for those that stay as they are.
+/// Returns a key that is equal for characters that can replace each other in an invented word, or 0
+/// for characters that are never replaced.
 int kind_of(char32_t c) {
   const auto code = static_cast<UChar32>(c);
   const int role = u_getIntPropertyValue(code, UCHAR_INDIC_SYLLABIC_CATEGORY);
   if (u_isalnum(code) == 0 && role != U_INSC_VOWEL_DEPENDENT) return 0;
-  // Thai's vowels that are letters stand before or after the tone mark, each in its own place.
+  // Thai vowels that are letters stand either before the consonant or after the tone mark, so the
+  // two kinds are kept apart.
   const int leads = u_getIntPropertyValue(code, UCHAR_LOGICAL_ORDER_EXCEPTION);
   const int category = role == U_INSC_VOWEL_DEPENDENT && is_mark(c) ? 0 : u_charType(code);
   return u_getIntPropertyValue(code, UCHAR_SCRIPT) << 16 | role << 8 | leads << 7 | category;
@@ -123,7 +125,8 @@ std::size_t Corpus::find_rare(Random& random) const {
 
 Text Corpus::invent(Text word, Random& random) const {
   for (std::size_t i = 0; i < word.size(); ++i) {
-    // A language has few conjuncts, each with a shape of its own, and chance would seldom hit them.
+    // Conjuncts are mostly kept. A language has few, each with its own shape, and random consonants
+    // would seldom form one.
     const bool starts_conjunct = i + 1 < word.size() && is_virama(word[i + 1]);
     const bool ends_conjunct = i > 0 && is_virama(word[i - 1]);
     if (starts_conjunct || (ends_conjunct && random.chance(0.5))) continue;

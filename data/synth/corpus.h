@@ -18,7 +18,7 @@ class Corpus {
   /// InputError if there are none.
   Corpus(const std::vector<std::string>& paths, const TextSettings& settings,
          const std::string& encoding, const Log& log);
-  /// From texts that are in that form already, and not all empty.
+  /// Takes the words of `texts`, which are already in the model's form and are not all empty.
   Corpus(std::string name, const std::vector<Text>& texts);
 
   const std::string& name() const { return name_; }
@@ -29,13 +29,14 @@ class Corpus {
   /// Every character of the words, and the space unless all are joined, in code-point order.
   const Text& alphabet() const { return alphabet_; }
 
-  /// Keeps the words whose every character passes, and warns of the rest, saying that the character
-  /// `is_wrong`. Throws InputError with `remedy` if no word is left.
+  /// Keeps the words that are `usable`, and warns of the rest. The warning names the first
+  /// character at fault, followed by `is_wrong`. Throws InputError with `remedy` if no word is
+  /// left.
   void keep_words(const std::function<bool(TextView)>& usable, const std::string& is_wrong,
                   const std::string& remedy, const Log& log);
 
-  /// The position of a word that holds a random character. All characters are equally likely, so
-  /// the rarest gain most.
+  /// Picks a character of the alphabet uniformly, and returns the position of a random word that
+  /// has it. This oversamples rare characters.
   std::size_t find_rare(Random& random) const;
 
   /// `word` with each letter, vowel sign and digit replaced by a random one of its script, case and

@@ -11,9 +11,9 @@
 namespace crnn::data {
 namespace {
 
-/// A grammar. `9` is any digit, and `{name}` one of that rule's patterns, or a built-in: `word`,
-/// `ascii` (a word), `A` and `a` (letters). A rule's name in capitals gives its text in capitals,
-/// and with one capital, capitalised.
+/// The grammar of everyday lines. In a pattern, `9` is any digit, and `{name}` is one of the
+/// patterns of that rule or a built-in: `word`, `ascii` (an ASCII word), `A` or `a` (a letter).
+/// `{NAME}` gives the text in capitals, and `{Name}` capitalises each word.
 const std::map<TextView, std::vector<TextView>>& rules() {
   // clang-format off
   static const std::map<TextView, std::vector<TextView>> kRules = {
@@ -121,7 +121,7 @@ Text everyday_line(const WordSupply& words, Random& random) {
 }
 
 Text in_capitals(TextView text) {
-  // Greek's rules leave other scripts as the general ones do.
+  // The Greek locale drops Greek accents, and treats other scripts as the default locale does.
   return from_icu(to_icu(text).toUpper(icu::Locale("el")));
 }
 

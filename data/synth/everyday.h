@@ -9,7 +9,7 @@
 
 namespace crnn::data {
 
-/// Where such a line gets its words from. They have letters only, or are empty.
+/// Supplies the words for an everyday line. Each word has only letters, or is empty.
 struct WordSupply {
   std::function<Text()> any;
   std::function<Text()> ascii;
@@ -18,7 +18,7 @@ struct WordSupply {
 /// Numbers, prices, dates, addresses, URLs or codes, with or without a few words beside them.
 Text everyday_line(const WordSupply& words, Random& random);
 
-/// Greek loses its accents, as in print.
+/// Converts to upper case. Greek loses its accents, as it does in print.
 Text in_capitals(TextView text);
 
 /// With a capital at the start of each word.

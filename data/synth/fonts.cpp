@@ -56,7 +56,8 @@ Faces faces_named(const std::string& name) {
   return faces;
 }
 
-/// Some fonts map characters to empty outlines, which would put a letter in the label alone.
+/// Loads the font's metrics for the characters of `alphabet`. A character with an empty outline
+/// counts as missing, since it would be in the label but not in the image.
 Font measure(const std::string& file, int index, TextView alphabet) {
   const FontFace face(file, index);
   Font font{file, index, face->family_name != nullptr ? face->family_name : file, {}};
@@ -76,7 +77,8 @@ Font measure(const std::string& file, int index, TextView alphabet) {
   return font;
 }
 
-/// Takes what must be in one font off the front: letters that join, or a character with its marks.
+/// Takes a run that must be drawn in one font off the front of `text`: consecutive letters, or a
+/// character with its marks.
 TextView take_run(TextView& text) {
   std::size_t length = 1;
   while (length < text.size() && (is_mark(text[length]) || is_ignorable(text[length]) ||
@@ -109,7 +111,7 @@ FontSet::FontSet(const std::vector<std::string>& names, TextView alphabet) {
     const auto has_ink = [](const auto& entry) { return !is_invisible(entry.first); };
     if (std::ranges::any_of(font.glyphs, has_ink)) fonts_.push_back(std::move(font));
   }
-  // By name and not by path, so that a seed gives the same lines wherever the fonts lie.
+  // Sorting by name and not by path makes a seed give the same lines wherever the fonts are kept.
   std::ranges::stable_sort(fonts_, {}, [](const Font& font) {
     return std::tuple(font.family, fs::path(font.file).filename().string(), font.face);
   });
@@ -129,7 +131,8 @@ bool FontSet::can_draw(TextView text) const {
   return true;
 }
 
-/// A family first and then its style, or one with seventy weights would crowd out the rest.
+/// Picks a family first and then a style, so that a family with seventy weights does not crowd out
+/// the rest.
 const Font* FontSet::pick(TextView run, Random& random) const {
   const std::uint64_t order = random.next();
   std::vector<const Font*> styles;
@@ -141,14 +144,14 @@ const Font* FontSet::pick(TextView run, Random& random) const {
   return random.pick(styles);
 }
 
-void FontSet::favour(std::vector<std::size_t> favourites, double share) {
+void FontSet::favour(std::vector<std::size_t> favourites, double fraction) {
   favourites_ = std::move(favourites);
-  favoured_share_ = share;
+  favoured_fraction_ = fraction;
 }
 
 const Font* FontSet::pick_main(TextView run, Random& random) const {
   constexpr double kChanceOfEach = 0.3;
-  if (!favourites_.empty() && random.chance(favoured_share_)) {
+  if (!favourites_.empty() && random.chance(favoured_fraction_)) {
     for (const std::size_t i : favourites_) {
       if (fonts_[i].covers(run) && random.chance(kChanceOfEach)) return &fonts_[i];
     }

@@ -34,17 +34,17 @@ class FontSet {
 
   std::size_t size() const { return fonts_.size(); }
   const Font& operator[](std::size_t i) const { return fonts_[i]; }
-  /// Whether each run of letters, and each other character, is whole in some font.
+  /// Whether each run of letters, and each other character, is covered by a single font.
   bool can_draw(TextView text) const;
 
-  /// A font for each character of a line that can be drawn. The main font is one that has the
-  /// longest word. What it lacks comes from others, as in print: many Arabic and Indic fonts have
-  /// no brackets or Latin letters.
+  /// Chooses a font for each character of `line`, for which `can_draw` must hold. The main font is
+  /// one that covers the longest word. Characters that it lacks come from other fonts, as in print:
+  /// many Arabic and Indic fonts have no brackets or Latin letters.
   std::vector<const Font*> choose(TextView line, Random& random) const;
 
-  /// From now on, the main font of this `share` of the lines is one of `favourites`, and the
-  /// earlier ones more often.
-  void favour(std::vector<std::size_t> favourites, double share);
+  /// Makes this `fraction` of the lines take their main font from `favourites`. Fonts earlier in
+  /// the list are picked more often.
+  void favour(std::vector<std::size_t> favourites, double fraction);
 
  private:
   const Font* pick(TextView run, Random& random) const;
@@ -53,7 +53,7 @@ class FontSet {
   std::vector<Font> fonts_;  // Sorted by family.
   std::vector<std::vector<std::size_t>> families_;
   std::vector<std::size_t> favourites_;
-  double favoured_share_ = 0;
+  double favoured_fraction_ = 0;
 };
 
 }  // namespace crnn::data

@@ -7,7 +7,7 @@
 namespace crnn::data {
 namespace {
 
-/// Zhang and Suen's rule, for a pixel whose neighbours are given clockwise from the top.
+/// Zhang and Suen's thinning rule, for a pixel whose neighbours are given clockwise from the top.
 bool can_remove(const std::array<bool, 8>& around, bool from_top_left) {
   int rises = 0;
   for (std::size_t i = 0; i < around.size(); ++i) rises += !around[i] && around[(i + 1) % 8];
@@ -18,11 +18,11 @@ bool can_remove(const std::array<bool, 8>& around, bool from_top_left) {
   const bool left = around[6];
   const bool shielded =
       from_top_left ? top && left && (right || bottom) : right && bottom && (top || left);
-  // Their least count is 2, which wears a diagonal stroke away from its ends.
+  // The original rule allows a count of 2, which erodes a diagonal stroke from its ends.
   return rises == 1 && count >= 3 && count <= 6 && !shielded;
 }
 
-/// The strokes' middles, about a pixel wide. The outermost pixels must be paper.
+/// Thins the strokes to a skeleton about a pixel wide. The image's border pixels must be paper.
 cv::Mat skeleton_of(const cv::Mat& ink) {
   cv::Mat1b shape = ink > 70;
   std::vector<cv::Point> inked;
@@ -41,7 +41,8 @@ cv::Mat skeleton_of(const cv::Mat& ink) {
   return shape;
 }
 
-/// Thinned to a point, a dot would come out far paler than a stroke.
+/// Extracts the dots, which are kept as they are. A dot that was thinned to a point would come out
+/// far paler than a stroke.
 cv::Mat dots_in(const cv::Mat& ink, int em) {
   cv::Mat labels;
   cv::Mat1i boxes;
@@ -56,17 +57,18 @@ cv::Mat dots_in(const cv::Mat& ink, int em) {
   return dots;
 }
 
-/// A round pen, or a broad nib.
+/// Draws the skeleton with a round pen or a broad nib.
 cv::Mat trace(const cv::Mat& skeleton, const Wear& wear) {
   const double width = wear.pixels(0.012, 0.032);
   const double nib = wear.random.chance(0.4) ? wear.random.uniform(0.5, 1) : 1;
   cv::Mat stroke;
   cv::GaussianBlur(skeleton, stroke, {}, width, width * nib);
-  // A blurred line is 0.4 / width as dark as it was.
+  // Blurring leaves a thin line 0.4 / width as dark as it was, so it is darkened again.
   return stroke * std::max(1.0, 4 * width);
 }
 
-/// No two letters of a hand are alike, and their size, slant and spacing drift along the line.
+/// Distorts the line like handwriting, in which no two letters are alike, and size, slant and
+/// spacing drift along the line.
 cv::Mat wobble(const cv::Mat& line, const Wear& wear) {
   const double em = wear.em;
   const cv::Size along(line.cols, 1);

@@ -4,7 +4,7 @@
 
 namespace crnn::data {
 
-/// Redraws `ink` in an uneven hand. With `retrace`, a pen's strokes take the place of the font's.
+/// Redraws `ink` as uneven handwriting. With `retrace`, pen strokes replace the font's strokes.
 cv::Mat write_by_hand(const cv::Mat& ink, int em, bool retrace, Random& random);
 
 }  // namespace crnn::data

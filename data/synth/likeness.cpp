@@ -19,12 +19,12 @@ constexpr int kPixels = kHeight * kWindowWidth;
 
 /// Appends the windows that start at every `stride`th column and hold some ink.
 void add_windows(const Image& crop, int stride, std::vector<float>& windows) {
-  constexpr double kLeastContrast = 40;  // The deviation of a window's tones.
+  constexpr double kLeastContrast = 40;  // The least standard deviation of a window's tones.
   const Image line = normalize_line(with_channels(crop, 1), kHeight).pixels;
-  // Turned, so that a window's pixels lie together.
+  // The line is transposed, so that a window's pixels are contiguous.
   cv::Mat1f columns;
   cv::Mat(as_mat(line).t()).convertTo(columns, CV_32F);
-  // Forgives a shift of half a pixel, and rough edges.
+  // The blur makes matching tolerate a shift of half a pixel, and rough edges.
   cv::GaussianBlur(columns, columns, {}, 0.6);
   for (int x = 0; x + kWindowWidth <= columns.rows; x += stride) {
     const std::span window(columns[x], kPixels);

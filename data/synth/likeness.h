@@ -10,7 +10,7 @@
 
 namespace crnn::data {
 
-/// Tells how like some real lines a font looks, without knowing what they say.
+/// Measures how closely a font resembles some real lines, without needing their labels.
 ///
 /// Each letter-sized window of the real lines is matched with the nearest window of the font's
 /// specimen (Boiman and others, "In defense of nearest-neighbor based image classification").

@@ -12,8 +12,9 @@ char32_t capital_of(char32_t c) {
   return static_cast<char32_t>(u_toupper(static_cast<UChar32>(c)));
 }
 
-/// Only a full capital beside them shows that they are small. Greek ones would drop their accents,
-/// and most of Cyrillic's small letters are small capitals already.
+/// Whether the line can be set in small capitals. It must start with a full capital, which shows
+/// that the others are small. Only Latin qualifies: Greek capitals drop their accents, and most
+/// Cyrillic lower-case letters look like small capitals already.
 bool suits_small_capitals(const TypesetLine& line) {
   const Text& text = line.text;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -40,7 +41,7 @@ bool is_alphabetic(TextView text) {
 }
 
 LineStyle choose_print_style(const TypesetLine& line, double variety, Random& random) {
-  const auto happens = [&](double share) { return random.chance(share * variety); };
+  const auto happens = [&](double probability) { return random.chance(probability * variety); };
   LineStyle style;
   if (random.chance(0.5)) style.word_spacing = random.uniform(0, 0.4);
   if (!is_alphabetic(line.text)) return style;

@@ -4,7 +4,7 @@
 
 namespace crnn::data {
 
-/// Whether it is all Latin, Cyrillic or Greek, whose letters are plain and stand apart.
+/// Whether the text is all Latin, Cyrillic or Greek, whose letters are simple and do not join.
 bool is_alphabetic(TextView text);
 
 /// A style that suits the line's text and fonts. `variety` scales how many lines get an unusual
@@ -12,10 +12,10 @@ bool is_alphabetic(TextView text);
 LineStyle choose_print_style(const TypesetLine& line, double variety, Random& random);
 LineStyle choose_hand_style(const TypesetLine& line, Random& random);
 
-/// Roughly, in ems.
+/// A line's approximate size, in ems.
 struct LineSize {
   double length;
-  double body_height;  ///< Of most of the letters: the small ones, or else the capitals.
+  double body_height;  ///< The height of most letters: the x-height, or else the cap height.
 };
 
 LineSize estimate_size(const TypesetLine& line);

@@ -64,7 +64,8 @@ bool lay_out(raqm_t* layout, const TypesetLine& line, int em, Faces& faces) {
          raqm_layout(layout);
 }
 
-/// Empty if a glyph is not the text's.
+/// Shapes and rasterises the glyphs. Returns none if shaping fails, or gives a missing-glyph box or
+/// a dotted circle that is not in the text.
 std::vector<Glyph> shape(const TypesetLine& line, int em) {
   Faces faces;
   const Layout layout(raqm_create(), raqm_destroy);
@@ -108,8 +109,8 @@ std::vector<Glyph> shape(const TypesetLine& line, int em) {
   return glyphs;
 }
 
-/// Groups of Arabic-Indic digits change places even in a left-to-right paragraph, unless told not
-/// to.
+/// The bidi algorithm reorders groups of Arabic-Indic digits even in a left-to-right paragraph.
+/// This adds an override that keeps them in the label's order.
 TypesetLine in_label_order(TypesetLine line) {
   if (!line.right_to_left && !has_right_to_left_letter(line.text) &&
       runs_right_to_left(line.text, Direction::rtl)) {
@@ -155,7 +156,7 @@ void darken_hairlines(cv::Mat& ink) {
   std::copy_if(ink.begin<uchar>(), ink.end<uchar>(), std::back_inserter(inked),
                [](uchar coverage) { return coverage > 0; });
   if (inked.empty()) return;
-  // Not the very darkest, which is where strokes cross.
+  // The 80th percentile stands for a stroke, since the darkest pixels are where strokes cross.
   const auto stroke = inked.begin() + std::ssize(inked) * 4 / 5;
   std::ranges::nth_element(inked, stroke);
   if (*stroke < kPale) ink *= 255.0 / *stroke;
@@ -172,7 +173,7 @@ std::optional<cv::Mat> render_ink(const TypesetLine& line, int em) {
   cv::Mat ink = cv::Mat::zeros(bounds.size(), CV_8U);
   for (const Glyph& glyph : glyphs) {
     cv::Mat region = ink(glyph.box - bounds.tl());
-    // Added and not the larger of the two, or letters that join would show a seam.
+    // Coverage is summed, since taking the maximum would leave a seam where letters join.
     region += glyph.coverage;
   }
   darken_hairlines(ink);

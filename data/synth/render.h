@@ -13,12 +13,12 @@ struct LineStyle {
   double word_spacing = 0;      ///< Added to each space, as in justified print.
   double letter_spacing = 0;    ///< Added after each character.
   double stretch = 1;           ///< Below 1, the letters are condensed.
-  double slant = 0;             ///< To the right, for each em of height.
-  bool small_capitals = false;  ///< In place of small letters. The fonts must have the capitals.
+  double slant = 0;             ///< The shear to the right, per em of height.
+  bool small_capitals = false;  ///< Replaces lower case. The fonts must have the capitals.
   bool old_style_figures = false;
-  bool cursive_cyrillic = false;  ///< Bulgarian's forms, where a font has them.
+  bool cursive_cyrillic = false;  ///< Uses the Bulgarian letter forms, if a font has them.
   bool joined = false;            ///< A stroke leads from each letter of a word to the next.
-  bool retraced = false;          ///< By `write_by_hand`, with a pen of its own.
+  bool retraced = false;          ///< `write_by_hand` redraws the strokes with a pen.
   bool hinted = false;            ///< Fitted to the pixels, as on a screen.
 };
 
@@ -29,7 +29,7 @@ struct TypesetLine {
   LineStyle style = {};
 };
 
-/// Of a capital's size.
+/// The size of a small capital, relative to a full one.
 inline constexpr double kSmallCapitalScale = 0.76;
 
 /// Shapes and draws a line at `em` pixels to the em. The result is the ink's coverage, 0 to 255.

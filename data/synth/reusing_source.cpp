@@ -6,8 +6,8 @@ ReusingSource::ReusingSource(std::shared_ptr<const SynthSource> source, int uses
     : source_(std::move(source)), uses_(uses) {}
 
 std::uint64_t ReusingSource::rendered_index(std::uint64_t index) const {
-  // The indices are dealt in turn to `uses_` streams, each of which goes through all the rendered
-  // lines, ahead of the stream before it.
+  // The indices are dealt in turn to `uses_` streams. Each stream goes through the rendered lines
+  // in order, kGap / `uses_` lines ahead of the previous stream.
   return index / uses_ + index % uses_ * (kGap / uses_);
 }
 

@@ -11,12 +11,14 @@ namespace crnn::data {
 /// time.
 class ReusingSource final : public Source {
  public:
-  /// A line's uses are this many indices apart, so that they fall into different batches.
+  /// The uses of one line are about this many indices apart, so they fall into different batches.
   static constexpr std::uint64_t kGap = 2048;
 
   ReusingSource(std::shared_ptr<const SynthSource> source, int uses);
 
-  /// The rendered line that `index` gives. After the first kGap, one index in `uses` is a new one.
+  /// Maps an index to the line of the underlying source that it gives. After the first kGap
+  /// indices, each rendered line is used `uses` times, so only one index in `uses` needs a new
+  /// rendering.
   std::uint64_t rendered_index(std::uint64_t index) const;
 
   std::optional<std::uint64_t> size() const override { return std::nullopt; }
@@ -24,11 +26,11 @@ class ReusingSource final : public Source {
   Line line(std::uint64_t index, const Preprocessing& preprocessing) const override;
 
  private:
-  /// Values by rendered index, for any number of threads.
+  /// A thread-safe cache of values, keyed by rendered index.
   template <typename Value>
   class Cache {
    public:
-    /// Gives `use(value)`, after `make()` has made the value unless it is here.
+    /// Returns `use(value)`, first calling `make()` for the value if it is not cached.
     auto with(std::uint64_t index, auto make, auto use) {
       Slot& slot = slots_[index % slots_.size()];
       const std::lock_guard lock(slot.mutex);
@@ -45,13 +47,13 @@ class ReusingSource final : public Source {
       std::optional<std::uint64_t> index;
       Value value;
     };
-    /// Twice what is in use, as batches come out of order.
+    /// There are twice as many slots as lines in use, because batches are made out of order.
     std::vector<Slot> slots_ = std::vector<Slot>(2 * kGap);
   };
 
   struct Kept {
     SynthSource::Rendered rendered;
-    /// Training scales a line in two ways.
+    /// The line under each preprocessing asked for, since training uses two resize filters.
     std::vector<std::pair<Preprocessing, Line>> scaled;
   };
 

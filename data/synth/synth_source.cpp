@@ -43,7 +43,7 @@ SynthSource::SynthSource(SynthSettings settings, Corpus corpus, const TextSettin
   log.info("rendering lines from {} words in {} fonts", corpus_.words().size(), fonts_.size());
 }
 
-/// Some lines of the text's own words, the same in every font that has them.
+/// Makes sample lines from the corpus's words. They are the same for every font that covers them.
 std::vector<TypesetLine> SynthSource::specimen(const Font& font, std::uint64_t count) const {
   constexpr std::size_t kLength = 40;
   constexpr int kTriesPerLine = 40;
@@ -69,7 +69,7 @@ void SynthSource::favour_fonts_like(std::span<const Image> crops, int threads, c
   const Likeness likeness(crops);
   std::vector<std::pair<double, std::size_t>> ranked(fonts_.size());  // A score, and a font.
   for (std::size_t i = 0; i < ranked.size(); ++i) ranked[i].second = i;
-  // One line of each font sorts out most, and a longer specimen ranks the rest.
+  // One line in each font rules out most fonts, and a longer specimen ranks the rest.
   for (const auto& [lines, kept] : {std::pair(1, 3 * kFavourites), std::pair(5, kFavourites)}) {
     ranked = parallel_map(ranked.size(), threads, [&, count = lines](std::size_t i) {
       const std::size_t font = ranked[i].second;
@@ -93,7 +93,7 @@ void SynthSource::favour_fonts_like(std::span<const Image> crops, int threads, c
 
 SynthSource::Medium SynthSource::medium_of(std::uint64_t index) const {
   Random random{seed_, fingerprint("medium"), index};
-  // Files and validation need labels, and an empty one is not taken for one.
+  // Only an endless source gives bare paper, since label files and validation reject empty labels.
   if (!settings_.lines && random.chance(0.03 * settings_.everyday)) return Medium::bare_paper;
   if (random.chance(settings_.handwritten)) return Medium::hand;
   return random.chance(0.04 * settings_.damage) ? Medium::screen : Medium::print;
@@ -138,15 +138,15 @@ SynthSource::Rendered SynthSource::render(std::uint64_t index) const {
                    "remove marks that have no letter to stand on, or use other fonts");
 }
 
-// A batch is as wide as its widest line, so every error here is paid for in padding.
+// A batch is as wide as its widest line, so any error in this estimate adds padding.
 int SynthSource::expected_width(std::uint64_t index) const {
-  // Normalising gives the letters' bodies this share of the height, and adds margins of its own.
-  constexpr double kBodyShare = 0.48;
+  // Normalising gives the letters' bodies this fraction of the height, and adds its own margins.
+  constexpr double kBodyFraction = 0.48;
   constexpr double kMargins = 0.75;
   const int height = preprocessing_.height;
   if (medium_of(index) == Medium::bare_paper) return 6 * height;
   const auto [length, body] = estimate_size(typeset(index, 0));
-  return cvRound(height * (preprocessing_.normalize ? kBodyShare * length / body + kMargins
+  return cvRound(height * (preprocessing_.normalize ? kBodyFraction * length / body + kMargins
                                                     : (length + kMaxMargin) / (1 + kMaxMargin)));
 }
 

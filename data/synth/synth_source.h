@@ -18,8 +18,8 @@ class SynthSource final : public Source {
     Line scaled(const Preprocessing& preprocessing) const;
   };
 
-  /// Words that no font can draw are reported and left out. `expected_width` is that after
-  /// `preprocessing`.
+  /// Words that no font can draw are reported and left out. `expected_width` estimates the width
+  /// after `preprocessing`.
   SynthSource(SynthSettings settings, Corpus corpus, const TextSettings& text,
               const Preprocessing& preprocessing, std::uint64_t seed, const Log& log = {});
   SynthSource(const SynthSource&) = delete;

@@ -17,11 +17,11 @@ class ChildProcess {
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();
 
-  /// All that it writes to the stream, once it has closed it.
+  /// Reads everything that the child writes to the stream, until the child closes it.
   std::string read_output() const;
-  /// Waits for its end, and tells whether it succeeded.
+  /// Waits for the child to exit, and returns whether it succeeded.
   bool wait();
-  /// Asks it to stop. This must not run beside `wait`.
+  /// Sends the child SIGTERM. This must not run concurrently with `wait`.
   void terminate() const;
 
  private:

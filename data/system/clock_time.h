@@ -7,7 +7,7 @@
 
 namespace crnn::data {
 
-/// `1:05:09` or `5:09`
+/// Formats a duration as `1:05:09` or `5:09`.
 inline std::string clock_time(double seconds) {
   const long whole = std::lround(seconds);
   if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);

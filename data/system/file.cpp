@@ -64,7 +64,7 @@ std::optional<std::string> read_regular_file(const std::string& path) {
       fits && descriptor >= 0 && ::read(descriptor, bytes.data(), bytes.size()) == status.st_size;
   if (descriptor >= 0) close(descriptor);
   if (!regular) return std::nullopt;
-  return whole ? std::move(bytes) : read_file(path);  // Which names the fault.
+  return whole ? std::move(bytes) : read_file(path);  // read_file reports the error.
 }
 
 std::string read_head(const fs::path& path) {

@@ -7,14 +7,14 @@
 
 namespace crnn::data {
 
-/// Of any file that is read whole. ICU and OpenCV count bytes in 31 bits.
+/// The size limit of any file that is read whole. ICU and OpenCV count bytes in 31 bits.
 inline constexpr std::size_t kMaxFileBytes = 2'000'000'000;
 
 /// The file's bytes. Throws InputError with the system's reason, or past `limit`.
 std::string read_file(const std::filesystem::path& path, std::size_t limit = kMaxFileBytes);
 
-/// The same for a file that was found and not named. Nothing if it is missing, or is a pipe or a
-/// device, which could keep us waiting for ever.
+/// Like `read_file`, for a file that we found and that the user did not name. Returns nothing if it
+/// is missing, or is a pipe or a device, which could block for ever.
 std::optional<std::string> read_regular_file(const std::string& path);
 
 /// The first few kilobytes of a regular file, or nothing if it cannot be read.

@@ -9,8 +9,8 @@
 
 namespace crnn::data {
 
-/// A lock on a file, which is created if need be. The system lifts it when the process dies, so
-/// none is ever left behind. On a file system without locks it keeps nobody out.
+/// A lock on a file, which is created if needed. The system releases the lock when the process
+/// dies, so it is never stale. On a file system without locks it has no effect.
 class FileLock {
  public:
   explicit FileLock(const std::filesystem::path& file)

@@ -44,13 +44,13 @@ std::string join_path(const fs::path& folder, const std::string& name) {
   std::string joined = name.starts_with('/') ? "" : folder.native();
   if (!joined.empty() && !joined.ends_with('/')) joined += '/';
   joined += name;
-  // Most are normal already, and parsing a million paths takes seconds.
+  // Most paths are normal already, and parsing a million of them takes seconds.
   const bool normal =
       joined.find("./") == std::string::npos && joined.find("//") == std::string::npos;
   if (normal && !joined.ends_with(".")) return joined;
   fs::path path;
   for (const fs::path& part : fs::path(joined)) {
-    // The parent of a link is not the folder that holds the link.
+    // `link/..` is the parent of the link's target, and not the folder that holds the link.
     if (std::error_code error; part == ".." && fs::is_symlink(path, error)) {
       path = fs::weakly_canonical(path, error);
     }

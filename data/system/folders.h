@@ -6,17 +6,19 @@
 
 namespace crnn::data {
 
-/// The names of the files directly inside one folder, sorted. A million of them fit where as many
-/// whole paths would not.
+/// The sorted names of the files directly inside one folder. Names take far less memory than whole
+/// paths, which matters at a million files.
 struct FolderIndex {
   std::filesystem::path path;
   std::vector<std::string> names;
 };
 
-/// `root` and every folder below it, in a fixed order. Links are followed; hidden entries are not.
+/// Indexes `root` and every folder below it, in a fixed order. It follows symbolic links, and skips
+/// hidden entries.
 std::vector<FolderIndex> index_folders(const std::filesystem::path& root);
 
-/// `name` in `folder`, in normal form. As for the system, `..` leads on from where a link points.
+/// Joins `folder` and `name`, and normalises the path. As in the operating system, `..` after a
+/// symbolic link leads to the parent of the link's target.
 std::string join_path(const std::filesystem::path& folder, const std::string& name);
 
 }  // namespace crnn::data

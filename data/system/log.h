@@ -48,7 +48,7 @@ class Log {
   Sink sink_;
 };
 
-/// Hears how many of a job's items are done. It is called often, so it must be cheap.
+/// Is told how many of a job's items are done. It is called often, so it must be cheap.
 using OnProgress = std::function<void(std::size_t done, std::size_t total)>;
 
 }  // namespace crnn::data

@@ -8,7 +8,7 @@ namespace crnn::data {
 
 struct Module {
   const char* name;  ///< Its file is libcrnn_NAME.so.
-  const char* need;  ///< What fails without it, to go before "does not load".
+  const char* need;  ///< What it provides, as the subject of "... does not load".
   const char* remedy;
 };
 

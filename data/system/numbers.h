@@ -5,7 +5,7 @@
 
 namespace crnn::data {
 
-/// Whole numbers in a file. What lies beyond its end reads as zero.
+/// Reads unsigned integers from a file's bytes. A read past the end gives zero.
 struct Numbers {
   std::string_view bytes;
   bool big_endian;

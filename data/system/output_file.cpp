@@ -22,13 +22,14 @@ bool holds_a_model(const fs::path& file) {
   return head.find("{\"") == kLengthBytes && head[kLengthBytes - 1] == '\0';
 }
 
-/// Such as /dev/stdout or a pipe.
+/// Whether the path is a stream, such as /dev/stdout or a pipe.
 bool is_stream(const fs::path& path) {
   std::error_code error;
   return fs::is_other(path, error);
 }
 
-/// A file is replaced by renaming, which would replace a link and not what it points to.
+/// Resolves a symbolic link. Files are replaced by renaming, which would otherwise replace the link
+/// and not its target.
 fs::path target_of(const fs::path& path) {
   std::error_code error;
   return fs::is_symlink(path, error) ? fs::weakly_canonical(path, error) : path;

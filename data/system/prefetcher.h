@@ -11,8 +11,8 @@
 
 namespace crnn::data {
 
-/// Gives `make(first)`, `make(first + 1)` and so on, in order, computed ahead on worker threads.
-/// An exception comes out of the `next()` of its own index.
+/// Gives `make(first)`, `make(first + 1)` and so on, in order, computed ahead on worker threads. An
+/// exception from `make` is rethrown by the call to `next()` for that index.
 template <typename Item>
 class Prefetcher {
  public:
@@ -63,7 +63,8 @@ class Prefetcher {
   std::condition_variable_any changed_;
   std::uint64_t next_to_start_;
   std::deque<std::future<Item>> started_;
-  std::vector<std::jthread> workers_;  // Last, so that they are joined before the rest goes.
+  // Last, so that they are joined before the other members are destroyed.
+  std::vector<std::jthread> workers_;
 };
 
 /// `make(i)` for each i in [0, count), computed on `workers` threads.

@@ -8,10 +8,11 @@
 
 namespace crnn::data {
 
-/// SplitMix64. The standard distributions differ between C++ libraries, and a seed must not.
+/// SplitMix64. The standard distributions differ between C++ libraries, and a seed must give the
+/// same numbers everywhere.
 class Random {
  public:
-  /// A stream of its own for each list of keys, such as {seed, purpose, step}.
+  /// Each list of keys, such as {seed, purpose, step}, gives an independent stream.
   Random(std::initializer_list<std::uint64_t> keys) {
     for (const std::uint64_t key : keys) state_ = next() ^ key;
   }

@@ -23,7 +23,7 @@ Types types_of(TextView text) {
   return types;
 }
 
-/// In a right-to-left paragraph. Even levels run from the left.
+/// The bidi embedding levels of `text` in a right-to-left paragraph. Even levels run left to right.
 Levels levels_of(TextView text, const Types& types) {
   std::vector<FriBidiBracketType> brackets(text.size());
   std::ranges::transform(text, brackets.begin(), fribidi_get_bracket);
@@ -44,7 +44,8 @@ char32_t mirror(char32_t c) {
 }
 
 Text reorder(TextView text, const Types& types, Levels levels) {
-  // The algorithm leaves open where a joiner goes. Models have learnt it beside what follows it.
+  // The bidi algorithm does not specify where a joiner goes. Trained models expect it next to the
+  // character that follows it, so it takes that character's level.
   for (std::size_t i = text.size(); i-- > 1;) {
     if (types[i - 1] == FRIBIDI_TYPE_BN) levels[i - 1] = levels[i];
   }
@@ -61,7 +62,8 @@ Text reorder(TextView text, const Types& types, Levels levels) {
   return result;
 }
 
-/// Digits after an Arabic letter count as Arabic. In display order that letter comes after them.
+/// The bidi types of text that is in display order. Digits after an Arabic letter count as Arabic
+/// numbers, and in display order that letter is to their right.
 Types types_in_display_order(TextView display) {
   Types types = types_of(display);
   bool arabic_follows = false;
@@ -83,8 +85,8 @@ bool closes_word(TextView text) {
          });
 }
 
-/// `abc 12` at the left of right-to-left text, or alone, may have been written either way round.
-/// The number is taken as a word of its own, as ICU's UBIDI_REORDER_INVERSE_LIKE_DIRECT does.
+/// `abc 12` at the left of right-to-left text, or alone, could come from either reading order. The
+/// number is taken as a word of its own, as ICU's UBIDI_REORDER_INVERSE_LIKE_DIRECT does.
 void detach_last_numbers(TextView display, Types types, Levels& levels) {
   const Types original = types;
   std::ranges::replace(types, FRIBIDI_TYPE_LTR, FRIBIDI_TYPE_RTL);

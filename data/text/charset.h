@@ -37,7 +37,7 @@ class Charset {
   std::unordered_map<char32_t, int> class_of_;
 };
 
-/// `first` as it is, then once each the characters of `second` that it lacks.
+/// Appends to `first` each character of `second` that it lacks, once.
 Text merge_characters(Text first, TextView second);
 
 }  // namespace crnn::data

@@ -11,8 +11,8 @@
 
 namespace crnn::data {
 
-/// The distances from `a` to each prefix of `b`. Calls `on_row` with those of each prefix of `a`,
-/// from the empty one on.
+/// Returns the edit distances from `a` to each prefix of `b`. Calls `on_row` with that row for each
+/// prefix of `a`, starting with the empty one.
 template <typename Sequence>
 std::vector<std::size_t> prefix_distances(const Sequence& a, const Sequence& b, auto on_row) {
   std::vector<std::size_t> row(b.size() + 1);
@@ -35,8 +35,8 @@ std::size_t edit_distance(const Sequence& a, const Sequence& b) {
   return prefix_distances(a, b, [](const auto&) {}).back();
 }
 
-/// One of the fewest changes that turn a label into a prediction, as positions in them. With both
-/// it is a substitution; with one, a character that the other text lacks.
+/// One edit of a minimal alignment of a label and a prediction, as positions in the two. It is a
+/// substitution if both are set, a deletion if only `label` is, and otherwise an insertion.
 struct Edit {
   std::optional<std::size_t> label;
   std::optional<std::size_t> prediction;

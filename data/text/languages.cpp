@@ -32,7 +32,8 @@ constexpr Language kLanguages[] = {
 #include "data/text/language_table.inc"
 };
 
-/// In lower case. A country, as in `pt-BR` or `pt_BR`, changes no letter.
+/// Puts a language tag in lower case and drops its region, as in `pt-BR` or `pt_BR`, which does not
+/// affect the letters.
 std::string without_region(std::string_view typed) {
   std::string tag = ascii_lower(typed);
   std::ranges::replace(tag, '_', '-');
@@ -63,7 +64,7 @@ Text letters_of_languages(std::string_view codes) {
     for (const Language& language : kLanguages) {
       if (!language.is_called(without_region(strip(typed)))) continue;
       letters += from_utf8(language.letters);
-      // Names have the letters that a language's own words lack, and older print has the long s.
+      // Proper names use letters that a language's own words lack, and older print has the long s.
       if (language.script == "Latn") letters += U"abcdefghijklmnopqrstuvwxyzſ";
     }
     if (letters.size() == before) refuse(strip(typed));

@@ -6,8 +6,8 @@
 
 namespace crnn::data {
 
-/// The letters, small and capital, of languages such as `fr,de`. Each has its code of two or three
-/// letters, and perhaps its script, as in `sr-Latn`. Throws InputError.
+/// The lower-case and capital letters of languages such as `fr,de`. Each language is given by its
+/// two- or three-letter code, optionally with a script, as in `sr-Latn`. Throws InputError.
 Text letters_of_languages(std::string_view codes);
 
 }  // namespace crnn::data

@@ -62,12 +62,13 @@ std::optional<char32_t> nearest_relative(char32_t c, TextView known) {
 
 StrayLetterFinder::StrayLetterFinder() {
   for (const Text& group : look_alike_groups(keyboard_letters())) {
-    // Twins of the same case first: a Cyrillic І is nearer to I than to l.
+    // Homoglyphs of the same case come first: a Cyrillic І is nearer to I than to l.
     for (const bool same_case : {true, false}) {
       for (const char32_t a : group) {
         for (const char32_t b : group) {
           const auto is_upper = [](char32_t c) { return u_isupper(static_cast<UChar32>(c)) != 0; };
-          if ((is_upper(a) == is_upper(b)) == same_case) twins_.try_emplace({a, script_of(b)}, b);
+          if ((is_upper(a) == is_upper(b)) == same_case)
+            homoglyphs_.try_emplace({a, script_of(b)}, b);
         }
       }
     }
@@ -101,8 +102,8 @@ std::vector<StrayLetterFinder::Stray> StrayLetterFinder::find_in_run(TextView le
       if (other.first == script) continue;
       std::vector<Stray> strays;
       for (const char32_t c : suspects) {
-        const auto twin = twins_.find({c, other.first});
-        if (twin != twins_.end()) strays.push_back({c, twin->second});
+        const auto homoglyph = homoglyphs_.find({c, other.first});
+        if (homoglyph != homoglyphs_.end()) strays.push_back({c, homoglyph->second});
       }
       if (strays.size() == suspects.size() && (fewest.empty() || strays.size() < fewest.size())) {
         fewest = strays;

@@ -8,12 +8,12 @@
 
 namespace crnn::data {
 
-/// The groups of two or more of `characters` that Unicode lists as confusable. Groups within ASCII,
-/// such as `l1I`, are no news and are left out.
+/// The groups of two or more of `characters` that Unicode lists as confusable. Groups entirely
+/// within ASCII, such as `l1I`, are in almost every charset and are left out.
 std::vector<Text> look_alike_groups(TextView characters);
 
-/// The one of `known` that looks the same as `c`, or else is `c` with fewer accents, or in the
-/// other case.
+/// Finds the character of `known` that looks the same as `c`, or else is `c` with fewer accents, or
+/// else is `c` in the other case.
 std::optional<char32_t> nearest_relative(char32_t c, TextView known);
 
 /// Finds letters typed on the wrong keyboard layout, such as a Latin `o` in a Cyrillic word.
@@ -21,19 +21,20 @@ class StrayLetterFinder {
  public:
   struct Stray {
     char32_t typed;
-    char32_t twin;  ///< The same shape in the script of the rest of the word.
+    char32_t twin;  ///< Its homoglyph in the script of the rest of the word.
   };
 
   StrayLetterFinder();
 
-  /// A word may mix scripts on purpose, so letters are stray only if all those of their script
-  /// have a twin.
+  /// A word may mix scripts on purpose, so letters are stray only if all the word's letters of
+  /// their script have a homoglyph in the other script.
   std::vector<Stray> find(TextView word) const;
 
  private:
   std::vector<Stray> find_in_run(TextView letters) const;
 
-  std::map<std::pair<char32_t, int>, char32_t> twins_;  // By letter and the twin's script.
+  // Keyed by a letter and the homoglyph's script.
+  std::map<std::pair<char32_t, int>, char32_t> homoglyphs_;
 };
 
 }  // namespace crnn::data

@@ -14,9 +14,9 @@ class Scores {
   std::size_t samples() const { return samples_; }
   /// Total edit distance over total label length, in code points.
   double cer() const { return ratio(character_errors_, characters_); }
-  /// The same in words.
+  /// The word error rate: like `cer`, in words.
   double wer() const { return ratio(word_errors_, words_); }
-  /// The share of lines without an error.
+  /// The fraction of lines without an error.
   double accuracy() const { return ratio(exact_, samples_); }
   /// EasyOCR's norm_ED: the mean of 1 - distance / the longer of label and prediction.
   double norm_ed() const { return similarity_ / static_cast<double>(samples_); }

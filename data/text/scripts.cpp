@@ -3,13 +3,15 @@
 namespace crnn::data {
 namespace {
 
-/// A row for each script, in their order, and a column for each shape.
-constexpr TextView kTwins[] = {
+/// There is a row for each Script, in the enum's order, and a column for each shape. `-` means that
+/// the script has no such letter.
+constexpr TextView kHomoglyphs[] = {
     U"ABCEHIIJKMNOPSTWXYZ---aceijopqswxyhəƏæÆ-",
     U"АВСЕНІӀЈКМ-ОРЅТԜХҮ-ГПФасеіјорԛѕԝхуһәӘӕӔк",
     U"ΑΒ-ΕΗΙΙ-ΚΜΝΟΡ-Τ-ΧΥΖΓΠΦ-----ο-----------κ",
 };
-static_assert(kTwins[0].size() == kTwins[1].size() && kTwins[0].size() == kTwins[2].size());
+static_assert(kHomoglyphs[0].size() == kHomoglyphs[1].size() &&
+              kHomoglyphs[0].size() == kHomoglyphs[2].size());
 
 }  // namespace
 
@@ -29,11 +31,12 @@ std::optional<char32_t> homoglyph_in(Script script, char32_t c) {
   const std::optional<Script> own = script_of_letter(c);
   if (!own || own == script) return std::nullopt;
   Text parts = normalize({&c, 1}, Normalization::nfd);
-  const std::size_t shape = kTwins[static_cast<int>(*own)].find(parts.front());
+  const std::size_t shape = kHomoglyphs[static_cast<int>(*own)].find(parts.front());
   if (shape == TextView::npos) return std::nullopt;
-  parts.front() = kTwins[static_cast<int>(script)][shape];
-  const Text twin = normalize(parts, Normalization::nfc);
-  return twin.size() == 1 && twin != U"-" ? std::optional(twin.front()) : std::nullopt;
+  parts.front() = kHomoglyphs[static_cast<int>(script)][shape];
+  const Text homoglyph = normalize(parts, Normalization::nfc);
+  return homoglyph.size() == 1 && homoglyph != U"-" ? std::optional(homoglyph.front())
+                                                    : std::nullopt;
 }
 
 std::optional<char32_t> digit_like(char32_t c) {

@@ -4,17 +4,18 @@
 
 #include "data/text/unicode.h"
 
-// Latin, Cyrillic and Greek share the shapes of many letters. This needs no ICU, for the library.
+// Latin, Cyrillic and Greek share the shapes of many letters. This code avoids ICU, so that the
+// reading library can use it.
 
 namespace crnn::data {
 
 enum class Script { latin, cyrillic, greek };
 inline constexpr Script kScripts[] = {Script::latin, Script::cyrillic, Script::greek};
 
-/// Nothing for what is no letter, or a letter of another script.
+/// Returns nothing if `c` is not a letter of one of these three scripts.
 std::optional<Script> script_of_letter(char32_t c);
 
-/// The letter of `script` that looks the same as `c`, which is of another.
+/// The letter of `script` that looks the same as `c`, a letter of another script.
 std::optional<char32_t> homoglyph_in(Script script, char32_t c);
 
 /// The digit that a Cyrillic or Greek letter looks the same as.

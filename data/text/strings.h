@@ -11,10 +11,10 @@
 
 namespace crnn::data {
 
-/// With no byte-order mark, and with `\n` line ends.
+/// Removes any byte-order mark, and converts line ends to `\n`.
 std::string in_plain_form(std::string text);
 
-/// A UTF-8 file in that form. Throws InputError.
+/// Reads a UTF-8 file, and applies `in_plain_form`. Throws InputError.
 std::string read_utf8_file(const std::filesystem::path& path);
 
 /// A charset file's characters, in order. Line breaks are not characters; spaces are.
@@ -29,10 +29,10 @@ std::string_view take_line(std::string_view& text);
 /// Without spaces and tabs at either end.
 std::string_view strip(std::string_view text);
 
-/// In double quotes, with its own doubled.
+/// Puts the cell in double quotes, and doubles any quotes inside it.
 std::string csv_quoted(std::string_view cell);
 
-/// Quoted like that only if it would otherwise break its row.
+/// Quotes the cell as `csv_quoted` does, but only if it would otherwise break its row.
 std::string tsv_cell(const std::string& cell);
 
 std::string ascii_lower(std::string_view text);

@@ -35,7 +35,7 @@ std::optional<std::string> convert(std::string_view bytes, const char* encoding)
   return text.toUTF8String(utf8);
 }
 
-/// A byte-order mark is the file's own word on its encoding.
+/// The encoding to read in. A byte-order mark takes precedence over the `named` encoding.
 std::string stated_encoding(std::string_view bytes, const std::string& named) {
   UErrorCode status = U_ZERO_ERROR;
   const char* marked =

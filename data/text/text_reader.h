@@ -8,7 +8,7 @@
 namespace crnn::data {
 
 /// Reads the text files of one source in the encoding that the user named. It warns of the first
-/// one that is also valid UTF-8, since the name is then more often wrong than right.
+/// file that is also valid UTF-8, since the named encoding is then more often wrong than right.
 class TextReader {
  public:
   TextReader(std::string encoding, Log log)
@@ -16,7 +16,7 @@ class TextReader {
 
   /// As `read_text_file`.
   std::string read(const std::filesystem::path& path);
-  /// For a file's bytes. The encoding that the file `declared`, if any, comes before the user's.
+  /// Decodes a file's bytes. An encoding that the file `declared` takes precedence over the user's.
   std::string decode(std::string_view bytes, const std::string& file,
                      const std::string& declared = {});
 

@@ -13,7 +13,7 @@ struct TextSettings {
   Normalization normalize = Normalization::nfc;
   Direction direction = Direction::ltr;
   bool lowercase = false;
-  /// Whether a word keeps to one of Latin, Cyrillic and Greek, so that reading may insist on it.
+  /// Whether each word uses only one of Latin, Cyrillic and Greek, so that decoding may enforce it.
   bool one_script = false;
 
   bool operator==(const TextSettings&) const = default;
@@ -22,7 +22,8 @@ struct TextSettings {
 /// The label as the model spells it: trimmed and normalised, still in reading order.
 Text canonical_label(TextView label, const TextSettings& settings);
 
-/// The form for a charset that came without one: NFC, unless that could take a label outside it.
+/// Chooses the normalisation for a charset that has none stated: NFC, unless NFC could produce
+/// characters outside the charset.
 Normalization normalization_for(TextView characters);
 
 }  // namespace crnn::data

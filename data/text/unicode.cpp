@@ -10,7 +10,7 @@
 
 #include "data/system/input_error.h"
 
-// ICU's data is twice the size that the reading library may have, so this is built on utf8proc.
+// This is built on utf8proc, because ICU's data is twice the size limit of the reading library.
 
 namespace crnn::data {
 namespace {
@@ -105,7 +105,7 @@ Text normalize(TextView text, Normalization form) {
 Text to_lower(TextView text) {
   Text lower;
   for (std::size_t i = 0; i < text.size(); ++i) {
-    // Unicode's two exceptions to a letter for a letter.
+    // These are Unicode's two exceptions to a fixed one-to-one mapping of letters.
     if (text[i] == U'İ') {
       lower += U"i\u0307";
     } else if (text[i] == U'Σ' && starts_cased(std::views::reverse(text.substr(0, i))) &&

@@ -40,8 +40,8 @@ std::vector<TextView> split_words(TextView text);
 /// For messages: `'Ё' (U+0401)`, or only the number of a character that has no shape of its own.
 std::string quoted(char32_t c);
 
-/// With `?` for each control character but the tab and line feed, so that it cannot drive a
-/// terminal.
+/// Replaces invalid UTF-8, and each control character but tab and line feed, with `?`, so that the
+/// text cannot send commands to a terminal.
 std::string printable(std::string_view utf8);
 
 }  // namespace crnn::data

@@ -17,7 +17,8 @@
 namespace crnn::data {
 namespace {
 
-/// yaml-cpp lets a quotation run to the end of the file. This comment then turns up in its text.
+/// yaml-cpp accepts a quote that is never closed. This YAML comment is appended to the text, so an
+/// unclosed quote shows as a scalar that contains it.
 constexpr std::string_view kEndMark = "#crnn:end-of-file";
 constexpr const char* kQuoteRemedy =
     "\n  put text that holds punctuation between single quotes, and double any in it";
@@ -103,7 +104,8 @@ class Watcher final : public YAML::EventHandler {
   std::map<YAML::anchor_t, Size> anchors_;
 };
 
-/// yaml-cpp gives the escapes `\_` and `\N`, which PyYAML writes, as one Latin-1 byte each.
+/// yaml-cpp decodes the escapes `\_` and `\N`, which PyYAML writes, to one Latin-1 byte each. This
+/// converts those bytes to UTF-8.
 void mend_escapes(YAML::Node node) {
   if (node.IsScalar() && !is_utf8(node.Scalar())) {
     std::string mended;
@@ -176,7 +178,8 @@ std::string nearest(std::string_view word, std::span<const std::string> candidat
   constexpr std::size_t kLongestCompared = 100;
   word = word.substr(0, kLongestCompared);
   const auto leaf = [](std::string_view key) { return key.substr(key.rfind('.') + 1); };
-  // The last part counts again, so that a key in the wrong section finds its own.
+  // The key's last part gets extra weight, so that a key in the wrong section matches the right
+  // one.
   return *std::ranges::min_element(candidates, {}, [&](std::string_view candidate) {
     return edit_distance(word, candidate) + 3 * edit_distance(leaf(word), leaf(candidate));
   });

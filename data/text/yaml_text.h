@@ -10,11 +10,11 @@
 
 namespace crnn::data {
 
-inline constexpr std::size_t kMaxYamlBytes = 4'000'000;  ///< Also of an opt.txt.
+inline constexpr std::size_t kMaxYamlBytes = 4'000'000;  ///< Also the limit for an opt.txt.
 inline constexpr std::size_t kMaxYamlDepth = 32;
 inline constexpr std::size_t kMaxYamlValues = 200'000;
 
-/// The rest of such a file reads as one text, so none of it can be trusted.
+/// After an unclosed quote the rest of the file reads as one string, so none of it can be trusted.
 struct UnclosedQuote : InputError {
   using InputError::InputError;
 };
@@ -22,7 +22,7 @@ struct UnclosedQuote : InputError {
 /// Throws InputError past kMaxYamlBytes.
 void check_config_size(const std::string& text, const std::string& source);
 
-/// Throws InputError with `source` and the line. The limits count each alias as what it stands for.
+/// Throws InputError with `source` and the line. The size limits apply with all aliases expanded.
 YAML::Node parse_yaml(const std::string& text, const std::string& source);
 
 /// Whether a scalar of `text` is unquoted, and followed by a comment that does not look like prose.

@@ -1,5 +1,5 @@
-// BMP and Netpbm have no library of their own, and the small general ones lack their run-length and
-// text forms.
+// BMP and Netpbm are decoded by hand. They have no library of their own, and the small
+// general-purpose ones lack run-length BMP and plain-text Netpbm.
 
 #include <algorithm>
 #include <array>
@@ -13,7 +13,7 @@ namespace {
 
 enum Compression : std::uint8_t { kNone, kRuns8, kRuns4, kMasks };
 
-/// The number at `index` among those of `bits` bits that start at `offset`.
+/// Reads element `index` of an array of `bits`-bit numbers that starts at byte `offset`.
 std::uint32_t packed(const Numbers& read, std::uint64_t offset, std::uint64_t index, int bits) {
   if (bits >= 8) return read(offset + index * bits / 8, bits / 8);
   return read(offset + index * bits / 8, 1) >> (8 - bits - index * bits % 8) & ((1 << bits) - 1);
@@ -43,7 +43,7 @@ void unpack_runs(const Numbers& read, std::uint64_t at, int bits, Raster<std::ui
   }
 }
 
-/// Red, green, blue and alpha.
+/// The bit masks of red, green, blue and alpha.
 std::array<std::uint32_t, 4> masks_of(const Numbers& read, int bits, std::uint64_t compression) {
   const auto mask = [&](int offset) { return static_cast<std::uint32_t>(read(offset, 4)); };
   if (compression == kMasks)

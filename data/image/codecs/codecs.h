@@ -8,13 +8,13 @@
 #include "data/image/raster.h"
 #include "data/system/input_error.h"
 
-// A decoder for each format. `header` has been checked against the limit on pixels. They throw
-// InputError, without a place, and print nothing.
+// There is a decoder for each format. `header` has already been checked against the pixel limit.
+// The decoders print nothing, and throw InputError without a file name.
 
 namespace crnn::data {
 
-/// A picture as it is stored, before any turn: grey or RGB, and then alpha that is not
-/// premultiplied, if it has any.
+/// A picture as it is stored, before its orientation is applied. The channels are grey or RGB,
+/// optionally followed by alpha that is not premultiplied.
 struct StoredPicture {
   std::variant<Image, Raster<std::uint16_t>, Raster<float>> samples;
   /// The sample that stands for white, if the file says.
@@ -25,7 +25,7 @@ struct StoredPicture {
   throw InputError("not an image, or a damaged one");
 }
 
-/// `channels` lets it skip the colour.
+/// If `channels` is 1, the decoder skips the colour.
 StoredPicture decode_jpeg(std::string_view bytes, const ImageHeader& header, int channels);
 StoredPicture decode_png(std::string_view bytes, const ImageHeader& header);
 StoredPicture decode_jpeg2000(std::string_view bytes, const ImageHeader& header);

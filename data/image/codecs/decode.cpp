@@ -32,7 +32,8 @@ StoredPicture decode_stored(std::string_view bytes, const ImageHeader& header, i
   return decode_netpbm(bytes);
 }
 
-/// Scanners keep 10 to 14 bits in 16 without saying so, and floats may run to 1, 255 or 65,535.
+/// Guesses the value of white from the lightest sample. Scanners store 10 to 14 bits in 16 without
+/// saying so, and floats may range up to 1, 255 or 65,535.
 int white_for(float lightest) {
   if (lightest < 2) return 1;
   for (const int white : {255, 1023, 4095, 16383}) {

@@ -10,7 +10,7 @@ namespace crnn::data {
 
 inline constexpr std::int64_t kMaxImagePixels = 100'000'000;
 
-/// Throws InputError, without a place, past that limit.
+/// Throws InputError, without a file name, if the image has more than kMaxImagePixels.
 void check_image_size(std::uint64_t width, std::uint64_t height);
 
 /// The picture as a viewer shows it on white: upright, 8-bit, grey (1 channel) or RGB (3).
@@ -22,7 +22,7 @@ struct Scan {
   Resolution resolution;
 };
 
-/// The same, with the resolution that a JPEG, PNG, TIFF or BMP file states.
+/// Like `decode_image`, and also returns the resolution that a JPEG, PNG, TIFF or BMP file states.
 Scan decode_scan(std::string_view bytes, int channels, const std::string& source);
 
 }  // namespace crnn::data

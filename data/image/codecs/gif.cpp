@@ -13,7 +13,7 @@ void require(int status) {
   if (status != GIF_OK) refuse_damaged_image();
 }
 
-/// Goes on to the first frame's pixels, and gives its transparent index.
+/// Skips to the first frame's pixels, and returns the palette index of its transparent colour.
 int skip_extensions(GifFileType* gif) {
   GraphicsControlBlock control{};
   control.TransparentColor = NO_TRANSPARENT_COLOR;
@@ -43,7 +43,7 @@ std::vector<int> order_of_rows(const GifImageDesc& frame) {
 
 }  // namespace
 
-// Frame by frame, since DGifSlurp would unpack a whole animation.
+// Only the first frame is read, by hand, since DGifSlurp would unpack a whole animation.
 StoredPicture decode_gif(std::string_view bytes, const ImageHeader& header) {
   const auto read = [](GifFileType* file, GifByteType* to, int wanted) {
     auto& rest = *static_cast<std::string_view*>(file->UserData);

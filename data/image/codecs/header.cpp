@@ -16,8 +16,8 @@ using namespace std::string_view_literals;
 
 constexpr double kInchesPerMetre = 1 / 0.0254;
 
-/// Where a tag's first value lies, and its length in bytes, in the first directory of a TIFF or
-/// BigTIFF file.
+/// Finds a tag in the first directory of a TIFF or BigTIFF file. Returns the offset of its first
+/// value, and that value's size in bytes.
 std::optional<std::pair<std::uint64_t, std::size_t>> find_tiff_tag(std::string_view bytes,
                                                                    std::uint64_t tag) {
   const Numbers read{bytes, bytes.starts_with("MM")};
@@ -46,7 +46,7 @@ std::optional<std::uint64_t> tiff_tag(std::string_view bytes, std::uint64_t tag)
   return Numbers{bytes, bytes.starts_with("MM")}(place->first, place->second);
 }
 
-/// EXIF data is a small TIFF file.
+/// This also reads EXIF data, which has the form of a small TIFF file.
 Resolution tiff_resolution(std::string_view bytes) {
   const Numbers read{bytes, bytes.starts_with("MM")};
   const std::uint64_t unit = tiff_tag(bytes, TIFFTAG_RESOLUTIONUNIT).value_or(RESUNIT_INCH);
@@ -65,7 +65,7 @@ int exif_orientation(std::string_view exif) {
   return orientation >= 1 && orientation <= 8 ? static_cast<int>(orientation) : 1;
 }
 
-/// libjpeg fills a cut file's missing rows with grey, so the end marker is looked for here.
+/// libjpeg fills the missing rows of a truncated file with grey, so this checks for the end marker.
 ImageHeader jpeg_header(std::string_view bytes) {
   constexpr std::uint64_t kStartOfScan = 0xDA;
   constexpr std::uint64_t kJfif = 0xE0;

@@ -10,7 +10,7 @@
 
 namespace crnn::data {
 
-/// Judged by the extension, in any case.
+/// Whether the name has an image's extension, in upper or lower case.
 bool is_image_name(std::string_view name);
 inline bool is_image_name(const std::same_as<std::filesystem::path> auto& path) {
   return is_image_name(std::string_view(path.native()));
@@ -18,14 +18,14 @@ inline bool is_image_name(const std::same_as<std::filesystem::path> auto& path) 
 
 enum class ImageFormat : std::uint8_t { jpeg, png, tiff, gif, bmp, webp, jpeg2000, netpbm };
 
-/// What an image file says of itself, before a decoder is trusted with it.
+/// What an image file's header states. It is checked before a decoder is given the file.
 struct ImageHeader {
   std::uint64_t width = 0;
   std::uint64_t height = 0;
   bool complete = true;  ///< False if the end marker is missing.
   ImageFormat format = {};
   int orientation = 1;  ///< From 1 (upright) to 8, as EXIF numbers them.
-  // libtiff makes these two up where a file lacks them.
+  // These two are read here because libtiff substitutes defaults where a file lacks the tags.
   std::optional<int> white = {};
   bool tiff_names_extra_samples = false;
   int jpeg_components = 0;
@@ -34,7 +34,8 @@ struct ImageHeader {
   Size size() const { return {static_cast<int>(width), static_cast<int>(height)}; }
 };
 
-/// Nothing unless the bytes start like a PNG, JPEG, TIFF, BMP, GIF, WebP, JPEG 2000 or Netpbm file.
+/// Returns nothing unless the bytes start like a PNG, JPEG, TIFF, BMP, GIF, WebP, JPEG 2000 or
+/// Netpbm file.
 std::optional<ImageHeader> read_image_header(std::string_view bytes);
 
 }  // namespace crnn::data

@@ -8,7 +8,7 @@
 namespace crnn::data {
 namespace {
 
-/// JPEG files keep their inks inverted, as Photoshop does.
+/// JPEG files store CMYK values inverted, following Photoshop.
 Image from_cmyk(const Image& inks) {
   Image image(inks.size(), 3);
   const std::uint8_t* from = inks.samples.data();

@@ -63,7 +63,7 @@ StoredPicture interleave(const opj_image_t& image) {
                                static_cast<int>(image.numcomps));
   if (raster.samples.empty()) refuse_damaged_image();
   for (int c = 0; c < raster.channels; ++c) {
-    // A channel may have fewer samples than the first, or other bits.
+    // A channel may be subsampled, or differ from the first in its bit depth.
     const opj_image_comp_t& channel = image.comps[c];
     if (channel.data == nullptr || channel.w == 0 || channel.h == 0) refuse_damaged_image();
     const std::int64_t most = (std::int64_t{1} << channel.prec) - 1;

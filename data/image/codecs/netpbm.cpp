@@ -6,7 +6,7 @@
 namespace crnn::data {
 
 StoredPicture decode_netpbm(std::string_view bytes) {
-  const int form = bytes[1] - '1';  // Bits, greys and colours as text, and then as bytes.
+  const int form = bytes[1] - '1';  // P1-P3 are bilevel, grey and RGB as text; P4-P6 are binary.
   const bool as_text = form < 3;
   const bool bilevel = form % 3 == 0;
   bytes.remove_prefix(2);

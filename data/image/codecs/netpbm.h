@@ -7,8 +7,8 @@
 
 namespace crnn::data {
 
-/// Takes the next number, of at most `digits` digits, off the front of a Netpbm file's text. At the
-/// end of the text it is UINT64_MAX.
+/// Takes the next number, of at most `digits` digits, off the front of a Netpbm file's text.
+/// Returns UINT64_MAX at the end of the text.
 inline std::uint64_t take_netpbm_number(std::string_view& text, std::size_t digits = 19) {
   while (!text.empty() && (text.front() < '0' || text.front() > '9')) {
     text.remove_prefix(text.front() == '#' ? std::min(text.find_first_of("\r\n"), text.size()) : 1);

@@ -42,7 +42,7 @@ StoredPicture decode_png(std::string_view bytes, const ImageHeader& header) {
       png_get_image_height(png, info) != header.height) {
     refuse_damaged_image();
   }
-  png_set_expand(png);  // Palettes, tones of under 8 bits, and a colour that stands for clear.
+  png_set_expand(png);  // Expands palettes, depths under 8 bits, and a transparent colour.
   png_set_swap(png);
   png_set_interlace_handling(png);
   png_read_update_info(png, info);

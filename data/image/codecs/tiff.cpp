@@ -11,8 +11,8 @@ namespace {
 
 constexpr int kMaxSamplesPerPixel = 8;
 
-/// libtiff's RGBA reader undoes every compression, layout and colour model. It rounds samples to 8
-/// bits, and knows alpha only in some forms.
+/// libtiff's RGBA reader handles every compression, layout and colour model. However, it rounds
+/// samples to 8 bits, and supports only some forms of alpha.
 Image read_rgba(const TiffFile& file, Size size) {
   std::array<char, 1024> cause{};
   TIFFRGBAImage reader{};
@@ -97,7 +97,7 @@ struct Layout {
     const std::uint16_t* kinds = nullptr;
     TIFFGetFieldDefaulted(file.get(), TIFFTAG_EXTRASAMPLES, &count, &kinds);
     if (header.tiff_names_extra_samples && count > 0 && samples > colours) alpha = kinds[0];
-    // OpenCV has long written its alpha without saying so.
+    // OpenCV writes an alpha channel without the ExtraSamples tag that declares it.
     if (!header.tiff_names_extra_samples && photometric == PHOTOMETRIC_RGB && samples == 4) {
       alpha = EXTRASAMPLE_UNASSALPHA;
     }
@@ -117,7 +117,7 @@ struct Layout {
   std::optional<int> white;
 };
 
-/// For grey and RGB of more than 8 bits, or with alpha.
+/// Converts grey or RGB samples that have more than 8 bits, or have alpha.
 StoredPicture from_samples(const Plane& stored, const Layout& layout) {
   const float white = layout.white.value_or(layout.floats ? 1 : UINT16_MAX);
   Plane picture(stored.size(), layout.colours + (layout.has_alpha() ? 1 : 0));

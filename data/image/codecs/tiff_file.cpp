@@ -21,7 +21,8 @@ TiffFile::TiffFile(std::string_view bytes) : bytes_(bytes) {
     if (whence != SEEK_CUR) file.position_ = whence == SEEK_END ? file.bytes_.size() : 0;
     return file.position_ += offset;
   };
-  // It is offered as mapped, since libtiff refuses small tiles that it has to read.
+  // The bytes are presented as a mapped file, since libtiff refuses small tiles that it has to
+  // read.
   const auto map = [](thandle_t handle, void** base, toff_t* length) {
     *base = const_cast<char*>(kOf(handle)->bytes_.data());
     *length = kOf(handle)->bytes_.size();

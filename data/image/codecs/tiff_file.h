@@ -7,7 +7,7 @@
 
 namespace crnn::data {
 
-/// A TIFF file in memory, on which libtiff prints nothing.
+/// A TIFF file in memory, opened with libtiff's errors and warnings silenced.
 class TiffFile {
  public:
   /// Throws InputError.
@@ -18,7 +18,8 @@ class TiffFile {
 
   TIFF* get() const { return tiff_; }
 
-  /// A tag that has one number, of the type that libtiff gives it.
+  /// Reads a tag that holds one number, or returns `usual`. `Number` must be the type that libtiff
+  /// uses for the tag.
   template <typename Number = std::uint16_t>
   Number tag(std::uint32_t name, Number usual = 0) const {
     TIFFGetFieldDefaulted(tiff_, name, &usual);

@@ -7,7 +7,7 @@
 
 namespace crnn::data {
 
-// The decoder of animations takes still pictures too.
+// libwebp's animation decoder reads still pictures too.
 StoredPicture decode_webp(std::string_view bytes, const ImageHeader& header) {
   const WebPData file{reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()};
   const std::unique_ptr<WebPAnimDecoder, decltype(&WebPAnimDecoderDelete)> decoder(

@@ -8,20 +8,20 @@
 
 namespace crnn::data {
 
-/// Lines side by side, each padded by repeating its last column.
+/// A batch of line images, each padded by repeating its last column.
 struct ImageBatch {
   int height = 0;
   int width = 0;
   int channels = 0;
   std::vector<std::uint8_t> pixels;  ///< [lines, height, width, channels]
-  std::vector<int> widths;           ///< [lines]: how much of `width` is each line's own.
+  std::vector<int> widths;           ///< [lines]: each line's width before the batch's padding.
 };
 
 /// Batch widths are multiples of this, because oneDNN and cuDNN prepare kernels for each shape.
 inline constexpr int kWidthStep = 16;
 
-/// The next of `per_doubling` evenly spaced widths between two powers of two. They are at least two
-/// kWidthSteps apart.
+/// Rounds `width` up to one of `per_doubling` evenly spaced widths between consecutive powers of
+/// two. These widths are at least 2 * kWidthStep apart.
 int round_up_width(int width, int per_doubling);
 
 /// The batch is as wide as the widest line, rounded up to kWidthStep unless all are equal.

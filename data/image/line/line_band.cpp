@@ -7,7 +7,8 @@
 
 #include "data/image/line/normalization_constants.h"
 
-// A profile is a weight for each row. Lengths are in the thumbnail's rows until the end.
+// A profile is a horizontal projection: one weight for each row. Lengths are in thumbnail rows
+// until `find_band` converts them to fractions of the height.
 
 namespace crnn::data {
 namespace {
@@ -19,8 +20,9 @@ float square(float x) {
   return x * x;
 }
 
-/// [cells, kRows]: the strokes' left and right edges. Unlike the ink itself, they do not depend on
-/// a stroke's weight, and rules, underlines and Devanagari's headline have none.
+/// Returns [cells, kRows]: each cell's profile of the strokes' left and right edges. Unlike ink,
+/// edge counts do not depend on stroke weight, and rules, underlines and Devanagari's headline add
+/// nothing to them.
 Plane edge_profiles(const Plane& ink) {
   const int width = ink.width;
   Plane profiles({kRows, width / kCellWidth});
@@ -59,21 +61,22 @@ Profile straightened(const Plane& profiles, const Series& shifts) {
 
 /// `base` plus the multiple of `limit`, from -1 to 1, that gives the sharpest profile.
 Series sharpest(const Plane& profiles, const Series& base, const Series& limit) {
-  float best_share = 0;
+  float best_fraction = 0;
   float best_score = -1;
   for (int i = 0; i < kCandidates; ++i) {
-    const float share = 2 * static_cast<float>(i) / (kCandidates - 1) - 1;
-    const Profile sum = straightened(profiles, base + share * limit);
+    const float fraction = 2 * static_cast<float>(i) / (kCandidates - 1) - 1;
+    const Profile sum = straightened(profiles, base + fraction * limit);
     const float sharpness = std::inner_product(sum.begin(), sum.end(), sum.begin(), kTinyWeight);
-    if (const float score = sharpness * (1 - kLimitPenalty * square(share)); score > best_score) {
+    if (const float score = sharpness * (1 - kLimitPenalty * square(fraction));
+        score > best_score) {
       best_score = score;
-      best_share = share;
+      best_fraction = fraction;
     }
   }
-  return base + best_share * limit;
+  return base + best_fraction * limit;
 }
 
-/// The cells' shifts along the line's tilt and bow.
+/// Estimates the line's tilt and bow, and returns the vertical shift of each cell.
 Series find_course(const Plane& profiles) {
   const auto cells = static_cast<float>(profiles.height);
   const float rise = std::min(kMaxRise * kRows, kMaxSlope * cells * kCellWidth);
@@ -93,7 +96,8 @@ Series find_course(const Plane& profiles) {
   return sharpest(blurred, sharpest(blurred, Series(tilt.size()), tilt), bow);
 }
 
-/// Fades out what lies beyond the valleys on either side of the central peak: the neighbours.
+/// Suppresses the neighbouring lines, by fading out the profile beyond the valleys on either side
+/// of its central peak.
 Profile without_neighbors(Profile profile) {
   const Series row(profile.data(), kRows);
   Series peaks = smoothed(row, kPeakSigma);
@@ -115,8 +119,8 @@ Profile without_neighbors(Profile profile) {
   return profile;
 }
 
-float quantile(const Profile& profile, float share) {
-  float remaining = share * std::accumulate(profile.begin(), profile.end(), 0.0F);
+float quantile(const Profile& profile, float fraction) {
+  float remaining = fraction * std::accumulate(profile.begin(), profile.end(), 0.0F);
   float rows = 0;
   for (const float weight : profile) {
     rows += std::clamp(remaining / weight, 0.0F, 1.0F);
@@ -178,7 +182,8 @@ void trim_to_ink(const Plane& ink, LineBand& band) {
   band.right = static_cast<float>(end) / static_cast<float>(ink.width);
 }
 
-/// `length` is the ink's, in heights.
+/// Moves the band of a lone character towards the whole crop. `length` is the length of the ink, in
+/// image heights.
 void frame_lone_character(LineBand& band, float length) {
   const float lone = std::clamp(kLoneLength - length / band.spread, 0.0F, 1.0F);
   band.center += lone * (0.5F - band.center);

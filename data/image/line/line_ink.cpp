@@ -57,8 +57,8 @@ Plane closed(const Plane& plane, int side) {
 }  // namespace
 
 // Text covers fewer pixels than paper, so the sign of the histogram's skew tells dark text from
-// light. So does the tone of the borders, which are paper. Both are measured from each cell's own
-// mean, which takes out a shadow.
+// light. The tone of the top and bottom rows, which are paper, counts too. Both are measured
+// relative to each cell's own mean, which cancels shadows.
 bool is_light_on_dark(const Plane& thumbnail) {
   const Series sums = sum_cells(thumbnail, [](float pixel, int) { return pixel; });
   std::vector<float> means(thumbnail.width);
@@ -107,7 +107,8 @@ InkLevels find_ink_levels(const Plane& thumbnail_darkness) {
   const auto is_paper = [limit](float d, int) { return d <= limit ? 1.0F : 0.0F; };
   const auto floor = static_cast<float>(
       mean([limit](float d, int) { return d <= limit ? d : 0.0F; }) / mean(is_paper));
-  // A mean that is weighted by its own square hardly sees the paper, however much there is.
+  // The ink level is the mean darkness weighted by its own square, so paper hardly affects it,
+  // however much there is.
   const auto above = [floor](float d) { return std::max(d - floor, 0.0F); };
   const Series squares =
       sum_cells(thumbnail_darkness, [&](float d, int) { return above(d) * above(d); });

@@ -6,72 +6,82 @@
 
 namespace crnn::data::normalization {
 
-// The line is measured on a thumbnail, in upright cells.
+// The line is measured on a thumbnail of kRows rows, divided into cells kCellWidth columns wide.
 inline constexpr int kRows = 48;
 inline constexpr int kCellWidth = 24;
-/// Of the Gaussian that smooths the ink level and the centre line, in cells.
+/// The sigma, in cells, of the Gaussian that smooths the ink level and the centre line.
 inline constexpr float kSigmaAlong = 3;
 
-/// How far the tone of the top and bottom rows counts towards the polarity, beside the skewness.
+/// The weight of the top and bottom rows' tone in deciding the polarity, relative to the skewness.
 inline constexpr float kBorderWeight = 0.5;
-/// The paper is a closing, over kClosingBlocks, of the brightest pixel of each square block.
+/// The paper's tone is estimated by taking the brightest pixel of each square block, and applying a
+/// morphological closing that is kClosingBlocks wide.
 inline constexpr int kBlockSize = 4;
 inline constexpr int kClosingBlocks = 5;
-/// From version 2: that closing takes a very heavy stroke for paper. A wider one replaces it as
-/// the ratio of their tones falls below kHeavyFrom, and wholly kHeavyRange further down.
+/// From version 2: the narrow closing mistakes a very heavy stroke for paper. A wider closing is
+/// blended in once the ratio of their tones (narrow / wide) falls below kHeavyFrom, and replaces it
+/// entirely at kHeavyFrom - kHeavyRange.
 inline constexpr int kWideClosingBlocks = 9;
 inline constexpr float kHeavyFrom = 0.6;
 inline constexpr float kHeavyRange = 0.2;
-/// Added to the paper's tone before dividing by it, against black.
+/// Added to the paper's tone before dividing by it, so that black paper does not divide by zero.
 inline constexpr float kPaperOffset = 8;
-/// The ink level is at least this, and this share of the whole line's, so that grain stays pale.
+/// A cell's ink level is at least kMinLevel, and at least the fraction kMinLevelShare of the whole
+/// line's level, so that paper grain is not amplified into ink.
 inline constexpr float kMinLevel = 0.04;
 inline constexpr float kMinLevelShare = 0.6;
-/// The level is a weighted mean, and the strokes' cores are this much darker.
+/// The ink level is a weighted mean, and the centres of strokes are darker than it by this factor.
 inline constexpr float kCoreGain = 1.1;
 
-/// Ink rises from none to solid over this range before its edges are counted.
+/// Before edges are counted, ink values in this range are stretched to run from 0 to 1.
 inline constexpr float kSolidFrom = 0.25;
 inline constexpr float kSolidRange = 0.35;
 
-// A tilt and then a bow are each chosen from so many steps, between their limits either way.
+// The tilt, and then the bow, is chosen from kCandidates evenly spaced values between minus and
+// plus its limit.
 inline constexpr int kCandidates = 21;
 inline constexpr float kMaxSlope = 0.09;  ///< About 5 degrees.
 inline constexpr float kMaxRise = 0.9;    ///< From end to end, in heights.
 inline constexpr float kMaxBowOfWidth = 0.04;
 inline constexpr float kMaxBow = 0.5;  ///< From the middle to the ends, in heights.
-/// The limit must give a profile this much sharper than a level line does.
+/// The sharpness score is reduced by this fraction at the limit of tilt or bow, which favours a
+/// level line.
 inline constexpr float kLimitPenalty = 0.03;
 
-// Of the Gaussians that smooth a profile, in rows.
+// The sigmas, in rows, of the Gaussians that smooth a profile.
 inline constexpr float kSearchSigma = 1;
 inline constexpr float kValleySigma = 2;
 inline constexpr float kPeakSigma = 3;
-/// A peak this many rows from the middle would count for nothing.
+/// A peak's weight falls with its distance from the middle row, and reaches zero at this many rows.
 inline constexpr float kPeakReach = 30;
-/// Past a valley, the profile may rise by a tenth before it counts as another line's.
+/// Past a valley, the profile may rise by a tenth before it is taken for a neighbouring line.
 inline constexpr float kValleyTolerance = 0.9;
 
-/// The spread is the distance between two quantiles, in a normal distribution's deviations.
+/// The spread is a robust standard deviation: the distance between the kQuantile and 1 - kQuantile
+/// quantiles, divided by that distance in a standard normal distribution.
 inline constexpr float kQuantile = 0.2;
 inline constexpr float kDeviationsBetweenQuantiles = 1.68;
-// Its limits, in heights. Ink much shorter than the height, such as a colon, is hardly enlarged.
+// The limits of the spread, in image heights. Ink that is much shorter than the height, such as a
+// colon, has a higher minimum, so that it is hardly enlarged.
 inline constexpr float kMinSpread = 0.05;
 inline constexpr float kMinSpreadOfShortInk = 0.18;
 inline constexpr float kMaxSpread = 0.3;
 
-/// From version 2: ink that is shorter than this many spreads may be a lone character, and one
-/// spread shorter it is taken for one. Only its crop tells `o` from `O`, and `,` from `'`.
+/// From version 2: ink shorter than this many spreads starts to be treated as a lone character, and
+/// is fully so at one spread less. Only its size and place in the crop tell `o` from `O`, and `,`
+/// from `'`.
 inline constexpr float kLoneLength = 5;
-/// Its band is the whole crop, unless it would then be drawn over a quarter larger than in a word.
+/// A lone character's band is the whole crop, unless the character would then be drawn over a
+/// quarter larger than in a word.
 inline constexpr float kSpreadOfCrop = 0.16;
 inline constexpr float kLoneSpreadShare = 0.8;
 
-// The centre line moves towards the edges near it, several times over.
+// The centre line is refined by rounds of mean shift towards the stroke edges near it.
 inline constexpr int kBendRounds = 2;
 inline constexpr float kBendWindow = 1.5;  ///< In spreads.
 inline constexpr float kBendGain = 1.3;
-/// Where a stretch has less than this share of the mean weight, the line stays about straight.
+/// Where part of the line has less than this fraction of the mean edge weight, the centre line
+/// hardly bends.
 inline constexpr float kBendDamping = 0.2;
 
 /// The line starts and ends where there is this much ink, within this many spreads of its centre.

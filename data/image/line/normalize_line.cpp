@@ -32,11 +32,11 @@ Image channel_of(const Image& image, int channel) {
   return result;
 }
 
-/// Draws the band's rows of `ink`, from column `left` on, as one channel of `line`. The columns of
-/// `ink` are already the line's.
+/// Resamples the band of `ink`, from column `left` on, into one channel of `line`. `ink` already
+/// has the horizontal scale of `line`.
 void cut_band(const Plane& ink, const LineBand& band, int left, Image& line, int channel) {
   const std::vector<float> center = for_each_column(band.center, ink.width);
-  // With a row of paper above and two below, every sample has two rows to lie between.
+  // One row of paper above and two below let every sample be interpolated between two rows.
   Plane framed({ink.width, ink.height + 3});
   std::ranges::copy(ink.samples, framed.row(1));
   const float* values = framed.samples.data();
@@ -83,7 +83,7 @@ ScaledImage normalize_line(const Image& image, int height, bool average, int ver
   const LineBand band = find_band(ink, version);
 
   const int margin = height / 4;
-  const double rows = height / (2.0 * kLinear * band.spread);  // The image's, in the result's.
+  const double rows = height / (2.0 * kLinear * band.spread);  // The image's height in result rows.
   const Size size{std::clamp<int>(std::lround(rows * aspect), 1, kMaxWidth - 2 * margin),
                   std::clamp<int>(std::lround(kSamplesPerRow * rows), 1, image.height)};
   const auto width = static_cast<float>(size.width);

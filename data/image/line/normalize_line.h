@@ -4,9 +4,10 @@
 
 namespace crnn::data {
 
-/// The text of a line's image as dark ink on white, level, centred and of one size, with a quarter
-/// of `height` free at either end. docs/normalization.md gives the steps. With `average` false it
-/// shrinks bilinearly. Only the result's pixels and span are set.
+/// Redraws the text of a line's image as dark ink on white: level, centred and of a standard size,
+/// with a margin of a quarter of `height` at either end. docs/normalization.md gives the steps. If
+/// `average` is false, it shrinks bilinearly and not by area. Only the result's `pixels`, `left`
+/// and `right` are set.
 ScaledImage normalize_line(const Image& image, int height, bool average = true,
                            int version = kNormalizationVersion);
 

@@ -28,9 +28,9 @@ constexpr auto enum_names(Padding) {
 inline constexpr int kMaxHeight = 1024;
 /// Every backbone gives a frame at this width, so narrower lines are padded to it.
 inline constexpr int kMinWidth = 8;
-/// Of a line once it is scaled to the model's height.
+/// The limit on a line's width once it is scaled to the model's height.
 inline constexpr int kMaxWidth = 100'000;
-/// Of `normalize_line`. A model keeps the version that it was trained with.
+/// The current version of `normalize_line`. A model keeps the version that it was trained with.
 inline constexpr int kNormalizationVersion = 2;
 
 /// How an image becomes a network's input. It is part of the model. Values are x / 127.5 - 1.

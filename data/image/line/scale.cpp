@@ -22,9 +22,9 @@ Image raise_contrast(Image image, double target) {
     for (std::size_t seen = counts[0]; static_cast<double>(seen) <= rank;) seen += counts[++value];
     return static_cast<double>(value);
   };
-  // Between two pixels it interpolates, as NumPy does.
-  const auto percentile = [&](double share) {
-    const double rank = share * static_cast<double>(image.samples.size() - 1);
+  // The percentile is interpolated between two pixel values, as in NumPy.
+  const auto percentile = [&](double fraction) {
+    const double rank = fraction * static_cast<double>(image.samples.size() - 1);
     return std::lerp(sorted(std::floor(rank)), sorted(std::ceil(rank)), rank - std::floor(rank));
   };
   const double low = percentile(0.1);
@@ -61,8 +61,8 @@ ScaledImage resize_and_pad(const Image& image, const Preprocessing& preprocessin
                            const std::string& source) {
   const int height = preprocessing.height;
   const double aspect = static_cast<double>(image.width) / image.height;
-  // Reader treats an upright crop as if it lay on its side: it scales the width to the model's
-  // height, scales again, and pads by the inverse ratio.
+  // `easyocr.Reader` treats a crop that is taller than wide as if it lay on its side: it scales the
+  // width to the model's height, scales again, and pads by the inverse aspect ratio.
   const bool reader_upright = aspect < 1 && preprocessing.padding == Padding::height_multiple &&
                               preprocessing.filter == ResizeFilter::bilinear;
   const double length = reader_upright ? 1 / aspect : aspect;

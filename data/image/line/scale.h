@@ -12,7 +12,7 @@ struct ScaledImage {
   Image pixels;        ///< Without the padding.
   int width = 0;       ///< With the padding that counts as part of the line.
   Size original = {};  ///< Before scaling.
-  /// Where `pixels` start and end, in shares of the original's width. They may reach past it.
+  /// Where `pixels` start and end, in fractions of the original's width. They may lie outside it.
   float left = 0;
   float right = 1;
 };

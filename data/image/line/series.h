@@ -14,7 +14,7 @@ namespace crnn::data {
 /// A value for each cell or each row of a thumbnail.
 using Series = std::valarray<float>;
 
-/// They reach three deviations each way.
+/// A normalised Gaussian kernel that extends three sigmas each way.
 inline std::vector<float> gaussian_taps(float sigma) {
   const auto radius = static_cast<int>(3 * sigma);
   std::vector<float> taps;
@@ -43,7 +43,7 @@ inline Series smoothed(const Series& values, float sigma) {
   return sums;
 }
 
-/// Interpolates the cells' values.
+/// Interpolates the cells' values linearly, to give a value for each of `width` columns.
 inline std::vector<float> for_each_column(const Series& cells, int width) {
   Plane row({static_cast<int>(cells.size()), 1});
   std::ranges::copy(cells, row.samples.begin());

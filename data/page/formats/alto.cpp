@@ -18,7 +18,8 @@ bool ends_in_hyphen(std::string_view text) {
                              [&](std::string_view hyphen) { return text.ends_with(hyphen); });
 }
 
-/// If the line has SP elements, only they are spaces. Otherwise a space joins its Strings.
+/// If the line has SP elements, they alone give its spaces. Otherwise its Strings are joined by
+/// spaces.
 std::string text_of(pugi::xml_node line) {
   const bool marks_spaces = !line.child("SP").empty();
   std::string text;

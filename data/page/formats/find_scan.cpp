@@ -28,7 +28,7 @@ std::string find_scan(const fs::path& folder, const std::string& xml_name, std::
     return std::nullopt;
   };
   if (const auto found = find_in(names("", "..", "../images"))) return *found;
-  // Not in any folder beside it, which may hold another book's page of the same number.
+  // Only these sibling folders are searched. Others may hold another book's page of the same name.
   if (const auto found =
           find_in(names("../image", "../Images", "../img", "../imgs", "../scans", "../jpg",
                         "../jpeg", "../png", "../tif", "../tiff", "../jp2", "../JPG", "../JPEG",

@@ -13,7 +13,7 @@ std::string bbox(const Box& box) {
   return fmt::format("bbox {} {} {} {}", box.x, box.y, box.right(), box.bottom());
 }
 
-/// Its slope, and its height at the left, both from the box's bottom.
+/// hOCR's baseline property: the slope, and the offset from the box's bottom left corner.
 std::string baseline(const LineShape& shape, const Box& box) {
   if (shape.baseline.size() < 2) return "";
   const Point start = shape.baseline.front();
@@ -24,7 +24,7 @@ std::string baseline(const LineShape& shape, const Box& box) {
                      start.y + slope * (box.x - start.x) - box.bottom());
 }
 
-/// A property's value in quotes, which it may hold escaped.
+/// Quotes the value of an hOCR property, escaping any quotes and backslashes in it.
 std::string in_quotes(std::string_view text) {
   std::string value = "\"";
   for (const char c : text) value += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};

@@ -115,7 +115,8 @@ ScannedPage load_page(const Document& document, std::size_t index, int channels)
   page.scan = document.scan;
   page.size = pixels.size();
   page.resolution = resolution;
-  // A decoder's grey is not exactly the grey of its colours, so it is asked for again.
+  // A decoder's grey output can differ from its RGB output converted to grey, so the page is
+  // decoded again in grey for the fingerprint.
   page.fingerprint =
       channels == 1 ? fingerprint_of(pixels) : fingerprint_of(load_scan(document, index, 1).pixels);
   for (Page::Line& line : page.lines) {

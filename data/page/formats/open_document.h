@@ -9,12 +9,12 @@ namespace crnn::data {
 /// Whether the file is a PDF, ALTO or PAGE, by its name and its start.
 bool holds_pages(const std::string& path);
 
-/// Tells the kind by the content, and counts the pages. Unless `images_are_pages`, an image is one
-/// line.
+/// Detects the file's kind from its content, and counts its pages. Unless `images_are_pages`, an
+/// image is taken as one line.
 Document open_document(const std::string& path, bool images_are_pages, const Log& log);
 
-/// Page `index`, from 0. Only that of an XML file, or of a single line, comes with lines. Throws
-/// InputError.
+/// Loads page `index`, counted from 0. The page has lines only if the document is an XML file or a
+/// single line. Throws InputError.
 ScannedPage load_page(const Document& document, std::size_t index, int channels);
 
 /// The lines and texts of an XML file, without its pixels. Throws InputError.

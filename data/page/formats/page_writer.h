@@ -19,10 +19,10 @@ class PageWriter {
 struct WriterTarget {
   const Document& document;
   std::ostream& out;
-  std::string scan;  ///< The document's scan, as the output should name it: from its own folder.
+  std::string scan;  ///< The path of the document's scan, relative to the output's folder.
 };
 
-/// Each format has one. It throws InputError if the document cannot be written in that format.
+/// Opens a format's writer. Throws InputError if the document cannot be written in that format.
 using OpenWriter = std::unique_ptr<PageWriter> (*)(const WriterTarget& target);
 
 }  // namespace crnn::data

@@ -62,7 +62,8 @@ std::string text_equiv(std::string_view text, float confidence) {
                      xml_text(text));
 }
 
-/// The schema wants a date. The input's gives the same bytes on every run.
+/// The schema requires a date. Using the input file's modification time keeps the output
+/// reproducible.
 std::string date_of(const std::string& file) {
   struct stat facts{};
   stat(file.c_str(), &facts);

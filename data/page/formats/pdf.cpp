@@ -42,7 +42,7 @@ OpenWriter pdf_writer() {
 }
 
 Image draw_pdf_page(const std::string& file, int number, double resolution, int channels) {
-  // The one that the build found, unless this is an installed copy on another machine.
+  // Uses the pdftoppm that the build found, or the one on PATH if that is missing on this machine.
   const char* program = access(CRNN_PDFTOPPM, X_OK) == 0 ? CRNN_PDFTOPPM : "pdftoppm";
   const std::string page = std::to_string(number);
   std::vector<std::string> arguments = {

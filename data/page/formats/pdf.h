@@ -5,16 +5,17 @@
 
 #include "data/page/formats/page_writer.h"
 
-// The code that needs qpdf is in pdf_module/. Its functions throw InputError in a build without it.
+// The code that needs qpdf is in pdf_module/. In a build without qpdf, the functions that call it
+// throw InputError.
 
 namespace crnn::data {
 
-/// For each page, the pixels per inch to draw it at: its scan's own, if it has one. Throws
-/// InputError for a damaged or encrypted file.
+/// The resolution, in pixels per inch, at which to draw each page: that of its scan, if it has one.
+/// Throws InputError for a damaged or encrypted file.
 std::vector<double> pdf_resolutions(const std::string& file);
 
-/// Page `number`, from 1, as a viewer shows it. Poppler's pdftoppm draws it, as a separate program
-/// because its licence is the GPL. Throws InputError.
+/// Draws page `number`, counted from 1, as a viewer shows it. It runs Poppler's pdftoppm as a
+/// separate program, because Poppler's licence is the GPL. Throws InputError.
 Image draw_pdf_page(const std::string& file, int number, double resolution, int channels);
 
 /// The writer of searchable PDFs: the scan, untouched, under invisible text.

@@ -28,7 +28,8 @@ std::vector<pugi::xml_node> children(pugi::xml_node parent, Names names) {
   return found;
 }
 
-/// With its parent's prefix. It goes last if `next` is null.
+/// Inserts a child element, with its parent's namespace prefix, before `next`, or last if `next` is
+/// null.
 pugi::xml_node add(pugi::xml_node parent, const char* name, pugi::xml_node next = {}) {
   const std::string_view own = parent.name();
   const std::string full = std::string(own.substr(0, own.find(':') + 1)) + name;
@@ -54,8 +55,9 @@ void remove(const std::vector<pugi::xml_node>& nodes) {
   for (const pugi::xml_node node : nodes) node.parent().remove_child(node);
 }
 
-/// `rewrite_line` is given each TextLine with its number, and tells whether it changed it. The
-/// regions of such lines then get their text anew, if they have any.
+/// Writes the document after calling `rewrite_line` on each TextLine and its index. `rewrite_line`
+/// returns whether it changed the line. If a region with a changed line has text of its own, that
+/// text is rebuilt from its lines.
 void rewrite(const Document& document, const std::vector<Line>& lines,
              const std::function<bool(pugi::xml_node, std::size_t)>& rewrite_line,
              std::ostream& out) {
@@ -93,7 +95,7 @@ void rewrite(const Document& document, const std::vector<Line>& lines,
   }
 }
 
-/// In a PAGE line, what its words and its text come before.
+/// The child of a PAGE line before which its words and text must be inserted, or null for the end.
 pugi::xml_node place_of_text(pugi::xml_node line) {
   const auto later = children(line, {"Word", "TextEquiv", "TextStyle", "UserDefined", "Labels"});
   return later.empty() ? pugi::xml_node() : later.front();
@@ -133,8 +135,8 @@ class XmlRewriter final : public PageWriter {
     for (std::size_t i = 0; i < line.words.size(); ++i) {
       if (i > 0) data::add(element, "SP", next);
       pugi::xml_node word = data::add(element, "String", next);
-      // Old words pass on their ids and styles if the new ones match them one for one, or if one
-      // stood for the whole line.
+      // New words inherit the old words' IDs and styles if their counts are equal, or if a single
+      // old String held the whole line.
       if (strings.size() == line.words.size() || strings.size() == 1) {
         for (const pugi::xml_attribute kept : strings[i % strings.size()].attributes()) {
           word.append_copy(kept);

@@ -11,8 +11,8 @@ namespace crnn::data {
 /// Writes the document's own ALTO or PAGE file, with the text and words of each line that was read.
 std::unique_ptr<PageWriter> open_xml_rewriter(const WriterTarget& target);
 
-/// The same, where only the `changed` lines of `page` get their text anew, with its `text_index`
-/// and no words. Throws InputError.
+/// Writes the document's own ALTO or PAGE file, replacing the text of only the `changed` lines of
+/// `page`. Each of those keeps its `text_index`, and loses its word elements. Throws InputError.
 void write_with_new_texts(const Document& document, const Page& page,
                           const std::vector<bool>& changed, std::ostream& out);
 

@@ -13,7 +13,7 @@
 namespace crnn::data {
 namespace {
 
-/// A file's bytes, read as they are touched. Changes stay in memory.
+/// A copy-on-write memory mapping of a file. Changes to the bytes are not written back.
 class PrivateMapping {
  public:
   explicit PrivateMapping(const std::string& file) {

@@ -12,8 +12,8 @@
 namespace crnn::data {
 namespace {
 
-/// Empty if there is none, or if it is Unicode: editors leave that in files that they save
-/// otherwise.
+/// The encoding in the XML declaration, or empty if there is none or it is unknown. A declared UTF
+/// encoding is ignored too, because editors leave it in files that they save in another encoding.
 std::string declared_encoding(std::string_view bytes) {
   if (!bytes.starts_with("<?xml")) return {};
   const std::string_view declaration = bytes.substr(0, bytes.find('>'));
@@ -24,7 +24,7 @@ std::string declared_encoding(std::string_view bytes) {
   return ascii_lower(name).starts_with("utf") || !is_known_encoding(name) ? "" : name;
 }
 
-/// Stops at the first node that lies too deep.
+/// Removes namespace prefixes from element names. It stops at the first node that is too deep.
 struct PrefixRemover : pugi::xml_tree_walker {
   bool for_each(pugi::xml_node& node) override {
     const std::string_view name = node.name();
@@ -47,7 +47,7 @@ XmlFile::XmlFile(const std::string& file, TextReader& reader, bool verbatim) {
   for (std::ptrdiff_t i = 0; i < std::ssize(text); ++i) {
     if (text[i] == '\n') line_ends_.push_back(i);
   }
-  // pugixml expands none, which is safe, but would leave "&name;" in a label.
+  // pugixml does not expand entities, which is safe, but would leave "&name;" in a label.
   if (const std::size_t entity = text.find("<!ENTITY"); entity != std::string::npos) {
     throw InputError(fmt::format("{}:{}: XML entities are not expanded", file, line_at(entity)),
                      "write out their text, as xmllint --noent --dropdtd does");

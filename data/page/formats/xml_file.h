@@ -18,7 +18,7 @@ class XmlFile {
  public:
   static constexpr std::size_t kMaxBytes = 100'000'000;
   static constexpr int kMaxDepth = 100;
-  static constexpr int kMaxTags = 2'000'000;  ///< Each costs twenty times its bytes.
+  static constexpr int kMaxTags = 2'000'000;  ///< A parsed tag takes 20 times its size in memory.
 
   /// Throws InputError for malformed XML, for entity declarations, and past the limits. `verbatim`
   /// keeps the prefixes, comments and white space, for writing the file back.
@@ -37,7 +37,7 @@ class XmlFile {
 /// Whether the file is named `.xml` and opens an element of this name near its start.
 bool is_xml_of(const std::filesystem::path& folder, const std::string& name, std::string_view root);
 
-/// What `read` makes of each TextLine below `page`, in document order. Lines with one parent
+/// Calls `read` on each TextLine below `page`, in document order. Lines with the same parent
 /// element become one block.
 std::vector<Page::Line> read_line_elements(const XmlFile& xml, pugi::xml_node page,
                                            const std::function<Page::Line(pugi::xml_node)>& read);

@@ -32,7 +32,8 @@ struct Candidate {
   const Layout* layout;
   std::vector<std::string> names;
 
-  /// 0 for what is surely meant; the highest for a file that only looks like labels.
+  /// Ranks the candidate, from 0 for a file that is surely meant as the labels to kMostDoubt for
+  /// one that only looks like labels.
   std::size_t doubt() const {
     if (layout->evidence != Layout::Evidence::hint) return 1;
     if (ascii_lower(names.front()) == "labels.csv") return 0;
@@ -41,7 +42,7 @@ struct Candidate {
   static constexpr std::size_t kMostDoubt = 3;
 };
 
-/// Null for `auto`.
+/// Returns null for `auto`.
 const Layout* layout_named(const std::string& name) {
   if (name == "auto") return nullptr;
   const auto found = std::ranges::find(layouts(), name, &Layout::name);
@@ -58,7 +59,7 @@ const Layout* layout_of(const fs::path& folder, const std::string& name, const L
   return found == layouts().end() ? nullptr : *found;
 }
 
-/// The surest first.
+/// Finds the folder's label files, with the most certain candidate first.
 std::vector<Candidate> candidates_in(const FolderIndex& folder, const Layout* wanted,
                                      const Log& log) {
   std::vector<Candidate> candidates;
@@ -124,7 +125,8 @@ bool starts_with_id(const fs::path& file) {
                              has_image);
 }
 
-/// A text may mention an image, or list single letters, and still be no label file.
+/// Whether the file is ordinary text that only resembles `layout`, because it mentions an image or
+/// lists single letters.
 bool is_prose(const fs::path& file, const Layout& layout) {
   const std::string head = peek_text(file);
   if (&layout == &kPyLaia) return head.find("<space>") == std::string::npos;
@@ -146,7 +148,7 @@ Listing list_file(const fs::path& path, const Layout* wanted, const ListingOptio
     throw InputError(path.string() + ": this is one sample", "give the folder that holds them all");
   }
   if (auto refusal = refusal_of_format(path)) throw *std::move(refusal);
-  // The table reader has the most to say about a file that is no layout's.
+  // If no layout recognises the file, the table reader gives the most helpful error.
   if (layout == nullptr) layout = starts_with_id(path) ? &kPyLaia : &kTable;
   Listing listing;
   list_candidate(folder, {layout, folder.names}, options, listing);
@@ -211,7 +213,7 @@ Listing list_tree(const fs::path& root, const std::vector<FolderIndex>& folders,
   return listing;
 }
 
-/// A review may stop anywhere, so the lines that it has not reached are no fault.
+/// A review may stop at any point, so the lines that it has not reached do not count as rejected.
 void drop_unreviewed_lines(const fs::path& path, Listing& listing, const Log& log) {
   const std::size_t count =
       std::erase_if(listing.samples, [](const Sample& line) { return trim(line.label).empty(); });
@@ -233,7 +235,7 @@ Listing list_samples(const fs::path& path, const ListingOptions& options) {
   const bool is_folder = fs::is_directory(path);
   const auto folders = is_folder ? selected_folders(path, options) : std::vector<FolderIndex>();
   const Corrections corrections(options.corrections, path, folders, options.log);
-  // A line with no label of its own may have been given one.
+  // A correction may supply the label of an unlabelled line, so such lines are listed too.
   ListingOptions widened = options;
   widened.keep_unlabelled |= corrections.concern(is_folder ? path : path.parent_path());
   Listing listing =

@@ -21,7 +21,8 @@ struct NameStore final : Store {
   }
 };
 
-/// Nothing if the name could be read in two ways, or lacks the number that it should have.
+/// Extracts the label from a file name's stem. Returns nothing if the name is ambiguous, or lacks
+/// the number that `id` requires.
 std::optional<std::string_view> label_in(std::string_view stem, Id id) {
   constexpr std::string_view kDigits = "0123456789";
   const std::size_t start = stem.find_first_not_of(kDigits);

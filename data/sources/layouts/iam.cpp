@@ -1,5 +1,5 @@
-// IAM's lines.txt, words.txt and sentences.txt: an ID, the segmentation's assessment and its
-// numbers, and the label with a bar for each space.
+// IAM's lines.txt, words.txt and sentences.txt. A row has an ID, the segmentation status (`ok` or
+// `err`), some numbers, and the label with `|` for each space.
 
 #include <algorithm>
 
@@ -14,22 +14,22 @@ bool is_comment(std::string_view line) {
   return line.empty() || line.starts_with('#');
 }
 
-/// Such as `a01-000u-00 ok 154 19 408 746 1661 89 A|MOVE`. A sentence has a number before its
-/// assessment, and a word has its part of speech in place of the last number.
+/// Parses a row such as `a01-000u-00 ok 154 19 408 746 1661 89 A|MOVE`. A sentence has a number
+/// before its status, and a word has its part of speech in place of the last number.
 LabelRow row_of(std::string_view line, int number) {
-  constexpr std::size_t kFromVerdictToLabel = 7;
+  constexpr std::size_t kFromStatusToLabel = 7;
   const std::vector<std::string_view> cells = split(line, ' ');
-  for (const std::size_t assessment : {1, 2}) {
-    if (cells.size() <= assessment + kFromVerdictToLabel) break;
-    const bool has_verdict = cells[assessment] == "ok" || cells[assessment] == "err";
+  for (const std::size_t status_column : {1, 2}) {
+    if (cells.size() <= status_column + kFromStatusToLabel) break;
+    const bool has_status = cells[status_column] == "ok" || cells[status_column] == "err";
     const auto is_number = [](std::string_view cell) {
       return !cell.empty() && cell.find_first_not_of("-0123456789") == std::string_view::npos;
     };
-    if (!has_verdict ||
-        !std::ranges::all_of(std::span(cells).subspan(assessment + 1, 5), is_number)) {
+    if (!has_status ||
+        !std::ranges::all_of(std::span(cells).subspan(status_column + 1, 5), is_number)) {
       continue;
     }
-    std::string label(cells[assessment + kFromVerdictToLabel].begin(), line.end());
+    std::string label(cells[status_column + kFromStatusToLabel].begin(), line.end());
     std::ranges::replace(label, '|', ' ');
     return {number, std::string(cells[0]), std::move(label)};
   }

@@ -12,7 +12,7 @@ namespace crnn::data {
 namespace fs = std::filesystem;
 namespace {
 
-/// Names from all over the file, since a whole stretch of images may be missing.
+/// Samples image names evenly from the whole file, since a long run of images may be missing.
 std::vector<std::string> some_names(const std::deque<Sample>& samples) {
   constexpr std::size_t kProbes = 32;
   std::vector<std::string> names;
@@ -61,8 +61,8 @@ bool is_absolute(const std::string& name) {
   return name.starts_with('/') || name.find(":/") == 1;
 }
 
-/// Gives each row whose key is an ID the name of that image, from anywhere under `root`. False,
-/// with nothing changed, if none is there.
+/// Replaces each row's key, an ID without an extension, by the path of that image anywhere under
+/// `root`. Returns false, and changes nothing, if no ID matches an image.
 bool name_images_by_id(const fs::path& root, Listing& rows) {
   if (std::error_code error; !fs::is_directory(root, error)) return false;
   std::multimap<std::string, std::string> by_stem;
@@ -95,7 +95,8 @@ bool name_images_by_id(const fs::path& root, Listing& rows) {
   return true;
 }
 
-/// PyLaia's images lie below or beside the folder of its tables, and IAM's lines/ beside ascii/.
+/// PyLaia's images lie below or beside the folder of its tables. IAM's are in lines/, beside the
+/// ascii/ folder that holds lines.txt.
 std::optional<fs::path> find_root_of_ids(const fs::path& label_file, Listing& rows) {
   const fs::path beside = label_file.has_parent_path() ? label_file.parent_path() : ".";
   const std::string stem = label_file.stem().string();
@@ -109,7 +110,7 @@ std::optional<fs::path> find_root_of_ids(const fs::path& label_file, Listing& ro
 
 }  // namespace
 
-fs::path settle_root(const fs::path& label_file, Listing& rows, const Log& log) {
+fs::path resolve_image_root(const fs::path& label_file, Listing& rows, const Log& log) {
   std::deque<Sample>& samples = rows.samples;
   std::vector<std::string> names = some_names(samples);
   std::optional<fs::path> root = find_root(label_file, names);

@@ -26,7 +26,8 @@ bool recognizes(const std::filesystem::path& folder, const std::string& name) {
          std::ranges::any_of(split(head, '"'), [](auto text) { return names_an_image(text); });
 }
 
-/// Counted before parsing, since each level costs the parser fifty times its one byte.
+/// The depth is checked before parsing, since each level is one byte of text but costs the parser
+/// about fifty bytes of memory.
 void check_depth(std::string_view text, const std::string& source) {
   int depth = 0;
   bool in_string = false;
@@ -51,7 +52,7 @@ Json parse_json(std::string_view text, const std::string& source, bool must_be_v
   }
 }
 
-/// A record's number stands for its line.
+/// Reads the rows of a whole JSON document. A record's position serves as its line number.
 void parse_document(const Json& document, const std::string& source, JsonRows& rows,
                     const RowSink& sink, const Log& log) {
   const Json& records = document.contains("data_list") ? document.at("data_list") : document;
@@ -71,7 +72,7 @@ void parse_document(const Json& document, const std::string& source, JsonRows& r
   }
 }
 
-/// Those lines near the start that are records by themselves.
+/// Parses those of the first lines that start a JSON object.
 std::vector<Json> first_records(std::string_view text, const std::string& source) {
   std::vector<Json> records;
   for (int i = 0; i < LabelField::kRowsToSample && !text.empty(); ++i) {

@@ -10,16 +10,16 @@ namespace crnn::data {
 /// One way of keeping labelled images. To add one, define it in a file of its own, and name it
 /// below and in `layouts()`.
 struct Layout {
-  /// How much it says that a file in a folder looks like one of this layout.
+  /// How strongly a recognised file shows that its folder uses this layout.
   enum class Evidence {
     proof,       ///< All such files of the folder are labels.
-    hint,        ///< It may as well be another split, or someone's predictions.
-    on_request,  ///< Nothing, unless the user names the layout.
+    hint,        ///< The file may instead be another split, or someone's predictions.
+    on_request,  ///< The layout is used only if the user names it.
   };
 
   std::string_view name;  ///< Its value of `data.layout`.
   Evidence evidence;
-  /// From the name and at most the first few kilobytes.
+  /// Whether the file has this layout, judged by its name and at most its first few kilobytes.
   bool (*recognizes)(const std::filesystem::path& folder, const std::string& name);
   /// Adds the samples of the label files `names`, which lie in `folder`. Opens no image.
   void (*list)(const FolderIndex& folder, std::span<const std::string> names,
@@ -41,7 +41,7 @@ extern const Layout kFileName;
 extern const Layout kFileNameTextId;
 extern const Layout kFileNameIdText;
 
-/// A file belongs to the first that recognises it.
+/// All layouts, in order of priority: a file belongs to the first that recognises it.
 inline std::span<const Layout* const> layouts() {
   static constexpr const Layout* kAll[] = {
       &kPairs,  &kLmdb, &kAlto,  &kPage,      &kJson,     &kPredictions,    &kIam,

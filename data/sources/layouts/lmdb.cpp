@@ -25,8 +25,8 @@ std::string key_of(std::string_view kind, int number) {
   return fmt::format("{}-{:09}", kind, number);
 }
 
-/// LMDB trusts its pages, and crashes on a damaged one, so `probe` runs in a process of its own.
-/// True also if there can be no such process.
+/// Runs `probe` in a child process, because LMDB does not validate its pages and crashes on a
+/// damaged one. Returns true if the probe succeeds, or if no process can be started.
 bool survives(const std::function<bool()>& probe) {
   const pid_t child = fork();
   if (child == 0) {
@@ -53,7 +53,7 @@ void refuse_newer_format(const std::string& file) {
                    "py-lmdb's lib_version=0");
 }
 
-/// A sample's number is the database's.
+/// A sample's number is the one in its database keys.
 class Database final : public Store {
  public:
   explicit Database(std::string file) : file_(std::move(file)) {
@@ -61,7 +61,8 @@ class Database final : public Store {
     MDB_env* environment = nullptr;
     check(mdb_env_create(&environment));
     environment_.reset(environment);
-    // Writers reserve a terabyte, which a limit on address space would refuse.
+    // Writers reserve a map of a terabyte, which would fail under a limit on address space, so the
+    // map is sized to the file.
     const std::uintmax_t size = fs::file_size(file_);
     check(size == 0 ? MDB_INVALID : mdb_env_set_mapsize(environment, size));
     check(mdb_env_open(environment, file_.c_str(),
@@ -164,7 +165,7 @@ void list_database(const std::string& file, const fs::path& folder, const Log& l
     const auto read = [&](const RowSink& sink) {
       for (int i = 0; i < count; ++i) sink(record_at(*database, first + i));
     };
-    // The database's folder stands where a label file would.
+    // The database's folder takes the place of a label file, for finding the images.
     add_rows(fs::path(join_path(fs::absolute(folder), "")).parent_path(), read, log, listing);
     return;
   }

@@ -135,7 +135,8 @@ void add_page(const fs::path& folder, const std::string& name, Page page, Listin
   store->regions = regions_of(store->shapes, store->size.is_stated() ? store->size.width : 1);
 }
 
-/// `indexes` [samples] are those of the lines' texts, and -1 for a line without any.
+/// Rejects lines whose text is OCR output and not ground truth. `indexes` [samples] holds the PAGE
+/// index of each line's text, or -1 for a line without text.
 void reject_uncorrected(Listing& lines, const std::vector<int>& indexes,
                         const ListingOptions& options) {
   const std::optional<int> highest = options.text_index;

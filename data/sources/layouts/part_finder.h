@@ -10,11 +10,11 @@
 namespace crnn::data {
 
 /// Finds a line by the name that we print for it: `page.jpg#line_id`, or
-/// `data.mdb#image-000000001`. It reads each folder's XML once, and serves any number of threads.
+/// `data.mdb#image-000000001`. It reads each folder's XML once, and is thread-safe.
 class PartFinder {
  public:
-  /// Nothing unless `name` has that form, and is no file's. Throws InputError if the page or the
-  /// database has no such line.
+  /// Returns nothing if `name` does not have that form, or is the name of a real file. Throws
+  /// InputError if the page or the database has no such line.
   std::optional<Sample> find(const std::string& name);
 
  private:

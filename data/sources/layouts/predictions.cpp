@@ -12,8 +12,8 @@
 namespace crnn::data {
 namespace {
 
-/// The separator after a header of ours. A spreadsheet may have saved it with another, or in
-/// quotes.
+/// Returns the separator if the text starts with the header that `crnn predict` writes. A
+/// spreadsheet may have saved it with another separator, or in quotes.
 std::optional<char> separator_of_header(std::string_view text) {
   for (const char separator : {',', ';', '\t'}) {
     std::string_view line = text.substr(0, text.find('\n'));
@@ -42,7 +42,7 @@ bool recognizes(const std::filesystem::path& folder, const std::string& name) {
   return cells && cells->size() == 3 && is_confidence(cells->back().text);
 }
 
-/// Takes off the apostrophe that keeps a spreadsheet from running the cell.
+/// Removes the leading apostrophe that keeps a spreadsheet from taking the cell for a formula.
 std::string unguarded(std::string cell) {
   const std::size_t start = cell.find_first_not_of('\'');
   if (start > 0 && start != std::string::npos && cell.find_first_of("=+-@\t\r") == start) {

@@ -41,7 +41,8 @@ bool recognizes(const std::filesystem::path& folder, const std::string& name) {
   if (!has_extension(name, {".txt", ".lst", ".list"})) return false;
   const std::string head = peek_text(folder / name);
   std::string_view rest = head;
-  // After an image's whole name, spaced letters alone may be the label as it is meant.
+  // If the row starts with an image's file name and not an ID, spaced letters may be the real
+  // label, so `<space>` must occur too.
   return is_spelt_as_tokens(head) &&
          (head.find(kSpace) != std::string::npos ||
           std::ranges::none_of(split(take_id(rest), ','), names_an_image));

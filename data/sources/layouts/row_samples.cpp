@@ -18,7 +18,7 @@ namespace crnn::data {
 namespace fs = std::filesystem;
 namespace {
 
-/// A sample's key is its image's name, and its number is its line.
+/// A sample's key is its image's name, and its number is its line in the label file.
 struct RowStore final : Store {
   std::string label_file;
   fs::path root;
@@ -75,7 +75,8 @@ std::vector<std::string> images_in(std::string cell) {
   return list.get<std::vector<std::string>>();
 }
 
-/// One spelling for each name, short of resolving `..`, which needs its folder.
+/// Normalises a path, so that each image has one spelling. A path with `..` is not simplified,
+/// since resolving it needs the folder that it starts from.
 std::string tidied(std::string name) {
   std::ranges::replace(name, '\\', '/');
   return name.find("../") == std::string::npos ? join_path({}, name) : name;
@@ -129,7 +130,7 @@ void add_rows(const fs::path& label_file, const std::function<void(const RowSink
       rows.samples.push_back({store, tidied(std::move(image)), *label, row.line});
     }
   });
-  store->root = settle_root(label_file, rows, log);
+  store->root = resolve_image_root(label_file, rows, log);
   reject_repeated_images(rows);
   find_parts(store->label_file, rows);
   listing.append(std::move(rows));

@@ -13,11 +13,11 @@ namespace crnn::data {
 void add_rows(const std::filesystem::path& label_file,
               const std::function<void(const RowSink&)>& read, const Log& log, Listing& listing);
 
-/// Gives the rows of a file's text to the sink. Errors name the source.
+/// Parses a file's text, and passes each row to `sink`. Errors name `source`.
 using RowParser =
     std::function<void(std::string_view text, const std::string& source, const RowSink& sink)>;
 
-/// The same for each of the text files `names` in `folder`.
+/// Calls `add_rows` for each of the text files `names` in `folder`, with the rows from `parse`.
 void add_row_files(const std::filesystem::path& folder, std::span<const std::string> names,
                    const ListingOptions& options, Listing& listing, const RowParser& parse);
 

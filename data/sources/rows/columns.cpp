@@ -18,7 +18,7 @@ constexpr int kLinesToSearch = 20;
 constexpr std::string_view kSeparators = ",;\t|";
 constexpr const char* kRemedy = "start the file with the header filename,words";
 
-/// A line's cells, lower-cased and bare of quotes, without empty ones at the end.
+/// Splits a line into cells, in lower case and without quotes. Empty cells at the end are dropped.
 std::vector<std::string> cells(std::string_view line, char separator) {
   std::string_view rest = line;
   std::vector<std::string> result;
@@ -60,7 +60,8 @@ std::optional<TableColumns> from_header(std::string_view line, std::string_view 
   return std::nullopt;
 }
 
-/// The label is the rest of the row after the image's name, or all before it if the name is last.
+/// Infers the columns from a data row. The label is the rest of the row after the image's name, or
+/// everything before the name if that comes last.
 std::optional<TableColumns> from_row(std::string_view line) {
   std::optional<TableColumns> best;
   std::size_t best_length = 0;

@@ -24,7 +24,8 @@ const Json* holder_of_label(const Json& record) {
   return nested ? &instances->front() : &record;
 }
 
-/// A whole number has one spelling. 1e3 and 1.50 have lost theirs.
+/// Accepts a string or an integer. Other numbers, such as 1e3 and 1.50, lose their spelling when
+/// they are parsed.
 std::optional<std::string> as_label(const Json& value) {
   if (value.is_string()) return value.get<std::string>();
   return value.is_number_integer() ? std::optional(value.dump()) : std::nullopt;

@@ -10,14 +10,14 @@ namespace crnn::data {
 /// `{"img_path": "a.png", "instances": [{"text": "A"}]}`.
 class JsonRows {
  public:
-  /// `label_key` is the one that the user named, if any.
+  /// `label_key` is the key that the user named, if any.
   explicit JsonRows(std::string label_key = {}) : named_(std::move(label_key)) {}
 
   /// Chooses among the keys that could hold the labels, by a file's first records.
   void choose_key(const std::vector<nlohmann::json>& records, const std::string& source,
                   const Log& log);
 
-  /// What is not such a record gives a malformed row.
+  /// Returns a malformed row if `record` has neither form.
   LabelRow row(const nlohmann::json& record, int line) const;
 
  private:

@@ -10,7 +10,7 @@
 namespace crnn::data {
 namespace {
 
-// The likeliest first, without spaces, hyphens and underscores.
+// The usual column names, the likeliest first, without spaces, hyphens and underscores.
 constexpr auto kImageFields =
     names("filename", "imagefilename", "image", "imagename", "imagepath", "imagefile", "img",
           "imgname", "imgpath", "file", "filepath", "path");
@@ -35,7 +35,7 @@ std::vector<std::size_t> find_fields(const std::vector<std::string>& fields,
   return positions;
 }
 
-/// How many different values a field has; none if they could all be counts.
+/// Counts a field's distinct values. Returns 0 if all are short numbers, which may be counts.
 std::size_t variety_of(const LabelField& field) {
   const auto is_count = [](const std::string& value) {
     return value.size() <= 3 && value.find_first_not_of("0123456789") == std::string::npos;
@@ -56,7 +56,7 @@ bool names_an_image(std::string_view cell) {
 
 std::optional<std::size_t> find_image_field(const std::vector<std::string>& fields) {
   if (const auto usual = find_fields(fields, kImageFields); !usual.empty()) return usual.front();
-  // Hugging Face takes any name that ends so.
+  // Hugging Face accepts any column name that ends in `_file_name`.
   const auto found = std::ranges::find_if(
       fields, [](const std::string& field) { return field.ends_with("_file_name"); });
   return found == fields.end() ? std::nullopt : std::optional<std::size_t>(found - fields.begin());

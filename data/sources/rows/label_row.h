@@ -28,7 +28,8 @@ bool names_an_image(std::string_view cell);
 /// Which of a header's columns, or of a record's keys, has one of the usual names for an image.
 std::optional<std::size_t> find_image_field(const std::vector<std::string>& fields);
 
-/// Those that could hold the labels, the likeliest first; or the one that the user `named`.
+/// Returns the positions of the fields that could hold the labels, the likeliest first. If the user
+/// `named` a field, only that one is looked for.
 std::vector<std::size_t> find_label_fields(const std::vector<std::string>& fields,
                                            const std::string& named = {});
 
@@ -37,11 +38,12 @@ struct LabelField {
   static constexpr int kRowsToSample = 200;
 
   std::string name;
-  std::vector<std::string> values = {};  ///< In the first rows.
+  std::vector<std::string> values = {};  ///< Its values in the first rows.
 };
 
-/// The position of the likeliest that does not look like a count or a class. If there was a choice,
-/// a warning names `source` and the key that settles it.
+/// Returns the position of the likeliest field whose values do not look like counts or class names.
+/// If there were several, it logs a warning that names `source` and the config key that overrides
+/// the choice.
 std::size_t choose_label_field(std::span<const LabelField> fields, const std::string& source,
                                const Log& log);
 

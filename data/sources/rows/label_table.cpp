@@ -13,21 +13,22 @@ bool is_blank(std::string_view line, char separator) {
   return line.find_first_not_of(std::string{' ', '\t', '\n', separator}) == std::string_view::npos;
 }
 
-/// Whether a quoted label has run on into another row, as from an opening quotation mark.
+/// Whether a quoted label extends into the next row, as happens if a label merely starts with a
+/// quotation mark.
 bool swallows_a_row(std::string_view label, char separator) {
   take_line(label);
   return std::ranges::any_of(split(take_line(label), separator),
                              [](std::string_view cell) { return names_an_image(strip(cell)); });
 }
 
-/// The evidence for and against a CSV writer.
+/// The evidence on whether a file was written by a CSV writer, so that its quotes are syntax.
 struct QuotedReading {
   std::size_t rows = 0;
-  bool impossible = false;  ///< Some row is not what a writer would write.
+  bool impossible = false;  ///< Some row could not have come from a CSV writer.
   std::size_t quoted_labels = 0;
-  int first_needed_quotes = 0;  ///< A line whose quotes only a writer would add.
+  int first_needed_quotes = 0;  ///< The first line with quotes that only a writer would add.
   int first_quoted_label = 0;
-  /// Whether a label with a comma stands in quotes, and whether one stands without.
+  /// Whether some label with a comma is quoted, and whether some such label is not.
   bool quoted_comma = false;
   bool bare_comma = false;
 };
@@ -79,7 +80,8 @@ QuotedReading read_quoted(const TableColumns& table, const RowSink& sink) {
   return reading;
 }
 
-/// How many separators end every row: a spreadsheet's empty columns. One row alone is no pattern.
+/// Counts the separators that end every row, which are a spreadsheet's empty columns. A single row
+/// is not enough evidence, unless the header ends in a separator too.
 std::size_t empty_columns(const TableColumns& table) {
   std::size_t common = SIZE_MAX;
   std::size_t rows = 0;
@@ -131,7 +133,8 @@ void parse_label_table(std::string_view text, const std::string& source,
       has_quotes ? read_quoted(table, [](const LabelRow&) {}) : QuotedReading();
   const bool all_quoted = reading.quoted_labels > 1 && reading.quoted_labels == reading.rows;
   const bool is_writers = reading.first_needed_quotes > 0 || all_quoted;
-  // Excel quotes a cell with a comma in tab-delimited text too, and so might a person who quotes.
+  // Excel quotes a cell with a comma even in tab-delimited text. The quotes could also be part of
+  // the label, so this case gets a warning.
   const bool may_be_excels = reading.quoted_comma && !reading.bare_comma;
   if (quoting.value_or(!reading.impossible && (is_writers || may_be_excels))) {
     log.write(quoting || is_writers ? Log::Level::info : Log::Level::warning,

@@ -23,7 +23,8 @@ double resolution_of(QPDFPageObjectHelper& page) {
     pixels = std::max(pixels, facts.getKey("/Width").getNumericValue() *
                                   facts.getKey("/Height").getNumericValue());
   });
-  // A picture in a page of print is no scan, so a page of ordinary size gets enough for print.
+  // The largest image may be an illustration and not a scan, so a page of ordinary size is drawn at
+  // no less than 200 pixels per inch.
   const double least = std::min(200.0, std::sqrt(4e6 / square_inches));
   const double own = std::max(least, std::sqrt(pixels / square_inches));
   return std::min(pixels >= kLeastScanPixels ? own : kUsual,

@@ -6,7 +6,7 @@
 
 namespace crnn::data {
 
-/// Throws InputError for a damaged or encrypted file. One that qpdf can mend is opened.
+/// Throws InputError for an encrypted file, or a damaged one that qpdf cannot repair.
 void open_pdf(QPDF& pdf, const std::string& file);
 
 }  // namespace crnn::data

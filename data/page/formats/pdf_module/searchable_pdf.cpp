@@ -1,4 +1,5 @@
-// The scan, untouched, under invisible text. A PDF keeps its own pages, and an image gets one.
+// Writes searchable PDFs: the unchanged scan under invisible text. A PDF input keeps its own pages,
+// and an image is put on a new page.
 
 #include <cstdio>
 
@@ -25,7 +26,7 @@ using Object = QPDFObjectHandle;
 
 constexpr double kPointsPerPixel = 72.0 / 300;
 
-/// Pages of a TIFF are decoded again as they are written, so that none waits in memory.
+/// Pages of a TIFF are decoded again as they are written, so that they need not be kept in memory.
 Image pixels_of(const Document& document, int number, int channels) {
   if (document.kind != Document::Kind::tiff) {
     return decode_image(read_file(document.scan), channels, document.scan);

@@ -34,7 +34,7 @@ std::string TextLayers::show(char32_t c) {
   const auto [entry, is_new] = numbers_.try_emplace(c, characters_.size());
   if (is_new) characters_ += c;
   const std::size_t font = entry->second / kFontSize;
-  // Codes start past 32, to which word spacing applies.
+  // Codes start above 32, because PDF applies word spacing to code 32.
   std::string code = fmt::format("{:02X}", '!' + entry->second % kFontSize);
   if (std::exchange(current_font_, font) == font) return code;
   return fmt::format("> Tj /F{} 1 Tf <{}", font, code);
@@ -44,7 +44,7 @@ Object TextLayers::form_of(const Page& page) {
   current_font_ = 0;
   std::string content = "BT 3 Tr /F0 1 Tf\n";
   for (const Page::Line& line : page.lines) {
-    // One level baseline and one size for the line, or a viewer takes it for several.
+    // All words of a line get one level baseline and one size, or viewers would split the line.
     std::vector<Page::Word> words = line.words;
     if (words.empty()) continue;
     std::ranges::stable_sort(words, {}, [](const auto& word) { return word.box.x; });
@@ -62,7 +62,8 @@ Object TextLayers::form_of(const Page& page) {
                              page.size.height - bottom + 0.1 * size);
       for (const char32_t c : word.glyphs) content += show(c);
       if (&word != &words.back()) {
-        // The space reaches the next word, or a wide one would pass for a gap between columns.
+        // The space is stretched to the next word, or viewers would take a wide gap for a column
+        // break.
         const int gap = std::max(1, (&word)[1].box.x - word.box.right());
         content += fmt::format("> Tj {:.2f} 0 0 {:.2f} {} {:.2f} Tm <", gap / kGlyphWidth, size,
                                word.box.right(), page.size.height - bottom + 0.1 * size);

@@ -14,7 +14,7 @@ class TextLayers {
  public:
   explicit TextLayers(QPDF& pdf) : pdf_(pdf) {}
 
-  /// A form with the page's words, in units of its pixels.
+  /// A form XObject with the page's words, in units of the page's pixels.
   QPDFObjectHandle form_of(const Page& page);
   /// Writes the fonts, once every character is known.
   void finish();
