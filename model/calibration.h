@@ -12,7 +12,8 @@ namespace crnn::model {
 struct Calibration {
   using Features = std::array<double, 3>;
 
-  /// 1, the confidence's log odds, and the logarithm of the length.
+  /// The regression's inputs: a constant 1, the confidence's log odds, and the logarithm of the
+  /// text's length relative to a usual line's.
   static Features features(double confidence, std::size_t length) {
     constexpr double kLeast = 1e-6;
     constexpr double kUsualLength = 20;
@@ -30,8 +31,8 @@ struct Calibration {
   bool operator==(const Calibration&) const = default;
 
   Features weights = {0, 1, 0};
-  /// The chance for an empty reading. The network is sure of blanks wherever it sees no line, as on
-  /// a whole page, so its confidence says nothing there.
+  /// The probability that an empty prediction is right. The network is confident of blanks wherever
+  /// it sees no line, as on a whole page, so its own confidence is not used for these.
   double empty = 0;
 };
 

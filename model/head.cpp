@@ -7,7 +7,8 @@ namespace {
 
 constexpr float kNewCharacterPenalty = 1;
 
-/// Row i of the result is row `sources[i]` of `array`, or else the mean of those rows plus `shift`.
+/// Row i of the result is row `sources[i]` of `array`. Where that is unset, it is the mean of all
+/// the listed rows, plus `shift`.
 Array gather_rows(const Array& array, const std::vector<std::optional<int>>& sources, float shift) {
   const std::size_t width = array.values.size() / array.shape.front();
   const auto row = [&](int index) { return std::span(array.values).subspan(index * width, width); };
@@ -34,7 +35,8 @@ HeadChange resize_head(Model& model, const data::Charset& charset) {
   std::vector<std::optional<int>> sources = {data::Charset::kBlank};
   bool unchanged_so_far = true;
   for (const char32_t c : charset.characters()) {
-    // While the two lists agree, rows stay where they are, the untrained copies of duplicates too.
+    // A charset may list a character twice, and then only one of its rows is trained. As long as
+    // the two charsets agree, every row stays in place, including such untrained ones.
     const int index = static_cast<int>(sources.size());
     unchanged_so_far =
         unchanged_so_far && index < base.classes() && base.characters()[index - 1] == c;

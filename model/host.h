@@ -8,12 +8,13 @@
 
 namespace crnn::model {
 
-/// What the library takes from the program around it. By default it says nothing.
+/// Services that the calling program provides to the library. By default nothing is logged.
 struct Host {
   Log log = {};
-  /// Goes before an option's name in messages, so that they spell it as the user does.
+  /// A prefix such as `--` for option names in messages, so that they are spelt as the user types
+  /// them.
   std::string option_prefix = {};
-  /// Gives a text file as UTF-8. The library has no tables of other encodings.
+  /// Reads a text file as UTF-8. The default cannot convert from other encodings.
   std::function<std::string(const std::filesystem::path&)> read_text = data::read_utf8_file;
 };
 

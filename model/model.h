@@ -27,9 +27,9 @@ struct Model {
   ModelSpec spec;
   Weights weights;
   std::optional<Calibration> calibration = {};
-  /// Whether its file keeps the weights in int8. Here they are fp32 all the same.
+  /// Whether the model's file stores the weights in int8. `weights` are fp32 either way.
   bool int8 = false;
-  int format_version = kFormatVersion;  ///< Of the file that it came from.
+  int format_version = kFormatVersion;  ///< The version of the file that it came from.
 
   bool operator==(const Model&) const = default;
 };

@@ -49,7 +49,7 @@ crnn_status fail(crnn_status status, const char* message) noexcept {
   try {
     last_error = message;
   } catch (const std::bad_alloc&) {
-    last_error = "out of memory";  // It fits without allocating.
+    last_error = "out of memory";  // This is short enough to need no allocation.
   }
   return status;
 }
@@ -75,7 +75,8 @@ crnn_status guarded(Handle** result, const auto& make) noexcept {
   }
 }
 
-/// A program that was compiled for another version has a struct of another size.
+/// Copies the members that both versions of the struct have. A program that was compiled against
+/// another version of crnn.h has a struct of another `size`.
 template <typename Options>
 void copy_shared_members(Options* to, const Options* from, std::size_t size) {
   std::memcpy(to, from, std::min(size, sizeof(Options)));

@@ -13,7 +13,7 @@
 namespace crnn::app::api {
 namespace {
 
-/// Throws InputError, without a place.
+/// Throws InputError without the image's name, which the caller adds.
 data::Image copy_pixels(const crnn_image& given) {
   if (given.format < CRNN_GREY || given.format > CRNN_BGRA) {
     throw InputError(fmt::format("{} is not a format", given.format));

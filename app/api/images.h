@@ -7,10 +7,10 @@
 
 namespace crnn::app::api {
 
-/// What messages call the image.
+/// The image's name in error messages: its path, or else its index.
 std::string name_of(const crnn_image& image, std::size_t index);
 
-/// In `channels` channels. Throws InputError, naming `source`.
+/// Loads the image and converts it to `channels` channels. Throws InputError, naming `source`.
 data::Image load_image(const crnn_image& image, int channels, const std::string& source);
 
 }  // namespace crnn::app::api

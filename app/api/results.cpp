@@ -3,7 +3,7 @@
 namespace crnn::app::api {
 
 void Line::set(const model::Reading& reading) {
-  texts_.reserve(1 + reading.alternatives.size());  // So that none moves.
+  texts_.reserve(1 + reading.alternatives.size());  // Reallocating would invalidate `c_str()`.
   view_.text = texts_.emplace_back(data::to_utf8(reading.text)).c_str();
   view_.confidence = reading.confidence;
   view_.calibrated_confidence = reading.calibrated_confidence.value_or(-1);

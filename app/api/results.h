@@ -8,7 +8,7 @@
 
 namespace crnn::app::api {
 
-/// A crnn_line, with what it points to.
+/// A crnn_line, and the storage that its pointers refer to.
 class Line {
  public:
   Line() = default;

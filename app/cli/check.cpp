@@ -65,7 +65,7 @@ Config config_for(const std::vector<std::string>& input) {
   return config;
 }
 
-/// A PNG named on the command line could as well be one of the samples.
+/// Refuses a --picture path that is one of the samples' images, which would be overwritten.
 void protect_images(const data::OutputFile& picture, const model::CheckedData& data) {
   for (const data::DataEntries* entries : {&data.train, &data.val}) {
     for (const data::DataEntry& entry : *entries) {
@@ -74,7 +74,7 @@ void protect_images(const data::OutputFile& picture, const model::CheckedData& d
   }
 }
 
-/// Why the rendered sources cannot give lines, which opening them shows.
+/// Opens the rendered sources, and returns the error if one of them cannot render lines.
 std::optional<std::string> fault_of_fonts(const model::CheckedData& data, std::uint64_t seed) {
   data::Dataset rendered;
   for (const data::DataEntries* entries : {&data.train, &data.val}) {
@@ -114,16 +114,16 @@ void warn_of_missing_budget(const Config& config) {
 }
 
 int run(const CheckCommand& command) {
-  constexpr int kCacheMegabytes = 16;  // Nothing is read twice, except copies.
+  constexpr int kCacheMegabytes = 16;  // Only duplicate images are read twice.
   std::optional<data::OutputFile> picture;
   std::optional<data::OutputFile> report;
   if (!command.picture.empty()) picture = open_picture(command.picture, program_log());
   if (!command.report.empty()) report = open_page(command.report, program_log());
   Config config = model::with_start_chosen(config_for(command.input));
   config.data.cache_mb = std::min(config.data.cache_mb, kCacheMegabytes);
-  std::optional<model::Model> judge;
+  std::optional<model::Model> label_checker;
   if (!command.model.name.empty())
-    judge = model::open_readable_model(command.model, library_host());
+    label_checker = model::open_readable_model(command.model, library_host());
   std::optional<model::ModelSpec> opened;
   if (!config.init.from.empty())
     opened =
@@ -145,7 +145,7 @@ int run(const CheckCommand& command) {
                          program_log());
   } else {
     Findings findings = examine(data);
-    if (judge) findings.suspects = find_suspects(*judge, data, config.compute);
+    if (label_checker) findings.suspects = find_suspects(*label_checker, data, config.compute);
     (command.json ? write_json_report : write_report)(std::cout, data, findings, !refusal);
   }
   const auto is_void = [](const data::DataEntry& entry) {

@@ -19,7 +19,8 @@ int run_program(const Action& work) {
   constexpr int kRefused = 2;
   try {
     start_logging();
-    // Images are small and already spread over threads, and we report their faults ourselves.
+    // OpenCV needs no threads, since images are small and already processed in parallel. Its log is
+    // silenced because we report image errors ourselves.
     cv::setNumThreads(0);
     cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
     // A limit on file size then fails a write, as a full disk does, instead of killing us.

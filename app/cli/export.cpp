@@ -16,7 +16,7 @@ namespace crnn::app {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr const char* kOnnxProducer = "\x12\004crnn";  ///< That field, in protobuf.
+constexpr const char* kOnnxProducer = "\x12\004crnn";  ///< ONNX's producer_name, in protobuf.
 
 struct ExportCommand {
   model::ModelRequest model;

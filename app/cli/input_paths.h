@@ -6,14 +6,15 @@
 
 namespace crnn::app {
 
-/// The images that `predict`'s arguments stand for, one at a time. A folder gives its images in
-/// order and then its folders'; `-` gives the lines of standard input.
+/// Iterates over the image paths that `predict`'s arguments stand for. A folder gives its own
+/// images in order, and then those of its subfolders. `-` gives the lines of standard input.
 class InputPaths {
  public:
   /// Throws InputError if no argument exists, or a folder has no image.
   explicit InputPaths(const std::vector<std::string>& arguments);
 
-  /// With `peek`, the same path comes again. Throws InputError if standard input is no list.
+  /// The next path. With `peek`, the next call returns it again. Throws InputError if standard
+  /// input is not a list of paths.
   std::optional<std::string> next(bool peek = false);
 
   /// Whether `next` might have to wait for standard input.
@@ -23,7 +24,8 @@ class InputPaths {
   std::optional<std::string> advance();
 
   std::optional<std::string> peeked_;
-  std::vector<data::FolderIndex> folders_;  ///< A file or `-` is a name in a folder without a path.
+  /// A single file, or `-`, is stored as the only name in a folder with an empty path.
+  std::vector<data::FolderIndex> folders_;
   std::size_t folder_ = 0;
   std::size_t name_ = 0;
 };

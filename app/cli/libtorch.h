@@ -10,8 +10,8 @@
 
 namespace crnn::app {
 
-/// Returns only in a program that can run a network as `options` say. A hand-over starts the
-/// command again, so call this before the command does anything.
+/// Returns if this program can run a network as `options` say, and otherwise replaces the process
+/// with `crnn-torch`. That restarts the command, so call this before the command does anything.
 void ensure_program_for(const model::ComputeOptions& options);
 
 /// Chooses the device and the threads for reading. Throws InputError.

@@ -24,7 +24,7 @@ class ConsoleSink final : public spdlog::sinks::base_sink<std::mutex> {
     if (message.level == spdlog::level::warn) line += "warning: ";
     if (message.level >= spdlog::level::err) line += "error: ";
     line += prefix_;
-    // Labels and file names are users' text, and must not drive the terminal.
+    // Labels and file names may contain control characters, which must not reach the terminal.
     line += data::printable({message.payload.data(), message.payload.size()});
     line += '\n';
     std::fwrite(line.data(), 1, line.size(), stderr);

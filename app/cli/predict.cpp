@@ -41,8 +41,8 @@ struct PredictCommand {
   model::LineOrigin lines = model::LineOrigin::given;
   std::string picture;
 
-  /// Of line images: as asked, or by the output's extension. Their `.txt` is tab-separated, since
-  /// bare text would not say which image each line is from.
+  /// The output format for line images, from --format or the output's extension. A `.txt` file gets
+  /// TSV, since bare text would not say which image each line is from.
   PageFormat line_format() const {
     const PageFormat named = format_by_extension(output).value_or(PageFormat::tsv);
     return asked_format.value_or(named == PageFormat::txt ? PageFormat::tsv : named);
@@ -89,7 +89,8 @@ data::ScaledImage load(const std::string& path, const model::Reader& reader,
         store.decode(*part, store.fetch(*part).value_or(""), preprocessing.channels), preprocessing,
         path);
   }
-  // A pipe that the user names will be written to. One that lies in a folder may never be.
+  // A pipe that the user names is read. One that is only found in a folder is refused, because it
+  // may have no writer and would block for ever.
   const auto is_its_folder = [&](const std::string& argument) {
     return path.starts_with(argument) && fs::is_directory(argument);
   };
@@ -149,7 +150,8 @@ Strings files_read_by(const PredictCommand& command) {
   return files;
 }
 
-/// The leader's part: it alone sees standard input, and it alone writes.
+/// The input and output of `predict`. Only rank 0 has a Job, since it alone reads standard input
+/// and writes the results.
 class Job {
  public:
   explicit Job(const PredictCommand& command)
@@ -160,7 +162,8 @@ class Job {
 
   Strings next_paths(std::size_t count) {
     Strings paths;
-    // The program that sends paths may be waiting for their answers.
+    // This returns early instead of waiting for more paths, since the program that sends them may
+    // be waiting for results.
     while (paths.empty() || (paths.size() < count && !inputs_.may_wait())) {
       std::optional<std::string> path = inputs_.next();
       if (!path) break;
@@ -212,7 +215,8 @@ bool reads_pages(const PredictCommand& command) {
          std::ranges::any_of(command.inputs, is_paged);
 }
 
-/// Pages are counted and named before the first is read, so a list is taken whole.
+/// Pages are counted and named before the first is read, so a list on standard input is read to its
+/// end here.
 PageJob page_job(const PredictCommand& command, model::Ranks& ranks) {
   Strings inputs;
   for (const std::string& input : ranks.leads() ? command.inputs : Strings()) {
@@ -252,13 +256,14 @@ int run(const PredictCommand& command) {
       open_reader(model, compute, command.reading,
                   {.decoding = model::open_decoding(command.decode, model.spec, library_host()),
                    .keep_logits = command.logits});
-  model.weights.clear();  // The reader has its own, packed.
+  model.weights.clear();  // The reader has its own packed copy.
   if (reads_pages(command)) return predict_pages(page_job(command, *ranks), reader, compute);
   data::PartFinder parts;
   std::optional<Job> job;
   if (ranks->leads()) job.emplace(command);
 
-  // A window at a time keeps memory flat. The first are small, so that results appear at once.
+  // Inputs are read in windows, which bounds the memory. The first windows are small, so that
+  // results appear at once.
   const std::size_t full_window =
       std::max<std::size_t>(model::Reader::kWindow, command.reading.batch_size);
   for (std::size_t window = 1;; window = std::min(8 * window, full_window)) {

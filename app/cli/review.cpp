@@ -50,7 +50,8 @@ void add_flags(CLI::App& app, ReviewCommand& command) {
   add_compute_flags(app, command.reading);
 }
 
-/// The folder of the pages' lines. They are cut only once, since corrections go by their names.
+/// Returns the folder of the pages' line images. The pages are cut only once, because corrections
+/// refer to lines by file name.
 std::string lines_of_pages(const ReviewCommand& command, const model::Reader& reader, int threads) {
   const fs::path pages = fs::weakly_canonical(fs::absolute(command.data));
   const fs::path name = fs::is_directory(pages) ? pages.filename() : pages.stem();
@@ -70,7 +71,7 @@ std::string lines_of_pages(const ReviewCommand& command, const model::Reader& re
   return lines;
 }
 
-/// Throws InputError if the user's own settings are not those of a run.
+/// The KEY=VALUE settings for retraining. Throws InputError if the user's own settings are invalid.
 std::vector<std::string> training_settings(const ReviewCommand& command, const std::string& data) {
   const ConfigArguments own = split_config_arguments(command.settings);
   if (!own.file.empty()) throw InputError(fmt::format("'{}' is not KEY=VALUE", own.file));
@@ -94,7 +95,8 @@ std::vector<std::string> training_settings(const ReviewCommand& command, const s
   set("init.from", command.model.name);
   set("init.charset", command.model.charset);
   if (command.model.height) set("model.height", *command.model.height);
-  // The lines to come will have characters that the first few labels lack.
+  // The base's characters are kept, because later lines will have some that the first few labels
+  // lack.
   set("init.head", "union");
   set("device", command.reading.compute.device);
   if (command.reading.compute.threads) set("threads", *command.reading.compute.threads);
@@ -120,7 +122,7 @@ data::Listing list_lines(const std::string& path, data::ListingOptions options) 
     try {
       return sample.label.empty() && data::looks_like_page(sample.pixels(1).size());
     } catch (const InputError&) {
-      return false;  // The page will show this line's fault.
+      return false;  // The web page will show this line's error.
     }
   };
   if (is_page(listing.samples.front()) && is_page(listing.samples.back())) {
@@ -142,7 +144,8 @@ int run(const ReviewCommand& command) {
   const std::string data =
       command.pages ? lines_of_pages(command, *reader, compute.threads) : command.data;
   std::vector<std::string> settings = training_settings(command, data);
-  // The search for earlier corrections runs beside the listing, since it can take half as long.
+  // Searching for earlier corrections can take half as long as listing the lines, so the two run in
+  // parallel.
   auto folders = std::async(std::launch::async, [&] {
     return fs::is_directory(data) ? data::index_folders(data) : std::vector<data::FolderIndex>();
   });

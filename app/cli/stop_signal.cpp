@@ -8,7 +8,7 @@
 namespace crnn::app {
 namespace {
 
-// A handler can reach nothing but a global.
+// These are globals because a signal handler can reach nothing else.
 std::atomic<int> caught = 0;
 
 std::atomic<std::chrono::steady_clock::rep> caught_at = 0;

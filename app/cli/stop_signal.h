@@ -2,8 +2,9 @@
 
 namespace crnn::app {
 
-/// Makes SIGINT and SIGTERM a request to stop. A SIGINT that comes over a second after the first
-/// signal ends the process at once; `timeout` and `mpirun` repeat theirs sooner.
+/// Turns SIGINT and SIGTERM into a request to stop. A further SIGINT ends the process at once, but
+/// only if it comes over a second after the first signal, because `timeout` and `mpirun` repeat
+/// their signals sooner than that.
 void catch_stop_signals();
 
 /// The signal that was caught, or 0.

@@ -65,7 +65,8 @@ void write_report(const model::RecognitionResult& result) try {
                           result.spec, result.folder / "metrics.jsonl"}));
   spdlog::info("report: {}", file.string());
 } catch (const InputError& error) {
-  throw std::runtime_error(error.what());  // Work has begun, so this is no longer refused input.
+  // Training has begun, so this is a failure and no longer an InputError.
+  throw std::runtime_error(error.what());
 }
 
 int train(const Config& config, bool resume, const std::shared_ptr<model::Ranks>& ranks) {

@@ -4,7 +4,7 @@
 
 namespace crnn::app {
 
-/// A config of either dialect becomes the options of the training library.
+/// Native and EasyOCR configs are both parsed into the training library's options.
 using Config = model::TrainingOptions;
 
 }  // namespace crnn::app

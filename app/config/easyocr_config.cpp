@@ -13,7 +13,8 @@
 namespace crnn::app {
 namespace {
 
-/// Keys with a native equivalent, and what the stock config says when one is absent.
+/// The keys that have a native equivalent. `stock` is the value in EasyOCR's stock config, which is
+/// used if the key is absent.
 constexpr struct {
   const char* easyocr;
   const char* native;
@@ -35,7 +36,7 @@ constexpr struct {
     {"saved_model", "init.from", ""},
 };
 
-/// Takes options out one by one, so that what is left can be reported.
+/// Removes each option as it is translated, so that the remaining ones can be reported as unknown.
 class Translator {
  public:
   Translator(model::EasyOcrOptions options, std::string source, model::Host host)
@@ -57,7 +58,8 @@ class Translator {
     if (const auto decode = take("decode", "greedy"); decode.value != "greedy") {
       host_.log.warn("{}: decode is {}, but validation here is greedy", decode.place, decode.value);
     }
-    // They only describe a TPS network, the machine, or a choice of CTC library.
+    // These keys are ignored. They only describe a TPS network, the machine, or a choice of CTC
+    // library.
     for (const char* key : {"num_fiducial", "num_class", "num_gpu", "baiduCTC"}) take(key, "");
     for (const auto& [key, option] : options_) {
       if (key.starts_with(model::kNativePrefix)) {

@@ -5,8 +5,9 @@
 
 namespace crnn::app {
 
-/// The run that EasyOCR's trainer would make of these options, less its faults. Logs each key that
-/// is not honoured and each deliberate difference. Throws InputError for another kind of network.
+/// Translates an EasyOCR config into the run that its trainer would do, without that trainer's
+/// bugs. Logs each key that is ignored and each deliberate difference. Throws InputError for a
+/// network that is not supported.
 Config config_from_easyocr(model::EasyOcrOptions options, const std::string& source,
                            const model::Host& host = {});
 

@@ -26,7 +26,8 @@ Config read_config_file(const std::string& file, const std::optional<std::string
   return config;
 }
 
-/// Some settings only make sense together, so overriding one resets the file's others.
+/// Some settings only make sense together, so overriding one on the command line resets the related
+/// ones from the file.
 void reset_related_settings(Config& config, const std::string& key, const std::string& value,
                             const Log& log) {
   if (key == "train.epochs" || key == "train.steps" || key == "train.minutes") {
@@ -41,7 +42,8 @@ void reset_related_settings(Config& config, const std::string& key, const std::s
   }
 }
 
-/// In a file that has training data, `synth` may be there for `crnn synth` alone.
+/// Adds the `synth` section as a training source if there is no other, or if the command line sets
+/// synth.text. Otherwise the section may be meant only for `crnn synth`.
 void add_rendered_source(Config& config, const ConfigArguments& arguments) {
   const auto is_text = [](const auto& setting) { return setting.first == "synth.text"; };
   const auto is_added = [&](const data::SourceOptions& source) {
@@ -81,7 +83,8 @@ ConfigArguments split_config_arguments(std::span<const std::string> arguments) {
 }
 
 Config load_config(const ConfigArguments& arguments, const model::Host& host) {
-  // A charset file needs this, wherever it stands.
+  // The encoding is found first, because a charset file may be read before that override is
+  // applied.
   std::optional<std::string> encoding;
   for (const auto& [key, value] : arguments.overrides) {
     if (key == "data.encoding") encoding = value;

@@ -15,7 +15,8 @@ struct ConfigArguments {
 
 ConfigArguments split_config_arguments(std::span<const std::string> arguments);
 
-/// The defaults, then the file in either dialect, then the overrides. Throws InputError.
+/// Starts from the defaults, applies the native or EasyOCR config file, and then the overrides.
+/// Throws InputError.
 Config load_config(const ConfigArguments& arguments, const model::Host& host);
 
 }  // namespace crnn::app

@@ -6,8 +6,9 @@
 
 namespace crnn::app {
 
-/// Sets the keys that a native YAML text holds. Throws InputError with `source` and the line.
-/// A charset file that it names may be in `encoding`, or else in the text's own `data.encoding`.
+/// Sets the keys that a native YAML text holds. Throws InputError with `source` and the line
+/// number. A charset file that the text names is decoded with `encoding`, or if that is unset, with
+/// the text's own `data.encoding`.
 void apply_yaml(Config& config, const std::string& yaml, const std::string& source,
                 const std::optional<std::string>& encoding = {}, const Log& log = {});
 

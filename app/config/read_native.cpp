@@ -24,7 +24,7 @@ struct Value {
   std::string key;
   std::string source;
   bool from_file = true;
-  std::string encoding = "auto";  ///< Of a charset file that is not UTF-8.
+  std::string encoding = "auto";  ///< For reading a charset file that is not UTF-8.
 
   Value child(const YAML::Node& inner, const std::string& name) const {
     return {inner, key.empty() || name.empty() ? key + name : key + "." + name, source, from_file,
@@ -156,7 +156,8 @@ Text read_charset_parts(const Value& value) {
 }
 
 void read(const Value& value, Text& charset, Range = {}) {
-  // On the command line "{}[]" are characters like any other, so only a named part makes a map.
+  // On the command line a charset may contain "{}[]", so it is parsed as a map only if it has one
+  // of the map's keys.
   const std::string literal = value.node.IsScalar() ? value.node.Scalar() : "";
   const bool names_a_part =
       std::ranges::any_of(data::names("presets:", "chars:", "file:"), [&](auto part) {
@@ -170,7 +171,8 @@ void read(const Value& value, Text& charset, Range = {}) {
 
 template <typename T>
 void read(const Value& value, std::optional<T>& maybe, Range range = {}) {
-  // A charset that starts with '#' is a comment to YAML, and must not pass for `auto`.
+  // YAML reads a charset that starts with '#' as a comment. That empty value must be an error, and
+  // not `auto`.
   const bool empty = value.node.IsNull() && !std::is_same_v<T, Text>;
   if (empty || (value.node.IsScalar() && value.node.Scalar() == "auto")) {
     maybe.reset();

@@ -65,7 +65,7 @@ void write(YAML::Emitter& out, const std::optional<T>& maybe) {
 void write(YAML::Emitter& out, const Section auto& section) {
   out << YAML::BeginMap;
   visit_fields(section, [&]<typename T>(const char* key, const T& member, Range = {}) {
-    // These only say something where they are in use.
+    // Unused synth sections, and a source's empty strings, are left out.
     if constexpr (std::is_same_v<T, std::optional<data::SynthSettings>>) {
       if (!member) return;
     } else if constexpr (std::is_same_v<T, data::SynthSettings>) {

@@ -11,7 +11,7 @@ namespace crnn::app {
 /// Tests the CPU and each card, and gives what `crnn doctor --json` prints.
 nlohmann::ordered_json examine_machine(const model::Facts& facts);
 
-/// The same report for people.
+/// Prints the result of `examine_machine` as readable text.
 void print_report(const nlohmann::ordered_json& report, std::ostream& out);
 
 }  // namespace crnn::app

@@ -22,11 +22,11 @@ struct Finished {
 /// Gives the next input. With `peek`, it gives that one again the next time.
 using NextPath = std::function<std::optional<std::string>(bool peek)>;
 
-/// For line images, which have one record each. It takes the finished ones from `next_path`.
+/// For line images, which have one record each. It consumes the finished inputs from `next_path`.
 Finished finished_lines(std::istream& records, RecordFormat format, const std::string& file,
                         const NextPath& next_path);
 
-/// For the JSON Lines of pages. The last document with a record may have had more, so it does not
+/// For pages in JSON Lines. The last document that has a record may be incomplete, so it does not
 /// count as finished.
 Finished finished_documents(std::istream& records, const std::string& file,
                             const std::vector<data::Document>& documents);

@@ -13,14 +13,15 @@ constexpr auto enum_names(PageFormat) {
   return data::names("tsv", "csv", "jsonl", "txt", "alto", "page", "hocr", "pdf");
 }
 
-/// Nothing for a format that is no table of records.
+/// The matching RecordFormat for tsv, csv and jsonl, and nothing for the other formats.
 std::optional<RecordFormat> record_format(PageFormat format);
 std::string extension_of(PageFormat format);
 
 /// The format whose usual extension `file` has, if any. `.xml` gives ALTO.
 std::optional<PageFormat> format_by_extension(const std::string& file);
 
-/// The writer of `format` for this document, which may be to rewrite its own XML.
+/// The writer of `format` for this document. An ALTO or PAGE document that keeps its format and its
+/// lines gets a writer that updates the original XML.
 data::OpenWriter writer_for(PageFormat format, const data::Document& document,
                             bool lines_are_found);
 

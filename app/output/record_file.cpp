@@ -35,7 +35,8 @@ RecordFile::RecordFile(const Options& options, const FindFinished& find_finished
     std::ifstream in(path);
     kept = find_finished(in);
   } else if (has_content && data::is_usual_label_name(path)) {
-    // Under such a name, earlier output may well have been corrected by hand.
+    // A file named like a label file may hold earlier output that was corrected by hand, so it is
+    // backed up.
     data::keep_earlier_file(path, options.log);
   }
   if (kept > 0) fs::resize_file(path, kept);

@@ -15,7 +15,7 @@ namespace crnn::app {
 class RecordFile {
  public:
   struct Options {
-    std::optional<RecordFormat> format;  ///< Unset for text that is no table of records.
+    std::optional<RecordFormat> format;  ///< Unset for output that is not tsv, csv or jsonl.
     std::string file;                    ///< Empty for standard output.
     std::vector<std::string> inputs;     ///< Files that must not be replaced.
     Log log;

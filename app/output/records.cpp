@@ -21,8 +21,9 @@ std::string dump_line(const Json& record) {
 }
 
 std::string csv_cell(std::string cell) {
-  // A spreadsheet would run the cell as a formula. Cells that only differ from such a one by
-  // leading apostrophes get one more too, so that a reader can always take it off again.
+  // A spreadsheet would run a cell that starts with one of these characters as a formula, so it
+  // gets a leading apostrophe. So does such a cell that already has leading apostrophes, which
+  // keeps the escaping reversible.
   const std::size_t start = cell.find_first_not_of('\'');
   if (start != std::string::npos && cell.find_first_of("=+-@\t\r") == start) cell.insert(0, "'");
   return cell.find_first_of(",;\"\t\r\n") == std::string::npos ? cell : data::csv_quoted(cell);
@@ -45,7 +46,8 @@ std::string record_start(RecordFormat format, const std::string& path) {
   return whole.substr(0, whole.rfind('}')) + ',';
 }
 
-/// A label file also starts each row with an image, but has no confidence.
+/// Tells our records from the rows of a label file, which also start with an image but have no
+/// confidence.
 bool has_shape_of_record(RecordFormat format, std::string_view record) {
   if (format == RecordFormat::jsonl) {
     return record.find(R"(","confidence":)") != std::string::npos ||

@@ -19,7 +19,6 @@ constexpr auto enum_names(RecordFormat) {
 /// What comes before the first record, if anything.
 std::string header_record(RecordFormat format);
 
-/// `image_width` is in the file's own pixels.
 std::string reading_record(RecordFormat format, const std::string& path,
                            const model::Reading& reading);
 
@@ -31,7 +30,8 @@ std::string read_record(RecordFormat format, std::istream& in);
 /// Whether the file starts with a record of ours, in any format.
 bool holds_records(const std::filesystem::path& file);
 
-/// Whether `record` is one of `path`; or if it `is_cut`, whether it could be the start of one.
+/// Whether `record` is the record for `path`. If `is_cut` says that it is truncated, whether it
+/// could be the start of that record.
 bool starts_record_of(RecordFormat format, std::string_view record, const std::string& path,
                       bool is_cut);
 bool is_error_record_of(RecordFormat format, std::string_view record, const std::string& path);

@@ -11,7 +11,8 @@ namespace crnn::app {
 std::string json_text(const nlohmann::ordered_json& value) {
   const std::string text =
       value.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
-  // JSON itself leaves U+007F to U+009F as they are. In UTF-8, all but the first follow a C2.
+  // JSON does not escape the control characters U+007F to U+009F. In UTF-8, U+0080 to U+009F are
+  // the byte C2 followed by the code point's value.
   std::string safe;
   for (const unsigned char byte : text) {
     const bool is_c1 = byte >= 0x80 && byte <= 0x9F && safe.ends_with('\xC2');

@@ -20,7 +20,8 @@ namespace {
 
 class LineFolder {
  public:
-  /// Labels of other lines must not end up beside these, nor corrected ones be replaced.
+  /// The folder must be empty, so that stale labels are not paired with the new images and
+  /// corrected labels are not overwritten.
   explicit LineFolder(fs::path folder) : folder_(std::move(folder)) {
     data::require_empty_folder(folder_);
     data::create_folder(folder_);
@@ -34,7 +35,7 @@ class LineFolder {
     ++labelled_;
   }
 
-  /// Such a line goes into a hidden folder, which training passes over.
+  /// A line whose label is uncertain goes into a hidden folder, which training skips.
   void add_unsure(const std::string& name, const data::Image& crop, const std::string& reading,
                   const data::Passage& passage) {
     const fs::path file = fs::path(".unsure") / (name + ".png");

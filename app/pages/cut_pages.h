@@ -9,14 +9,14 @@
 
 namespace crnn::app {
 
-/// Writes the lines of some pages into the new folder `out`, each with its label if its XML file
-/// has one, or if `reader` can match it surely to the page's transcription.
-/// Gives the number of inputs that could not be read. Throws InputError.
+/// Writes the lines of some pages as images into the new folder `out`. A line gets a label if its
+/// XML file has one, or if `reader`'s prediction aligns reliably with the page's transcription.
+/// Returns the number of inputs that could not be read. Throws InputError.
 std::size_t cut_pages(const std::vector<std::string>& inputs, const std::filesystem::path& out,
                       const data::ListingOptions& options, const model::Reader& reader, int threads,
                       const data::OnProgress& progress);
 
-/// Warns of the inputs that have no line in `out`, where they were cut earlier.
+/// Warns of each input that has no lines in `out`, the folder from an earlier `cut_pages`.
 void warn_of_uncut_pages(const std::vector<std::string>& inputs, const std::filesystem::path& out,
                          const Log& log);
 

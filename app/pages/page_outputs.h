@@ -8,7 +8,8 @@
 
 namespace crnn::app {
 
-/// A file that is written bit by bit under another name, and so is whole or absent.
+/// A file that is written under a temporary name and renamed at the end, so it is either complete
+/// or absent.
 class PendingFile {
  public:
   PendingFile(std::filesystem::path path, Log log);
@@ -17,7 +18,8 @@ class PendingFile {
   ~PendingFile();
 
   std::ostream& out() { return out_; }
-  /// A file that is in its place, and differs, is kept aside: it may have been corrected.
+  /// Renames the file into place. An existing file with other content is backed up, since it may
+  /// have been corrected by hand.
   void commit();
 
  private:
@@ -33,7 +35,7 @@ class ProtectedFiles {
   ProtectedFiles(const std::vector<data::Document>& documents,
                  const std::vector<std::string>& others);
 
-  /// Throws InputError if `output` is one.
+  /// Throws InputError if `output` is one of these files.
   void check(const std::filesystem::path& output) const;
 
  private:

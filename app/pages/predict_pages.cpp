@@ -77,7 +77,7 @@ class Destination {
   PageFormat format() const { return format_; }
   bool in_stream() const { return in_stream_; }
 
-  /// PAGE holds one page, so each has a file.
+  /// A PAGE file holds one page, so in that format each page gets its own file.
   fs::path file(std::size_t document, std::size_t page) const {
     if (!in_folder_) return job_.output;
     return fs::path(job_.output) /
@@ -104,7 +104,8 @@ class Destination {
   std::vector<std::string> stems_;
 };
 
-/// Writes the stream's next document, to `stream` or to its own files, and gives any error.
+/// Reads the next document from `pages`, and writes it to `stream` or to its own files. Returns the
+/// error message, or an empty string.
 std::string write_document(const PageJob& job, const Destination& destination,
                            const Document& document, std::size_t index, model::PageStream& pages,
                            std::ostream& stream) {
@@ -137,7 +138,8 @@ std::string write_document(const PageJob& job, const Destination& destination,
   });
 }
 
-/// The stream that takes all documents. On resuming, `finished` gets those that it holds already.
+/// Opens the one output that takes all documents. On resuming, `finished` is set to the documents
+/// that it already holds.
 RecordFile open_stream(const PageJob& job, PageFormat format,
                        const std::vector<Document>& documents, Finished& finished) {
   if (job.resume && format != PageFormat::jsonl) {
@@ -160,7 +162,8 @@ int predict_pages(const PageJob& job, const model::Reader& reader, const model::
       data::list_documents(job.inputs, job.images_are_pages, job.log);
   const Destination destination(job, documents);
   const PageFormat format = destination.format();
-  if (!documents.empty()) writer_for(format, documents.front(), false);  // It may be missing.
+  // Fails early if this build lacks the format's writer.
+  if (!documents.empty()) writer_for(format, documents.front(), false);
   const std::optional<RecordFormat> records = record_format(format);
 
   std::vector<std::size_t> due;

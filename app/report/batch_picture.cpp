@@ -29,7 +29,8 @@ std::string draw_batch(std::vector<data::WeightedSource> sources, const model::M
       std::bind_front(model::width_for_frames, model::network_of(spec.architecture)),
       config.data.augment};
 
-  // Each is padded alone. A real batch holds lines of like width, and so hardly more padding.
+  // Each line is padded as a batch of its own. A real batch holds lines of similar width, so it has
+  // hardly more padding.
   std::vector<data::ImageBatch> lines;
   int width = 0;
   for (const data::Draw& draw : draws) {

@@ -14,7 +14,7 @@ namespace crnn::app {
 std::string draw_batch(std::vector<data::WeightedSource> sources, const model::ModelSpec& spec,
                        const Config& config);
 
-/// Where such a picture will go. Throws InputError.
+/// Opens the output file for `draw_batch`. Throws InputError.
 data::OutputFile open_picture(const std::string& file, const Log& log);
 
 }  // namespace crnn::app

@@ -59,7 +59,8 @@ const Heading& heading_of(DataWarning::Kind kind) {
   return kHeadings.at(static_cast<std::size_t>(kind));
 }
 
-/// As it can stand in a table: a mark on a dotted circle, and what has no shape as its number.
+/// A visible form of a character. A combining mark is shown on a dotted circle, and an invisible
+/// character as its code point.
 std::string glyph_of(char32_t c) {
   if (data::is_invisible(c)) return fmt::format("U+{:04X}", static_cast<std::uint32_t>(c));
   return data::to_utf8(data::is_mark(c) ? Text{U'\u25CC', c} : Text{c});

@@ -6,11 +6,11 @@
 
 namespace crnn::app {
 
-/// For a person: the first few of each kind, with what to do about it.
+/// The report as text: the first few problems of each kind, and what to do about them.
 void write_report(std::ostream& out, const model::CheckedData& data, const Findings& findings,
                   bool trainable);
 
-/// For a program: everything, as one JSON object.
+/// The whole report as one JSON object.
 void write_json_report(std::ostream& out, const model::CheckedData& data, const Findings& findings,
                        bool trainable);
 

@@ -87,7 +87,7 @@ void examine_characters(const data::Charset& charset, Findings& findings) {
   findings.look_alike_groups = data::look_alike_groups(alphabet);
 }
 
-/// Keeps one finding for each kind and key, however many samples share it.
+/// Merges warnings of the same kind and key into one, with a count.
 class Tally {
  public:
   explicit Tally(std::vector<DataWarning>& warnings) : warnings_(warnings) {}
@@ -145,7 +145,8 @@ void examine_samples(const model::ModelSpec& spec, const std::vector<Item>& item
   }
 }
 
-/// One finding for each image that has copies, and each way in which they matter.
+/// Warns of images that occur more than once: as duplicates, in both training and validation, or
+/// with conflicting labels.
 void examine_copies(std::vector<Item> items, std::vector<DataWarning>& warnings) {
   std::ranges::stable_sort(items, {}, [](const Item& item) { return item.sample->identity; });
   for (auto first = items.begin(); first != items.end();) {

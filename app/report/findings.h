@@ -30,14 +30,14 @@ struct DataWarning {
   Kind kind;
   std::string detail;
   std::size_t count = 1;   ///< How often it occurs.
-  data::Place place = {};  ///< Of the first time. No file if there is no such place.
-  char32_t character = 0;  ///< If it is about one.
+  data::Place place = {};  ///< Where it first occurs. The file is empty if there is no such place.
+  char32_t character = 0;  ///< The character that it is about, or 0.
 };
 
 struct CharacterUse {
   std::size_t train = 0;
   std::size_t val = 0;
-  bool rendered = false;  ///< A rendered training source shows it without end.
+  bool rendered = false;  ///< A rendered training source gives unlimited examples of it.
   data::Place first = {};
 };
 
@@ -55,7 +55,7 @@ struct Findings {
   Spread scaled_width;
   Spread label_length;
   std::vector<DataWarning> warnings;                    ///< In the order of their kinds.
-  std::optional<std::vector<model::Suspect>> suspects;  ///< If a model was asked.
+  std::optional<std::vector<model::Suspect>> suspects;  ///< Set only with --model.
 };
 
 /// Fewer examples than this seldom teach a character.

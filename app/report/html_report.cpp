@@ -53,7 +53,8 @@ std::vector<std::pair<Key, int>> commonest(const std::map<Key, int>& counts, std
 }
 
 struct Errors {
-  std::map<std::pair<char32_t, char32_t>, int> confusions;  ///< By the label's and the one read.
+  /// Counts for each pair of a label's character and the one that was read instead.
+  std::map<std::pair<char32_t, char32_t>, int> confusions;
   std::map<char32_t, int> missed;
   std::map<char32_t, int> occurrences;
   std::map<const model::ScoredLine*, int> by_line;

@@ -9,7 +9,7 @@ namespace crnn::app {
 struct ReportContent {
   std::string model_name;
   const model::Evaluation& evaluation;
-  const data::Sources& sources;  ///< That the evaluation read.
+  const data::Sources& sources;  ///< The sources of the evaluated lines.
   const model::ModelSpec& spec;
   std::filesystem::path metrics;  ///< A run's metrics.jsonl, for the curves; it need not exist.
 };

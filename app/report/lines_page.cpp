@@ -11,7 +11,7 @@ namespace crnn::app {
 namespace {
 
 constexpr std::size_t kLinesInSection = 100;
-/// Twice what the page shows, which bounds its size.
+/// Images are shrunk to twice their displayed height, which bounds the file's size.
 constexpr double kMaxRows = 96;
 
 std::string line_markup(const data::Sample& sample, const model::ModelSpec& spec) {

@@ -4,8 +4,8 @@
 
 namespace crnn::app {
 
-/// An HTML page of labelled lines, as given and as the network gets them: those with a sliver for
-/// an outline, and then an even sample of all.
+/// An HTML page that shows labelled lines before and after preprocessing. Lines with a doubtful
+/// outline come first, and then an evenly spaced sample of the others.
 std::string lines_page(const model::CheckedData& data);
 
 }  // namespace crnn::app

@@ -4,8 +4,8 @@
 
 namespace crnn::app {
 
-/// The scan with its lines outlined and numbered, a colour for each block, and in grey what was
-/// found and read as no text.
+/// The scan with its lines outlined and numbered, and coloured by block. Detected lines in which no
+/// text was read are grey.
 data::Image draw_lines(const model::ReadPage& read);
 
 }  // namespace crnn::app

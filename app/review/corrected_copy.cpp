@@ -24,8 +24,9 @@ data::Document open_page(const std::string& file) {
   return document;
 }
 
-/// The lowest index of any text, which is that of ground truth. A new text with a lower one would
-/// make the others pass for OCR output, and one with a higher would pass for that itself.
+/// The lowest text index in the pages, which marks ground truth. Corrections must use this index: a
+/// lower one would make the existing texts look like OCR output, and a higher one would make the
+/// corrections look like it.
 int truth_index_of(const std::set<std::string>& pages) {
   std::optional<int> lowest;
   for (const std::string& file : pages) {
@@ -46,7 +47,8 @@ class Copy {
     const bool is_file = line.image() == line.image_file();
     std::string name = line.image();
     if (!is_file) {
-      // The line's name after the `#` is the label file's to choose, and must not steer the path.
+      // The part after the `#` comes from the label file, so it must not be able to change the
+      // folder.
       const auto part = name.begin() + std::ssize(line.image_file());
       std::replace_if(part, name.end(), [](char c) { return c == '#' || c == '/'; }, '_');
       name += ".png";
@@ -84,7 +86,8 @@ class Copy {
   }
 
  private:
-  /// Its place below the data's folder. One from outside it goes to the top.
+  /// The file's path in the copy, which mirrors its path within the data's folder. A file from
+  /// outside that folder goes to the top level.
   fs::path place_for(const fs::path& file) const {
     const fs::path whole = fs::absolute(file).lexically_normal();
     const fs::path name = whole.lexically_relative(root_);

@@ -46,7 +46,7 @@ void CorrectionsLog::add(const std::string& image, const data::Correction& corre
   const bool ends_line = pread(descriptor_, &last, 1, status.st_size - 1) != 1 || last == '\n';
   const std::string record =
       (ends_line ? "" : "\n") + data::correction_record(file_, image, correction);
-  errno = ENOSPC;  // What a short write means.
+  errno = ENOSPC;  // A short write sets no errno, and means that the disk is full.
   if (write(descriptor_, record.data(), record.size()) == std::ssize(record) &&
       fdatasync(descriptor_) == 0) {
     return;

@@ -29,7 +29,7 @@ double Coverage::gain(const model::Assessment& assessment) const {
   constexpr double kPairWeight = 0.15;
   constexpr double kDoubtWeight = 2;
   const Text& text = assessment.text;
-  std::map<std::uint64_t, int> own;  // A character's second showing in the line adds less too.
+  std::map<std::uint64_t, int> own;  // Repeats within the line count as already seen, too.
   double sum = 0;
   double sure = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -39,7 +39,8 @@ double Coverage::gain(const model::Assessment& assessment) const {
            kDoubtWeight * (1 - assessment.confidence[i]) * std::sqrt(of_pair);
     sure += assessment.confidence[i];
   }
-  // An ornament or a blot is all doubt, and teaches nothing.
+  // The gain is scaled by the mean confidence, because an ornament or a blot is uncertain
+  // throughout but useless for training.
   return text.empty() ? 0 : sum * std::pow(sure / static_cast<double>(text.size()), 2);
 }
 

@@ -7,14 +7,15 @@
 
 namespace crnn::app {
 
-/// What the labels so far show, and so what another line would add to them.
+/// Counts the characters and character pairs in the labels so far, to estimate how useful it would
+/// be to label another line.
 class Coverage {
  public:
-  /// A `count` of -1 takes a label back.
+  /// A `count` of -1 removes a label that was added before.
   void add(TextView label, int count = 1);
 
-  /// How much a line that reads so would teach: by the model's doubt, and by its characters and
-  /// pairs of characters that few labels have. It only falls as labels are added.
+  /// How useful it would be to label the assessed line. It is high if the model is uncertain, and
+  /// if the prediction has characters or pairs that few labels have. Adding labels never raises it.
   double gain(const model::Assessment& assessment) const;
 
  private:

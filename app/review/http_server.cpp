@@ -18,7 +18,7 @@ std::string random_token() {
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", source(), source(), source(), source());
 }
 
-/// Takes as long wherever the first difference is.
+/// Compares in constant time, so that timing does not reveal the secret.
 bool starts_with_secret(std::string_view text, std::string_view secret) {
   if (text.size() < secret.size()) return false;
   int difference = 0;
@@ -31,7 +31,8 @@ struct Refusal {
   const char* cause = "";
 };
 
-/// It sees the headers alone. The port may be any, since `ssh -L` changes it.
+/// Decides from the path and headers whether to refuse a request. Any port is accepted in Host,
+/// since `ssh -L` changes it.
 Refusal refusal_of(const httplib::Request& request, std::string_view prefix) {
   const std::string host = request.get_header_value("Host");
   const std::string name = host.substr(0, host.rfind(':'));
@@ -44,7 +45,7 @@ Refusal refusal_of(const httplib::Request& request, std::string_view prefix) {
   if (!starts_with_secret(request.path, prefix)) {
     return {403, "open the whole address that crnn review printed; it is new at each start"};
   }
-  // Either would hide how large the body is.
+  // Either header would hide the body's real size from the size limit.
   if (request.has_header("Transfer-Encoding") || request.has_header("Content-Encoding")) {
     return {411, "a request must be sent as it is, with its length"};
   }
@@ -63,8 +64,8 @@ HttpServer::HttpServer(int port)
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
   });
   server_->set_tcp_nodelay(true);
-  // One request for each connection: a refused one's unread body cannot pass for the next, and an
-  // idle tab holds no thread.
+  // Each connection serves one request. The unread body of a refused request then cannot be parsed
+  // as the next request, and an idle tab holds no thread.
   server_->set_keep_alive_max_count(1);
   server_->set_keep_alive_timeout(1);
   server_->set_payload_max_length(kMaxBodyBytes);
@@ -110,7 +111,7 @@ void HttpServer::start(Handler handler) {
   constexpr const char* kAnyPath = ".{0,200}";
   server_->Get(kAnyPath, answer).Post(kAnyPath, answer);
   listener_ = std::jthread([this] { server_->listen_after_bind(); });
-  // Until then `stop` would do nothing.
+  // `stop` has no effect until the server is running.
   while (!server_->is_running()) std::this_thread::yield();
 }
 

@@ -38,7 +38,7 @@ class HttpServer {
   /// Waits for the requests that have begun.
   ~HttpServer();
 
-  /// With the token.
+  /// The server's URL, including the token.
   std::string address() const;
   /// Calls `handler` from now on, on several threads.
   void start(Handler handler);

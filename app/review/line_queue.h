@@ -7,7 +7,7 @@
 
 namespace crnn::app {
 
-/// Lines by their worth, which may fall while they wait.
+/// A priority queue of lines. A line's priority, its worth, may fall while it is in the queue.
 class LineQueue {
  public:
   /// A line's worth now. Nothing if it no longer belongs in the queue.
@@ -15,11 +15,12 @@ class LineQueue {
 
   explicit LineQueue(Worth worth) : worth_(std::move(worth)) {}
 
-  /// Also for a line that is in the queue, if its worth may have risen.
+  /// Adds a line. Call it again for a queued line whose worth may have risen.
   void add(std::size_t line);
 
-  /// The line of most worth, which stays in the queue. Only lines that come to the top are weighed
-  /// again (Minoux's lazy greedy rule), and only so many that the answer is always quick.
+  /// The line with the highest worth, which stays in the queue. Only lines that reach the top are
+  /// re-evaluated (Minoux's lazy greedy rule), and their number is capped so that the call is
+  /// always quick.
   std::optional<std::size_t> best();
 
  private:

@@ -16,7 +16,8 @@ UScriptCode script_of(char32_t c) {
   return uscript_getScript(static_cast<UChar32>(c), &status);
 }
 
-/// Russian, Greek, Hebrew and Arabic.
+/// Whether `c` is a basic Russian, Greek, Hebrew or Arabic letter, which a keyboard for that script
+/// has.
 bool is_plain_letter(char32_t c) {
   return (c >= U'А' && c <= U'я') || (c >= U'Α' && c <= U'Ω') || (c >= U'α' && c <= U'ω') ||
          (c >= U'\u05D0' && c <= U'\u05EA') || (c >= U'\u0621' && c <= U'\u064A');

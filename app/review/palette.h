@@ -6,8 +6,9 @@
 
 namespace crnn::app {
 
-/// The characters outside ASCII of a charset and of the data, which has them `counts` times. Those
-/// of the data's main script come first, but the plain letters of its keyboard after its rare ones.
+/// The non-ASCII characters of the charset and of the data, for the on-screen palette. `counts`
+/// says how often each occurs in the data. The data's main script comes first, and within it the
+/// letters that a standard keyboard has come last.
 Text palette_of(TextView charset, const std::unordered_map<char32_t, std::size_t>& counts);
 
 }  // namespace crnn::app

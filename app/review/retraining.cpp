@@ -26,7 +26,7 @@ Retraining::Result result_of(const fs::path& run) {
     nlohmann::json row = nlohmann::json::parse(data::take_line(rest));
     if (row.contains("cer")) validations.push_back(std::move(row));
   }
-  // The best of several scores on so few lines would flatter, so the last model is taken.
+  // The best of several scores on so few lines would be optimistic, so the last model is used.
   return {validations.at(0).at("cer"), validations.back().at("cer"),
           validations.back().at("samples"), run / "last.safetensors"};
 }
@@ -80,7 +80,7 @@ Retraining::Result Retraining::finish(const fs::path& run) {
                                  : "training failed: " + log.substr(error + kMark.size()));
   }
   Result result = result_of(run);
-  // Whatever its score, which on a handful of lines is mostly chance.
+  // The new model is used whatever its score, which on a handful of lines is mostly noise.
   review_.set_reader(options_.open(result.model));
   options_.log.info("{}: CER {:.2f}% on {} held-out lines, against {:.2f}% before", result.model,
                     100 * result.cer, result.held_out, 100 * result.cer_before);

@@ -13,10 +13,10 @@
 
 namespace crnn::app {
 
-/// Runs `crnn train` in the background, and gives the review its model.
+/// Runs `crnn train` in the background, and switches the review to the resulting model.
 ///
-/// Every round starts from the first model. One that went on from the last round's might have
-/// learnt the lines that are now held out.
+/// Every round starts from the original model. The previous round's model may have been trained on
+/// lines that are now held out.
 class Retraining {
  public:
   struct Options {
@@ -35,7 +35,7 @@ class Retraining {
 
   struct Status {
     bool running = false;
-    int rounds = 0;  ///< That have ended, well or not.
+    int rounds = 0;  ///< The rounds that have ended, including failed ones.
     std::optional<Result> result = {};
     std::string error = {};
   };

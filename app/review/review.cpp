@@ -18,8 +18,9 @@ std::size_t index_of(LineKind kind) {
   return static_cast<std::size_t>(kind);
 }
 
-/// Shuffled, so that the first lines read are a fair sample. Lines of a page stay in runs, since
-/// each run costs the page's decoding.
+/// The order in which the model reads the lines. It is shuffled, so that the first lines are a fair
+/// sample. Lines that are cut from pages stay in consecutive runs, because each run has to decode
+/// its page.
 std::vector<std::size_t> reading_order(const std::deque<data::Sample>& samples) {
   const std::size_t run = std::ranges::any_of(samples, &data::Sample::region) ? kLinesAtOnce : 1;
   const std::size_t runs = (samples.size() + run - 1) / run;
@@ -76,7 +77,7 @@ bool Review::is_open(std::size_t number) const {
   return states_[number].decision.action == Action::clear;
 }
 
-/// What training would take for it. Empty if nothing.
+/// The label that training would now use for this line, or an empty text if there is none.
 TextView Review::label_now(std::size_t number) const {
   return is_open(number) ? data::trim(samples_[number].label) : states_[number].decision.text;
 }
@@ -132,8 +133,8 @@ Review::Line Review::line(std::size_t number) {
 }
 
 std::optional<std::size_t> Review::next(LineKind kind) {
-  // The very first line is chosen among as many as can be read in this time. Listing a large set
-  // has already kept the user waiting.
+  // The first line to show is chosen among those that can be read in this time. The time is shorter
+  // for a large set, whose listing has already kept the user waiting.
   const std::chrono::milliseconds first_wait(samples_.size() > 20'000 ? 200 : 700);
   std::unique_lock lock(mutex_);
   wanted_ = kind;
@@ -194,7 +195,7 @@ void Review::set_paused(bool paused) {
   changed_.notify_all();
 }
 
-/// The queues start anew, since the worths that two models give do not compare.
+/// The queues are emptied, because priorities from different models are not comparable.
 void Review::queue_for_reading() {
   unread_ = {};
   queues_.fill(LineQueue(std::bind_front(&Review::worth, this)));
@@ -212,7 +213,7 @@ std::vector<std::size_t> Review::take_unread(LineKind kind) {
   return taken;
 }
 
-/// The lines are of one kind. The lock is let go while the network runs.
+/// Assesses lines, which must all be of one kind. The lock is released while the network runs.
 void Review::read(const std::vector<std::size_t>& numbers, std::unique_lock<std::mutex>& lock) {
   const std::size_t kind = index_of(kind_of(numbers.front()));
   const auto [reader, reader_number] = std::pair(reader_, reader_number_);
@@ -241,7 +242,8 @@ void Review::read(const std::vector<std::size_t>& numbers, std::unique_lock<std:
 }
 
 void Review::read_ahead(const std::stop_token& stop) {
-  // On Linux this holds for one thread, and for those that it starts. The page comes first.
+  // Lowers the priority, so that the web page's requests come first. On Linux this affects only the
+  // calling thread and the threads that it starts.
   constexpr int kNiceness = 10;
   setpriority(PRIO_PROCESS, 0, kNiceness);
   std::unique_lock lock(mutex_);

@@ -12,15 +12,16 @@
 
 namespace crnn::app {
 
-/// Lines with no label and lines with one are ordered differently, and so wait apart.
+/// Unlabelled and labelled lines are ranked by different measures, so each kind has its own queue.
 enum class LineKind { unlabelled, labelled };
 
-/// The lines under review, what was decided of each, and which comes next. A thread of its own
-/// reads them in the background. Any thread may call any function.
+/// The lines under review, the decision on each, and which to show next. A background thread runs
+/// the model on them. A line is open until it is accepted or rejected. All functions are
+/// thread-safe.
 class Review {
  public:
   struct Line {
-    data::Correction decision;                    ///< Its `time` tells one decision from the next.
+    data::Correction decision;                    ///< Its `time` serves as a version number.
     std::optional<model::Assessment> assessment;  ///< Unset until it has been read.
   };
 
@@ -40,21 +41,21 @@ class Review {
          CorrectionsLog& corrections, std::shared_ptr<const model::Reader> reader, int threads,
          Log log);
 
-  /// These never change.
+  /// The samples never change, so this needs no lock.
   const std::deque<data::Sample>& samples() const { return samples_; }
   std::shared_ptr<const model::Reader> reader() const;
   Tally tally() const;
-  /// Those of the labels, the accepted texts, and the readings so far, with their counts.
+  /// How often each character occurs in the labels, the accepted texts and the predictions so far.
   std::unordered_map<char32_t, std::size_t> characters() const;
 
-  /// With the present model's assessment.
+  /// Returns a line, and first assesses it with the current model if that has not been done.
   Line line(std::size_t number);
   /// The most useful open line of those that have been read. Skipped ones come last.
   std::optional<std::size_t> next(LineKind kind);
   void skip(std::size_t number);
 
-  /// Returns once the decision is on the disk. False, with nothing changed, if the line has been
-  /// decided otherwise since the one of time `seen`.
+  /// Returns once the decision is on the disk. `seen` is the `time` of the decision that the caller
+  /// last saw. If a different one was made since, this changes nothing and returns false.
   bool decide(std::size_t number, data::Correction::Action action, const Text& text,
               std::int64_t seen);
 
@@ -65,8 +66,8 @@ class Review {
 
  private:
   struct State : Line {
-    int reader = 0;            ///< The number of the one that gave the assessment.
-    std::int64_t skipped = 0;  ///< The number of the last skip, if any.
+    int reader = 0;            ///< The `reader_number_` of the model that assessed it.
+    std::int64_t skipped = 0;  ///< The value of `skips_` when it was last skipped, or 0.
   };
 
   LineKind kind_of(std::size_t number) const;
@@ -97,7 +98,8 @@ class Review {
   std::int64_t skips_ = 0;
   bool paused_ = false;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
-  std::jthread background_;  // Last, so that it is joined before the rest goes.
+  // Declared last, so that it is joined before the other members are destroyed.
+  std::jthread background_;
 };
 
 }  // namespace crnn::app

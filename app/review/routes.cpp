@@ -102,12 +102,12 @@ HttpResponse image_of(const data::Sample& sample) {
   return {200, "image/png", data::encode_png(image)};
 }
 
-/// A line break of any kind, or a control character but the tab.
-bool breaks_or_steers(char32_t c) {
+/// Whether `c` is a line break of any kind, or a control character other than the tab.
+bool is_break_or_control(char32_t c) {
   return (c < U' ' && c != U'\t') || (c >= 0x7F && c < 0xA0) || c == U'\u2028' || c == U'\u2029';
 }
 
-/// Throws InputError unless it can be a label.
+/// Returns the trimmed text. Throws InputError if it is not a valid label.
 Text checked_label(const std::string& typed) {
   constexpr std::size_t kMaxLength = 10'000;
   const Text whole = data::from_utf8(typed);
@@ -116,7 +116,7 @@ Text checked_label(const std::string& typed) {
   if (text.size() > kMaxLength) {
     throw InputError(fmt::format("the text is over the limit of {} characters", kMaxLength));
   }
-  const auto control = std::ranges::find_if(text, breaks_or_steers);
+  const auto control = std::ranges::find_if(text, is_break_or_control);
   if (control == text.end()) return text;
   throw InputError(fmt::format("a label is one line of text, and this has {} at position {}",
                                data::quoted(*control), control - text.begin() + 1));

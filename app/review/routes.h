@@ -5,12 +5,12 @@
 
 namespace crnn::app {
 
-/// What the page asks for, and the answers. docs/review.md lists them.
+/// Answers the web page's HTTP requests. docs/review.md lists them.
 struct Routes {
   Review& review;
   Retraining& retraining;
   std::string data;         ///< As the user named it.
-  std::string corrections;  ///< The file.
+  std::string corrections;  ///< The path of the corrections file.
 
   HttpResponse operator()(const HttpRequest& request) const;
 };

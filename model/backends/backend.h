@@ -17,10 +17,10 @@ constexpr auto enum_names(Precision) {
 
 /// A model that is ready to run.
 struct Backend {
-  /// Gives each image the logits that it would get alone: [frames, classes], or for a network that
-  /// gives a map, [rows, columns, classes].
+  /// Returns each image's logits, which do not depend on the rest of the batch. Their shape is
+  /// [frames, classes], or [rows, columns, classes] if the network's output is a map.
   std::function<std::vector<Array>(const data::ImageBatch&)> run;
-  /// If not 0, `run` is fastest with a batch of so many lines on each thread.
+  /// If not 0, `run` is fastest when each thread calls it with its own batch of this many lines.
   int lines_per_thread = 0;
 };
 

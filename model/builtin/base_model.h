@@ -4,10 +4,10 @@
 
 namespace crnn::model {
 
-/// What users call the built-in model. docs/base.md is its card.
+/// The name that users give for the built-in model. docs/base.md is its model card.
 inline constexpr std::string_view kBaseModelName = "base";
 
-/// Its file. It is compiled in, so that no installation can lose it.
+/// The built-in model's file. It is compiled in, so it cannot be missing from an installation.
 std::string_view base_model_bytes();
 
 }  // namespace crnn::model

@@ -15,7 +15,7 @@ int available_threads() {
 }
 
 int usable_threads(std::optional<int> asked, const Log& log) {
-  // Threads that wait for each other by spinning come to a halt when few of them can run at once.
+  // Threads that spin while they wait make almost no progress if they far outnumber the cores.
   const int most = std::max(8, 2 * available_threads());
   if (asked > most) {
     log.warn("{} threads are far more than the {} processors here, so {} are used", *asked,
@@ -32,7 +32,7 @@ int choose_threads(const ComputeOptions& options, const Ranks& ranks, int usual,
 }
 
 Compute start_cpu(const ComputeOptions& options, std::shared_ptr<Ranks> ranks, const Log& log) {
-  // LibTorch obeys this too, and schedulers set it.
+  // Cluster schedulers set this variable, and LibTorch obeys it too.
   const char* stated = std::getenv("OMP_NUM_THREADS");
   const long limit = stated == nullptr ? 0 : std::strtol(stated, nullptr, 10);
   const int usual = static_cast<int>(limit > 0 ? std::min<long>(limit, available_threads())

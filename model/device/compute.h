@@ -24,27 +24,29 @@ struct Compute {
   std::shared_ptr<Ranks> ranks = std::make_shared<Ranks>();
   bool fp32_lstms = false;  ///< Set if the card's LSTM failed its self-test in `precision`.
 
-  /// Runs a model in LibTorch. Null unless `start_libtorch` made this.
+  /// Creates a LibTorch backend for a model. It is null unless this Compute came from
+  /// `start_libtorch`.
   Backend (*libtorch_backend)(const Model&, const Compute&, Precision) = nullptr;
 
   bool on_gpu() const { return device != "cpu"; }
 };
 
-/// The processors that this process may use.
+/// The number of processors that this process may use.
 int available_threads();
 
-/// Those that were `asked` for, or else the available ones. Far too many are cut down, with a
-/// warning.
+/// The number of threads that was `asked` for, or else the number of processors. A number far above
+/// the processors' is reduced, with a warning.
 int usable_threads(std::optional<int> asked, const Log& log);
 
-/// The threads that were asked for, or else up to `usual` of this rank's part of the machine.
+/// The number of threads in `options` if it is set. Otherwise it is at most `usual`, and at most
+/// the machine's processors divided among its ranks.
 int choose_threads(const ComputeOptions& options, const Ranks& ranks, int usual, const Log& log);
 
-/// The CPU with our own kernels alone, which read in fp32 or int8.
+/// Sets up the CPU for inference in fp32 or int8 with our own kernels, without LibTorch.
 Compute start_cpu(const ComputeOptions& options, std::shared_ptr<Ranks> ranks, const Log& log);
 
-/// Every batch frees and allocates the same large buffers. Handing them back to the kernel each
-/// time costs a third of the speed in page faults.
+/// Tells malloc to keep freed memory. Every batch frees and allocates the same large buffers, and
+/// returning them to the operating system each time costs a third of the speed in page faults.
 void keep_freed_memory();
 
 }  // namespace crnn::model

@@ -8,7 +8,7 @@ namespace crnn::model {
 
 inline constexpr const char* kNoCard = "this machine shows no NVIDIA card";
 
-/// Asks the kernel, which knows of a card even if no driver does.
+/// Asks Linux, which lists a card on the PCI bus even if no driver is installed.
 inline bool has_nvidia_hardware() {
   std::error_code error;
   if (std::filesystem::exists("/dev/nvidiactl", error)) return true;

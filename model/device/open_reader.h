@@ -9,7 +9,7 @@ namespace crnn::model {
 /// only when asked for, because their rounding would let a line's text depend on its batch.
 struct ReadPrecision {
   std::optional<Precision> type = {};
-  std::optional<bool> int8 = {};  ///< Only a CPU in fp32 obeys it.
+  std::optional<bool> int8 = {};  ///< Ignored on a GPU, and if `type` is bf16 or fp16.
 };
 
 /// A reader on `compute`'s device and threads.

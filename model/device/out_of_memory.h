@@ -6,7 +6,8 @@
 
 namespace crnn::model {
 
-/// Runs `work`. If the machine's or the card's memory runs out, throws with `remedy()` instead.
+/// Runs `work`. If host or GPU memory runs out, throws an error whose message ends with the advice
+/// that `remedy()` returns.
 auto explaining_out_of_memory(auto work, auto remedy) {
   try {
     return work();

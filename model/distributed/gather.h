@@ -9,7 +9,8 @@
 
 namespace crnn::model {
 
-/// Every rank's `value`, on every rank. It travels as CBOR, which keeps any string's bytes.
+/// An all-gather: returns every rank's `value`, on every rank. Values are sent as CBOR, which
+/// preserves strings that are not valid UTF-8.
 template <typename Value>
 std::vector<Value> gather(Ranks& ranks, const Value& value) {
   if (ranks.size() == 1) return {value};
@@ -22,7 +23,8 @@ std::vector<Value> gather(Ranks& ranks, const Value& value) {
   return values;
 }
 
-/// A failure that every rank throws at the same point, so they can still work together after it.
+/// An exception that every rank throws at the same point, so the ranks can still communicate after
+/// catching it.
 class CollectiveFailure : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

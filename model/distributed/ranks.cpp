@@ -11,7 +11,8 @@
 namespace crnn::model {
 namespace {
 
-/// How many processes the launcher says that it started: MPICH's, Open MPI's or Slurm's.
+/// The number of processes that the launcher started, from the environment variable of MPICH, Open
+/// MPI or Slurm.
 long launched_processes() {
   for (const char* name : {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}) {
     if (const char* value = std::getenv(name)) return std::strtol(value, nullptr, 10);
@@ -19,8 +20,8 @@ long launched_processes() {
   return 1;
 }
 
-/// MPI's network libraries take time to load and install signal handlers, so they are in a module
-/// that a process alone never opens.
+/// MPI's network libraries are slow to load and install signal handlers, so they are in a module
+/// that a single process never loads.
 Ranks* open_mpi_module() {
   void* start = data::find_in_module(
       {"mpi", "several processes were started, but MPI support",

@@ -7,28 +7,30 @@
 
 namespace crnn::model {
 
-/// The processes that share a job. This class is one process alone; MPI's overrides it.
-/// Every rank must make the same calls to `gather_bytes` and the sums, in the same order.
+/// The processes of a distributed job. This base class implements a job of one process, and
+/// MpiRanks overrides it. Every rank must make the same calls to `gather_bytes`, `sum` and
+/// `sum_on_card`, in the same order.
 class Ranks {
  public:
   virtual ~Ranks() = default;
 
   int rank() const { return rank_; }
   int size() const { return size_; }
-  /// Among the ranks of this machine.
+  /// The rank and the number of ranks, counting only the processes on this machine.
   int local_rank() const { return local_rank_; }
   int local_size() const { return local_size_; }
-  /// The leader alone writes files and logs.
+  /// Rank 0 is the leader. It alone writes files and logs.
   bool leads() const { return rank_ == 0; }
 
-  /// Every rank's `bytes`, on every rank. No rank returns before all have called it. gather.h sends
-  /// any value through this.
+  /// An all-gather: returns every rank's `bytes`, on every rank. No rank returns before all have
+  /// called it. gather.h builds on this for values of any type.
   virtual std::vector<std::string> gather_bytes(const std::string& bytes) { return {bytes}; }
 
   /// Replaces each value by its sum over the ranks.
   virtual void sum(std::span<float> /*values*/) {}
 
-  /// The same in the current card's memory, queued on a CUDA stream. False in a build without NCCL.
+  /// Like `sum`, for values in the current card's memory. The work is queued on the CUDA `stream`.
+  /// In a build without NCCL it does nothing and returns false.
   virtual bool sum_on_card(std::span<float> /*values*/, void* /*stream*/) { return false; }
 
  protected:

@@ -11,8 +11,8 @@ namespace crnn::model {
 struct BuiltinModel {
   std::string_view name;        ///< Such as `cyrillic_g2`.
   std::string_view filename;    ///< In EasyOCR's model folder. Not always `name` + `.pth`.
-  std::string_view md5;         ///< Of that file.
-  std::string_view url;         ///< Of a zip archive that holds the file.
+  std::string_view md5;         ///< The checksum of that file.
+  std::string_view url;         ///< The address of a zip archive that holds the file.
   std::string_view characters;  ///< UTF-8, in class order and verbatim, duplicates included.
 };
 

@@ -79,7 +79,8 @@ CheckpointFacts from_name(const std::string& named, const Host& host) {
   return from_options(parse_easyocr_options(text, named, host).back(), named, host);
 }
 
-/// People keep the base in the fine-tune's folder, where opt.txt describes the fine-tune.
+/// People keep the base model in a fine-tune's folder, where opt.txt describes the fine-tuned model
+/// and not the base.
 bool starts_from(const EasyOcrOptions& run, const fs::path& checkpoint) {
   if (!run.contains("saved_model")) return false;
   const std::string& base = run.at("saved_model").value;

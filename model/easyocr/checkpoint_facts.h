@@ -10,7 +10,7 @@ namespace crnn::model {
 
 inline constexpr int kEasyOcrHeight = 64;
 
-/// What a `.pth` does not say about itself.
+/// The settings that a model needs and a `.pth` file does not store.
 struct CheckpointFacts {
   Text characters = {};  ///< Empty if unknown.
   bool height_known = false;
@@ -19,9 +19,10 @@ struct CheckpointFacts {
   std::string origin = {};  ///< Where this was found, for the log.
 };
 
-/// Asks, in this order: `named`, which the user gave; the checksums of the built-in models; a model
-/// YAML of the same name; an `opt.txt` in the same folder. A named charset that does not fit
-/// `classes` is an InputError, and a found one is passed over with a note.
+/// Looks for the settings in this order: the file or built-in model that the user `named`; the
+/// checksums of the built-in models; a model YAML of the same name; an `opt.txt` in the same
+/// folder. A charset that does not fit `classes` is an InputError if the user named it, and is
+/// otherwise skipped with a message.
 CheckpointFacts find_checkpoint_facts(const std::filesystem::path& checkpoint,
                                       std::string_view bytes, const std::string& named, int classes,
                                       const Host& host);

@@ -33,20 +33,23 @@ def reading_order(text):
 print([reading_order(text) for text in reader.recognize("line.png", detail=0)])
 )";
 
-/// Reader shrinks without averaging, which loses thin strokes, so the network takes over the last
-/// halving. From 64 up, lines are seldom shrunk much, and 64 suits the built-in models.
+/// `easyocr.Reader` downscales without averaging, which loses thin strokes. So it is asked for
+/// twice the height, and the exported network halves that. At a height of 64 or more, as in the
+/// built-in models, lines are seldom shrunk much and this is not needed.
 bool shrinks_in_network(const data::Preprocessing& preprocessing) {
   return !preprocessing.normalize && preprocessing.filter == data::ResizeFilter::area &&
          preprocessing.padding != data::Padding::stretch && preprocessing.height < kBuiltinHeight;
 }
 
-/// What Reader scales a crop to. Normalising may enlarge the text, so it needs pixels to spare.
+/// The height that `easyocr.Reader` scales a crop to. Line normalisation may enlarge the text, so
+/// it needs extra resolution.
 int reader_height(const data::Preprocessing& preprocessing) {
   const bool twice = preprocessing.normalize || shrinks_in_network(preprocessing);
   return twice ? 2 * preprocessing.height : preprocessing.height;
 }
 
-/// What YAML forbids or folds, what would be invisible, and what reorders the text around it.
+/// Whether a character must be escaped: YAML forbids or folds it, it is invisible, or it reorders
+/// the text around it.
 bool needs_escape(char32_t c) {
   const auto within = [c](char32_t first, char32_t last) { return c >= first && c <= last; };
   return c < 0x20 || within(0x7f, 0xa0) || within(0x2000, 0x200f) || within(0x2028, 0x202f) ||

@@ -15,11 +15,12 @@ struct EasyOcrExport {
   std::string usage;       ///< Python code that uses them, with any caveats as comments.
 };
 
-/// For files that will lie in `folder`. Throws InputError if `Reader` could not use `name`.
+/// Builds the files' contents. `folder` is where they will be written. Throws InputError if
+/// `easyocr.Reader` could not use `name`.
 EasyOcrExport export_easyocr(const Model& model, const std::filesystem::path& folder,
                              const std::string& name);
 
-/// Whether a file that starts so is the module or the YAML of such an export.
+/// Whether `head` is the start of a `.py` or `.yaml` file that `export_easyocr` made.
 bool is_exported_text(std::string_view head);
 
 }  // namespace crnn::model

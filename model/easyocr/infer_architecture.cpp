@@ -42,7 +42,8 @@ bool has_prefix(const Weights& weights, std::string_view prefix) {
                              [&](const auto& entry) { return entry.first.starts_with(prefix); });
 }
 
-/// Of EasyOCR's families, the one that shares most of its tensors' names, which no size changes.
+/// The EasyOCR family that has the most tensor names in common with `weights`. The names do not
+/// depend on the network's size.
 FamilyId likeliest_family(const Weights& weights) {
   const auto shared_names = [&](const Family& family) -> std::ptrdiff_t {
     if (family.easyocr_name.empty()) return -1;

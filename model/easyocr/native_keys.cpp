@@ -61,12 +61,12 @@ std::string native_keys(const ModelSpec& spec) {
 
 void apply_native_keys(const EasyOcrOptions& options, CheckpointFacts& facts) {
   data::Preprocessing& image = facts.preprocessing;
-  // The first exports that normalised said so only to their network.
+  // The earliest exports recorded line normalisation only among their network's parameters.
   if (const auto option = options.find("network_params.normalize_to_height");
       option != options.end()) {
     image = {.height = parse<int>(*option), .normalize = true};
   }
-  image.normalization_version = 1;  // Files from before the second do not name it.
+  image.normalization_version = 1;  // A file that does not state the version has version 1.
   for_each_key(image, facts.text, [&]<typename Value>(const char* key, Value& value) {
     const auto option = options.find(native_name(key));
     if (option == options.end()) return;

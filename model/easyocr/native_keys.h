@@ -12,7 +12,7 @@ namespace crnn::model {
 /// EasyOCR ignores them.
 std::string native_keys(const ModelSpec& spec);
 
-/// Applies those of them that an exported YAML or an `opt.txt` of ours has. Throws InputError.
+/// Sets `facts` from such keys in a YAML or `opt.txt` that crnn wrote. Throws InputError.
 void apply_native_keys(const EasyOcrOptions& options, CheckpointFacts& facts);
 
 }  // namespace crnn::model

@@ -25,7 +25,7 @@ def centers(count: int) -> Tensor:
 
 
 def sampled(image: Tensor, x: Tensor, y: Tensor, beyond: str = "zeros") -> Tensor:
-    """At points given in shares of the width and height."""
+    """At points given in fractions of the width and height."""
     grid = torch.stack([x + 0 * y, y + 0 * x], -1)[None] * 2 - 1  # Broadcast to one shape.
     return functional.grid_sample(image[None, None], grid, "bilinear", beyond, False)[0, 0]
 
@@ -84,11 +84,11 @@ def find_course(profiles: Tensor) -> Tensor:
     along = centers(cells) - 0.5
     tilt = min(0.9 * ROWS, 0.09 * cells * CELL) * along
     bow = min(0.5 * ROWS, 0.04 * cells * CELL) * (4 * along**2 - 1 / 3)
-    smooth, shares, shifts = smoothed(profiles.T, 1).T, torch.linspace(-1, 1, 21), 0 * along
+    smooth, fractions, shifts = smoothed(profiles.T, 1).T, torch.linspace(-1, 1, 21), 0 * along
     for limit in (tilt, bow):
-        sums = torch.stack([shifted(smooth, shifts + share * limit).sum(1) for share in shares])
-        scores = ((sums**2).sum(1) + 1e-3) * (1 - 0.03 * shares**2)
-        shifts = shifts + shares[scores.argmax()] * limit
+        sums = torch.stack([shifted(smooth, shifts + f * limit).sum(1) for f in fractions])
+        scores = ((sums**2).sum(1) + 1e-3) * (1 - 0.03 * fractions**2)
+        shifts = shifts + fractions[scores.argmax()] * limit
     return shifts
 
 
@@ -110,7 +110,7 @@ def find_body(profile: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def find_center(ink: Tensor) -> tuple[Tensor, Tensor]:
-    """The centre line, [1, cells], and the spread around it, in shares of the height."""
+    """The centre line, [1, cells], and the spread around it, in fractions of the height."""
     solid = functional.pad(((ink - 0.25) / 0.35).clamp(0, 1), (1, 0))
     profiles = in_cells(solid.diff().abs()).sum(2)
     shifts = find_course(profiles)

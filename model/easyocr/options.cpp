@@ -80,7 +80,7 @@ EasyOcrOptions parse_as_yaml(const std::string& text, const std::string& source,
   return options;
 }
 
-/// In a dump nothing is quoted, so a charset's `#` and trailing space are characters of it.
+/// An `opt.txt` dump quotes nothing, so a `#` or a trailing space is part of the charset.
 EasyOcrOption dump_option(const std::string& key, std::string_view value,
                           const std::string& place) {
   if (value.starts_with(' ')) value.remove_prefix(1);
@@ -124,7 +124,8 @@ bool is_easyocr_config(const std::string& text) {
 std::vector<EasyOcrOptions> parse_easyocr_options(const std::string& text,
                                                   const std::string& source, const Host& host) {
   data::check_config_size(text, source);
-  // People paste a dump into a .yaml file, so the name settles little. A dump never quotes.
+  // People paste an `opt.txt` dump into a .yaml file, so the extension does not tell the format. A
+  // quoted value does, because a dump never quotes.
   const bool quotes = std::ranges::any_of(
       data::names("number", "lang_char", "character"),
       [&](auto key) { return raw_value(text, key).value_or("").find_first_of("'\"") == 0; });
@@ -160,7 +161,7 @@ Text configured_charset(const EasyOcrOptions& options, const Host& host) {
     std::erase(text, U' ');
     return text;
   };
-  // One that pads them adds spaces to all four, which num_class gives away.
+  // An editor that pads lines adds spaces to all four keys. num_class reveals the true length.
   const auto fits = [&](const Text& text) {
     return data::to_utf8(text_of("num_class")) == std::to_string(text.size() + 1);
   };

@@ -10,27 +10,28 @@
 namespace crnn::model {
 
 struct EasyOcrOption {
-  std::string value;               ///< For a list, its items end to end.
+  std::string value;               ///< For a list, its items concatenated.
   std::vector<std::string> items;  ///< A list's items, or the value's hyphen-separated parts.
   std::string place;               ///< `file:line`
 };
 
-/// Starts a native key in an `opt.txt` or a model YAML of ours, for what EasyOCR's keys cannot say.
-/// Its value is YAML.
+/// The prefix of crnn's own keys in an `opt.txt` or a model YAML. They hold the settings that
+/// EasyOCR has no key for, and their values are YAML.
 inline constexpr std::string_view kNativePrefix = "crnn.";
 
 /// The keys of an EasyOCR or DTRB config as written, with no meaning given to them yet.
 using EasyOcrOptions = std::map<std::string, EasyOcrOption>;
 
-/// Whether a config's text is in one of those dialects.
+/// Whether `text` is an EasyOCR or DTRB config.
 bool is_easyocr_config(const std::string& text);
 
-/// One set of options for a YAML file; for an `opt.txt`, one for each run, of which the last
-/// counts.
+/// A YAML file gives one set of options. An `opt.txt` gives one for each run that appended to it,
+/// and the last one applies.
 std::vector<EasyOcrOptions> parse_easyocr_options(const std::string& text,
                                                   const std::string& source, const Host& host);
 
-/// The charset that the trainer would build. Empty if it would take it from the labels.
+/// The charset that EasyOCR's trainer would build from these options. Empty if the trainer would
+/// take it from the labels.
 Text configured_charset(const EasyOcrOptions& options, const Host& host);
 
 }  // namespace crnn::model

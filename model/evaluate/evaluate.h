@@ -24,15 +24,17 @@ struct Evaluation {
   bool read_nothing() const;
 };
 
-/// Reads this rank's shard of the finite `sources`. Each line is in one shard.
+/// Reads this rank's shard of the lines of `sources`, which must be finite. Each line belongs to
+/// exactly one rank's shard.
 std::vector<ScoredLine> read_shard(const Reader& reader, const data::Sources& sources,
                                    const Compute& compute);
 
-/// Gives `shard` back with the label and the reading of the line that each entry names.
+/// Reads the line that each entry of `shard` points to, and fills in the entry's label, prediction
+/// and confidence.
 std::vector<ScoredLine> read_lines(const Reader& reader, const data::Sources& sources,
                                    std::vector<ScoredLine> shard, int threads);
 
-/// Scores the lines of every rank, and gives each the same result.
+/// Gathers the shards of all ranks and scores them. Every rank gets the same result.
 Evaluation merge_shards(const std::vector<ScoredLine>& shard, Ranks& ranks);
 
 /// `CER 1.23%, WER 4.56%, 78.9% of 100 lines exact`

@@ -37,7 +37,7 @@ double mean_gap(std::vector<Forecast> forecasts) {
 // Newton's method, with a unit Gaussian prior around the identity.
 Calibration fit_calibration(std::span<const ScoredLine> lines) {
   constexpr int kMostSteps = 100;
-  constexpr double kLongestStep = 0.5;  // A whole one overshoots from a confident start.
+  constexpr double kLongestStep = 0.5;  // A full Newton step overshoots from a confident start.
   const cv::Vec3d prior(Calibration().weights.data());
   Calibration calibration;
   for (int i = 0; i < kMostSteps; ++i) {
@@ -56,7 +56,8 @@ Calibration fit_calibration(std::span<const ScoredLine> lines) {
       calibration.weights[k] -= step[k] * std::min(1.0, kLongestStep / (1 + 0.1 * i) / length);
     if (length < 1e-6) break;
   }
-  double empty_readings = 1;  // As if one more were wrong, so that no evidence means no trust.
+  // One extra wrong prediction is counted, so that the probability is 0 when there is no evidence.
+  double empty_readings = 1;
   for (const ScoredLine& line : lines) {
     if (!line.prediction.empty()) continue;
     ++empty_readings;

@@ -12,7 +12,7 @@
 namespace crnn::model {
 namespace {
 
-/// Both texts of one file, or none if it could not be read.
+/// A file's ground truth and its prediction. Empty if the file could not be read.
 using Pair = std::vector<Text>;
 
 std::string text_of(const data::Page& page) {
@@ -21,7 +21,7 @@ std::string text_of(const data::Page& page) {
   return text;
 }
 
-Text flowing(const std::string& text, const data::TextSettings& settings) {
+Text comparable_text(const std::string& text, const data::TextSettings& settings) {
   return data::single_spaced(data::canonical_label(data::from_utf8(text), settings));
 }
 
@@ -32,7 +32,8 @@ std::string truth_of(const data::Document& document, const std::string& encoding
     const auto found = data::corrections_on(page, document, corrections, log);
     std::size_t blank = 0;
     for (std::size_t i = 0; i < found.size(); ++i) {
-      // A rejected line is still on the page, and is read.
+      // A line that was rejected in a review is still on the page and gets read, so it keeps its
+      // original text.
       if (found[i] != nullptr && !found[i]->text.empty())
         page.lines[i].text = data::to_utf8(found[i]->text);
       blank += data::strip(page.lines[i].text).empty() ? 1 : 0;
@@ -65,7 +66,7 @@ PageScores score_pages(const std::string& data, const data::ListingOptions& opti
     Text truth;
     try {
       if (!document.error.empty()) throw InputError(document.error);
-      truth = flowing(truth_of(document, options.encoding, corrections, log), settings);
+      truth = comparable_text(truth_of(document, options.encoding, corrections, log), settings);
       if (truth.size() > data::kMaxPageCharacters) {
         throw InputError(fmt::format("{}: its text has over {} characters", document.path,
                                      data::kMaxPageCharacters),
@@ -91,7 +92,7 @@ PageScores score_pages(const std::string& data, const data::ListingOptions& opti
     std::string text;
     const std::string error =
         pages.read_next([&](const ReadPage& read) { text += text_of(read.page); });
-    pairs.push_back(error.empty() ? Pair{truth, flowing(text, settings)} : Pair());
+    pairs.push_back(error.empty() ? Pair{truth, comparable_text(text, settings)} : Pair());
   }
   for (const std::vector<Pair>& of_rank : gather(ranks, pairs)) {
     for (const Pair& pair : of_rank) {

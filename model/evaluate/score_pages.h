@@ -9,13 +9,13 @@
 namespace crnn::model {
 
 struct PageScores {
-  data::Scores scores;  ///< A sample is a file.
+  data::Scores scores;  ///< Each file counts as one sample.
   std::size_t without_text = 0;
   std::size_t unreadable = 0;
 };
 
-/// Scores each file's whole text against its ALTO, PAGE or plain transcription. All white space
-/// counts as one space. Throws InputError if none has a transcription.
+/// Scores each file's whole text against its ALTO, PAGE or plain transcription. Any run of white
+/// space counts as one space. Throws InputError if no file has a transcription.
 PageScores score_pages(const std::string& data, const data::ListingOptions& options,
                        const PageOptions& reading, const Reader& reader, Ranks& ranks);
 

@@ -19,7 +19,7 @@ constexpr int kDistortedCopies = 3;
 constexpr double kDistortion = 1.5;
 
 struct Views {
-  std::vector<data::ScaledImage> images;  ///< As it is, and then distorted.
+  std::vector<data::ScaledImage> images;  ///< The original, and then its distorted copies.
   std::string error = {};
 };
 
@@ -41,14 +41,15 @@ Views views_of(const data::Sample& line, const data::Preprocessing& preprocessin
   return views;
 }
 
-/// The classes of a text, less the characters that the model cannot give.
+/// Encodes a text as classes, leaving out characters that are not in the charset.
 std::vector<int> classes_of(const Text& text, const ModelSpec& spec) {
   Text displayed = data::to_display_order(text, spec.text.direction);
   std::erase_if(displayed, [&](char32_t c) { return !spec.charset.contains(c); });
   return spec.charset.encode(displayed);
 }
 
-/// The mean CTC loss of a text over a line's views, whose logits are log probabilities by now.
+/// The mean CTC loss of a text over a line's views. Their logits must already have been converted
+/// to log probabilities.
 double loss_of(const Text& text, std::span<const Reading> views, const ModelSpec& spec) {
   constexpr double kLeastProbability = 1e-60;
   const std::vector<int> classes = classes_of(text, spec);
@@ -60,8 +61,9 @@ double loss_of(const Text& text, std::span<const Reading> views, const ModelSpec
   return sum / static_cast<double>(views.size());
 }
 
-/// One rival must beat the label on all the views together. Each distortion causes errors of its
-/// own, which would otherwise add up against a right label on a poor image.
+/// Compares the label with each rival text by the mean loss over all views. Taking the best rival
+/// of each view separately would count every distortion's own errors against a correct label on a
+/// poor image.
 double suspicion_of(const Text& label, std::span<Reading> views, const ModelSpec& spec) {
   const std::size_t classes = spec.charset.classes();
   std::set<Text> rivals;
@@ -114,7 +116,7 @@ std::vector<Assessment> assess_lines(const Reader& reader,
   });
   std::vector<data::ScaledImage> images;
   for (const Views& own : views) std::ranges::copy(own.images, std::back_inserter(images));
-  // The second best text is the rival of a label that is the best.
+  // Two hypotheses are needed, because the best one may be the label itself.
   std::vector<Reading> readings = reader.read(
       images, {.blocked_classes = {}, .beam = {{.width = 4}}, .prior = {.memory = 0}, .n_best = 2});
 
@@ -138,7 +140,7 @@ std::vector<Assessment> assess_lines(const Reader& reader,
 
 std::vector<Suspect> rank_suspects(const Reader& reader, std::span<const data::Sample* const> lines,
                                    int threads, const Log& log, const data::OnProgress& progress) {
-  constexpr std::size_t kLinesAtOnce = 64;  // Their logits are all in memory.
+  constexpr std::size_t kLinesAtOnce = 64;  // The logits of this many lines are in memory at once.
 
   std::vector<Suspect> suspects;
 

@@ -11,20 +11,22 @@
 
 namespace crnn::model {
 
-/// What a model makes of a line and of its label.
+/// A model's prediction for a line, and how strongly it doubts the line's label.
 struct Assessment {
-  Text text;  ///< Its reading.
-  /// For each character of that, from 0 to 1.
+  Text text;  ///< The model's prediction.
+  /// The confidence of each character of `text`, from 0 to 1.
   std::vector<float> confidence = {};
-  /// By how many nats the likeliest other text beats the label. Below 0 the label wins.
+  /// The label's CTC loss minus that of the likeliest other text, in nats. It is negative if the
+  /// label is the likelier one.
   double suspicion = 0;
   std::string error = {};  ///< Why the image cannot be read. Nothing else is then set.
 };
 
-/// Reads the lines, and weighs the labels of those that have one. `reader` must keep logits.
+/// Reads the lines, and computes the suspicion of each one that has a label. `reader` must have
+/// `keep_logits` set.
 ///
-/// A model knows its training lines by heart, wrong labels included, but that memory is tied to
-/// their exact pixels. So a label is weighed on several distorted copies as well.
+/// A model memorises its training lines, wrong labels included, but only for their exact pixels. So
+/// the loss is averaged over the image and several distorted copies of it.
 std::vector<Assessment> assess_lines(const Reader& reader,
                                      std::span<const data::Sample* const> lines, int threads);
 
@@ -33,7 +35,8 @@ struct Suspect {
   Assessment assessment;
 };
 
-/// Every one of the labelled `lines` that can be read, the likeliest to be wrong first.
+/// Assesses the labelled `lines`, and sorts them with the most suspicious label first. Lines whose
+/// image cannot be read are left out.
 std::vector<Suspect> rank_suspects(const Reader& reader, std::span<const data::Sample* const> lines,
                                    int threads, const Log& log, const data::OnProgress& progress);
 

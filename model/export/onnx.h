@@ -8,7 +8,8 @@
 namespace crnn::model {
 
 enum class OnnxInput : std::uint8_t {
-  pixels,  ///< The bytes of one image of any size: [height, width], and [3] after that for colour.
+  /// The bytes of one image of any size: [height, width], or [height, width, 3] for colour.
+  pixels,
   /// [batch, channels, height, width] in [-1, 1], scaled to the model's height. It is not for a
   /// model that normalises its lines, which needs them at their own resolution.
   image,

@@ -33,7 +33,7 @@ class OnnxGraph {
   std::string node(const std::string& op, const std::vector<std::string>& inputs,
                    const Attributes& attributes = {});
 
-  /// Gives `value` out under `name`.
+  /// Makes `value` an output of the graph, called `name`.
   void output(const std::string& value, const std::string& name,
               const std::vector<Dimension>& shape);
 

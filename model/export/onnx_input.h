@@ -6,8 +6,9 @@
 
 namespace crnn::model {
 
-/// Adds the graph's input, and the part of the preprocessing that is left after it. Gives the name
-/// of what the network takes. Throws InputError for preprocessing that has no graph.
+/// Adds the graph's input, and the preprocessing that this kind of input still needs. Returns the
+/// name of the value that feeds the network. Throws InputError if the preprocessing cannot be
+/// expressed as a graph.
 std::string add_input(OnnxGraph& graph, OnnxInput input, const data::Preprocessing& preprocessing);
 
 }  // namespace crnn::model

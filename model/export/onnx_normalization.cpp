@@ -3,9 +3,9 @@
 #include "data/image/line/normalization_constants.h"
 #include "data/image/line/series.h"
 
-// Each function mirrors the one of its name in data/image/line/line_ink.cpp or line_band.cpp, which
-// give the reasons. Every value is [batch, channels, rows, columns], with 1 for an axis that it
-// lacks.
+// Each function mirrors the function of the same name in data/image/line/line_ink.cpp or
+// line_band.cpp, where the method is explained. Every value is [batch, channels, rows, columns],
+// with size 1 on any axis that it does not use.
 
 namespace crnn::model {
 namespace {
@@ -40,7 +40,8 @@ Value sum_cells(const Value& x, int rows = kRows) {
   return pooled(x, "AveragePool", {rows, kCellWidth}) * (rows * kCellWidth);
 }
 
-/// At points given in shares of the width and height. Beyond the edges it is 0, or as at the edge.
+/// Samples `image` at points given as fractions of its width and height. Outside the image the
+/// value is 0, or that of the nearest edge, as `beyond` says.
 Value sampled(const Value& image, const Value& x, const Value& y, const char* beyond = "zeros") {
   const Value zeros = (x + y) * 0;
   const Value grid = (x + zeros).apply("Concat", {y + zeros}, {{"axis", 1}}) * 2 - 1;
@@ -114,31 +115,31 @@ Value edge_profiles(const Value& ink) {
   return sum_cells(steps.apply("Abs"), 1);
 }
 
-/// Each column's centre, as a share of the width.
-Value column_shares(const Value& x) {
+/// Each column's centre, as a fraction of the width.
+Value column_fractions(const Value& x) {
   return x.size(kAlong).centers() / x.size(kAlong);
 }
 
 Value shifted(const Value& profiles, const Value& shifts) {
-  return sampled(profiles, column_shares(profiles), (row_centers(profiles) + shifts) / kRows);
+  return sampled(profiles, column_fractions(profiles), (row_centers(profiles) + shifts) / kRows);
 }
 
 Value sharpest(const Value& profiles, const Value& base, const Value& limit) {
-  const auto share_of = [](const Value& index) { return index * (2.0 / (kCandidates - 1)) - 1; };
+  const auto fraction_of = [](const Value& index) { return index * (2.0 / (kCandidates - 1)) - 1; };
   // All the candidates at once, stacked as kCandidates x kRows rows.
   const Value stacked_rows = row_centers(profiles, kCandidates * kRows);
   const Value index = (stacked_rows / kRows).apply("Floor");
-  const Value y = stacked_rows - index * kRows + base + share_of(index) * limit;
-  const Value sums = sampled(profiles, column_shares(profiles), y / kRows).sum({kAlong});
+  const Value y = stacked_rows - index * kRows + base + fraction_of(index) * limit;
+  const Value sums = sampled(profiles, column_fractions(profiles), y / kRows).sum({kAlong});
   const Value sharpness = sums.reshape({0, 1, kCandidates, kRows}).square().sum({kAlong});
-  const Value shares = share_of(row_centers(profiles, kCandidates) - 0.5);
-  const Value scores = (sharpness + kTinyWeight) * (1 - kLimitPenalty * shares.square());
-  return base + share_of(scores.argmax(kDown)) * limit;
+  const Value fractions = fraction_of(row_centers(profiles, kCandidates) - 0.5);
+  const Value scores = (sharpness + kTinyWeight) * (1 - kLimitPenalty * fractions.square());
+  return base + fraction_of(scores.argmax(kDown)) * limit;
 }
 
 Value find_course(const Value& profiles) {
   const Value width = profiles.size(kAlong) * kCellWidth;
-  const Value along = column_shares(profiles) - 0.5;
+  const Value along = column_fractions(profiles) - 0.5;
   const Value tilt = (kMaxSlope * width).at_most(kMaxRise * kRows) * along;
   const Value bow =
       (kMaxBowOfWidth * width).at_most(kMaxBow * kRows) * (4 * along.square() - 1.0 / 3);
@@ -161,10 +162,10 @@ Value without_neighbors(const Value& profile) {
   return profile * kept.at_most(1).square().square() + kTinyWeight;
 }
 
-Value quantile(const Value& profile, float share) {
+Value quantile(const Value& profile, float fraction) {
   const Value axis = profile.integers({kDown}).apply("Squeeze");
   const Value before = profile.apply("CumSum", {axis}, {{"exclusive", 1}});
-  return ((share * profile.sum({kDown}) - before) / profile).clamp(0, 1).sum({kDown});
+  return ((fraction * profile.sum({kDown}) - before) / profile).clamp(0, 1).sum({kDown});
 }
 
 struct Body {
@@ -218,8 +219,9 @@ LineBand find_band(const Value& ink, int version) {
       (greater(ink, kEndInk) * greater(kEndReach * spread, distance)).reduce("ReduceMax", {kDown});
   const Value half = 0.5 / ink.size(kAlong);
   // With no ink these come out as 1 and 0, and putting them in order gives the whole width.
-  const Value first = 1 - (has_ink * (1 + half - column_shares(ink))).reduce("ReduceMax", {kAlong});
-  const Value end = (has_ink * (column_shares(ink) + half)).reduce("ReduceMax", {kAlong});
+  const Value first =
+      1 - (has_ink * (1 + half - column_fractions(ink))).reduce("ReduceMax", {kAlong});
+  const Value end = (has_ink * (column_fractions(ink) + half)).reduce("ReduceMax", {kAlong});
   const Value left = first.apply("Min", {end});
   const Value right = first.apply("Max", {end});
   const Value length = (right - left) * ink.size(kAlong) / kRows;

@@ -15,7 +15,7 @@ class OnnxValue {
   OnnxValue constant(const Array& array) const { return {*graph_, graph_->floats(array)}; }
   OnnxValue constant(double number) const { return constant({{}, {static_cast<float>(number)}}); }
   OnnxValue integers(const Shape& values) const { return {*graph_, graph_->integers(values)}; }
-  /// In place of an optional input.
+  /// A placeholder for an optional input that is left out.
   OnnxValue absent() const { return {*graph_, ""}; }
 
   /// The operator `op`, with this as its first input.
@@ -28,25 +28,25 @@ class OnnxValue {
   }
   OnnxValue sum(const Shape& axes) const { return apply("ReduceSum", {integers(axes)}); }
   OnnxValue mean(const Shape& axes) const { return reduce("ReduceMean", axes); }
-  /// As a float.
+  /// The index of the maximum, as a float.
   OnnxValue argmax(int axis) const { return apply("ArgMax", {}, {{"axis", axis}}).to_float(); }
-  /// 0 keeps a size, and -1 takes what is left.
+  /// In `shape`, 0 keeps the axis's size, and -1 infers it.
   OnnxValue reshape(const Shape& shape) const { return apply("Reshape", {integers(shape)}); }
   OnnxValue at_least(double low) const { return apply("Max", {constant(low)}); }
   OnnxValue at_most(double high) const { return apply("Min", {constant(high)}); }
   OnnxValue clamp(double low, double high) const { return at_least(low).at_most(high); }
   OnnxValue square() const { return apply("Mul", {*this}); }
-  /// Halves go up.
+  /// Rounds to the nearest integer, with halves rounded up.
   OnnxValue round() const { return apply("Add", {constant(0.5)}).apply("Floor"); }
   OnnxValue to_float() const;
 
   /// The size of an axis, as a float scalar.
   OnnxValue size(int axis) const;
-  /// Of a float scalar n: 0.5, 1.5, and so on up to n, along the last of four axes.
+  /// For a float scalar n, the pixel centres 0.5, 1.5, ..., n - 0.5, along the last of four axes.
   OnnxValue centers() const;
   /// Float scalars as a list of integers, for a shape.
   static OnnxValue list(const std::vector<OnnxValue>& scalars);
-  /// Bilinearly, for [batch, channels, rows, columns].
+  /// Resizes [batch, channels, rows, columns] bilinearly.
   OnnxValue resize(const OnnxValue& rows, const OnnxValue& columns) const;
 
  private:
@@ -54,7 +54,7 @@ class OnnxValue {
   std::string name_;
 };
 
-/// Either side of an operator.
+/// Converts an operand to an OnnxValue. A number becomes a constant in the graph of `other`.
 template <typename T>
 OnnxValue operand(const T& value, const OnnxValue& other) {
   if constexpr (std::is_arithmetic_v<T>) {

@@ -4,7 +4,8 @@
 
 namespace crnn::model {
 
-// EasyOCR's three stages. Each is a key of its configs, and the prefix of its tensors' names.
+// The names of EasyOCR's three stages. Each is a key in its configs, and the prefix of that stage's
+// tensor names.
 inline constexpr const char* kEasyOcrFeatures = "FeatureExtraction";
 inline constexpr const char* kEasyOcrSequence = "SequenceModeling";
 inline constexpr const char* kEasyOcrHead = "Prediction";

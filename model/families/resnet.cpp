@@ -9,7 +9,7 @@ namespace {
 
 constexpr Window kHalveHeightAndWiden{.kernel = {2, 2}, .stride = {2, 1}, .padding = {0, 1}};
 
-/// Appends blocks, each taking the channels that the one before gives.
+/// Builds the graph block by block. `channels` tracks the last block's output channels.
 struct BlockList {
   int channels;
   Graph graph = {};

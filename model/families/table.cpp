@@ -2,7 +2,7 @@
 
 namespace crnn::model {
 
-// Each is defined in the file of its name.
+// Each is defined in its family's file, such as vgg.cpp.
 Network describe_vgg(const Architecture& architecture);
 Network describe_resnet(const Architecture& architecture);
 Network describe_resvgg(const Architecture& architecture);

@@ -16,9 +16,9 @@ enum class FamilyId : std::size_t {};
 struct Architecture {
   FamilyId family = {};
   int input_channels = 1;
-  int channels = 256;  ///< Of the last convolution.
-  int hidden = 256;    ///< Of each LSTM direction. 0 means no sequence layers.
-  int classes = 0;     ///< Blank included.
+  int channels = 256;  ///< The output channels of the last convolution.
+  int hidden = 256;    ///< The size of each LSTM direction. 0 means no sequence layers.
+  int classes = 0;     ///< The number of classes, including the CTC blank.
 
   bool operator==(const Architecture&) const = default;
 };
@@ -27,8 +27,8 @@ struct Family {
   std::string_view name;
   Network (*describe)(const Architecture&);
   int min_channels;  ///< With fewer, the first convolution would have no outputs.
-  /// What EasyOCR's configs, or our module for it, call its feature extractor. If empty, it exports
-  /// to ONNX alone.
+  /// The feature extractor's name in EasyOCR's configs, or in the Python module that we export. If
+  /// it is empty, the family can be exported to ONNX but not to EasyOCR.
   std::string_view easyocr_name;
 };
 

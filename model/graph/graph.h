@@ -80,7 +80,8 @@ class Graph {
   }
 
   std::vector<Node> nodes_;
-  std::vector<Value> last_taken_by_ = {kImage};  ///< For each value, the output of that layer.
+  /// For each value, the last layer that takes it, identified by that layer's output.
+  std::vector<Value> last_taken_by_ = {kImage};
 };
 
 }  // namespace crnn::model

@@ -8,8 +8,9 @@ namespace crnn::model {
 
 /// Random weights, scaled so that the signal keeps its size from layer to layer.
 ///
-/// `class_counts` [classes] says how many frames each class is expected to take. The head starts
-/// with those odds, which spares the network the long first phase of learning to predict blanks.
+/// `class_counts` [classes] says how many frames each class is expected to take. The head's bias
+/// starts at the logarithm of those frequencies, which spares the network the long first phase of
+/// learning to predict blanks.
 Weights initial_weights(const Network& network, std::span<const double> class_counts,
                         std::uint64_t seed);
 

@@ -75,7 +75,7 @@ struct BiLstm {
 
   std::string name;
   int inputs = 0;
-  int hidden = 0;  ///< Of each direction.
+  int hidden = 0;  ///< The hidden size of each direction.
 
   /// The tensors' names. Direction 0 runs forwards, and 1 backwards.
   Direction direction(int index) const;
@@ -83,7 +83,7 @@ struct BiLstm {
 
 struct SequenceLayer {
   BiLstm lstm;
-  Linear projection;  ///< Of both directions' outputs.
+  Linear projection;  ///< Takes the concatenated outputs of both directions.
 };
 
 }  // namespace crnn::model

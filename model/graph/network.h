@@ -9,7 +9,7 @@ namespace crnn::model {
 
 enum class Output {
   /// Logits for each column, as CTC takes them. The features are averaged over their height and
-  /// pass the sequence layers. Such a network must not upsample its width.
+  /// then go through the sequence layers. Such a network must not upsample its width.
   frames,
   /// Logits for each pixel of the features.
   map,

@@ -5,8 +5,8 @@
 namespace crnn::model {
 namespace {
 
-/// The windows on the way from the image to the output, in order. Skip connections are left out,
-/// since they give the same size and see no further than the path that they join.
+/// The convolution and pooling windows on the main path from the image to the output, in order.
+/// Skip connections are left out, since they change neither the size nor the receptive field.
 std::vector<Window> windows_of(const Network& network) {
   std::vector<Window> windows;
   for (Graph::Value value = network.features.output(); value != Graph::kImage;) {

@@ -4,8 +4,8 @@
 
 namespace crnn::model {
 
-/// The size of the features of an image, whose width is the number of frames. It is empty if the
-/// image is too small, or gives a Sum two different sizes.
+/// The size of an image's feature map, whose width is the number of frames. It is empty if the
+/// image is too small, or if the two inputs of a Sum would differ in size.
 Extent feature_extent(const Network& network, Extent image);
 
 /// The smallest image that gives a frame.
@@ -14,10 +14,10 @@ Extent smallest_image(const Network& network);
 /// The narrowest image that gives `frames` frames.
 int width_for_frames(const Network& network, int frames);
 
-/// The pixels from one frame to the next.
+/// The distance between two frames, in input pixels.
 int frame_stride(const Network& network);
 
-/// The pixels across the line that a frame depends on.
+/// The width of a frame's receptive field in the convolutions, in input pixels.
 int receptive_width(const Network& network);
 
 }  // namespace crnn::model

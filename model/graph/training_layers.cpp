@@ -5,7 +5,7 @@
 namespace crnn::model {
 namespace {
 
-// Saved training states hold these two names.
+// Saved training states use these two tensor names, so they must not change.
 
 std::string training_norm_name(const ConvLayer& layer) {
   return layer.name + ".scaffold";

@@ -12,10 +12,10 @@ namespace crnn::model {
 
 void add_training_norms(Weights& weights, const Network& network);
 
-/// The head starts with zero weights and the main head's bias.
+/// The auxiliary head starts with zero weights and the main head's bias.
 void add_auxiliary_head(Weights& weights, const Network& network);
 
-/// `network` with those of the additions that `weights` have.
+/// Returns `network` with each training layer that has tensors in `weights`.
 Network with_training_layers(Network network, const Weights& weights);
 
 /// Folds the added norms into their convolutions, and drops the second head.

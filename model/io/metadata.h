@@ -10,7 +10,8 @@ namespace crnn::model {
 /// String pairs, as both safetensors and ONNX store them. docs/formats.md lists the keys.
 using Metadata = std::map<std::string, std::string>;
 
-/// The `kind` of a model that turns a line's image into text. Files that name no kind hold one.
+/// The `kind` of a model that turns a line's image into text. A file without a `kind` key is taken
+/// to hold such a model.
 inline constexpr const char* kRecognizerKind = "recognizer";
 
 /// The keys that every model file of this `kind` has.
@@ -28,7 +29,7 @@ Metadata to_metadata(const Model& model);
 /// Throws InputError, naming `source`, if a key is missing or out of range.
 ModelSpec spec_from_metadata(const Metadata& metadata, const std::string& source);
 
-/// The same for all of a model but its weights.
+/// Like `spec_from_metadata`, but returns a whole Model except for its weights.
 Model model_from_metadata(const Metadata& metadata, const std::string& source);
 
 }  // namespace crnn::model

@@ -70,7 +70,8 @@ Array read_tensor(const json& entry, std::string_view data, std::uint64_t& uncla
   return array;
 }
 
-/// Of the content and not its layout, so that it survives another writer's copy of the file.
+/// The checksum covers the content and not its layout, so it still holds after another program
+/// rewrites the file.
 std::string checksum(const Weights& tensors, const Metadata& metadata) {
   uLong sum = 0;
   const auto add = [&](const auto& items) {
@@ -183,7 +184,8 @@ Model parse_model(std::string_view bytes, const std::string& source) {
 Model model_from(TensorFile file, const std::string& source) {
   Model model = model_from_metadata(file.metadata, source);
   const Network network = network_of(model.spec.architecture);
-  // A missing tensor says more than a wrong checksum does.
+  // The tensors are checked first, because a missing tensor is a more useful error than a wrong
+  // checksum.
   if (model.int8) model.weights = dequantize_weights(file.tensors, source);
   check_weights(model.int8 ? model.weights : file.tensors, network, source);
   verify_checksum(file, source);

@@ -11,7 +11,8 @@ namespace crnn::model {
 struct TensorFile {
   Weights tensors;
   Metadata metadata;
-  bool converted = false;  ///< Some were of another type, so a checksum no longer applies.
+  /// Set if a tensor was converted to fp32, in which case the checksum no longer applies.
+  bool converted = false;
 };
 
 /// Adds a checksum to the metadata.

@@ -6,11 +6,11 @@
 
 #include "model/kernels/int8_product.h"
 
-// Element-wise kernels. But for log_softmax, their counts are multiples of kPanel.
+// Element-wise kernels. Except in `log_softmax`, the number of values is a multiple of kPanel.
 
 namespace crnn::model::kernels {
 
-/// result = max(a, b). It may be one of them.
+/// result = max(a, b). `result` may alias `a` or `b`.
 void maximum(std::span<float> result, const float* a, const float* b);
 
 /// A 2x2 max-pool of two rows of pixels.

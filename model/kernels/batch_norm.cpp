@@ -32,8 +32,8 @@ HWY_INLINE void add(Vector value, float* to) {
 // Each function takes the values from `first` to `end`, which are whole pixels. `gain` is the scale
 // over the standard deviation.
 
-/// Adds x and its squares to `sums`, after the first pixel is taken off. That keeps the variance
-/// exact where the mean is far larger.
+/// Adds x and its squares to `sums`, after subtracting the first pixel. The shift keeps the
+/// variance accurate when the mean is much larger than the spread.
 void sum_moments(FeatureMap x, int64_t first, int64_t end, float* sums) {
   for (int64_t pixel = first; pixel < end; pixel += x.channels) {
     for (int64_t c = 0; c < x.channels; c += kWidth) {
@@ -44,7 +44,7 @@ void sum_moments(FeatureMap x, int64_t first, int64_t end, float* sums) {
   }
 }
 
-/// `passed`, or zero where the ReLU is closed. A NaN leaves it open.
+/// Returns `passed`, or zero where the ReLU's input `y` is at most 0. A NaN in `y` passes.
 HWY_INLINE Vector through_relu(Vector passed, Vector y, bool relu) {
   return relu ? hn::IfThenZeroElse(hn::Le(y, hn::Zero(Floats{})), passed) : passed;
 }
@@ -74,8 +74,8 @@ void sum_gradients(FeatureMap x, int64_t first, int64_t end, BatchNorm norm, con
   }
 }
 
-/// `fit` has the offsets and then the slopes of the gradient's regression on the centred x. What
-/// they explain only moves the batch's statistics, and is taken off.
+/// `fit` holds the intercepts and then the slopes of the gradient's regression on the centred x.
+/// That part of the gradient would only change the batch's mean and variance, so it is subtracted.
 void propagate(FeatureMap x, int64_t first, int64_t end, BatchNorm norm, const float* gain,
                const float* fit, const float* y_gradient, float* x_gradient) {
   for (int64_t pixel = first; pixel < end; pixel += x.channels) {
@@ -105,7 +105,8 @@ namespace {
 
 using std::int64_t;
 
-/// In values. A chunk is whole pixels, and few enough to sum in fp32.
+/// The number of values in a chunk. A chunk is whole pixels, and small enough to sum accurately in
+/// fp32.
 int64_t chunk_size(FeatureMap x) {
   return divide_up(4096, x.channels) * x.channels;
 }

@@ -8,12 +8,13 @@
 
 namespace crnn::model::kernels {
 
-/// Each pointer is to a value for each channel.
+/// Each pointer is to an array with one value per channel.
 struct BatchNorm {
   const float* scale;
   const float* bias;
-  float* mean;      ///< Of the batch. The forward pass writes it, and the backward pass reads it.
-  float* variance;  ///< Likewise. It is the biased one.
+  /// The batch's mean. The forward pass writes it, and the backward pass reads it.
+  float* mean;
+  float* variance;  ///< The batch's biased variance, written and read like `mean`.
   double epsilon;
   bool relu;
 };

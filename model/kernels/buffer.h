@@ -38,7 +38,7 @@ struct FeatureMap {
   }
 };
 
-/// What a convolution for reading does to its outputs while it still has them at hand.
+/// The bias, ReLU and max-pool that are fused into the end of a convolution at inference.
 struct Finish {
   const float* bias;
   float floor;      ///< 0 for ReLU, or minus infinity.

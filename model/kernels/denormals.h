@@ -6,8 +6,8 @@
 
 namespace crnn::model::kernels {
 
-/// While it lives, this thread and those that it starts take denormal numbers for zero. Decayed
-/// weights have many, and each can cost a hundred cycles.
+/// While this object lives, the current thread and any that it starts treat denormal numbers as
+/// zero. Weight decay leaves many denormals, and each can cost a hundred cycles.
 class FlushDenormals {
 #ifdef __x86_64__
  public:

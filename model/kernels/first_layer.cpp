@@ -68,11 +68,11 @@ void backward_row(FeatureMap padded, const float* taps, FeatureMap gradient, int
       Vector remaining = hn::LoadU(Floats{}, gradient.pixel(line, y, x) + c);
 #pragma GCC unroll 4
       for (int i = 0; i < 4; ++i) {
-        const Vector share = hn::IfThenElseZero(hn::Eq(corners[i], largest), remaining);
-        remaining = hn::Sub(remaining, share);
+        const Vector corner_gradient = hn::IfThenElseZero(hn::Eq(corners[i], largest), remaining);
+        remaining = hn::Sub(remaining, corner_gradient);
 #pragma GCC unroll 9
         for (int tap = 0; tap < kFirstLayerTaps; ++tap) {
-          sums[tap] = hn::MulAdd(share, patch.pixel(i, tap), sums[tap]);
+          sums[tap] = hn::MulAdd(corner_gradient, patch.pixel(i, tap), sums[tap]);
         }
       }
     }

@@ -3,8 +3,9 @@
 #include "model/kernels/buffer.h"
 #include "model/kernels/threads.h"
 
-// A 3x3 convolution of grey images, fused with a 2x2 max-pool. It has little arithmetic and the
-// largest output of all, which the pool reads once. Fused, that output never exists.
+// A 3x3 convolution of grey images, fused with a 2x2 max-pool. This layer does little arithmetic
+// but has the network's largest output, which only the pool reads. Fusing the two avoids storing
+// it.
 //
 //   padded  [lines, height + 2, width + 2, 1], with a border of zeros
 //   taps    [kFirstLayerTaps, outputs]

@@ -10,7 +10,7 @@ namespace {
 
 using std::int64_t;
 
-// Two panels of this depth stay in the first cache, and such a block of rows in the second.
+// Two panels of this depth fit in the L1 cache, and a block of this many rows in the L2.
 constexpr int64_t kDepthAtOnce = 128;
 constexpr int64_t kMostRowsInTask = 16 * kRowsAtOnce;
 
@@ -21,7 +21,7 @@ using Quad = float __attribute__((vector_size(16)));
 void transpose_block(const float* from, int64_t from_stride, float* to, int64_t to_stride) {
   Quad rows[4];
   for (int i = 0; i < 4; ++i) std::memcpy(&rows[i], from + i * from_stride, sizeof(Quad));
-  // Interleaving each row with the next but one, twice, turns the block over.
+  // Interleaving rows that are two apart, twice over, transposes the block.
   for (int round = 0; round < 2; ++round) {
     const Quad zipped[] = {__builtin_shufflevector(rows[0], rows[2], 0, 4, 1, 5),
                            __builtin_shufflevector(rows[0], rows[2], 2, 6, 3, 7),

@@ -2,12 +2,12 @@
 
 #include "model/kernels/threads.h"
 
-// The product of any two matrices. LibTorch's goes to MKL, which leaves AVX-512 unused on AMD's
+// A general matrix product. LibTorch's own calls MKL, which does not use AVX-512 on AMD's
 // processors.
 
 namespace crnn::model::kernels {
 
-/// In the caller's memory.
+/// A strided view of a matrix in the caller's memory.
 struct MatrixView {
   const float* data;
   std::int64_t rows;
@@ -23,8 +23,8 @@ struct MatrixView {
 /// Writes [left.rows, padded(right.columns)]. The result does not depend on the threads.
 void general_product(MatrixView left, MatrixView right, float* result, Threads threads);
 
-/// The same on this thread, for a product that is known to be symmetric. It multiplies only as far
-/// as the diagonal. The side is a multiple of kPanel.
+/// Like `general_product` on one thread, for a result that is known to be symmetric. Only the
+/// entries up to the diagonal are multiplied out. The result's side is a multiple of kPanel.
 void symmetric_product(MatrixView left, MatrixView right, float* result);
 
 /// Writes the panel of kPanel columns from `first` on, [matrix.rows, kPanel], with zeros past the

@@ -15,10 +15,11 @@ struct Int8Kernel {
   void (*multiply)(const Int8Product&);
 };
 
-/// Those that this processor runs, the fastest first.
+/// The kernels that this processor supports, the fastest first.
 std::vector<Int8Kernel> int8_kernels();
 
-/// Weights are whole multiples, from -127 to 127, of this share of their column's largest.
+/// The quantization step, as a fraction of the largest magnitude in a column. Each weight is a
+/// whole number of steps, from -127 to 127.
 inline constexpr float kWeightStep = 1.0F / 127;
 
 /// A right-hand matrix in int8, with a scale for each column.
@@ -30,10 +31,11 @@ class Int8Matrix {
   std::int64_t rows() const { return rows_; }
   std::int64_t columns() const { return std::ssize(scales_); }
 
-  /// The finest quantization that holds `values`, and zero. They are a multiple of kPanel.
+  /// The finest quantization whose range covers `values` and zero. The number of values is a
+  /// multiple of kPanel.
   Quantization quantization_for(std::span<const float> values) const;
 
-  /// Supplies the product's columns and its right side.
+  /// Fills in the product's `columns` and right-hand side from this matrix, and runs it.
   void multiply(Int8Product product) const;
 
  private:

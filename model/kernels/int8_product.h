@@ -2,8 +2,9 @@
 
 #include <cstdint>
 
-// The product of unsigned and signed bytes, with its result in fp32. Files that are compiled for
-// one instruction set include this, so it must have no code that another file could share.
+// The matrix product of unsigned and signed bytes, with its result in fp32. Files that are compiled
+// for a specific instruction set include this header. It must therefore define no inline code, or
+// the linker could pick a copy that the processor cannot run.
 
 namespace crnn::model::kernels {
 
@@ -28,10 +29,10 @@ struct Int8Product {
   std::int64_t left_row_stride = {};
   std::int64_t left_segment_stride = {};
   const Quantization* quantization = {};
-  std::int64_t quantization_stride = {};  ///< 0 if the rows share one.
+  std::int64_t quantization_stride = {};  ///< 0 if all rows have the same quantization.
   const std::int8_t* right = {};          ///< [columns / kPanel, depth / kQuad, kPanel, kQuad]
   const float* column_scales = {};
-  const float* column_sums = {};  ///< Of the bytes.
+  const float* column_sums = {};  ///< The sum of each column's bytes.
   const float* addend = {};       ///< May be `result`.
   std::int64_t addend_stride = {};
   float floor = {};
@@ -39,7 +40,7 @@ struct Int8Product {
   std::int64_t result_stride = {};
 };
 
-// A row's result does not depend on the other rows, nor on which of these gives it, to the bit.
+// These all give bit-identical results, and a row's result does not depend on the other rows.
 void multiply_avx512_vnni(const Int8Product& product);
 void multiply_avx_vnni(const Int8Product& product);
 /// `left` must be below 128, since a pair of products is added in 16 bits.

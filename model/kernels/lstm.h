@@ -6,9 +6,9 @@
 #include "model/kernels/packed_matrix.h"
 #include "model/kernels/threads.h"
 
-// The part of a bidirectional LSTM that runs frame by frame. oneDNN's makes its threads meet at
-// every frame, prepares itself anew for every shape, and cannot take lines of different lengths.
-// Here each thread has a direction and some lines to itself.
+// The recurrent part of a bidirectional LSTM. oneDNN's LSTM synchronises its threads at every
+// frame, repeats its setup for every shape, and cannot take lines of different lengths. Here each
+// thread runs one direction of a few lines on its own.
 
 namespace crnn::model::kernels {
 

@@ -85,7 +85,7 @@ void advance(const float* gates, float* cell, float* output, int hidden) {
               (under_new * under_old),
           cell + i);
   }
-  // A loop of its own, or each turn would wait for one long chain.
+  // This is a separate loop, because in one loop each iteration would be a long dependency chain.
   for (int i = 0; i < hidden; i += kWidth) {
     const Vector state = bounded_exp(load(cell + i), -2);
     store((one - state) / ((one + state) * (one + bounded_exp(load(gates + 3 * hidden + i), -1))),

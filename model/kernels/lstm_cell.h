@@ -8,7 +8,8 @@ namespace crnn::model::kernels {
 /// Activates `gates` in place, and writes the frame's `cell` and `output`.
 void lstm_cell(float* gates, const float* previous_cell, float* cell, float* output, int hidden);
 
-/// The same for reading, which keeps nothing for a gradient: `cell` is replaced by the next.
+/// Like `lstm_cell`, for inference. It keeps nothing for the backward pass, and updates `cell` in
+/// place.
 void advance_lstm_cell(const float* gates, float* cell, float* output, int hidden);
 
 /// Writes the gradient for the gates before their activation. `cell_gradient` holds the gradient

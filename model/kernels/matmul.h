@@ -35,10 +35,10 @@ struct Product {
   Panels right;
   float* result;
   std::int64_t result_stride;
-  bool add = false;  ///< To what `result` holds.
+  bool add = false;  ///< Whether to add to `result` instead of overwriting it.
 };
 
-/// On this thread. A row's result does not depend on the other rows, to the bit.
+/// Runs on the calling thread. A row's result is bit-identical whatever the other rows are.
 void multiply(const Product& product);
 
 }  // namespace crnn::model::kernels

@@ -19,8 +19,9 @@ using Floats = hn::CappedTag<float, 16>;
 using Vector = hn::Vec<Floats>;
 constexpr int kWidth = hn::MaxLanes(Floats{});
 
-/// Calls `visit(pooled_at, corners, largest)` for each vector of one pooled row. The corners are
-/// places in x. A window that is one pixel wide names each of its two twice.
+/// Calls `visit(pooled_at, corners, largest)` for each vector of one pooled row. `corners` are the
+/// offsets in x of the window's four pixels. A window that is one pixel wide lists each of its two
+/// pixels twice.
 HWY_INLINE void visit_row(FeatureMap x, int window_width, FeatureMap pooled, int64_t row,
                           const auto& visit) {
   const int64_t top = x.pixel(row / pooled.height, row % pooled.height * 2, 0) - x.data;
@@ -53,9 +54,10 @@ void backward_row(FeatureMap x, int window_width, FeatureMap gradient, int64_t r
               Vector remaining = hn::LoadU(Floats{}, gradient.data + at);
               for (int i = 0; i < 4; i += 2 / window_width) {
                 const Vector value = hn::LoadU(Floats{}, x.data + corners[i]);
-                const Vector share = hn::IfThenElseZero(hn::Eq(value, largest), remaining);
-                remaining = remaining - share;
-                hn::StoreU(share, Floats{}, x_gradient + corners[i]);
+                const Vector corner_gradient =
+                    hn::IfThenElseZero(hn::Eq(value, largest), remaining);
+                remaining = remaining - corner_gradient;
+                hn::StoreU(corner_gradient, Floats{}, x_gradient + corners[i]);
               }
             });
 }

@@ -110,7 +110,7 @@ void WinogradKernel::convolve(FeatureMap x, FeatureMap y, Threads threads,
   const int64_t outputs = y.channels;
   const Tiles from(x);
   const Tiles to(y);
-  // Large weights are fetched again for every run, so theirs are longer.
+  // The weights are loaded again for every run, so large weights get longer runs.
   const int64_t longest = kRowsAtOnce * (inputs * outputs > 64 * 64 ? 8 : 4);
   const int64_t runs = divide_up(from.count(), longest * threads.available()) * threads.available();
   const int64_t length = divide_up(from.count(), runs * kRowsAtOnce) * kRowsAtOnce;
@@ -144,7 +144,8 @@ void WinogradKernel::convolve(FeatureMap x, FeatureMap y, Threads threads,
   });
 }
 
-// Every tile adds to every weight, so here the threads share a run, and each takes whole planes.
+// Every tile contributes to every weight, so here all threads work on the same run of tiles, and
+// each takes whole planes.
 void winograd_kernel_gradient(FeatureMap x, FeatureMap y_gradient, float* gradient,
                               Threads threads) {
   constexpr int64_t kLongestRun = 128;

@@ -12,12 +12,12 @@ namespace crnn::model::kernels {
 /// A kernel in Winograd's domain, where it has four times its size.
 class WinogradKernel {
  public:
-  /// `taps` are [inputs, 3, 3, outputs]. `flipped` turns them by half a circle, which gives the
+  /// `taps` are [inputs, 3, 3, outputs]. `flipped` rotates them by 180 degrees, which gives the
   /// gradient for a convolution's input.
   WinogradKernel(const float* taps, std::int64_t inputs, std::int64_t outputs, bool flipped,
                  Threads threads);
 
-  /// `y` has the lines, height and width of `x`, less what `finish` pools.
+  /// `y` has the lines, height and width of `x`, unless `finish` pools them.
   void convolve(FeatureMap x, FeatureMap y, Threads threads, const Finish* finish = nullptr) const;
 
  private:

@@ -17,7 +17,7 @@ void transform_input(const Tile<6>& pixels, const Tile<6>& transformed, int chan
 void transform_kernel(const Tile<3>& kernel, const Tile<6>& transformed, int channels);
 void restore_output(const Tile<6>& transformed, const Tile<4>& pixels, int channels);
 
-/// The same, and then `finish`. The pooled pixels are the top left of `pixels`.
+/// Like `restore_output`, followed by `finish`. The pooled pixels go to the top left of `pixels`.
 void finish_output(const Tile<6>& transformed, const Tile<4>& pixels, int channels,
                    const Finish& finish);
 

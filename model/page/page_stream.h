@@ -28,7 +28,7 @@ class PageStream {
   PageStream(std::vector<const data::Document*> documents, const Reader& reader,
              PageOptions options);
 
-  /// Gives each page of the next document to `take`. If the document cannot be read whole, this
+  /// Calls `take` with each page of the next document. If the document cannot be read whole, this
   /// logs the error and returns it. Otherwise it returns an empty string.
   std::string read_next(const std::function<void(const ReadPage&)>& take);
 

@@ -11,8 +11,8 @@
 namespace crnn::model {
 namespace {
 
-/// What was found may be a blot, part of a picture or the edge of the next page. Those give no
-/// letters or digits, or unsure ones.
+/// Whether a detected line really is text. It may be a blot, part of a picture or the edge of the
+/// next page, and those are read as no letters or digits, or with low confidence.
 bool shows_text(const Reading& reading, const data::Page::Line& line) {
   double sure = 0;
   double all = 0;

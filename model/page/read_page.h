@@ -12,18 +12,20 @@ namespace crnn::model {
 
 /// A page with its lines cut out. Both lists are in the order of `page.lines`.
 struct CutPage : data::ScannedPage {
-  std::vector<data::CutLine> cut_lines;   ///< Empty for a line that is off the page.
-  std::vector<data::ScaledImage> inputs;  ///< For the network. Lines off the page have none.
+  std::vector<data::CutLine> cut_lines;  ///< Empty for a line that is off the page.
+  /// The network's inputs. Lines that are off the page are skipped.
+  std::vector<data::ScaledImage> inputs;
 };
 
 /// A page whose lines have their text and words.
 struct ReadPage : data::ScannedPage {
-  std::vector<data::Image> crops;         ///< Of its lines. Empty for one that is off the page.
-  std::vector<data::LineShape> not_text;  ///< Lines that were found, and read as no text.
+  std::vector<data::Image> crops;  ///< Each line's image. Empty if off the page.
+  /// Lines that the finder proposed, but in which the recogniser saw no text.
+  std::vector<data::LineShape> not_text;
 };
 
-/// Cuts out the page's own lines, or with `find` those that the line finder gives. Throws
-/// InputError.
+/// Crops the lines that the page already has, or if `find` is set, those that the line finder
+/// detects. Throws InputError.
 CutPage cut_page(data::ScannedPage scanned, bool find, const ModelSpec& spec, const Log& log);
 
 ReadPage read_page(CutPage cut, const Reader& reader);

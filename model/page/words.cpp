@@ -19,8 +19,9 @@ cv::Mat ink_of(const data::Image& crop) {
   return 2 * cv::countNonZero(ink) > ink.rows * ink.cols ? cv::Mat(~ink) : ink;
 }
 
-/// The middle of the longest run of the emptiest columns from `first` to `last`.
-int parting(const cv::Mat_<int>& columns, int first, int last) {
+/// Where to split two words: the middle of the longest run of columns with the least ink, from
+/// `first` to `last`.
+int split_column(const cv::Mat_<int>& columns, int first, int last) {
   const int least = *std::min_element(&columns(first), &columns(last) + 1);
   int middle = first;
   for (int x = first, run = 0, longest = 0; x <= last; ++x) {
@@ -32,7 +33,8 @@ int parting(const cv::Mat_<int>& columns, int first, int last) {
   return middle;
 }
 
-/// From left to right. Each box holds the columns of its characters, and no height yet.
+/// The words from left to right. Each box spans only the columns of its characters, and has no real
+/// height yet.
 std::vector<Word> words_as_displayed(const Reading& reading) {
   std::vector<Word> words;
   bool starts = true;
@@ -61,19 +63,20 @@ data::Box on_page(const cv::Rect2d& box, const data::Affine& to_page, data::Size
   return data::bounding_box(corners);
 }
 
-/// Latin words and numbers in a right-to-left line keep their own order, so each word of the text
-/// takes the next displayed one that has most of its characters.
+/// Matches the words of `text` to the displayed ones. Latin words and numbers keep their own order
+/// in a right-to-left line, so reversing is not enough. Each word takes the first remaining
+/// displayed word whose characters match it best.
 std::vector<Word> in_reading_order(std::vector<Word> displayed, TextView text, bool right_to_left) {
   if (right_to_left) std::ranges::reverse(displayed);
   std::vector<Word> words;
   for (const TextView word : data::split_words(text)) {
-    const auto strangers = [&](const Word& other) {
+    const auto mismatches = [&](const Word& other) {
       const auto lacking = [](TextView from, TextView in) {
         return std::ranges::count_if(from, [&](char32_t c) { return in.find(c) == Text::npos; });
       };
       return right_to_left ? lacking(word, other.glyphs) + lacking(other.glyphs, word) : 0;
     };
-    const auto match = std::ranges::min_element(displayed, {}, strangers);
+    const auto match = std::ranges::min_element(displayed, {}, mismatches);
     words.push_back(match != displayed.end() ? *match : Word{{}, {}, words.back().box, 0});
     words.back().text = word;
     if (match != displayed.end()) displayed.erase(match);
@@ -89,14 +92,14 @@ std::vector<Word> place_words(const Reading& reading, const data::CutLine& line,
   if (words.empty()) return words;
   const cv::Mat ink = ink_of(line.pixels);
   cv::Mat_<int> columns;
-  // Without the top and the bottom, where the neighbouring lines reach in.
+  // The top and bottom fifths are left out, because neighbouring lines reach into them.
   cv::reduce(ink.rowRange(ink.rows / 5, ink.rows - ink.rows / 5), columns, 0, cv::REDUCE_SUM,
              CV_32S);
   int left = std::max(0, words.front().box.x - ink.rows);
   for (std::size_t i = 0; i < words.size(); ++i) {
     const int last = words[i].box.right() - 1;
     const int right = i + 1 < words.size()
-                          ? parting(columns, last, std::max(last, words[i + 1].box.x))
+                          ? split_column(columns, last, std::max(last, words[i + 1].box.x))
                           : std::min(ink.cols - 1, last + ink.rows);
     const cv::Rect span(left, 0, right - left + 1, ink.rows);
     const cv::Rect inked = cv::boundingRect(ink(span)) + span.tl();

@@ -55,7 +55,7 @@ std::optional<float> nats_of(std::string_view log10) {
   return value * std::numbers::ln10_v<float>;
 }
 
-/// `probability TAB tokens [TAB backoff]`. False if the line is not that.
+/// Parses `probability TAB tokens [TAB backoff]` into `model`. Returns false for any other line.
 bool read_entry(std::string_view line, NgramModel& model) {
   const std::vector<std::string_view> cells = data::split(line, '\t');
   if (cells.size() < 2 || cells.size() > 3) return false;

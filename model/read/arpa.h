@@ -7,7 +7,7 @@
 
 namespace crnn::model {
 
-/// `text` is the form that the model's lines were in.
+/// `text` holds the settings that the n-gram model's training text was prepared with.
 std::string encode_arpa(const ctc::NgramModel& model, const data::TextSettings& text);
 
 /// Throws InputError, also if the file says that it was made for other text settings.

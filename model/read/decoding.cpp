@@ -19,7 +19,8 @@ using Labels = std::span<const int>;
 
 Text characters_named(const char* option, const std::string& typed, const ModelSpec& spec,
                       const Host& host) {
-  // One by one, so that a letter does not compose with a mark that happens to be listed after it.
+  // Characters are normalised one by one, so that a letter does not compose with a mark that
+  // happens to be listed after it.
   Text characters;
   for (const char32_t c : data::from_utf8(typed)) {
     characters +=
@@ -32,13 +33,14 @@ Text characters_named(const char* option, const std::string& typed, const ModelS
   return characters;
 }
 
-/// The model's letters that the languages lack.
+/// The letters of the model's charset that none of `languages` uses.
 Text foreign_letters(const std::string& languages, const ModelSpec& spec, const Host& host) {
   const data::Charset letters(data::letters_of_languages(languages));
   Text foreign;
   bool any_left = false;
   for (const char32_t c : spec.charset.characters()) {
-    // Such as the ordinal's `º`, which no alphabet lists.
+    // The ordinal indicators are never blocked: Unicode calls them letters, but no alphabet lists
+    // them.
     if (!data::is_letter(c) || c == U'ª' || c == U'º') continue;
     any_left |= letters.contains(c);
     if (!letters.contains(c)) foreign += c;

@@ -33,7 +33,7 @@ fs::path locate(const std::string& name) {
       fmt::format("download {} and unzip it there", builtin->url));
 }
 
-/// Lightning and other wrappers put their own attribute's name before every tensor's.
+/// Strips any prefix that all tensor names have. Lightning and other wrappers add one.
 Weights without_shared_prefix(Weights weights) {
   while (!weights.empty()) {
     const std::string& first = weights.begin()->first;
@@ -80,7 +80,8 @@ OpenedModel import_checkpoint(const fs::path& path, std::string_view bytes, Weig
 
 OpenedModel open_model(const ModelRequest& request, const Host& host) {
   std::optional<std::string_view> given = request.bytes;
-  // What a name means must not depend on the working folder.
+  // A built-in name wins over a file of that name, so that its meaning does not depend on the
+  // working folder.
   const bool is_built_in =
       !given && (request.name == kBaseModelName || builtin_by_name(request.name) != nullptr);
   if (std::error_code error; is_built_in && fs::is_regular_file(request.name, error)) {
@@ -93,7 +94,7 @@ OpenedModel open_model(const ModelRequest& request, const Host& host) {
   if (looks_like_pth(bytes))
     return import_checkpoint(path, bytes, parse_pth(bytes, path.string()), request, host);
   TensorFile file = parse_safetensors(bytes, path.string());
-  // Without any metadata of ours it is a state dict, as a .pth is.
+  // A safetensors file without our metadata is a plain state dict, and is imported like a .pth.
   if (!file.metadata.contains("format_version") && !file.metadata.contains("architecture")) {
     return import_checkpoint(path, bytes, std::move(file.tensors), request, host);
   }

@@ -8,7 +8,7 @@
 
 namespace crnn::model {
 
-/// A model, with what the user says of a `.pth`, which holds neither charset nor height.
+/// Which model to open. `charset` and `height` are only for a `.pth`, which stores neither.
 struct ModelRequest {
   std::string name;  ///< A file, `base`, or a built-in EasyOCR model's name.
   /// A built-in's name, or a file: the characters, an opt.txt or a model YAML.
@@ -20,14 +20,15 @@ struct ModelRequest {
 struct OpenedModel {
   Model model;
   bool imported = false;  ///< From a `.pth`.
-  /// If not, the model's charset is empty, whatever its number of classes.
+  /// If false, the model's charset is empty, whatever its number of classes.
   bool charset_known = true;
 };
 
-/// Opens a model of ours or of EasyOCR's, by its content. Throws InputError.
+/// Opens a crnn or EasyOCR model. The format is detected from the file's content. Throws
+/// InputError.
 OpenedModel open_model(const ModelRequest& request, const Host& host = {});
 
-/// The same, for a use that needs the charset.
+/// Like `open_model`, but also throws InputError if the charset is unknown.
 Model open_readable_model(const ModelRequest& request, const Host& host = {});
 
 }  // namespace crnn::model

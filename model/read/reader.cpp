@@ -13,7 +13,7 @@
 namespace crnn::model {
 namespace {
 
-/// Overwrites the logits with log probabilities, in which the blocked classes have no share.
+/// Overwrites the logits with log probabilities, in which the blocked classes have probability 0.
 ctc::Frames to_log_probabilities(Array& logits, std::span<const int> blocked_classes) {
   const auto classes = static_cast<int>(logits.shape[1]);
   for (std::size_t first = 0; first < logits.values.size(); first += classes) {
@@ -26,7 +26,7 @@ ctc::Frames to_log_probabilities(Array& logits, std::span<const int> blocked_cla
 
 struct SearchResult {
   std::vector<ctc::Hypothesis> hypotheses;  ///< Best first.
-  std::vector<ctc::Emission> emissions;     ///< Of the best.
+  std::vector<ctc::Emission> emissions;     ///< The alignment of the best hypothesis.
 };
 
 SearchResult search(const ctc::Frames& frames, const Decoding& decoding) {
@@ -49,13 +49,13 @@ Reader::Reader(ModelSpec spec, Backend backend, ReadOptions options)
       backend_(std::move(backend)),
       options_(std::move(options)),
       frame_stride_(frame_stride(network_of(spec_.architecture))) {
-  const auto has_twin = [&](char32_t c) {
+  const auto has_homoglyph = [&](char32_t c) {
     return std::ranges::any_of(data::kScripts, [&](data::Script script) {
-      const std::optional<char32_t> twin = data::homoglyph_in(script, c);
-      return twin && spec_.charset.contains(*twin);
+      const std::optional<char32_t> homoglyph = data::homoglyph_in(script, c);
+      return homoglyph && spec_.charset.contains(*homoglyph);
     });
   };
-  if (spec_.text.one_script && std::ranges::any_of(spec_.charset.characters(), has_twin)) {
+  if (spec_.text.one_script && std::ranges::any_of(spec_.charset.characters(), has_homoglyph)) {
     word_scripts_.emplace(spec_.charset);
   }
 }
@@ -75,12 +75,12 @@ std::vector<Reading> Reader::read(std::span<const data::ScaledImage> lines,
   const bool batch_per_thread = backend_.lines_per_thread > 0;
   int batch_size = options_.batch_size;
   if (batch_per_thread) {
-    const auto share = kernels::divide_up(std::ssize(lines), options_.threads);
-    batch_size =
-        static_cast<int>(std::min<std::int64_t>({batch_size, backend_.lines_per_thread, share}));
+    const auto even_split = kernels::divide_up(std::ssize(lines), options_.threads);
+    batch_size = static_cast<int>(
+        std::min<std::int64_t>({batch_size, backend_.lines_per_thread, even_split}));
   }
   const auto groups = data::group_by_width(widths, batch_size);
-  // The widest first, so that the threads end together.
+  // The widest batches run first, so that the threads finish together.
   kernels::Threads(batch_per_thread ? options_.threads : 1)
       .run(std::ssize(groups), [&](std::int64_t task) {
         const std::vector<std::size_t>& group = groups[groups.size() - 1 - task];
@@ -100,7 +100,7 @@ Reading Reader::decode(Array logits, const data::ScaledImage& image,
   Reading reading;
   if (options_.keep_logits) reading.logits = logits;
   const ctc::Frames frames = to_log_probabilities(logits, decoding.blocked_classes);
-  if (word_scripts_) word_scripts_->settle(logits.values);
+  if (word_scripts_) word_scripts_->unify_scripts(logits.values);
   const auto [hypotheses, emissions] = search(frames, decoding);
 
   for (const ctc::Hypothesis& hypothesis : hypotheses) {
@@ -118,13 +118,13 @@ Reading Reader::decode(Array logits, const data::ScaledImage& image,
   }
   if (decoding.n_best == 1) reading.alternatives.clear();
 
-  // The frames are centred on the image: a VGG's leave out two pixels at each end, and a ResNet's
-  // reach two past them.
+  // The frames are centred on the image. A VGG's frames leave out two pixels at each end, and a
+  // ResNet's reach two pixels past each end.
   const int origin = (image.width / frame_stride_ - frames.size()) * frame_stride_ / 2;
   for (const auto& [label, confidence, first, last] : emissions) {
     const int centre = origin + (first + last + 1) * frame_stride_ / 2;
-    const float share = static_cast<float>(centre) / static_cast<float>(image.pixels.width);
-    const float position = image.left + share * (image.right - image.left);
+    const float fraction = static_cast<float>(centre) / static_cast<float>(image.pixels.width);
+    const float position = image.left + fraction * (image.right - image.left);
     const int columns = image.original.width;
     const auto x = static_cast<int>(std::lround(position * static_cast<float>(columns)));
     reading.characters.push_back(

@@ -21,7 +21,8 @@ struct ReadOptions {
 /// Turns line images into text. Validation, `eval`, `predict` and the C API all go through it.
 class Reader {
  public:
-  /// How many lines callers should hand over at once: enough to find batches of like width.
+  /// How many lines callers should pass to `read` at once. It is enough to form batches of similar
+  /// width.
   static constexpr std::size_t kWindow = 512;
 
   Reader(ModelSpec spec, Backend backend, ReadOptions options = {});

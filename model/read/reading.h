@@ -9,7 +9,7 @@ namespace crnn::model {
 struct ReadCharacter {
   char32_t character = 0;
   float confidence = 0;
-  int x = 0;  ///< The column of the original image at which it was read.
+  int x = 0;  ///< Its horizontal position in the original image, in pixels.
 };
 
 struct Alternative {

@@ -8,13 +8,13 @@ namespace {
 
 using data::Script;
 
-// In nats.
-/// The network has seen the rest of the line too, so the line's script only tips a close call.
+/// The bonus in nats for the line's main script. It is small and only breaks near ties, because the
+/// network has already seen the rest of the line.
 constexpr double kLineBonus = 2;
-/// A letter with no twin gives way to one of the word's script that is at most this much less
-/// likely.
+/// A letter with no homoglyph in the word's script is replaced by the likeliest letter of that
+/// script, if that is at most this many nats less likely.
 constexpr float kNearMiss = 4;
-/// Classes below this are too unlikely to change anything.
+/// Classes with a log probability below this are too unlikely to change anything.
 constexpr float kNegligible = -20;
 
 std::size_t index_of(Script script) {
@@ -41,7 +41,7 @@ WordScripts::WordScripts(const data::Charset& charset) : classes_(1) {
     Class& entry = classes_.emplace_back();
     entry.script = data::script_of_letter(c);
     for (const Script script : data::kScripts) {
-      entry.twins[index_of(script)] = class_of(data::homoglyph_in(script, c));
+      entry.homoglyphs[index_of(script)] = class_of(data::homoglyph_in(script, c));
     }
     entry.digit = class_of(data::digit_like(c));
     entry.is_digit = c >= U'0' && c <= U'9';
@@ -68,15 +68,17 @@ std::vector<WordScripts::Word> WordScripts::find_words(std::span<const ctc::Emis
       if (!own.script) continue;
       ++word.letters;
       word.looks_like_number &= own.digit != data::Charset::kBlank;
-      word.shows_its_script |= own.twins == Class().twins && own.digit == data::Charset::kBlank;
-      Scores shares{};
+      word.shows_its_script |=
+          own.homoglyphs == Class().homoglyphs && own.digit == data::Charset::kBlank;
+      Scores script_probabilities{};
       const std::span<const float> frame = frames[emission.first_frame];
       for (std::size_t i = 0; i < frame.size(); ++i) {
         const std::optional<Script> script = classes_[i].script;
-        if (script && frame[i] > kNegligible) shares[index_of(*script)] += std::exp(frame[i]);
+        if (script && frame[i] > kNegligible)
+          script_probabilities[index_of(*script)] += std::exp(frame[i]);
       }
       for (std::size_t i = 0; i < kScripts; ++i) {
-        word.scores[i] += std::log(shares[i] + std::exp(kNegligible));
+        word.scores[i] += std::log(script_probabilities[i] + std::exp(kNegligible));
       }
     }
     if (word.letters > 0) words.push_back(word);
@@ -89,7 +91,7 @@ void WordScripts::move_to_script(std::span<float> frame, Script script) const {
   int nearest = data::Charset::kBlank;
   for (int i = 1; i < std::ssize(frame); ++i) {
     if (frame[i] <= kNegligible) continue;
-    move_probability(frame, i, classes_[i].twins[index_of(script)]);
+    move_probability(frame, i, classes_[i].homoglyphs[index_of(script)]);
   }
   const auto best = static_cast<int>(std::ranges::max_element(frame) - frame.begin());
   if (!classes_[best].script || classes_[best].script == script) return;
@@ -106,7 +108,7 @@ void WordScripts::move_to_digits(std::span<float> frame) const {
   }
 }
 
-void WordScripts::settle(std::span<float> log_probabilities) const {
+void WordScripts::unify_scripts(std::span<float> log_probabilities) const {
   const ctc::Frames frames{log_probabilities, static_cast<int>(classes_.size())};
   const std::vector<ctc::Emission> emissions = ctc::greedy_search(frames);
   const std::vector<Word> words = find_words(emissions, frames);
@@ -119,9 +121,11 @@ void WordScripts::settle(std::span<float> log_probabilities) const {
   for (Word word : words) {
     word.scores[index_of(line)] += kLineBonus;
     const Script script = likeliest(word.scores);
-    // Beside Cyrillic words, a lone `З` is Ukrainian's "from". A lone `О` is a letter anywhere.
+    // A word whose letters all look like digits is a number if it also has a digit, or if its first
+    // letter is foreign to the line's script and has no homoglyph. So a lone `З` becomes 3 in a
+    // Latin line, but stays the Ukrainian word "from" in a Cyrillic one. A lone `О` stays a letter.
     const Class& first = classes_[word.emissions.front().label];
-    const bool is_stray = line != first.script && first.twins == Class().twins;
+    const bool is_stray = line != first.script && first.homoglyphs == Class().homoglyphs;
     const bool is_number = word.looks_like_number && (word.has_digit || is_stray);
     for (int t = word.first_frame; t < word.end_frame; ++t) {
       const std::span<float> frame =

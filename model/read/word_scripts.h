@@ -9,16 +9,16 @@
 
 namespace crnn::model {
 
-/// Gives each word of a line one script, where letters of Latin, Cyrillic and Greek look alike.
+/// Makes each word of a line use one script, where Latin, Cyrillic and Greek letters look alike.
 ///
-/// It moves probability from a letter to its twin before any search, so that every decoder and the
-/// confidence agree on it.
+/// It moves each letter's probability to its homoglyph in the word's script. This happens before
+/// decoding, so that every decoder and the confidence see the same probabilities.
 class WordScripts {
  public:
   explicit WordScripts(const data::Charset& charset);
 
-  /// `log_probabilities` is [frames, classes]. A class that is impossible stays so.
-  void settle(std::span<float> log_probabilities) const;
+  /// Edits `log_probabilities` [frames, classes] in place. A blocked class stays impossible.
+  void unify_scripts(std::span<float> log_probabilities) const;
 
  private:
   static constexpr std::size_t kScripts = std::size(data::kScripts);
@@ -26,13 +26,15 @@ class WordScripts {
 
   struct Class {
     std::optional<data::Script> script;
-    std::array<int, kScripts> twins{};  ///< In each other script, or the blank if there is none.
-    int digit = 0;                      ///< The one that it looks like, or the blank.
+    /// The class of this letter's homoglyph in each other script, or the blank if it has none.
+    std::array<int, kScripts> homoglyphs{};
+    /// The class of the digit that this letter looks like, or the blank.
+    int digit = 0;
     bool is_digit = false;
     bool is_mark = false;
   };
 
-  /// Letters, marks and digits, with nothing else between them.
+  /// An unbroken run of letters, marks and digits.
   struct Word {
     std::span<const ctc::Emission> emissions;
     int first_frame;
@@ -40,9 +42,10 @@ class WordScripts {
     int letters = 0;
     bool has_digit = false;
     bool looks_like_number = true;
-    /// Whether a letter has no twin in any other script.
+    /// Whether one of its letters has no homoglyph, among the other scripts or the digits.
     bool shows_its_script = false;
-    Scores scores{};  ///< The log probability that all its letters are of each script.
+    /// For each script, the log probability that all the word's letters belong to it.
+    Scores scores{};
   };
 
   std::vector<Word> find_words(std::span<const ctc::Emission> emissions,

@@ -24,7 +24,8 @@ struct Score {
 struct Metrics {
   std::int64_t step = 0;
   double seconds = 0;
-  std::optional<double> loss;  ///< The mean since the row before. Unset before the first step.
+  /// The mean loss since the previous row. Unset before the first step.
+  std::optional<double> loss;
   double lr = 0;
   std::optional<Score> score;  ///< Only in the row of a validation.
   bool is_best = false;        ///< Whether that score is the best so far.
@@ -32,7 +33,7 @@ struct Metrics {
 
 struct Status {
   std::int64_t step = 0;
-  double fraction = 0;  ///< Of the budget that is spent.
+  double fraction = 0;  ///< The fraction of the budget that is spent.
   double loss = 0;
   double seconds_left = 0;
 };
@@ -40,21 +41,23 @@ struct Status {
 struct RunStart {
   std::filesystem::path folder;
   std::filesystem::path log_file;  ///< Where the caller should append its log.
-  std::string config;              ///< As it is now in the folder's config.yaml.
-  std::string earlier_config;      ///< The one that a resumed run was saved with, or else empty.
+  std::string config;              ///< The text that is now in the folder's config.yaml.
+  /// The config that a resumed run was saved with. Empty for a new run.
+  std::string earlier_config;
 };
 
 /// How a run reports to its caller, and how the caller stops it. Any of them may be left unset.
 /// All but `log` are called on the caller's own thread.
 struct Callbacks {
   Log log = {};
-  /// Everything has been checked and the folder is ready. The first step comes next.
+  /// Called once everything has been checked and the folder is ready, before the first step.
   std::function<void(const RunStart&)> started = {};
-  /// Only on the leading rank, at most every `progress_seconds`. It makes the host wait for a GPU.
+  /// Called only on rank 0, at most every `progress_seconds`. Each call makes the host wait for the
+  /// GPU.
   std::function<void(const Status&)> progress = {};
   double progress_seconds = 1;
   std::function<void(const Metrics&)> metrics = {};
-  /// Asked between steps. Once it is true on any rank, the run is saved and ends.
+  /// Polled between steps. Once it returns true on any rank, the run is saved and ends.
   std::function<bool()> stop = {};
 };
 

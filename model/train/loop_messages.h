@@ -3,11 +3,11 @@
 #include "model/train/callbacks.h"
 #include "model/train/loop_plan.h"
 
-// What any run tells its user, whatever its task.
+// The log messages of a training run that do not depend on its task.
 
 namespace crnn::model {
 
-/// The budget, the batches, the optimiser and the device.
+/// Logs the budget, the batch size, the optimiser and the device.
 void log_loop_plan(const LoopPlan& plan, const Log& log);
 
 /// Warns of each way in which the plan differs from the `saved` run, and says how it will go on.

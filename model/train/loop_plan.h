@@ -5,12 +5,13 @@
 
 namespace crnn::model {
 
-/// All that the trainer needs beside the task, with nothing left as `auto`.
+/// Everything that the trainer needs besides the task, with every `auto` resolved.
 struct LoopPlan {
-  LoopOptions options;  ///< Its optimiser's rate and weight decay must be set.
+  LoopOptions options;  ///< The learning rate and the weight decay must be set.
   Compute compute;
   Schedule schedule;
-  Progress progress;       ///< Where it starts, with the batch size and the data's fingerprint.
+  /// The initial progress, with the batch size and the data's fingerprint set.
+  Progress progress;
   std::string start = {};  ///< The model that the run began from, or empty for random weights.
   std::vector<Part> frozen = {};
   int loader_threads = 1;

@@ -18,7 +18,7 @@
 namespace crnn::model {
 
 enum class Preset { small, easyocr_g2, easyocr_g1 };
-enum class HeadMode { options, merge, reset };
+enum class HeadMode { config, merge, reset };
 
 constexpr auto enum_names(Preset) {
   return data::names("small", "easyocr-g2", "easyocr-g1");
@@ -56,7 +56,8 @@ struct ModelOptions {
 };
 
 struct InitOptions {
-  std::string from = "auto";  ///< `with_start_chosen` makes it empty for random weights.
+  /// `with_start_chosen` resolves `auto`. Empty then means random weights.
+  std::string from = "auto";
   std::string charset;
   std::optional<HeadMode> head;
   std::vector<Part> freeze;

@@ -18,7 +18,7 @@ bool is_there(const fs::path& path) {
   return fs::exists(path, error);
 }
 
-/// The data's folder name, or its parent's where that only says "train".
+/// The name of the data's folder, or of its parent if the folder is just called "train".
 std::string run_name(const TrainingOptions& options) {
   if (options.data.train.empty() || options.data.train.front().synth) return "run";
   fs::path path = fs::absolute(options.data.train.front().path).lexically_normal();
@@ -44,7 +44,7 @@ std::string metrics_up_to(const fs::path& file, const Progress& progress) {
   return kept;
 }
 
-/// What a killed trainer was writing.
+/// Removes the temporary files that a killed trainer left behind.
 void remove_partial_files(const fs::path& folder) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename().string();

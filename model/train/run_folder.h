@@ -10,15 +10,16 @@
 
 namespace crnn::model {
 
-/// The folder that the options name, or else a new one under runs/, or on resuming the newest
-/// there.
+/// The folder that the options name. If they name none, it is a new folder under runs/, or when
+/// resuming, the newest one there for this data.
 std::filesystem::path choose_run_folder(const TrainingOptions& options, bool resume);
 
 /// The files of one run. docs/formats.md describes them.
 class RunFolder {
  public:
-  /// Throws InputError if the folder holds a run and `resume` is false, or the other way round, or
-  /// if a trainer is using it. Unless it is the `writer`, it changes nothing.
+  /// Throws InputError if the folder holds a run and `resume` is false, if it holds none and
+  /// `resume` is true, or if another trainer is using it. If `writer` is false, this object never
+  /// changes the folder.
   RunFolder(std::filesystem::path path, bool resume, bool writer, Log log);
 
   const std::filesystem::path& path() const { return path_; }
@@ -36,14 +37,14 @@ class RunFolder {
   /// one. Throws InputError.
   std::optional<RunState> load_state(const CheckState& check);
 
-  /// Creates the folder and starts its files. Metrics past `progress` are dropped. `saved_config`
-  /// is that of the resumed state.
+  /// Creates the folder and opens its files. Rows of metrics later than `progress` are dropped.
+  /// `saved_config` is the config stored in the resumed state.
   void open(std::string config, const Progress& progress, const std::string& saved_config);
 
   void record(const Metrics& metrics);
 
   void save_model(const std::filesystem::path& file, std::string_view bytes) const;
-  /// Keeps the state before it too.
+  /// Saves the state, and keeps the previous one as a fallback.
   void save_state(RunState state) const;
 
  private:

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::string_view kOptimizerPrefix = "optimizer/";
 
-/// Saved states hold these names.
+/// These keys are stored in saved states, so they must not change.
 void for_each_field(auto& progress, const auto& visit) {
   visit("step", progress.step);
   visit("seconds", progress.seconds);
@@ -44,7 +44,7 @@ Progress parse_progress(const std::string& text, const std::string& source) {
   return progress;
 }
 
-/// States from before the key `start` have it only in their config.
+/// Older states have no `start` key, so the starting model is read from their config.
 std::string start_in(const std::string& config, const std::string& source) {
   try {
     const auto start = YAML::Load(config)["init"]["from"].as<std::string>("");

@@ -12,13 +12,14 @@ struct RunState {
   Weights optimizer;
   Progress progress;
   std::string start;   ///< The model that the run began from, or empty for random weights.
-  std::string config;  ///< The text of config.yaml. The first release did not save it.
+  std::string config;  ///< The text of config.yaml. Empty in states from the first release.
   TensorFile task;
 };
 
 std::string encode_state(const RunState& state);
 
-/// Throws InputError, naming `source`, unless the state is whole. Its task checks the tensors.
+/// Throws InputError, naming `source`, if the state is damaged. Checking the tensors against the
+/// network is left to the task.
 RunState parse_state(std::string_view bytes, const std::string& source);
 
 }  // namespace crnn::model

@@ -16,7 +16,8 @@ constexpr std::int64_t kMinDefaultSteps = 1500;
 constexpr int kValidations = 10;
 constexpr std::int64_t kMaxStepsBetweenValidations = 5000;
 constexpr double kMaxSecondsBetweenValidations = 600;
-/// A run trains at least this many times as long as it validates or saves by the clock.
+/// When validations and saves are scheduled by time, training between two of them lasts at least
+/// this many times as long as one takes.
 constexpr double kMinTrainingPerPause = 25;
 
 }  // namespace
@@ -66,7 +67,7 @@ bool Schedule::validation_due(const Progress& now) const {
   }
   const double interval = std::min(*seconds_ / kValidations, kMaxSecondsBetweenValidations);
   const double wait = std::max(interval, kMinTrainingPerPause * now.validation_duration);
-  // The last validation follows anyway.
+  // No validation is started near the end of the run, which validates anyway.
   return now.seconds - now.validated_seconds >= wait && *seconds_ - now.seconds > wait / 2;
 }
 

@@ -5,7 +5,8 @@
 
 namespace crnn::model {
 
-/// When a run ends, when it validates, and how its rate moves, from its steps and seconds so far.
+/// Decides when a run ends, when it validates and saves, and what its learning rate is, from the
+/// steps and seconds so far.
 class Schedule {
  public:
   /// `epoch_size` is 0 if every source is endless; then a budget in epochs is an InputError.
@@ -14,8 +15,8 @@ class Schedule {
   /// The fraction of the budget that is spent. The run is over at 1.
   double progress(std::int64_t step, double seconds) const;
 
-  /// The fraction of the peak rate for the step that follows: a linear rise, a plateau, a linear
-  /// fall.
+  /// The fraction of the peak learning rate for the next step. The schedule is a linear warm-up, a
+  /// plateau and a linear decay.
   double rate_factor(std::int64_t step, double seconds) const;
 
   /// Whether the run is long enough to win back the time that cuDNN takes to tune its kernels.
@@ -23,7 +24,8 @@ class Schedule {
 
   bool validation_due(const Progress& now) const;
 
-  /// Given the seconds since the last save, and how many it took.
+  /// `elapsed` is the time since the last save, and `last_duration` how long that save took, both
+  /// in seconds.
   bool save_due(double elapsed, double last_duration) const;
 
   /// `2000 steps`, `5 minutes`, or both.

@@ -15,11 +15,12 @@ using BatchMaker = std::function<std::vector<Batch>(std::uint64_t step)>;
 
 struct Validation {
   Score score;
-  std::string model_file;  ///< As `encode_model` gives it, plus anything fitted in validating.
+  /// The bytes from `encode_model`, plus anything that validation fitted, such as a calibration.
+  std::string model_file;
 };
 
-/// What is being learnt. The trainer supplies the rest: steps, the schedule, devices and ranks,
-/// saving and resuming.
+/// The part of training that depends on what is learnt. The trainer supplies the rest: steps, the
+/// schedule, devices and ranks, saving and resuming.
 ///
 /// All ranks make the same calls. The `weights` have no training layers. If `batches` or `validate`
 /// throws a CollectiveFailure, the run is saved before it ends.
@@ -30,7 +31,8 @@ class Task {
   virtual Network network() const = 0;
   virtual std::shared_ptr<const Loss> loss() const = 0;
 
-  /// The batches from `step` on. It is called at the start, and again whenever `batches_change`.
+  /// Makes the batches from `step` on. It is called at the start, and again whenever
+  /// `batches_change` returns true.
   virtual BatchMaker batches(std::int64_t step, const Weights& weights) = 0;
   virtual bool batches_change(std::int64_t /*step*/) const { return false; }
 
@@ -46,11 +48,12 @@ class Task {
   /// from `metadata_of_kind`, and each tensor's name needs a prefix that ends in a slash.
   virtual TensorFile state() const = 0;
 
-  /// `weights` waits for the device, so it should be called seldom.
+  /// Calling `weights` waits for the device, so a task should do so rarely.
   virtual void after_step(std::int64_t /*step*/, const std::function<Weights()>& /*weights*/) {}
-  /// A row with a score belongs to the latest `validate`.
+  /// If `metrics` has a score, it is from the latest call of `validate`.
   virtual void after_metrics(const Metrics& /*metrics*/) {}
-  /// The validation data has changed, so earlier scores no longer compare with new ones.
+  /// Called when the validation data has changed, so that earlier scores are not comparable with
+  /// new ones.
   virtual void forget_scores() {}
 };
 

@@ -64,7 +64,8 @@ class Trainer {
       stopped = stopping_;
       if (!stopped && progress_.validated_step != progress_.step) validate();
     } catch (const CollectiveFailure& failure) {
-      // Such as an image that has been deleted. The learner is intact, so nothing need be lost.
+      // For example, an image was deleted during the run. The learner is intact, so its state is
+      // saved.
       save();
       throw std::runtime_error(
           fmt::format("{}\n  step {} is saved, for --resume", failure.what(), progress_.step));
@@ -82,14 +83,16 @@ class Trainer {
     return plan_.progress.seconds + std::chrono::duration<double>(Clock::now() - start_).count();
   }
 
-  /// Takes the leader's clock, and any rank's request to stop, so that all ranks decide alike.
+  /// Gives every rank the time of rank 0 and any rank's request to stop, so that all ranks make the
+  /// same decisions.
   void synchronize() {
     const auto all = gather(ranks_, std::pair(own_clock(), callbacks_.stop && callbacks_.stop()));
     progress_.seconds = all.front().first;
     for (const auto& [seconds, stop] : all) stopping_ = stopping_ || stop;
   }
 
-  /// The time on the schedule, which leaves room for the last validation.
+  /// The elapsed time plus the duration of one validation, so that the last one fits in the time
+  /// budget.
   double scheduled_seconds() const { return progress_.seconds + progress_.validation_duration; }
   double spent() const { return plan_.schedule.progress(progress_.step, scheduled_seconds()); }
 
@@ -101,7 +104,8 @@ class Trainer {
   void take_steps() {
     std::optional<BatchStream> batches;
     for (synchronize(); !stopping_ && !out_of_patience() && spent() < 1; synchronize()) {
-      // What is due comes before the step, so that a resumed run still does it.
+      // Validation, metrics and saving come before the step, so that a resumed run does not skip
+      // them.
       if (plan_.schedule.validation_due(progress_)) {
         validate();
         continue;
@@ -275,7 +279,7 @@ class Trainer {
                         {},
                         task_.state()});
     folder_.save_model(folder_.last_model(), model_file);
-    synchronize();  // No rank ends the job while the leader is writing.
+    synchronize();  // No rank may end the job while rank 0 is still writing.
     saved_at_ = progress_.seconds;
     save_duration_ = saved_at_ - started;
   }
@@ -302,9 +306,10 @@ class Trainer {
   double reported_at_ = progress_.seconds;
   double saved_at_ = progress_.seconds;
   double save_duration_ = 0;
-  /// A saved state holds losses unless its step had just been recorded.
+  /// The last step with a row of metrics. A resumed state with no pending losses has already
+  /// recorded its current step.
   std::int64_t recorded_step_ = progress_.step - (progress_.loss_count > 0 ? 1 : 0);
-  /// Of the last step.
+  /// The learning rate of the last step.
   double rate_ =
       progress_.step == 0
           ? 0

@@ -23,11 +23,12 @@ std::vector<float> log_probabilities(const std::vector<Frame>& frames) {
   const int classes = charset().classes();
   std::vector<float> values;
   const auto add = [&](const Frame& frame, double blank) {
-    std::vector<double> shares(classes, 1e-7);
-    shares[0] += blank;
-    for (const auto& [c, share] : frame) shares[charset().class_of(c).value_or(0)] = share;
-    const double sum = std::reduce(shares.begin(), shares.end());
-    for (const double share : shares) values.push_back(static_cast<float>(std::log(share / sum)));
+    std::vector<double> weights(classes, 1e-7);
+    weights[0] += blank;
+    for (const auto& [c, weight] : frame) weights[charset().class_of(c).value_or(0)] = weight;
+    const double sum = std::reduce(weights.begin(), weights.end());
+    for (const double weight : weights)
+      values.push_back(static_cast<float>(std::log(weight / sum)));
   };
   for (const Frame& frame : frames) {
     add(frame, 0.01);
@@ -37,12 +38,12 @@ std::vector<float> log_probabilities(const std::vector<Frame>& frames) {
 }
 
 /// `sure`, with each `_` standing for the next of `unsure`.
-std::string settled(TextView sure, const std::vector<Frame>& unsure = {}) {
+std::string unified(TextView sure, const std::vector<Frame>& unsure = {}) {
   std::vector<Frame> frames;
   auto next = unsure.begin();
   for (const char32_t c : sure) frames.push_back(c == U'_' ? *next++ : Frame{{c, 1}});
   std::vector<float> values = log_probabilities(frames);
-  WordScripts(charset()).settle(values);
+  WordScripts(charset()).unify_scripts(values);
   Text text;
   for (const ctc::Emission& emission : ctc::greedy_search({values, charset().classes()})) {
     text += charset().characters()[emission.label - 1];
@@ -60,31 +61,31 @@ Frame close_o() {
 }
 
 TEST(WordScripts, TheRestOfTheWordDecides) {
-  EXPECT_EQ(settled(U"S_msung", {close_a()}), "Samsung");
-  EXPECT_EQ(settled(U"дом S\u0430msung дoм"), "дом Samsung дом");
-  EXPECT_EQ(settled(U"ëжи"), "ёжи");
-  EXPECT_EQ(settled(U"mug-дом"), "mug-дом");
+  EXPECT_EQ(unified(U"S_msung", {close_a()}), "Samsung");
+  EXPECT_EQ(unified(U"дом S\u0430msung дoм"), "дом Samsung дом");
+  EXPECT_EQ(unified(U"ëжи"), "ёжи");
+  EXPECT_EQ(unified(U"mug-дом"), "mug-дом");
 }
 
 TEST(WordScripts, ThenTheRestOfTheLine) {
-  EXPECT_EQ(settled(U"дом _ дом", {close_o()}), "дом \u043E дом");
-  EXPECT_EQ(settled(U"mug _ mug", {close_a()}), "mug a mug");
-  EXPECT_EQ(settled(U"_", {close_a()}), "a");
+  EXPECT_EQ(unified(U"дом _ дом", {close_o()}), "дом \u043E дом");
+  EXPECT_EQ(unified(U"mug _ mug", {close_a()}), "mug a mug");
+  EXPECT_EQ(unified(U"_", {close_a()}), "a");
   // What the network is sure of stays.
-  EXPECT_EQ(settled(U"дом OK"), "дом OK");
+  EXPECT_EQ(unified(U"дом OK"), "дом OK");
 }
 
-TEST(WordScripts, ALetterWithNoTwinChangesOnlyAfterANearMiss) {
-  EXPECT_EQ(settled(U"Sam_ng", {{{U'и', 0.8}, {U'u', 0.2}}}), "Samung");
-  EXPECT_EQ(settled(U"3 μm"), "3 μm");
+TEST(WordScripts, ALetterWithNoHomoglyphChangesOnlyAfterANearMiss) {
+  EXPECT_EQ(unified(U"Sam_ng", {{{U'и', 0.8}, {U'u', 0.2}}}), "Samung");
+  EXPECT_EQ(unified(U"3 μm"), "3 μm");
 }
 
 TEST(WordScripts, ADigitDoesNotBecomeALetter) {
-  EXPECT_EQ(settled(U"\u0417"), "3");
-  EXPECT_EQ(settled(U"дом 2\u041E2\u0417"), "дом 2023");
-  EXPECT_EQ(settled(U"mug \u0417 mug"), "mug 3 mug");
-  EXPECT_EQ(settled(U"\u0417 дома"), "\u0417 дома");
-  EXPECT_EQ(settled(U"дом 3д"), "дом 3д");
+  EXPECT_EQ(unified(U"\u0417"), "3");
+  EXPECT_EQ(unified(U"дом 2\u041E2\u0417"), "дом 2023");
+  EXPECT_EQ(unified(U"mug \u0417 mug"), "mug 3 mug");
+  EXPECT_EQ(unified(U"\u0417 дома"), "\u0417 дома");
+  EXPECT_EQ(unified(U"дом 3д"), "дом 3д");
 }
 
 TEST(WordScripts, ProbabilitiesStillAddUpAndBlockedClassesStayBlocked) {
@@ -97,7 +98,7 @@ TEST(WordScripts, ProbabilitiesStillAddUpAndBlockedClassesStayBlocked) {
       frame[U'o'] = 0;
     }
     std::vector<float> values = log_probabilities(frames);
-    WordScripts(charset()).settle(values);
+    WordScripts(charset()).unify_scripts(values);
     const ctc::Frames after{values, classes};
     for (int t = 0; t < after.size(); t += 2) {
       double sum = 0;

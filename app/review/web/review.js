@@ -94,7 +94,7 @@ function edited() {
 function describeTraining({ running, error, cer, cer_before, held_out, model }) {
   if (running) return "Training in the background. You can go on.";
   if (error || !model) return error || "Fine-tunes on the labelled and accepted lines.";
-  const percent = (/** @type {number} */ share) => `${(100 * share).toFixed(2)}%`;
+  const percent = (/** @type {number} */ fraction) => `${(100 * fraction).toFixed(2)}%`;
   const score = `CER ${percent(cer)} on ${held_out} held-out lines, against ${percent(cer_before)} before.`;
   return `${score}${held_out < 20 ? " So few give a rough figure." : ""} Now reading with ${model}`;
 }

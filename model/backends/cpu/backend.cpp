@@ -53,7 +53,7 @@ class CpuNetwork {
     }
     const cpu::Packing packing(frames);
     cpu::Sequence x(packing.rows(), kernels::padded(network_.feature_channels()));
-    // A line's convolutions stay in one thread's cache.
+    // One thread runs all the convolutions of a line, so that its activations stay in the cache.
     threads_.run(std::ssize(frames), [&](std::int64_t line) {
       features_.extract(batch, line, [&](std::int64_t t) { return x.row(packing.row(t, line)); });
     });
@@ -87,7 +87,8 @@ Backend cpu_backend(const Network& network, const Weights& weights, int threads,
   [[maybe_unused]] const kernels::FlushDenormals flushing;
   const auto prepared =
       std::make_shared<const CpuNetwork>(network, weights, kernels::Threads(threads), int8);
-  // An LSTM's step fetches all of its weights, which takes as long as multiplying a few lines.
+  // Each LSTM step loads all of the layer's weights, which takes as long as multiplying a few lines
+  // by them. A batch of this size spreads that cost.
   constexpr int kLinesPerThread = 2 * kernels::kRowsAtOnce;
   return {[prepared](const data::ImageBatch& batch) { return prepared->run(batch); },
           kLinesPerThread};

@@ -8,7 +8,7 @@
 
 namespace crnn::model {
 
-/// The kernel that products are to use in int8, or none for fp32.
+/// The kernel for int8 matrix products. If unset, the network runs in fp32.
 using Int8 = std::optional<kernels::Int8Kernel>;
 
 inline Int8 int8_if(bool wanted) {

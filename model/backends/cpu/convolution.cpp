@@ -12,7 +12,8 @@ namespace {
 
 using std::int64_t;
 
-/// Calls `visit(tap, pixel)` for each tap of the window that meets the image, for output (y, x).
+/// For the output pixel (y, x), calls `visit(tap, pixel)` for each tap (position in the window)
+/// that falls inside the image.
 void for_each_tap(const kernels::FeatureMap& map, const Window& window, int64_t y, int64_t x,
                   const auto& visit) {
   const int64_t top = y * window.stride.height - window.padding.height;
@@ -40,7 +41,7 @@ Activations max_pool(const Activations& input, const Window& window) {
   return pooled;
 }
 
-/// [height, width, channels] bytes with the window's padding around them.
+/// Quantizes a feature map to bytes [height, width, channels], with `padding` around the edges.
 std::vector<std::uint8_t> quantized(const kernels::FeatureMap& map, Extent padding,
                                     kernels::Quantization quantization) {
   const int64_t stride = (map.width + 2 * padding.width) * map.channels;
@@ -145,7 +146,7 @@ Activations Convolution::convolve(const Activations& x,
   return y;
 }
 
-// im2col, a few pixels at a time.
+// Convolves by im2col and a matrix product, a few output pixels at a time.
 Activations Convolution::convolve(const Activations& x, const kernels::PackedMatrix& matrix) const {
   constexpr int64_t kPixelsInTask = 8 * kernels::kRowsAtOnce;
   Activations y = output_for(x);
@@ -169,8 +170,8 @@ Activations Convolution::convolve(const Activations& x, const kernels::PackedMat
   return y;
 }
 
-// A row of the window is a run of bytes in the padded input, so no patches are copied. The scale
-// comes from this line alone.
+// Each row of the window is contiguous in the padded input, so no im2col copy is needed. The
+// quantization scale comes from this line alone, so the result does not depend on the batch.
 Activations Convolution::convolve(const Activations& x, const kernels::Int8Matrix& matrix) const {
   constexpr int64_t kPixelsInTask = 16 * kernels::kRowsAtOnce;
   const kernels::Quantization quantization = matrix.quantization_for(x.values());

@@ -9,7 +9,7 @@
 
 namespace crnn::model::cpu {
 
-/// One line between two layers. It starts uninitialised.
+/// The feature map of one line, as it passes between layers. Its values start uninitialised.
 struct Activations {
   Activations(Extent size, std::int64_t channels)
       : buffer(channels * size.height * size.width),
@@ -22,11 +22,12 @@ struct Activations {
   kernels::FeatureMap map;
 };
 
-/// A ConvLayer with its batch norm folded in, and its weights in the form that its kernel reads.
-/// Its outputs are padded with zeros to whole panels.
+/// A ConvLayer with its batch norm folded in, and its weights in the layout that its kernel reads.
+/// Its output channels are padded with zeros to a multiple of `kernels::kPanel`.
 class Convolution {
  public:
-  /// `channels` are those of its input, padding included. A layer that sees the image stays fp32.
+  /// `channels` is the number of input channels, padding included. A layer whose input is the image
+  /// itself stays in fp32, even with `int8`.
   Convolution(const ConvLayer& layer, const Weights& weights, std::int64_t channels,
               kernels::Threads threads, const Int8& int8);
 
@@ -35,7 +36,7 @@ class Convolution {
  private:
   using FirstLayerTaps = std::vector<float>;
 
-  // Each applies `finish()` too.
+  // Each overload also applies `finish()`: the bias, the ReLU and any fused max-pool.
   Activations convolve(const Activations& x, const FirstLayerTaps& taps) const;
   Activations convolve(const Activations& x, const kernels::WinogradKernel& kernel) const;
   Activations convolve(const Activations& x, const kernels::PackedMatrix& matrix) const;
@@ -45,7 +46,7 @@ class Convolution {
   Activations output_for(const Activations& x) const;
 
   Window window_;
-  Window fused_pool_;  ///< One pixel, unless the kernel pools by itself.
+  Window fused_pool_;  ///< The max-pool that the kernel itself applies, or 1x1 for none.
   std::optional<Window> pool_;
   bool relu_;
   kernels::Threads threads_;

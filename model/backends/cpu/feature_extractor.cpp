@@ -47,7 +47,7 @@ Activations FeatureExtractor::summed(const data::ImageBatch& batch, int64_t line
 
 void FeatureExtractor::extract(const data::ImageBatch& batch, int64_t line,
                                const std::function<float*(int64_t)>& place) const {
-  // A long line goes a tile at a time, so that its activations need no more memory than a tile's.
+  // A long line is processed in overlapping tiles, which bounds the memory of its activations.
   const int tile = 1024 * stride_;
   const int width = batch.widths[line];
   for (int start = 0, end = 0; end < width; start = end) {

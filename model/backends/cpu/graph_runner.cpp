@@ -8,7 +8,7 @@
 namespace crnn::model::cpu {
 namespace {
 
-/// Several layers may take one value.
+/// A shared pointer, because one layer's output may be the input of several others.
 using Value = std::shared_ptr<Activations>;
 
 struct ApplyLayer {
@@ -52,7 +52,7 @@ GraphRunner::GraphRunner(Graph graph, const Weights& weights, kernels::Threads t
   for (const Graph::Node& node : graph_.nodes()) {
     const auto* layer = std::get_if<ConvLayer>(&node.layer);
     if (layer == nullptr) continue;
-    // An image's channels are not padded, and every layer's are.
+    // The input image's channels are not padded, but those of every layer's output are.
     const std::int64_t channels =
         node.input == Graph::kImage ? layer->inputs : kernels::padded(layer->inputs);
     convolutions_.try_emplace(layer->name, *layer, weights, channels, threads, int8);

@@ -13,10 +13,11 @@ namespace {
 using std::int64_t;
 
 constexpr int kGates = 4;
-/// Few enough to stay in the cache while each panel of a matrix passes over them.
+/// This many input rows stay in the cache while each panel of the weights is multiplied by them.
 constexpr int64_t kRowsInCache = 8 * kernels::kRowsAtOnce;
 
-/// Where `index` of `count` lands once each group is padded. `count` itself gives the padded count.
+/// Maps an index among `count` values to its position after each group is padded. Passing `count`
+/// as the index gives the padded total.
 int64_t padded_index(int64_t index, int64_t count, int groups) {
   const int64_t size = count / groups;
   return index / size * kernels::padded(size) + index % size;
@@ -121,7 +122,8 @@ SequenceLayer::Direction::Direction(const BiLstm::Direction& names, const Weight
             int8),
       recurrent(weights.at(names.recurrent_weight), {}, 1, kGates, int8) {}
 
-// The input's share of the gates is made for a few frames at a time, and so never leaves the cache.
+// The input projection is computed for a few frames at a time, so that the gates stay in the cache
+// until the recurrence uses them.
 void SequenceLayer::Direction::apply(const Sequence& x, const Packing& packing, bool backwards,
                                      Rows outputs) const {
   const int64_t hidden = input.outputs() / kGates;
@@ -141,7 +143,8 @@ void SequenceLayer::Direction::apply(const Sequence& x, const Packing& packing, 
       const int64_t count = packing.lines_at(frame_at(step));
       const Rows own_gates = gates.from(row - first_row);
       if (step > 0) {
-        // A line that starts here has no output yet, and its cell is still zero.
+        // Going backwards, a shorter line may start at this frame. It has no previous output, and
+        // its cell state is still zero.
         const int64_t before = frame_at(step - 1);
         recurrent.apply({outputs[packing.first_row(before)], outputs.stride},
                         std::min(count, packing.lines_at(before)), own_gates);

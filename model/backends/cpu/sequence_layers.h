@@ -6,8 +6,8 @@
 #include "model/kernels/packed_matrix.h"
 #include "model/kernels/threads.h"
 
-// The layers after the convolutions. Their weights are padded with zeros to whole panels, so that
-// one kernel serves every size.
+// The layers after the convolutions. Their weights are padded with zeros to multiples of
+// `kernels::kPanel`, so that one kernel serves every size.
 
 namespace crnn::model::cpu {
 
@@ -15,7 +15,7 @@ namespace crnn::model::cpu {
 /// longest line to the shortest. There is no padding.
 class Packing {
  public:
-  /// `lengths` [lines] are in frames.
+  /// `lengths` holds each line's number of frames.
   explicit Packing(std::span<const int> lengths);
 
   std::int64_t frames() const { return std::ssize(starts_) - 1; }
@@ -31,7 +31,7 @@ class Packing {
   std::vector<std::int64_t> ranks_;
 };
 
-/// Rows in another's memory.
+/// A view of the rows of a matrix. It does not own them.
 struct Rows {
   float* data;
   std::int64_t stride;
@@ -56,9 +56,9 @@ struct Sequence {
 
 class Linear {
  public:
-  /// The inputs come in `input_groups` equal groups, and the outputs in `output_groups`, as an
-  /// LSTM's directions and gates do. Each group is padded by itself. With no `bias`, the product is
-  /// added to what the outputs hold.
+  /// The inputs form `input_groups` equal groups, such as an LSTM's two directions, and the outputs
+  /// form `output_groups`, such as its four gates. Each group is padded separately. If `bias` is
+  /// empty, `apply` adds the product to its output instead of overwriting it.
   Linear(const Array& weight, const std::vector<float>& bias, int input_groups, int output_groups,
          const Int8& int8);
   Linear(const model::Linear& layer, const Weights& weights, const Int8& int8,

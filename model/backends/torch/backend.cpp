@@ -11,8 +11,9 @@
 namespace crnn::model {
 namespace {
 
-/// cuDNN takes longer to plan for a new shape than to read a batch. So a card gets a power of two
-/// of lines, in one of two widths to each doubling. `widths` grows by the added lines.
+/// Pads a batch to one of a few shapes, because cuDNN takes longer to plan for a new shape than to
+/// run the batch. The number of lines is rounded up to a power of two, and the width to one of two
+/// sizes per doubling. The added lines are appended to `widths`.
 at::Tensor in_usual_shape(const at::Tensor& pixels, std::vector<int>& widths) {
   const auto lines = static_cast<std::int64_t>(std::bit_ceil(widths.size()));
   const int width = data::round_up_width(static_cast<int>(pixels.size(2)), 2);

@@ -32,7 +32,8 @@ struct Activations {
     for (int& width : widths) width = window.apply({1, width}).width;
   }
 
-  /// Zeroes what lies past each line, which is what the next layer's padding would be for it alone.
+  /// Zeroes the columns past each line's width. The next layer then sees the same zero padding as
+  /// it would if the line were alone in its batch.
   void mask() {
     const std::int64_t full = values.size(3);
     if (std::ranges::count(widths, full) == std::ssize(widths)) return;
@@ -49,7 +50,8 @@ std::array<std::int64_t, 2> pair(Extent extent) {
   return {extent.height, extent.width};
 }
 
-/// For each tap of a window without padding, row by row, a view of the values that it meets.
+/// One strided view of x for each position in an unpadded window, in row-major order. A view holds
+/// the input that its position covers at every output pixel.
 std::vector<at::Tensor> tap_views(const at::Tensor& x, const Window& window) {
   const auto [height, width] = window.kernel;
   std::vector<at::Tensor> views;
@@ -67,14 +69,16 @@ at::Tensor max_pool(const at::Tensor& x, const Window& window) {
   if (!is_reading_on_cpu(x) || window.padding != Extent{0, 0}) {
     return at::max_pool2d(x, pair(window.kernel), pair(window.stride), pair(window.padding));
   }
-  // LibTorch's pool would also write where each maximum lay, in 64 bits.
+  // LibTorch's max-pool would also write a 64-bit index for each maximum, which inference does not
+  // need.
   const std::vector<at::Tensor> views = tap_views(x, window);
   at::Tensor largest = views[0].maximum(views[1]);
   for (const at::Tensor& view : std::span(views).subspan(2)) largest.clamp_min_(view);
   return largest;
 }
 
-/// A convolution without padding, as a matrix product, which needs no preparing for each shape.
+/// Computes an unpadded convolution as a matrix product, which avoids oneDNN's setup cost for each
+/// new shape.
 at::Tensor convolve_by_product(const at::Tensor& x, const at::Tensor& kernel,
                                const Window& window) {
   std::vector<at::Tensor> views = tap_views(x, window);
@@ -96,7 +100,7 @@ class Convolutions {
       : network_(network), tensors_(tensors), options_(options) {}
 
   at::Tensor run(const at::Tensor& images, std::span<int> widths) const {
-    // A mask may write in place.
+    // The images are cloned because `mask` may write in place.
     Activations x{widths.empty() ? images : images.clone(), {widths.begin(), widths.end()}};
     x.mask();
     x = network_.features.run(std::move(x), *this);
@@ -133,9 +137,9 @@ class Convolutions {
       x.values.add_(tensors_.at(layer.name + ".bias").to(type).view({-1, 1, 1}));
     }
 
-    // ReLU commutes with max-pooling, so unless a norm applies it, it comes after, on fewer values.
-    // A padded window reaches past the line, and may meet a zero there; after ReLU that makes no
-    // difference either.
+    // ReLU commutes with max-pooling, so unless the batch norm has applied it, it runs after the
+    // pool, on fewer values. A padded pooling window may reach a masked zero past the line's end,
+    // but after ReLU that does not change the result.
     if (layer.pool) {
       if (layer.pool->padding.width > 0) x.mask();
       if (!fused) x.values = max_pool(x.values, *layer.pool);
@@ -155,7 +159,7 @@ class Convolutions {
                   bool relu) const {
     const NormTensors own{scale, tensors_.at(name + ".bias"), tensors_.at(name + ".running_mean"),
                           tensors_.at(name + ".running_var")};
-    // One value for each channel has no variance to learn from.
+    // The batch's variance is undefined if each channel has only one value.
     const bool train = options_.train_norms && x.numel() > x.size(1);
     if (train && cpu_batch_norm_applies(x)) return cpu_batch_norm(x, own, kNormMomentum, relu);
     at::Tensor y = at::batch_norm(x, scale, own.bias, own.running_mean, own.running_variance, train,
@@ -175,8 +179,8 @@ at::Tensor extract_features(const Network& network, const Tensors& tensors,
                             const ForwardOptions& options) {
   const Convolutions convolutions(network, tensors, options);
   if (widths.empty() || !is_reading_on_cpu(images)) return convolutions.run(images, widths);
-  // A line alone stays in its thread's cache. It keeps the batch's width, since oneDNN prepares
-  // kernels for each shape.
+  // Each thread takes one line at a time, so that the activations stay in its cache. The line keeps
+  // the batch's padded width, because oneDNN sets up its kernels anew for each shape.
   std::vector<at::Tensor> lines(widths.size());
   torch_threads().run(images.size(0), [&](std::int64_t i) {
     const c10::NoGradGuard no_grad;

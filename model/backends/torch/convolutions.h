@@ -4,7 +4,8 @@
 
 namespace crnn::model {
 
-/// Takes what `forward` takes, gives its `features`, and turns `widths` into frames.
+/// The convolutional part of `forward`, which returns `NetworkOutput::features`. It converts
+/// `widths` in place from pixels to frames.
 at::Tensor extract_features(const Network& network, const Tensors& tensors,
                             const at::Tensor& images, std::span<int> widths,
                             const ForwardOptions& options);

@@ -42,7 +42,7 @@ kernels::FeatureMap map_of(const at::Tensor& tensor) {
   return {floats(tensor), tensor.size(0), tensor.size(2), tensor.size(3), tensor.size(1)};
 }
 
-/// Of its last two dimensions.
+/// A view of the tensor's last two dimensions as a matrix.
 kernels::MatrixView view_of(const at::Tensor& m) {
   return {floats(m), m.size(-2), m.size(-1), m.stride(-2), m.stride(-1)};
 }
@@ -188,8 +188,9 @@ class PackedDirections {
   kernels::BothDirections<std::optional<kernels::PackedMatrix>> matrices_;
 };
 
-/// `inputs` [frames, lines, 4 x hidden] are what x adds to the gates of each direction, and
-/// `weights` [4 x hidden, hidden] give what the previous output adds.
+/// The recurrent part of a bidirectional LSTM. For each direction, `inputs`
+/// [frames, lines, 4 x hidden] holds the input projection, and `weights` [4 x hidden, hidden] the
+/// recurrent weights.
 struct Recurrence : torch::autograd::Function<Recurrence> {
   static kernels::LstmBuffers buffers(at::TensorList gates, const at::Tensor& cells) {
     return {cells.size(0),
@@ -217,7 +218,7 @@ struct Recurrence : torch::autograd::Function<Recurrence> {
     const at::Tensor& cells = saved[4];
     const at::Tensor& outputs = saved[5];
     const at::Tensor output_gradients = gradients[0].clone(at::MemoryFormat::Contiguous);
-    // For each direction's input, then for each one's weights, and none for the frames.
+    // The gradients for the two `inputs`, then for the two `weights`, and none for `frames`.
     variable_list result = {at::empty_like(gates[0]), at::empty_like(gates[1]), {}, {}, {}};
     kernels::lstm_backward(PackedDirections(saved[2], saved[3]).get(), buffers(gates, cells),
                            floats(output_gradients), {floats(result[0]), floats(result[1])},

@@ -2,7 +2,7 @@
 
 #include <ATen/core/Tensor.h>
 
-// What the network asks of cuDNN by name. The tests' stand-in device replaces cudnn.cpp.
+// The only calls that are specific to cuDNN. The tests' stand-in device replaces cudnn.cpp.
 
 namespace crnn::model {
 
@@ -10,7 +10,7 @@ namespace crnn::model {
 bool cudnn_lstm_supports(at::ScalarType type);
 
 /// Moves an LSTM's tensors, four for each direction, into one buffer in cuDNN's layout. Otherwise
-/// it would copy them into one at every call.
+/// cuDNN would copy them into such a buffer at every call.
 void flatten_lstm_weights(at::TensorList parameters);
 
 }  // namespace crnn::model

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t kTensorsPerDirection = 4;
 
-/// In the order that `at::lstm` takes them.
+/// The names of the LSTM's tensors, in the order that `at::lstm` takes them.
 std::vector<std::string> tensor_names(const BiLstm& lstm) {
   std::vector<std::string> names;
   for (const BiLstm::Direction& own : {lstm.direction(0), lstm.direction(1)}) {
@@ -32,7 +32,8 @@ std::vector<at::Tensor> parameters_of(const BiLstm& lstm, const Tensors& tensors
   return parameters;
 }
 
-/// Over x [frames, lines, features], in as many directions as there are parameters for.
+/// Runs an LSTM over x [frames, lines, features]. It is bidirectional if `parameters` holds the
+/// tensors of two directions.
 at::Tensor run_lstm(at::TensorList parameters, const at::Tensor& x) {
   const std::int64_t directions = std::ssize(parameters) / kTensorsPerDirection;
   const at::Tensor start = at::zeros({directions, x.size(1), parameters[1].size(1)}, x.options());
@@ -54,7 +55,8 @@ at::Tensor bidirectional_lstm(const std::vector<at::Tensor>& parameters, const a
   if (cpu_lstm_applies(x, parameters[1].size(1))) return cpu_lstm(x, parameters, frames, precision);
   const at::TensorList both = parameters;
   if (frames.empty()) return run_lstm(both, x);
-  // A packed sequence would do the same, but oneDNN does not take one.
+  // The backward direction must start at each line's own end, so each line is reversed within its
+  // length. A packed sequence would do this, but oneDNN does not support one.
   const at::Tensor indices = reversal(frames, x);
   const auto reverse = [&](const at::Tensor& y) { return y.gather(0, indices.expand_as(y)); };
   return at::cat({run_lstm(both.slice(0, kTensorsPerDirection), x),

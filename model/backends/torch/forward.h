@@ -8,8 +8,8 @@
 namespace crnn::model {
 
 struct ForwardOptions {
-  /// Of the convolutions and, on the CPU, of the products of the LSTMs' inputs. On a GPU the
-  /// sequence layers run in the type of their tensors.
+  /// The type that the convolutions run in and, on the CPU, the LSTMs' input projections. On a GPU
+  /// the sequence layers run in the type of their weights.
   at::ScalarType precision = at::kFloat;
   /// Whether batch norms use and record the batch's statistics.
   bool train_norms = false;
@@ -25,25 +25,26 @@ struct NetworkOutput {
 
 /// Runs the network on `images` [lines, channels, height, width], with values in [-1, 1].
 ///
-/// With `widths`, line i is the first `widths[i]` columns, and gets the result that it would get
-/// alone. Without, every line fills the batch.
+/// If `widths` is given, line i is the first `widths[i]` columns, and its result does not depend on
+/// the rest of the batch. Otherwise every line is taken to be as wide as the batch.
 NetworkOutput forward(const Network& network, const Tensors& tensors, const at::Tensor& images,
                       std::span<const int> widths = {}, const ForwardOptions& options = {});
 
-/// Turns bytes [lines, height, width, channels] into that input, channels-last.
+/// Converts bytes [lines, height, width, channels] to the `images` that `forward` takes, laid out
+/// channels-last.
 at::Tensor normalized_images(const at::Tensor& bytes);
 
 at::Tensor apply_linear(const Linear& layer, const Tensors& tensors, const at::Tensor& x);
 
 struct WorkingOptions {
   at::ScalarType precision = at::kFloat;
-  bool fp32_lstms = false;   ///< Keeps the sequence layers out of `precision`.
-  bool with_widths = false;  ///< Whether `forward` will be given any.
+  bool fp32_lstms = false;   ///< Keeps the sequence layers in fp32, whatever `precision` is.
+  bool with_widths = false;  ///< Whether `forward` will be called with `widths`.
 };
 
-/// The tensors as a GPU should get them for `forward`: cast once to `precision` wherever it
-/// computes in that, and with each LSTM's in one buffer. Those that are not cast, and all on the
-/// CPU, are still the same tensors.
+/// Prepares the tensors for `forward` on a GPU. The weights of layers that run in `precision` are
+/// cast to it once, and each LSTM's weights are moved into one buffer. A tensor that is not cast
+/// still shares its data with the original. On the CPU nothing changes.
 Tensors working_tensors(const Network& network, Tensors tensors, const WorkingOptions& options);
 
 }  // namespace crnn::model

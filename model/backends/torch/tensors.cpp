@@ -46,7 +46,8 @@ at::Tensor upload(const at::Tensor& tensor, at::Device device) {
 }
 
 kernels::Threads torch_threads() {
-  // LibTorch's own threads, all of them: OpenMP ends those that a smaller team leaves out.
+  // Always uses the whole of LibTorch's OpenMP team, because OpenMP destroys the threads that a
+  // smaller team leaves out.
   const auto launch = [](int /*count*/, const std::function<void()>& work) {
 #pragma omp parallel num_threads(at::get_num_threads())
     work();

@@ -14,23 +14,26 @@ using Tensors = std::map<std::string, at::Tensor>;
 
 at::ScalarType scalar_type(Precision precision);
 
-/// Copies, with convolution weights laid out channels-last.
+/// Copies the weights to `device`. Convolution weights are laid out channels-last.
 Tensors to_tensors(const Weights& weights, at::Device device);
 Array to_array(const at::Tensor& tensor);
 Weights to_weights(const Tensors& tensors);
 
-/// A parameter or its gradient, with the dimensions in the order that the parameter lies in memory.
+/// A view of a parameter or its gradient, with the dimensions permuted into the order in which the
+/// parameter is stored.
 inline at::Tensor in_memory_order(const at::Tensor& tensor) {
   return tensor.dim() == 4 ? tensor.permute({0, 2, 3, 1}) : tensor;
 }
 
-/// The batch's bytes, [lines, height, width, channels], on its own memory.
+/// A view of the batch's bytes as [lines, height, width, channels]. Nothing is copied.
 at::Tensor pixels_of(const data::ImageBatch& batch);
 
-/// Queues a copy of a host tensor, which may then go, and does not wait for the device.
+/// Queues a copy of a host tensor to `device`, without waiting for it. The host tensor may be freed
+/// at once.
 at::Tensor upload(const at::Tensor& tensor, at::Device device);
 
-/// As many threads as LibTorch uses. Its operators run serially inside their tasks.
+/// LibTorch's threads, for running our own tasks. A LibTorch operator that is called inside such a
+/// task runs on one thread.
 kernels::Threads torch_threads();
 
 }  // namespace crnn::model

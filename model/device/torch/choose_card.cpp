@@ -13,7 +13,7 @@ namespace {
 
 /// `auto` and `cuda` give each rank of a machine a card of its own.
 std::size_t card_index(const std::string& device, const Facts& facts, const Ranks& ranks) {
-  // A scheduler may show each rank its own card alone.
+  // A cluster scheduler may make only one card visible to each rank.
   if (device == "auto" || device == "cuda") return facts.cards.size() > 1 ? ranks.local_rank() : 0;
   std::size_t index = 0;
   const char* end = device.data() + device.size();

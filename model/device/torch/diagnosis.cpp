@@ -13,7 +13,7 @@ int cuda_major(int version) {
   return version / 1000;
 }
 
-/// Unsetting LD_LIBRARY_PATH would lose the driver, where that is how it is found.
+/// If the driver is found through LD_LIBRARY_PATH, the advice keeps its folder there.
 std::string remedy_for_libraries(const Facts& facts) {
   const std::string path =
       facts.driver_folder
@@ -37,12 +37,14 @@ std::optional<Finding> check_libraries(const Facts& facts) {
     return mismatch(fmt::format("crnn was compiled with CUDA {}, but the runtime loaded is {}",
                                 cuda_version(facts.toolkit), cuda_version(facts.runtime)));
   }
-  // An earlier minor version lacks functions: LibTorch calls one that came with 12.5.
+  // The runtime must be at least as new as LibTorch's CUDA. For example, LibTorch calls a function
+  // that was added in 12.5.
   if (facts.runtime != 0 && facts.runtime < facts.libtorch_toolkit) {
     return mismatch(fmt::format("LibTorch was compiled with CUDA {}, but the runtime loaded is {}",
                                 cuda_version(facts.libtorch_toolkit), cuda_version(facts.runtime)));
   }
-  // cuDNN serves programs that were compiled for an earlier minor version of it.
+  // The loaded cuDNN must have the major version that LibTorch was compiled for, and the same or a
+  // later minor version.
   if (facts.cudnn != 0 && (facts.cudnn / 10'000 != facts.libtorch_cudnn / 10'000 ||
                            facts.cudnn / 100 < facts.libtorch_cudnn / 100)) {
     return mismatch(fmt::format("LibTorch was compiled for cuDNN {}, but the one loaded is {}",
@@ -76,8 +78,8 @@ std::optional<Finding> check_driver(const Facts& facts) {
                  "check nvidia-smi; after a driver update, restart the machine"};
 }
 
-/// Machine code runs on later minor versions. PTX runs on any later card, if the driver is as new
-/// as the compiler that wrote it.
+/// Machine code runs on cards of the same major architecture and the same or a later minor one. PTX
+/// runs on any later card, if the driver is as new as the compiler that wrote it.
 bool runs_on(const CompiledFor& compiled, int card, bool ptx_usable) {
   if (compiled.machine_code.empty() && compiled.ptx.empty()) return true;
   return std::ranges::any_of(compiled.machine_code,
@@ -107,7 +109,7 @@ std::optional<Finding> check_card(const Facts& facts, const Card& card) {
 }  // namespace
 
 std::optional<Finding> diagnose(const Facts& facts, std::size_t card) {
-  // First, so that a build can be found broken before it is taken to a machine with a card.
+  // This is checked first, so that a broken build shows up even on a machine without a card.
   if (!facts.load_error.empty()) {
     return Finding{"libraries_do_not_load",
                    "LibTorch's CUDA libraries do not load: " + facts.load_error,

@@ -14,17 +14,18 @@ struct Finding {
   bool is_by_design() const { return code == "no_card" || code == "cards_hidden"; }
 };
 
-/// What keeps this build from using card number `card`, or nothing. It looks at `facts` alone.
+/// The reason why this build cannot use card number `card`, if there is one. It depends only on
+/// `facts`.
 std::optional<Finding> diagnose(const Facts& facts, std::size_t card);
 
 Finding failed_self_test(const std::string& device, const std::string& test,
                          const std::string& failure);
 
-/// `13.0`, or `none`.
+/// Formats a version as `13.0`, or as `none`.
 std::string cuda_version(int version);
-/// `9.20.0`, or `none`.
+/// Formats a version as `9.20.0`, or as `none`.
 std::string cudnn_version(long version);
-/// `sm_75 sm_80 compute_80`, or `unknown`.
+/// Formats the architectures as `sm_75 sm_80 compute_80`, or as `unknown`.
 std::string describe(const CompiledFor& compiled);
 
 }  // namespace crnn::model

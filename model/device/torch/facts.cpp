@@ -19,7 +19,8 @@ namespace crnn::model {
 namespace fs = std::filesystem;
 namespace {
 
-/// The loader does not keep this, and trying again would cost what the loading does.
+/// The error from `load_cuda_libtorch`. It is stored because `dlerror` reports it only once, and
+/// repeating the load would be slow.
 std::string& load_error() {
   static std::string error;
   return error;
@@ -71,7 +72,7 @@ void load_cuda_libtorch() {
   for (const fs::path& library : libraries_to_preload(torch_libraries(), CUDART_VERSION / 1000)) {
     if (dlopen(library.c_str(), RTLD_NOW) == nullptr) load_error() = dlerror();
   }
-  // Not lazily, or a function that a library lacks would end the run at its first call.
+  // RTLD_NOW reports a missing function here, instead of ending the run at its first call.
   if (dlopen("libtorch_cuda.so", RTLD_NOW | RTLD_GLOBAL) == nullptr) load_error() = dlerror();
 #endif
 }

@@ -26,15 +26,15 @@ struct Facts {
   int toolkit = 0;  ///< The CUDA that crnn was compiled with.
   int libtorch_toolkit = 0;
   int runtime = 0;
-  int driver = 0;  ///< The newest CUDA that it supports.
+  int driver = 0;  ///< The newest CUDA version that the driver supports.
   long libtorch_cudnn = 0;
-  long cudnn = 0;  ///< As loaded.
+  long cudnn = 0;  ///< The version that is loaded at run time.
   CompiledFor kernels;
   CompiledFor libtorch_kernels;
 
   bool nvidia_hardware = false;
   std::optional<std::string> visible_devices;  ///< CUDA_VISIBLE_DEVICES
-  std::string cuda_error;                      ///< From listing the cards.
+  std::string cuda_error;                      ///< CUDA's error, if listing the cards failed.
   std::vector<Card> cards;
 
   std::string load_error = {};  ///< Why load_cuda_libtorch() failed, if it was called and did.
@@ -42,8 +42,8 @@ struct Facts {
   std::optional<std::string> driver_folder = {};
 };
 
-/// Loads LibTorch's CUDA half, which takes half a second and 300 MB, if this build has one. It must
-/// come before any other use of LibTorch, which looks for that half only once.
+/// Loads LibTorch's CUDA libraries, if this build has them, which takes half a second and 300 MB.
+/// Call it before any other use of LibTorch, which checks for CUDA support only once.
 void load_cuda_libtorch();
 
 /// Whether NVIDIA's driver is installed.
@@ -51,7 +51,7 @@ bool has_cuda_driver();
 
 Facts gather_facts();
 
-/// Reads `75-real 90-virtual 120`, as CMake writes it, or `code=sm_75;code=compute_90`, as nvcc.
+/// Parses CMake's `75-real 90-virtual 120`, or nvcc's `code=sm_75;code=compute_90`.
 CompiledFor parse_architectures(const std::string& text);
 
 }  // namespace crnn::model

@@ -8,9 +8,11 @@
 
 namespace crnn::model {
 
-/// The libraries of NVIDIA's wheels that others ask for by bare name, in the order of loading.
-/// cuDNN, cuBLAS and cuSPARSE search LD_LIBRARY_PATH before the wheels, and CUDA 13's NVRTC never
-/// looks there for its built-ins. A library that is already loaded is always the one found.
+/// The libraries from NVIDIA's pip wheels that must be loaded first, in order. Other libraries ask
+/// for them by bare name and could get the wrong copy or none: cuDNN, cuBLAS and cuSPARSE search
+/// LD_LIBRARY_PATH before the wheels, and CUDA 13's NVRTC never looks in the wheels for its
+/// built-ins. The dynamic loader always reuses a library that is already loaded.
+///
 /// The list is empty unless `torch_libraries` is a wheel's `torch/lib`.
 inline std::vector<std::filesystem::path> libraries_to_preload(
     const std::filesystem::path& torch_libraries, int cuda_major) {

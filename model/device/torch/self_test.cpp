@@ -24,7 +24,7 @@ at::Tensor pattern(at::IntArrayRef shape, at::TensorOptions options, double size
   return positions.square().sin().mul(size).view(shape).to(options);
 }
 
-/// The output, and the gradient of its squares for `input`.
+/// `output`, followed by the gradient of its sum of squares with respect to `input`.
 at::Tensor with_gradient(const at::Tensor& output, const at::Tensor& input) {
   output.square().sum().backward();
   return at::cat({output.flatten(), input.grad().flatten()}).detach().to(at::kCPU, at::kDouble);
@@ -65,7 +65,8 @@ at::Tensor usual_lstms(at::TensorOptions options) {
       {lstm(options, 128, 2), lstm(options, 128, 1), lstm(options, 256, 2), lstm(options, 256, 1)});
 }
 
-/// Two frames and two labels have one alignment, so their loss is a cross-entropy.
+/// Two different labels have only one alignment to two frames, so their CTC loss equals a
+/// cross-entropy, which serves as the fp64 reference.
 at::Tensor loss(at::TensorOptions options) {
   const at::Tensor x = pattern({2, 1, 3}, options).requires_grad_();
   if (options.dtype() == at::kDouble) {
@@ -79,7 +80,8 @@ at::Tensor loss(at::TensorOptions options) {
 
 SelfTest compare(const std::string& name, at::Tensor (*compute)(at::TensorOptions),
                  at::Device device, at::ScalarType type = at::kFloat) {
-  // bf16 has eight bits. In fp32 there is room for TF32's eleven, which cuDNN may use.
+  // bf16 has 8 bits of precision. The tolerance for fp32 allows for the 11 bits of TF32, which
+  // cuDNN may use.
   const double tolerance = type == at::kFloat ? 1e-2 : 5e-2;
   try {
     const c10::DeviceGuard guard(device);

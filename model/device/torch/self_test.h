@@ -18,11 +18,11 @@ struct SelfTest {
 /// are compared with the CPU in fp64, and the loss with its closed form.
 std::vector<SelfTest> run_self_tests(const std::string& device);
 
-/// The same for a card's convolution and then its LSTM in bf16 or fp16. cuDNN chooses an LSTM's
-/// algorithm by its type and size, so this takes the sizes of the built-in networks.
+/// Tests a card's convolution and then its LSTM in bf16 or fp16. cuDNN chooses an LSTM's algorithm
+/// by its type and size, so the test uses the sizes of the built-in networks.
 std::array<SelfTest, 2> run_16_bit_self_tests(const std::string& device, Precision precision);
 
-/// The one that a card trains in fastest.
+/// The precision in which `card` trains fastest.
 Precision fastest_precision(const Card& card);
 
 }  // namespace crnn::model

@@ -32,8 +32,8 @@ void tune_process(int threads, const Log& log) {
   // The gradients of a nearly trained network are full of denormals, which are very slow.
   at::Context::setFlushDenormal(true);
   at::set_num_threads(threads);
-  // In TF32 a line's text would depend on its batch. The flag is the whole process's, so it is set
-  // here and not by the threads that read.
+  // In TF32 a line's text would depend on its batch. The flag is global to the process, so it is
+  // set once here, and not by the threads that run inference.
   at::globalContext().setAllowTF32CuDNN(false);
   static WarningsToLog handler;
   handler.log = log;
@@ -84,8 +84,8 @@ Compute start_libtorch(const ComputeOptions& options, std::shared_ptr<Ranks> ran
       options.device == "cpu" ? std::nullopt : choose_card(options.device, *compute.ranks, log);
   if (!card) return compute;
   compute.device = card->device;
-  // The cores now belong to the threads that load lines. LibTorch only copies batches on the host,
-  // and a team of its threads would wait at each copy for the last one to be given a core.
+  // With a GPU, the cores are needed by the data loader's threads. On the host LibTorch only copies
+  // batches, and with several threads each copy would wait until all of them got a core.
   at::set_num_threads(1);
   if (work == Work::training) compute.precision = options.precision.value_or(card->precision);
   test_precision(compute, options.precision.has_value(), log);

@@ -1,4 +1,5 @@
-// The module that `join_ranks` opens under a launcher. MPI ends the job itself if a call fails.
+// The module that `join_ranks` loads under mpirun or srun. If an MPI call fails, MPI itself aborts
+// the job.
 
 #include <exception>
 #include <numeric>
@@ -83,6 +84,6 @@ class MpiRanks final : public Ranks {
 }  // namespace
 }  // namespace crnn::model
 
-extern "C" crnn::app::Ranks* crnn_start_mpi() {
-  return new crnn::app::MpiRanks();
+extern "C" crnn::model::Ranks* crnn_start_mpi() {
+  return new crnn::model::MpiRanks();
 }

@@ -7,8 +7,9 @@
 
 namespace crnn::model::pth {
 
-/// Ties the memory taken by unpacked records and tensors to the size of the file, which stops zip
-/// bombs, stride-0 views and many views of one storage. A real fp16 checkpoint needs 3 times it.
+/// Limits the memory for unpacked records and tensors to a multiple of the file's size. This stops
+/// zip bombs, stride-0 views and many views of one storage. A real fp16 checkpoint needs 3 times
+/// its size.
 class Budget {
  public:
   explicit Budget(std::uint64_t file_size) : left_(kFactor * file_size + kAllowance) {}

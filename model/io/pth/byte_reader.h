@@ -11,7 +11,7 @@ namespace crnn::model::pth {
 
 static_assert(std::endian::native == std::endian::little, "numbers are copied as they are stored");
 
-/// A cursor that cannot leave its bytes.
+/// A bounds-checked cursor over a buffer.
 class ByteReader {
  public:
   explicit ByteReader(std::string_view bytes) : rest_(bytes) {}
@@ -32,13 +32,13 @@ class ByteReader {
     return std::bit_cast<Number>(bytes);
   }
 
-  /// Bytes that follow their count.
+  /// Reads a length of type `Count`, and then that many bytes.
   template <typename Count>
   std::string_view counted() {
     return take(number<Count>());
   }
 
-  /// Without its line feed.
+  /// Reads a line, and returns it without its line feed.
   std::string_view line() {
     const std::string_view text = take(rest_.find('\n'));
     take(1);

@@ -13,8 +13,8 @@ inline constexpr std::string_view kRebuildParameter = "torch._utils._rebuild_par
 /// Null unless `name` is a storage class.
 const ElementType* element_type(std::string_view name);
 
-/// The full name of a Python class or function that a checkpoint may mention, as a string that
-/// lives for ever. Throws InputError, naming it, for any other.
+/// Returns the full name of a Python class or function on the allow list, as a string with static
+/// lifetime. Throws InputError for any other name.
 std::string_view allowed_global(std::string_view python_module, std::string_view name);
 
 }  // namespace crnn::model::pth

@@ -15,14 +15,15 @@ enum class Kind {
   text,
   opaque,  ///< A float, a boolean, bytes or a huge integer, whose value no weight depends on.
   tuple,
-  list,        ///< Or a set.
+  list,        ///< A list or a set.
   dict,        ///< `items` alternate between key and value.
   global,      ///< The class or function named `text`.
-  call,        ///< A call, never made, of the global `text` with `items`.
+  call,        ///< A recorded call of the global `text` with the arguments `items`.
   persistent,  ///< A storage, described by `items`, whose bytes are outside the pickle.
 };
 
-/// A Python object. Objects may share items and form cycles, so a walk must bound itself.
+/// A Python object. Objects may share items and form cycles, so a traversal must limit its own
+/// work.
 struct Value {
   Kind kind = Kind::none;
   std::int64_t integer = 0;
@@ -43,7 +44,8 @@ class Pickle {
   const std::deque<Value>& values() const { return values_; }
 
  private:
-  // One flat owner: however deep the nesting, destruction does not recurse.
+  // This one container owns every object, so destruction does not recurse, however deep the
+  // nesting.
   std::deque<Value> values_;
   const Value* root_;
 };

@@ -13,7 +13,7 @@ constexpr std::size_t kMaxNameLength = 256;
 
 struct Located {
   const Value* dict;
-  std::string keys;  ///< That lead to it, as Python subscripts.
+  std::string keys;  ///< The keys that lead to it, as Python subscripts.
 };
 
 bool is_name(const Value& key) {
@@ -69,7 +69,7 @@ const Value& only_state_dict(const Value& root) {
                        found[0].keys + ", NEW_PATH)");
 }
 
-/// Without what DataParallel and torch.compile put in front, in any order and number.
+/// Strips the prefixes that DataParallel and torch.compile add, in any order and number.
 std::string_view bare_name(std::string_view name) {
   while (name.starts_with("module.") || name.starts_with("_orig_mod.")) {
     name.remove_prefix(name.find('.') + 1);

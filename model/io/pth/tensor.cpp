@@ -55,7 +55,7 @@ View as_view(const Value& value, const std::string& what) {
   return view;
 }
 
-/// Stops growing at a number that no budget covers.
+/// The count saturates at a number that exceeds any budget, so it cannot overflow.
 std::int64_t element_count(const Shape& shape) {
   std::int64_t count = 1;
   for (const std::int64_t size : shape) count = std::min(count * size, kMaxElements);

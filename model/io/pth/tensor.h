@@ -12,11 +12,12 @@
 
 namespace crnn::model::pth {
 
-/// What a pickle says of a storage. Its device is left out, since the bytes are the same on all.
+/// A PyTorch storage, as the pickle describes it. Its device is left out, since the bytes do not
+/// depend on it.
 struct Storage {
   std::string_view key;
   const ElementType* type;
-  std::int64_t count;  ///< Of elements.
+  std::int64_t count;  ///< The number of elements.
 
   std::uint64_t bytes() const { return static_cast<std::uint64_t>(count) * type->size; }
 };

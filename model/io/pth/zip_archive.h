@@ -8,17 +8,18 @@
 
 #include "model/io/pth/budget.h"
 
-// As much of zip as PyTorch uses. libzip and minizip-ng load OpenSSL, which is nearly half the size
-// that the reading library may have.
+// The subset of the zip format that PyTorch uses. libzip and minizip-ng would load OpenSSL, which
+// alone takes nearly half of libcrnn's size budget.
 
 namespace crnn::model::pth {
 
-/// A zip archive in memory, which must outlive it. Its faults are InputErrors.
+/// Reads a zip archive in memory. The bytes must outlive the reader. A damaged archive throws
+/// InputError.
 class ZipReader {
  public:
   explicit ZipReader(std::string_view bytes);
 
-  /// Empty if the archive is.
+  /// The first entry's name, or an empty string if there are no entries.
   std::string first_name() const { return std::string(first_name_); }
   bool contains(const std::string& name) const { return entries_.contains(name); }
   std::string read(const std::string& name, Budget& budget) const;
@@ -29,7 +30,7 @@ class ZipReader {
     std::uint64_t checksum;
     std::uint64_t size;
     std::uint64_t packed_size;
-    std::uint64_t offset;  ///< Of its local header.
+    std::uint64_t offset;  ///< The position of the entry's local header.
   };
 
   std::string_view bytes_;
@@ -42,7 +43,7 @@ struct ZipRecord {
   std::string_view bytes;
 };
 
-/// Uncompressed, and with no clock time in it, so that equal records give equal bytes.
+/// Writes an uncompressed archive with a fixed timestamp, so that equal records give equal bytes.
 std::string encode_zip(const std::vector<ZipRecord>& records);
 
 }  // namespace crnn::model::pth

@@ -32,7 +32,8 @@ bool is_mark_shaped(const cv::Rect& blob) {
   return blob.height < 0.55 * kSize && blob.area() >= 9 && blob.width < 3 * kSize;
 }
 
-/// The layout's line whose middle is nearest, of those that hold the letter, or -1.
+/// The index of the seed (a line from the layout analysis) that contains the letter and whose
+/// centre line is nearest to it, or -1 if there is none.
 int seed_of(const cv::Rect& letter, const std::vector<LayoutLine>& seeds) {
   const cv::Point2d centre = centre_of(letter);
   int best = -1;
@@ -56,7 +57,8 @@ bool lies_along(const Row& row, const cv::Rect& blob, double beyond_ends) {
          std::abs(centre.y - row.middle_at(centre.x)) < row.size();
 }
 
-/// Words, roughly: the layout's lines cut at every gap, and each letter that it left out.
+/// Splits the letters into pieces that are roughly words. Each seed is cut at every gap, and a
+/// letter outside any seed is a piece by itself.
 std::vector<Row> pieces_of(Boxes letters, const std::vector<LayoutLine>& seeds) {
   std::ranges::stable_sort(letters, {}, &cv::Rect::x);
   std::vector<Row> pieces;
@@ -74,7 +76,7 @@ std::vector<Row> pieces_of(Boxes letters, const std::vector<LayoutLine>& seeds) 
   return pieces;
 }
 
-/// How badly `piece` would go on from `row`. Infinite if it cannot.
+/// The cost of appending `piece` to the right end of `row`. Infinite if they cannot be joined.
 double cost_of_joining(const Row& row, const Row& piece, const Gutters& gutters) {
   const int gap = piece.left() - row.right();
   if (gap > 12 * kSize || piece.box().y > row.box().br().y || piece.box().br().y < row.box().y) {
@@ -88,7 +90,7 @@ double cost_of_joining(const Row& row, const Row& piece, const Gutters& gutters)
   if (!same_seed && step > 0.75 * std::min(size, 1.5 * kSize)) return INFINITY;
   // A list's numbers, and quotation marks down the side, stay with their lines.
   if (gap >= kWordGap && (row.box().width > 2.5 * kSize || gap > 2 * kSize)) {
-    // The narrower the gap, the likelier that spaces fall in line by chance.
+    // A narrow gap needs more lines to count as a gutter, since word spaces can line up by chance.
     const bool parted = row.seed() >= 0 && piece.seed() >= 0 && !same_seed;
     const int needed = parted || gap > 2.5 * kSize ? 3 : gap > kSize ? 5 : 6;
     if (gutters.lines_along(row.right(), piece.left(), cvRound(middle)) >= needed) return INFINITY;
@@ -117,14 +119,14 @@ std::vector<Row> join_pieces(const std::vector<Row>& pieces, const Gutters& gutt
   return rows;
 }
 
-/// Spaces that fall in line by chance look like a gutter, and cut a line or two. Unlike columns,
-/// those have whole lines close above and below them.
+/// Rejoins lines that were cut at a river: word spaces that line up by chance and look like a
+/// gutter. Unlike a true gutter, a river has uncut lines close above and below it.
 void mend_rivers(std::vector<Row>& rows) {
   const auto has_whole_line = [&](const cv::Rect& both, int direction) {
     return std::ranges::any_of(rows, [&](const Row& other) {
       const double distance = direction * (centre_of(other.box()).y - centre_of(both).y);
-      const int shared = std::min(other.right(), both.br().x) - std::max(other.left(), both.x);
-      return distance > kSize && distance < 7 * kSize && shared > 0.9 * both.width;
+      const int overlap = std::min(other.right(), both.br().x) - std::max(other.left(), both.x);
+      return distance > kSize && distance < 7 * kSize && overlap > 0.9 * both.width;
     });
   };
   for (auto row = rows.begin(); row != rows.end();) {
@@ -144,8 +146,9 @@ void mend_rivers(std::vector<Row>& rows) {
   }
 }
 
-/// Broken descenders and large accents come out as rows of their own, within a longer one.
-void drop_shreds(std::vector<Row>& rows) {
+/// Removes rows of a few blobs that lie within a longer row. They are broken descenders or large
+/// accents.
+void drop_fragments(std::vector<Row>& rows) {
   const std::vector<Row> all = rows;
   std::erase_if(rows, [&](const Row& row) {
     if (row.letters().size() > 3) return false;
@@ -174,7 +177,8 @@ data::LineShape on_scan(data::LineShape shape, const LevelPage& level, data::Siz
   for (auto* points : {&shape.outline, &shape.baseline}) {
     for (data::Point& point : *points) {
       const cv::Vec2d moved = level.to_scan * cv::Vec3d(point.x, point.y, 1);
-      // Whole pixels, so that a line is cut alike once it has been written and read back.
+      // Points are rounded to whole pixels, so that a line gives the same crop after it is written
+      // to a file and read back.
       point = {std::clamp<double>(cvRound(moved[0]), 0, scan.width - 1),
                std::clamp<double>(cvRound(moved[1]), 0, scan.height - 1)};
     }
@@ -197,7 +201,7 @@ void require_line_finder() {
 }
 
 std::vector<data::Page::Line> find_lines(const data::Image& scan, data::Direction direction) {
-  // In a mirror, a right-to-left page is laid out as any other.
+  // A right-to-left page is mirrored, so that the rest can assume left to right.
   const bool mirrored = direction == data::Direction::rtl;
   const LevelPage level = level_page(scan, mirrored);
   if (level.ink.empty()) return {};
@@ -210,7 +214,7 @@ std::vector<data::Page::Line> find_lines(const data::Image& scan, data::Directio
   std::vector<Row> rows = join_pieces(pieces_of(letters, layout_analysis()(level.ink)),
                                       Gutters(letters, level.ink.size()));
   mend_rivers(rows);
-  drop_shreds(rows);
+  drop_fragments(rows);
   reach_punctuation(rows, marks);
 
   Boxes boxes(rows.size());

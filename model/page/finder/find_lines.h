@@ -7,9 +7,9 @@ namespace crnn::model {
 
 inline constexpr int kMaxLinesOnPage = 3000;
 
-/// The lines of a scan in reading order, with their shapes and blocks. The layout library's lines
-/// are cut at gutters, joined where they are fragments, and given the ink that it left out. Throws
-/// InputError, without a place, past that limit.
+/// Finds the lines of a scan, in reading order, with their shapes and blocks. It starts from
+/// Tesseract's lines, splits them at gutters, joins fragments, and adds the ink that Tesseract
+/// missed. Throws InputError, without the page's name, if there are over kMaxLinesOnPage.
 std::vector<data::Page::Line> find_lines(const data::Image& scan, data::Direction direction);
 
 /// Throws InputError if this build cannot find lines, as `find_lines` would.

@@ -24,7 +24,7 @@ int Gutters::lines_along(int left, int right, int y) const {
   constexpr int kStep = kLetterSize / 3;
   constexpr int kReach = 30 * kLetterSize;
   constexpr int kLeastPitch = 2 * kLetterSize;
-  // A column's edge wavers, so the strip that must be white keeps a little away from it.
+  // A column's edge is uneven, so the strip that must be white starts a little away from it.
   constexpr int kWidth = kLetterSize / 3;
   const int play = std::min(kLetterSize / 2, (right - left - kWidth) / 2);
   const bool is_space = right - left < 0.8 * kLetterSize;
@@ -45,7 +45,7 @@ int Gutters::lines_along(int left, int right, int y) const {
       }
     }
   }
-  // A mere space is in a gutter only if it fills it.
+  // A gap as narrow as a word space counts as a gutter only if lines align with both of its edges.
   return is_space ? std::ranges::min(counts) : std::ranges::max(counts);
 }
 

@@ -6,13 +6,14 @@
 
 namespace crnn::model {
 
-/// Tells the white between two columns, or beside a marginal note, from a wide space.
+/// Distinguishes a gutter (the white strip between two columns, or beside a marginal note) from a
+/// wide word space.
 class Gutters {
  public:
   Gutters(std::span<const cv::Rect> letters, cv::Size page);
 
-  /// How many lines above and below end or start in line with the gap from `left` to `right` at
-  /// height `y`, with nothing in between.
+  /// Follows the gap from `left` to `right` up and down from height `y` until ink blocks it, and
+  /// counts the text lines that end or start at its edges.
   int lines_along(int left, int right, int y) const;
 
  private:

@@ -6,7 +6,7 @@
 
 namespace crnn::model {
 
-/// A line as the layout library sees it. It may be a fragment, or span two columns.
+/// A line as Tesseract's layout analysis finds it. It may be a fragment, or span two columns.
 struct LayoutLine {
   cv::Rect box;
   cv::Point baseline_start;

@@ -18,14 +18,16 @@ int median_of(const cv::Mat& grey) {
   return values[values.size() / 2];
 }
 
-/// Divided by the paper's tone at each place. The dark around a page becomes paper too.
+/// Evens out the lighting by dividing each pixel by the local brightness of the paper. Dark areas
+/// around the page become white too.
 cv::Mat flattened(cv::Mat grey) {
   constexpr double kThumbnailSide = 300;
   const double shrink = std::min(1.0, kThumbnailSide / std::max(grey.cols, grey.rows));
   cv::Mat paper;
   cv::resize(grey, paper, {cvCeil(grey.cols * shrink), cvCeil(grey.rows * shrink)}, 0, 0,
              cv::INTER_AREA);
-  // Ink is the lesser part, so it pulls the mean to its side of the median.
+  // Ink covers fewer pixels than paper, so it pulls the mean away from the median. A dark page
+  // whose mean is above its median has light text, and is inverted.
   if (const int median = median_of(paper); median < 100 && cv::mean(paper)[0] > median) {
     grey = cv::Mat(255 - grey);
     paper = 255 - paper;
@@ -38,7 +40,7 @@ cv::Mat flattened(cv::Mat grey) {
   return flat.setTo(255, paper < usual / 2.0);
 }
 
-/// The median height, in which a blob counts by its size, since specks outnumber letters.
+/// The median height of the blobs. Each is weighted by its size, because specks outnumber letters.
 double letter_size(std::vector<cv::Rect> blobs, int page_height) {
   std::erase_if(blobs, [&](const cv::Rect& blob) {
     return blob.height < 5 || blob.height > std::max(100, page_height / 12) ||
@@ -54,7 +56,8 @@ double letter_size(std::vector<cv::Rect> blobs, int page_height) {
   return 0;
 }
 
-/// The degrees at which the letters' centres fall into the fewest rows.
+/// The skew in degrees: the angle that gives the sharpest projection profile of the letters'
+/// centres.
 double skew_of(const std::vector<cv::Rect>& blobs, double size, cv::Size page) {
   constexpr int kMostTenths = 150;
   const double bins_per_pixel = 2 / size;
@@ -71,7 +74,8 @@ double skew_of(const std::vector<cv::Rect>& blobs, double size, cv::Size page) {
       rows[row] += 1 - (place - row);
       rows[row + 1] += place - row;
     }
-    // With few letters every angle does as well, and then the page is taken as level.
+    // With few letters all angles score alike, so a small penalty on the angle favours a level
+    // page.
     const double sharpness =
         std::inner_product(rows.begin(), rows.end(), rows.begin(), 0.0) - std::abs(tenths) / 4.0;
     if (sharpness <= sharpest) continue;
@@ -96,7 +100,8 @@ std::vector<cv::Rect> blobs_of(const cv::Mat& ink) {
 }
 
 LevelPage level_page(const data::Image& scan, bool mirrored) {
-  constexpr double kLightestInk = 215;  // Otsu's method would split a blank page's grain.
+  // Caps Otsu's threshold, which on a blank page would take the paper's grain for ink.
+  constexpr double kLightestInk = 215;
   constexpr double kLongestSide = 12'000;
   const data::Image grey = data::with_channels(scan, 1);
   cv::Mat flat = flattened(data::as_mat(grey));
@@ -108,7 +113,7 @@ LevelPage level_page(const data::Image& scan, bool mirrored) {
 
   const double scale = std::min(kLetterSize / size, kLongestSide / std::max(flat.cols, flat.rows));
   const double angle = skew_of(blobs, size, flat.size()) * CV_PI / 180;
-  // Warping alone would skip the thin strokes of a large scan.
+  // A large scan is first shrunk by averaging, because bilinear warping would skip thin strokes.
   const double shrink = scale < 0.6 ? scale : 1;
   const cv::Size shrunk(cvCeil(flat.cols * shrink), cvCeil(flat.rows * shrink));
   const cv::Matx33d unshrink =

@@ -8,19 +8,19 @@
 
 namespace crnn::model {
 
-/// The height, in pixels, that a level page's commonest letters have.
+/// The height in pixels of a typical letter in a LevelPage.
 inline constexpr int kLetterSize = 18;
 
-/// A page's ink, turned so that its lines are level and scaled to kLetterSize.
+/// A page that is binarised, deskewed, and scaled so that its letters are kLetterSize high.
 struct LevelPage {
   cv::Mat ink;  ///< 255 on ink. Empty for a blank page.
   cv::Matx23d to_scan;
 };
 
-/// `mirrored` also swaps left and right.
+/// If `mirrored` is set, the page is also flipped left to right.
 LevelPage level_page(const data::Image& scan, bool mirrored);
 
-/// The boxes of the connected pieces of ink.
+/// The bounding boxes of the ink's connected components.
 std::vector<cv::Rect> blobs_of(const cv::Mat& ink);
 
 }  // namespace crnn::model

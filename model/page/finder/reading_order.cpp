@@ -17,7 +17,7 @@ struct Block {
   Indexes lines;
 };
 
-bool share_columns(const cv::Rect& a, const cv::Rect& b) {
+bool overlap_horizontally(const cv::Rect& a, const cv::Rect& b) {
   return std::min(a.br().x, b.br().x) - std::max(a.x, b.x) >
          std::min({a.width / 2, b.width / 2, kLetterSize});
 }
@@ -30,7 +30,7 @@ Indexes neighbours(std::span<const cv::Rect> lines, const cv::Rect& line, int di
   Indexes near;
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const bool is_close = distance(i) - (line.height + lines[i].height) / 2.0 < 2 * kLetterSize;
-    if (distance(i) > 0 && is_close && share_columns(line, lines[i])) near.push_back(i);
+    if (distance(i) > 0 && is_close && overlap_horizontally(line, lines[i])) near.push_back(i);
   }
   if (near.empty()) return near;
   const double least = distance(std::ranges::min(near, {}, distance));
@@ -38,7 +38,7 @@ Indexes neighbours(std::span<const cv::Rect> lines, const cv::Rect& line, int di
   return near;
 }
 
-/// A block ends where columns part or meet.
+/// Groups vertically adjacent lines into blocks. A block ends where columns split or merge.
 std::vector<Block> blocks_of(std::span<const cv::Rect> lines) {
   Indexes from_top(lines.size());
   std::iota(from_top.begin(), from_top.end(), 0);
@@ -56,13 +56,15 @@ std::vector<Block> blocks_of(std::span<const cv::Rect> lines) {
   return blocks;
 }
 
-/// Breuel's two rules (High Performance Document Layout Analysis, 2003): down a column, and then to
-/// the right, unless something between the two spans both.
+/// Whether `a` is read before `b`, by Breuel's two rules (High Performance Document Layout
+/// Analysis, 2003). If the blocks overlap horizontally, the upper one comes first. Otherwise the
+/// left one does, unless a block at a height between them overlaps both.
 bool precedes(const Block& a, const Block& b, std::span<const Block> all) {
   const double a_y = centre_of(a.box).y;
   const double b_y = centre_of(b.box).y;
-  if (share_columns(a.box, b.box)) return a_y < b_y;
-  // A page number or a catchword is no column.
+  if (overlap_horizontally(a.box, b.box)) return a_y < b_y;
+  // A single line above or below the other block, such as a page number or a catchword, is not a
+  // column.
   const bool apart = a.box.y >= b.box.br().y || b.box.y >= a.box.br().y;
   if (apart && (a.lines.size() == 1 || b.lines.size() == 1)) return false;
   return a.box.x < b.box.x && std::ranges::none_of(
@@ -70,8 +72,8 @@ bool precedes(const Block& a, const Block& b, std::span<const Block> all) {
                                   [&](const Block& other) {
                                     const double y = centre_of(other.box).y;
                                     return std::min(a_y, b_y) < y && y < std::max(a_y, b_y) &&
-                                           share_columns(other.box, a.box) &&
-                                           share_columns(other.box, b.box);
+                                           overlap_horizontally(other.box, a.box) &&
+                                           overlap_horizontally(other.box, b.box);
                                   });
 }
 

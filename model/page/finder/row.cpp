@@ -14,10 +14,10 @@ double centre_x(const cv::Rect& box) {
   return centre_of(box).x;
 }
 
-double quantile(const auto& letters, double share, const auto& measure) {
+double quantile(const auto& letters, double fraction, const auto& measure) {
   std::vector<double> values(std::ranges::size(letters));
   std::ranges::transform(letters, values.begin(), measure);
-  const auto nth = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
+  const auto nth = values.begin() + std::lround(fraction * static_cast<double>(values.size() - 1));
   std::ranges::nth_element(values, nth);
   return *nth;
 }
@@ -53,7 +53,8 @@ double Row::middle_at(double x) const {
 
 data::LineShape Row::shape() const {
   const double height = size();
-  // A line of small letters alone may still have accents and commas.
+  // The outline has a minimum extent, because a line without ascenders or descenders may still have
+  // accents and commas.
   const auto reach = [&](double least, const auto& extent) {
     return std::clamp(quantile(letters_, 0.95, extent) + 0.2 * height, least * height, 2 * height);
   };

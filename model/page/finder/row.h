@@ -11,12 +11,14 @@ namespace crnn::model {
 /// Letters that stand side by side on a level page: a line, or a piece of one.
 class Row {
  public:
-  /// `seed` numbers the layout library's line that it is from, and is -1 for ink outside any.
+  /// `seed` is the index of the LayoutLine that the letter belongs to, or -1 if it is outside all
+  /// of them.
   Row(const cv::Rect& letter, int seed) : letters_{letter}, box_(letter), seed_(seed) {}
 
   void add(const cv::Rect& letter);
   void join(const Row& other);
-  /// Takes in punctuation at either end, which does not shape the line.
+  /// Widens the box to include a punctuation mark at either end. The mark does not affect the
+  /// line's height or course.
   void reach(const cv::Rect& mark);
 
   const std::vector<cv::Rect>& letters() const { return letters_; }
@@ -26,14 +28,15 @@ class Row {
   int seed() const { return seed_; }
   /// The letters' median height.
   double size() const;
-  /// The median centre of the letters nearest to `x`, which follows a curved line.
+  /// The y of the centre line at `x`. It is the median over the nearest letters, so it follows a
+  /// curved line.
   double middle_at(double x) const;
 
-  /// A band along the middle that holds the ascenders and descenders.
+  /// The baseline, and an outline around the centre line that includes ascenders and descenders.
   data::LineShape shape() const;
 
  private:
-  std::vector<cv::Rect> letters_;  // By their centres, from the left.
+  std::vector<cv::Rect> letters_;  // Sorted by their centres, from the left.
   cv::Rect box_;
   int seed_;
 };

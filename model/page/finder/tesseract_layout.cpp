@@ -11,7 +11,7 @@ namespace crnn::model {
 namespace {
 
 std::vector<LayoutLine> analyse(const cv::Mat& ink) {
-  // It takes 1 for paper in a packed image, and then does no thresholding of its own.
+  // Tesseract skips its own thresholding for a packed 1-bit image, in which 1 is paper.
   const int row_bytes = (ink.cols + 7) / 8;
   std::vector<unsigned char> bits(std::size_t{1} * row_bytes * ink.rows, 0xFF);
   for (int y = 0; y < ink.rows; ++y) {
@@ -27,7 +27,8 @@ std::vector<LayoutLine> analyse(const cv::Mat& ink) {
   api.SetVariable("textord_tabfind_find_tables", "0");
   api.SetVariable("textord_tabfind_vertical_text", "0");
   api.SetImage(bits.data(), ink.cols, ink.rows, 0, row_bytes);
-  api.SetSourceResolution(250);  // At which small letters have the size that they are scaled to.
+  // At this resolution in dpi, ordinary lower-case letters are about kLetterSize high.
+  api.SetSourceResolution(250);
 
   std::vector<LayoutLine> lines;
   const std::unique_ptr<tesseract::PageIterator> at(api.AnalyseLayout());

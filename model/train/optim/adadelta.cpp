@@ -9,7 +9,7 @@ namespace {
 class Adadelta final : public Optimizer {
  public:
   Adadelta(const std::vector<Parameter>& parameters, const OptimizerOptions& options)
-      : config_(options),
+      : options_(options),
         values_(values_of(parameters)),
         gradients_(gradients_of(parameters)),
         squared_gradients_(add_state(parameters, "/square")),
@@ -19,22 +19,22 @@ class Adadelta final : public Optimizer {
 
   void step(const at::Tensor& lr, const at::Tensor& applied) override {
     state_.at("steps").add_(applied);
-    const at::Tensor share = applied.mul(1 - config_.rho);
+    const at::Tensor update_rate = applied.mul(1 - options_.rho);
     const at::Tensor gradient = concatenated(gradients_);
-    squared_gradients_.lerp_(gradient.square(), share);
-    const at::Tensor update = squared_updates_.add(config_.eps)
-                                  .div_(squared_gradients_.add(config_.eps))
+    squared_gradients_.lerp_(gradient.square(), update_rate);
+    const at::Tensor update = squared_updates_.add(options_.eps)
+                                  .div_(squared_gradients_.add(options_.eps))
                                   .sqrt_()
                                   .mul_(gradient);
-    squared_updates_.lerp_(update.square(), share);
+    squared_updates_.lerp_(update.square(), update_rate);
     at::_foreach_add_(values_, views_like(update.mul_(lr.mul(applied).neg_()), values_));
   }
 
  private:
-  OptimizerOptions config_;
+  OptimizerOptions options_;
   std::vector<at::Tensor> values_;
   std::vector<at::Tensor> gradients_;
-  // Running means, flat.
+  // Running means, each as one flat tensor for all parameters.
   at::Tensor squared_gradients_;
   at::Tensor squared_updates_;
 };

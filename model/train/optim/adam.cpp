@@ -9,7 +9,7 @@ namespace {
 class Adam final : public Optimizer {
  public:
   Adam(const std::vector<Parameter>& parameters, const OptimizerOptions& options)
-      : config_(options),
+      : options_(options),
         values_(values_of(parameters)),
         gradients_(gradients_of(parameters)),
         means_(views_like(add_state(parameters, "/mean"), values_)),
@@ -20,13 +20,13 @@ class Adam final : public Optimizer {
   void step(const at::Tensor& lr, const at::Tensor& applied) override {
     const std::vector<at::Tensor> steps(values_.size(), state_.at("steps").add_(applied));
     at::_fused_adamw_(values_, gradients_, means_, squares_, /*max_exp_avg_sqs=*/{}, steps, lr,
-                      config_.beta1, config_.beta2, /*weight_decay=*/0, config_.eps,
+                      options_.beta1, options_.beta2, /*weight_decay=*/0, options_.eps,
                       /*amsgrad=*/false, /*maximize=*/false, /*grad_scale=*/{},
                       /*found_inf=*/applied.neg().add_(1));
   }
 
  private:
-  OptimizerOptions config_;
+  OptimizerOptions options_;
   std::vector<at::Tensor> values_;
   std::vector<at::Tensor> gradients_;
   std::vector<at::Tensor> means_;

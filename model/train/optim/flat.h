@@ -4,11 +4,13 @@
 
 #include "model/backends/torch/tensors.h"
 
-// Many parameters' values end to end in one tensor, so that one operator serves them all.
+// Helpers that concatenate many parameters into one flat tensor, so that one operator can process
+// them all.
 
 namespace crnn::model {
 
-/// In the order of a parameter's memory, and so a view if `tensor` is laid out like one.
+/// Flattens in the order that parameters are stored in, which is channels-last for convolutions.
+/// The result is a view if `tensor` has that layout.
 inline at::Tensor flattened(const at::Tensor& tensor) {
   return in_memory_order(tensor).flatten();
 }

@@ -1,5 +1,5 @@
-// Muon takes the hidden matrices, and leaves the other parameters to Adam. Its update is the
-// Nesterov momentum of a matrix, orthogonalised.
+// Muon updates the hidden weight matrices, and Adam the other parameters. Muon's update is a
+// matrix's Nesterov momentum, orthogonalised.
 
 #include <algorithm>
 #include <cmath>
@@ -33,8 +33,8 @@ at::Tensor nesterov_direction(const at::Tensor& momentum, const at::Tensor& grad
   return gradient.lerp(momentum.lerp_(gradient, applied.mul(1 - kMomentum)), kMomentum);
 }
 
-/// All the matrices as one batch, each turned to be wide and padded with zeros. A GPU spends less
-/// on the padding than it would on launching each shape's kernels.
+/// All the matrices as one batch, with tall ones transposed, and each padded with zeros. On a GPU
+/// the padding costs less than launching separate kernels for each shape.
 struct PaddedBatch {
   at::Tensor matrices;   ///< [count, rows, columns]
   at::Tensor positions;  ///< For each element of the parameters, its flat index in `matrices`.
@@ -89,7 +89,7 @@ class Muon final : public Optimizer {
   }
 
  private:
-  /// On the CPU, a matrix stays in one thread's cache.
+  /// On the CPU each matrix is updated by one thread, so that it stays in that thread's cache.
   void step_alone(const Parameter& matrix, double lr, const at::Tensor& applied) const {
     const at::Tensor direction =
         nesterov_direction(state_.at(matrix.name + "/mean"), matrix.gradient, applied);
@@ -111,7 +111,7 @@ class Muon final : public Optimizer {
 
   std::vector<Parameter> matrices_;
   std::unique_ptr<Optimizer> others_;
-  at::Tensor momentum_;  ///< Flat.
+  at::Tensor momentum_;  ///< The momenta of all the matrices, as one flat tensor.
   std::optional<PaddedBatch> batch_;
 };
 
@@ -120,19 +120,18 @@ class Muon final : public Optimizer {
 at::Tensor orthogonalize(const at::Tensor& matrices) {
   // The quintic iteration X <- (a + b G + c G^2) X, with G = X X^T. It is carried out on the small
   // square G alone, and X is multiplied once by the product of the steps, which halves the work.
-  // All the square matrices are polynomials in G, so their products are symmetric.
-  // A tall X is taken from its other side.
+  // All the square matrices are polynomials in G, so their products are symmetric. For a tall X, G
+  // is X^T X and the factors multiply from the right.
   const bool tall = matrices.size(1) > matrices.size(2);
   constexpr double kA = 3.4445;
   constexpr double kB = -4.7750;
   constexpr double kC = 2.0315;
   constexpr int kIterations = 5;
   const at::Tensor x = matrices.div(matrices.norm(2, {1, 2}, /*keepdim=*/true).add_(1e-12));
-  using symmetric_product;
   at::Tensor gram = tall ? symmetric_product(x.mT(), x) : symmetric_product(x, x.mT());
   at::Tensor product;
   for (int i = 0; i < kIterations; ++i) {
-    // A GPU pays for each launch, so it takes the fused form.
+    // On a GPU the fused baddbmm is used, because each kernel launch has a cost.
     const at::Tensor factor = gram.is_cpu() ? symmetric_product(gram, gram).mul_(kC).add_(gram, kB)
                                             : gram.baddbmm(gram, gram, kB, kC);
     factor.diagonal(0, 1, 2).add_(kA);

@@ -8,7 +8,7 @@ namespace crnn::model {
 struct Parameter {
   std::string name;
   at::Tensor value;     ///< fp32, outside autograd, and updated in place.
-  at::Tensor gradient;  ///< Laid out like the value. Each step finds its own in the same memory.
+  at::Tensor gradient;  ///< Laid out like `value`. Every step reuses the same memory.
   bool is_hidden_matrix = false;
 };
 
@@ -19,25 +19,28 @@ class Optimizer {
  public:
   virtual ~Optimizer() = default;
 
-  /// `lr` and `applied` are scalars on the device. `applied` is 1, or 0 to change nothing, given
-  /// finite gradients. On a GPU it must not read them back, since a graph may be capturing it.
+  /// `lr` and `applied` are scalars on the device. `applied` is 1 for a normal step, and 0 for a
+  /// skipped one, which changes nothing as long as the gradients are finite. On a GPU this function
+  /// must not copy them to the host, because it may be running under CUDA graph capture.
   virtual void step(const at::Tensor& lr, const at::Tensor& applied) = 0;
 
-  /// Under the names that saved runs hold. Writing into the tensors restores a saved state.
+  /// The state's tensors, under their names in a saved run. Writing into them restores a saved
+  /// state.
   const Tensors& state() const { return state_; }
 
  protected:
-  /// Adds zeros for each parameter, under its name + `suffix`. Gives them all as one flat tensor.
+  /// Adds a zeroed state tensor for each parameter, named after it plus `suffix`. Returns one flat
+  /// tensor, of which they are all views.
   at::Tensor add_state(std::span<const Parameter> parameters, const char* suffix);
 
   Tensors state_;
 };
 
-/// The one that `config.kind` names.
+/// Creates the optimiser that `options.kind` names.
 std::unique_ptr<Optimizer> make_optimizer(const std::vector<Parameter>& parameters,
                                           const OptimizerOptions& options);
 
-// Each is defined in the file of its name.
+// These are defined in adadelta.cpp, adam.cpp and muon.cpp.
 std::unique_ptr<Optimizer> make_adadelta(const std::vector<Parameter>&, const OptimizerOptions&);
 std::unique_ptr<Optimizer> make_adam(const std::vector<Parameter>&, const OptimizerOptions&);
 std::unique_ptr<Optimizer> make_muon(const std::vector<Parameter>&, const OptimizerOptions&);

@@ -14,8 +14,8 @@ struct Target {
   std::variant<std::vector<int>, std::vector<float>> values;
 };
 
-/// The input of one forward and backward pass. A GPU captures a CUDA graph for each set of shapes,
-/// so a task should use few.
+/// The input of one forward and backward pass. On a GPU a CUDA graph is captured for each set of
+/// shapes, so a task should use few distinct shapes.
 struct Batch {
   data::ImageBatch images;
   std::vector<Target> targets;

@@ -13,8 +13,8 @@ namespace crnn::model {
 
 #ifdef CRNN_CUDA
 
-// at::cuda::CUDAGraph is in libtorch_cuda, which the program does not link, so that it starts
-// quickly without a card.
+// This calls CUDA directly, because at::cuda::CUDAGraph is in libtorch_cuda. The program does not
+// link that library, so that it starts quickly without a card.
 std::function<void()> capture_graph(const std::function<void()>& work) {
   namespace allocator = c10::cuda::CUDACachingAllocator;
   // LibTorch numbers its own pools from 1. This one is kept until the process ends.

@@ -8,8 +8,8 @@ namespace crnn::model {
 /// Gives a function that queues them all in one launch, on the same memory. Throws if `work` does
 /// something that a graph cannot hold, such as waiting for the device.
 ///
-/// Graphs share the memory of their temporaries, so `work` must leave its results in tensors that
-/// existed before. The tests' stand-in device replaces graph.cpp.
+/// All graphs use one memory pool for their temporaries, so `work` must leave its results in
+/// tensors that existed before the capture. The tests' stand-in device replaces cuda_graph.cpp.
 std::function<void()> capture_graph(const std::function<void()>& work);
 
 }  // namespace crnn::model

@@ -8,14 +8,15 @@
 
 namespace crnn::model {
 
-/// Runs the same work again and again as one CUDA graph for each shape. These networks' kernels are
-/// so short that launching them one by one takes longer than running them.
+/// Caches one CUDA graph for each input shape of some repeated work. These networks' kernels are so
+/// short that launching them one by one takes longer than running them.
 class CudaGraphCache {
  public:
   CudaGraphCache(bool enabled, Log log) : enabled_(enabled), log_(std::move(log)) {}
 
-  /// A shape's first call runs `work`, which lets cuDNN choose its kernels. The second captures it,
-  /// and the later ones only replay. If a capture fails it warns, and `work` always runs from then.
+  /// The first call with a shape runs `work` directly, which lets cuDNN choose its kernels. The
+  /// second captures a graph, and later ones only replay it. If a capture fails, this warns and
+  /// runs `work` directly from then on.
   void run(const Shape& shape, const std::function<void()>& work);
 
  private:

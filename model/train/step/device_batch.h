@@ -9,12 +9,12 @@ struct DeviceBatch {
   at::Tensor pixels;  ///< [lines, height, width, channels], bytes
   std::vector<at::Tensor> targets;
 
-  /// The sizes of all its tensors, end to end.
+  /// The shapes of all its tensors, concatenated.
   Shape shape() const;
 };
 
-/// Brings batches to a device, without waiting for it. There, batches of one shape take turns in
-/// the same memory, which is where a captured graph looks for them.
+/// Uploads batches to a device without waiting for it. Batches of the same shape reuse the same
+/// device memory, because a captured CUDA graph reads from fixed addresses.
 class DeviceBatches {
  public:
   explicit DeviceBatches(at::Device device) : device_(device) {}

@@ -32,8 +32,9 @@ std::optional<c10::Stream> own_stream(at::Device device) {
   return c10::impl::VirtualGuardImpl(device.type()).getStreamFromGlobalPool(device);
 }
 
-/// Until the result goes, cuDNN may compute fp32 in TF32, and times its kernels if `tune` is set.
-/// These flags are the whole process's, and nothing reads while a step is queued.
+/// Until the returned guard is destroyed, cuDNN may use TF32 for fp32, and benchmarks its kernels
+/// if `tune` is set. The flags are global to the process, which is safe because no inference runs
+/// while a step is being queued.
 auto set_cudnn_for_training(bool tune) {
   const auto set = [](bool tf32, bool benchmark) {
     at::globalContext().setAllowTF32CuDNN(tf32);
@@ -45,8 +46,8 @@ auto set_cudnn_for_training(bool tune) {
 
 }  // namespace
 
-// `pass` and `update` are what a graph captures. They change tensors in place and nothing else, and
-// read from the host nothing that varies between calls.
+// `pass` and `update` are captured in CUDA graphs. So they may only change tensors in place, and
+// must not depend on host values that vary between calls.
 struct Learner::State {
   std::optional<c10::Stream> stream;
   Network network;
@@ -61,15 +62,16 @@ struct Learner::State {
   /// The fused Adam takes its rate as a double on the CPU, and as a float on a GPU.
   at::Tensor lr =
       at::zeros({}, at::device(device).dtype(device.is_cpu() ? at::kDouble : at::kFloat));
-  /// The first four members of StepTotals, and the last.
+  /// The first four members of StepTotals, in order. The fifth is the next tensor.
   at::Tensor totals = at::zeros({4}, at::device(device).dtype(at::kDouble));
   at::Tensor non_finite_in_a_row = at::zeros({}, totals.options());
   DeviceBatches batches{device};
   CudaGraphCache pass_graphs{!device.is_cpu(), options.log};
   CudaGraphCache update_graphs{!device.is_cpu(), options.log};
 
-  /// Forward and backward. Adds the scaled gradients, the loss and the infeasible samples to the
-  /// sums. `weight` is its number of samples over the mean of the step's passes.
+  /// One forward and backward pass. It accumulates the scaled gradients, the loss and the count of
+  /// infeasible samples. `weight` is this batch's size divided by the mean size of the step's
+  /// batches.
   void pass(const DeviceBatch& batch, double weight) const {
     const Tensors& tensors = parameters.working();
     const NetworkOutput output =
@@ -83,7 +85,8 @@ struct Learner::State {
     parameters.outcome().add_(at::stack({weighted(loss.reported.detach()), loss.infeasible}));
   }
 
-  /// Clips the sums of `passes` passes, and applies them unless one is not finite.
+  /// Averages the gradients accumulated over `passes` passes, clips them and applies them. The step
+  /// is skipped if the loss, a gradient or a batch-norm statistic is not finite.
   void update(std::int64_t passes) const {
     const c10::NoGradGuard no_grad;
     const at::Tensor& gradients = parameters.gradients();

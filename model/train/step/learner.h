@@ -15,11 +15,13 @@ class Loss;  // In loss.h, which needs LibTorch.
 struct StepTotals {
   double loss = 0;  ///< The reported loss, summed over the applied steps.
   std::int64_t applied = 0;
-  /// Steps that were skipped for a NaN or an infinity. An fp16 overflow, which is how the loss
-  /// scale finds its size, is skipped too but not counted.
+  /// Steps that were skipped because of a NaN or an infinity. Steps skipped for an fp16 overflow
+  /// are not counted, since dynamic loss scaling causes those on purpose.
   std::int64_t non_finite = 0;
-  std::int64_t infeasible = 0;           ///< Samples that no output could have matched.
-  std::int64_t non_finite_in_a_row = 0;  ///< Up to now, however long ago it began.
+  /// Samples whose target the network cannot produce, such as a label with too few frames.
+  std::int64_t infeasible = 0;
+  /// The current streak of skipped steps, which may have begun before these totals.
+  std::int64_t non_finite_in_a_row = 0;
 };
 
 struct LearnerOptions {
@@ -30,7 +32,7 @@ struct LearnerOptions {
   Log log = {};
 };
 
-/// A network in training, with its optimiser. A skipped step changes neither.
+/// A network in training, with its optimiser. A skipped step leaves both unchanged.
 class Learner {
  public:
   /// `weights` may have training layers.
@@ -38,15 +40,15 @@ class Learner {
           const Compute& compute);
   ~Learner();
 
-  /// One update from the mean gradient of every rank's samples. On a GPU, the `batches` must hold
-  /// equally many.
-  /// It never waits for the device: whether to clip or skip is decided there.
+  /// Makes one update from the mean gradient over the samples of all ranks. On a GPU, all `batches`
+  /// must have the same size. This never waits for the device, since clipping and skipping are
+  /// decided there.
   void step(std::span<const Batch> batches, double lr);
 
-  /// Of the steps since the last call. This waits for the device.
+  /// Returns the totals since the last call, and resets them. This waits for the device.
   StepTotals take_totals();
 
-  /// Training layers included.
+  /// The current weights, including the training layers.
   Weights weights() const;
 
   /// The optimiser's state and the loss scale.

@@ -11,14 +11,14 @@ class Loss {
     const Network& network;  ///< With its training layers.
     const Tensors& tensors;
     const NetworkOutput& output;
-    std::span<const at::Tensor> targets;  ///< The batch's, on the device.
+    std::span<const at::Tensor> targets;  ///< The batch's targets, on the device.
   };
 
   /// Three fp32 scalars.
   struct Value {
-    at::Tensor total;       ///< Its gradient is followed.
+    at::Tensor total;       ///< The loss that is backpropagated.
     at::Tensor reported;    ///< For the metrics: the total without any auxiliary terms.
-    at::Tensor infeasible;  ///< How many samples no output could have matched.
+    at::Tensor infeasible;  ///< The number of samples whose target the network cannot produce.
   };
 
   virtual ~Loss() = default;

@@ -8,7 +8,8 @@
 
 namespace crnn::model {
 
-/// fp16 gradients underflow unless the loss is scaled up, by as much as does not overflow.
+/// Dynamic loss scaling. fp16 gradients underflow unless the loss is scaled up, so the scale grows
+/// until they overflow, and is then halved.
 class LossScale {
  public:
   LossScale(bool enabled, at::Device device)
@@ -17,8 +18,8 @@ class LossScale {
 
   at::Tensor factor() const { return state_[0]; }
 
-  /// `overflowed` says that the loss was finite and a gradient was not. Gives whether the scale
-  /// can have been the cause. Both are scalars on the device.
+  /// `overflowed` says that the loss was finite and a gradient was not. Returns whether the scale
+  /// was reduced, in which case it may have caused the overflow. Both are scalars on the device.
   at::Tensor update(const at::Tensor& overflowed) const {
     constexpr double kStepsToGrow = 1000;
     at::Tensor shrink = overflowed.logical_and(factor().gt(1));

@@ -19,7 +19,8 @@ namespace {
 
 constexpr std::int64_t kOutcomeSize = 2;
 
-/// A head's rows, and the taps of a convolution of pixels, do not form a linear map of features.
+/// Whether Muon should update this tensor. It is meant for matrices that map hidden features to
+/// hidden features, which excludes the heads and the first convolution.
 bool is_hidden_matrix(const TensorInfo& info) {
   const bool sees_pixels = info.role == Role::convolution && info.shape[1] <= 3;
   return info.shape.size() >= 2 && info.part != Part::head && !sees_pixels;

@@ -5,8 +5,9 @@
 namespace crnn::model {
 namespace {
 
-/// A CPU gains nothing from a batch far larger than its cache, so it takes one in nearly even
-/// parts. The batch norms see a part at a time, so their number must not depend on the machine.
+/// The number of forward and backward passes in a step. A CPU gains nothing from a batch far larger
+/// than its cache, so such a batch is split into nearly equal parts. Batch norm sees one part at a
+/// time, so the number of parts must not depend on the machine.
 int count_passes(const RecognitionPlan& plan, const data::Draw& widest) {
   constexpr std::int64_t kPixelsInPart = 320'000;
   const int batch_size = plan.loop.progress.batch_size;

@@ -9,8 +9,8 @@ namespace crnn::model {
 
 class Loss;
 
-/// The CTC loss for each label character. If the network has an auxiliary head, that head's loss is
-/// added with `auxiliary_weight`.
+/// The CTC loss, divided by the label's length. If the network has an auxiliary head, that head's
+/// loss is added with `auxiliary_weight`.
 std::shared_ptr<const Loss> ctc_loss(double auxiliary_weight);
 
 /// The batch with the two targets that this loss takes: padded labels, and their lengths.

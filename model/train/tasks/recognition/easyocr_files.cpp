@@ -47,7 +47,8 @@ void EasyOcrFiles::record(const Weights& weights, const Evaluation& evaluation,
                           const Metrics& metrics, EasyOcrBests& bests) const {
   const data::Scores& scores = evaluation.scores;
   const bool closest = scores.norm_ed() > bests.norm_ed;
-  // No line is exact for a long time, and the first of those ties is the worst model of all.
+  // Accuracy stays at 0 for a long time. Ties are broken by edit distance, or the first and worst
+  // model would be kept.
   if (scores.accuracy() > bests.accuracy || (scores.accuracy() == bests.accuracy && closest)) {
     bests.accuracy = scores.accuracy();
     data::write_file_atomically(folder_ / kBestAccuracy, encode_pth(weights));

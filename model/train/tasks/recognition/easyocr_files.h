@@ -16,16 +16,19 @@ class EasyOcrFiles {
   EasyOcrFiles(std::filesystem::path folder, Log log)
       : folder_(std::move(folder)), log_(std::move(log)) {}
 
-  /// opt.txt, which gets `opt_entry`, and log_dataset.txt, at the start of a new run.
+  /// At the start of a new run, appends `opt_entry` to opt.txt and a summary of the data to
+  /// log_dataset.txt.
   void begin(const RecognitionPlan& plan, const std::string& opt_entry) const;
 
-  /// log_train.txt, best_accuracy.pth and best_norm_ED.pth. Updates `bests`.
+  /// After a validation, appends to log_train.txt. If the scores beat `bests`, it updates them and
+  /// writes best_accuracy.pth or best_norm_ED.pth.
   void record(const Weights& weights, const Evaluation& evaluation, const Metrics& metrics,
               EasyOcrBests& bests) const;
 
-  /// For when their scores no longer hold. The two checkpoints are kept aside.
+  /// Resets `bests` when their scores are no longer comparable, and keeps backups of the two
+  /// checkpoints.
   void forget_bests(EasyOcrBests& bests) const;
-  /// iter_N.pth
+  /// Writes iter_N.pth, where N is the step.
   void save_checkpoint(const Weights& weights, std::int64_t step) const;
 
  private:

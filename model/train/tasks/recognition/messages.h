@@ -3,7 +3,7 @@
 #include "model/train/tasks/recognition/plan.h"
 #include "model/train/trainer.h"
 
-// What a run of recognition tells its user.
+// The log messages that are specific to training a recogniser.
 
 namespace crnn::model {
 
@@ -12,7 +12,7 @@ void log_start(const TrainingOptions& asked, const TrainingOptions& chosen, cons
 
 void log_plan(const RecognitionPlan& plan, const Log& log);
 
-/// `symptom` is how it shows that the network is not learning.
+/// Warns that the network is not learning. `symptom` describes the evidence.
 void warn_of_stall(std::int64_t step, const std::string& symptom, const Log& log);
 
 void log_summary(const RecognitionPlan& plan, const TrainingResult& result, const Log& log);

@@ -80,7 +80,7 @@ ModelSpec choose_spec(const TrainingOptions& options, const ModelSpec* base, con
   ModelSpec spec = base != nullptr ? *base : preset;
   if (base == nullptr) {
     spec.architecture = overridden(spec.architecture, model);
-    // A config that spells out other preprocessing means that and no more.
+    // Line normalisation is on by default, unless the config specifies other preprocessing.
     spec.preprocessing.normalize = !model.resize && !model.padding && !model.contrast;
   } else if (changes_shape(model, base->architecture)) {
     log.warn("the config asks for another network than the base's; the base's is used");
@@ -110,9 +110,10 @@ ModelSpec choose_spec(const TrainingOptions& options, const ModelSpec* base, con
 }
 
 HeadMode head_mode(const TrainingOptions& options) {
-  // The built-in base has hundreds of characters, which could only be misread in these lines.
+  // The built-in base has hundreds of characters. Keeping those that the labels never use would
+  // only add ways to misread.
   const bool own_charset = options.text.charset || starts_from_built_in_base(options);
-  return options.init.head.value_or(own_charset ? HeadMode::options : HeadMode::merge);
+  return options.init.head.value_or(own_charset ? HeadMode::config : HeadMode::merge);
 }
 
 data::Charset choose_charset(const TrainingOptions& options, const data::Charset* base,

@@ -42,7 +42,8 @@ void require_same_on_all_ranks(const Compute& compute, const Progress& progress)
 
 ReadOptions RecognitionPlan::read_options() const {
   ReadOptions reading;
-  // A card is waited for once a batch. Reading needs less than half the memory of training.
+  // The host waits for the GPU once per batch, so larger batches are faster. Inference needs less
+  // than half the memory of training, so twice the training batch fits.
   if (loop.compute.on_gpu())
     reading.batch_size = std::max(reading.batch_size, 2 * loop.progress.batch_size);
   return reading;

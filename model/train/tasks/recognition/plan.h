@@ -11,14 +11,14 @@ struct RecognitionPlan {
   TrainingOptions options;
   LoopPlan loop;
   RunData data;
-  std::shared_ptr<const data::Sampler> sampler;  ///< Of the labelled lines.
+  std::shared_ptr<const data::Sampler> sampler;  ///< Draws batches of labelled lines.
   std::vector<data::Draw> sample;                ///< A random sample of the training lines.
 
-  /// For the validation and the teacher.
+  /// The options for reading in validation, and by the teacher in self-training.
   ReadOptions read_options() const;
 };
 
-/// Settles each `auto` that depends on the data or the device. `saved` is where a resumed run
+/// Resolves each `auto` that depends on the data or the device. `saved` is where a resumed run
 /// stopped. Throws InputError, also if the ranks' plans differ.
 RecognitionPlan make_plan(const TrainingOptions& options, Compute compute, RunData data,
                           const std::optional<Progress>& saved);

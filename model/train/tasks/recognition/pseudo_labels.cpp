@@ -42,7 +42,7 @@ Text characters_read(Model base, const RunData& data, const Compute& compute) {
 }
 
 std::vector<float> rarity_bonus(const RecognitionPlan& plan) {
-  // With more, rare characters spread in their turn.
+  // With a larger bonus, rare characters would be predicted too often.
   constexpr float kWeight = 0.5;
   constexpr float kMostRarity = 20;
   std::vector<double> counts = count_classes(plan.sample, plan.data.spec);

@@ -4,27 +4,30 @@
 #include "model/evaluate/evaluate.h"
 #include "model/train/tasks/recognition/plan.h"
 
-// How a model gives text to unlabelled lines, and when that is to be believed.
+// How a model pseudo-labels unlabelled lines, and which of those labels are trusted.
 
 namespace crnn::model {
 
-/// The geometric mean, which does not count a line's length against it.
+/// The geometric mean of the confidence over the characters, which does not penalise long lines.
 double confidence_per_character(const ScoredLine& line);
 bool is_sure(const ScoredLine& line);
 
-/// Those of its characters that `base` reads in a sample of the unlabelled lines, where it is sure.
+/// The characters that `base` predicts in a sample of the unlabelled lines, counting only lines
+/// that it reads with high confidence.
 Text characters_read(Model base, const RunData& data, const Compute& compute);
 
-/// What to add to each class's logit, by how rare it is in the training lines. A model takes a
-/// rare character for a common one that looks like it, and would teach itself to do so more.
+/// A bonus for each class's logit, which is larger for classes that are rare in the training lines.
+/// A model mistakes rare characters for common ones that look alike, and self-training would
+/// reinforce that.
 std::vector<float> rarity_bonus(const RecognitionPlan& plan);
 
-/// Those of this rank's shard of `lines` that are read surely from a distorted copy, with that
-/// text. They are then read from a second copy.
+/// Pseudo-labels this rank's shard of `lines`. Each line is read from a distorted copy, and dropped
+/// unless `is_sure` holds. The rest are read again from a second distorted copy.
 ///
-/// A mistake can be as confident as the right text, but it seldom survives a change of shape. So a
-/// line loses confidence for each character in which the second copy differs. That only ranks it:
-/// in handwriting nearly all lines differ somewhere, and the better ones still teach.
+/// A wrong prediction can be as confident as a right one, but it seldom repeats under another
+/// distortion. So a line's confidence is lowered for each edit between its two predictions. Such a
+/// line is ranked lower but not dropped: in handwriting nearly all lines differ somewhere, and the
+/// better ones are still useful.
 std::vector<ScoredLine> read_twice(const Reader& reader,
                                    const std::shared_ptr<const data::Source>& lines,
                                    const Compute& compute, data::Random random);

@@ -9,7 +9,7 @@ namespace crnn::model {
 
 namespace {
 
-/// A network learns so few lines by heart within a few hundred steps.
+/// Whether there are so few lines that a network memorises them within a few hundred steps.
 bool are_few(std::uint64_t lines) {
   constexpr std::uint64_t kFewLines = 200;
   return lines > 0 && lines <= kFewLines;
@@ -18,7 +18,8 @@ bool are_few(std::uint64_t lines) {
 }  // namespace
 
 int choose_cpu_batch_size(std::span<const data::Draw> sample) {
-  // A CPU learns most in a given time from small batches, so they are sized by their frames.
+  // On a CPU, small batches learn the most in a given time. The size is chosen so that a batch has
+  // a fixed total width.
   constexpr double kColumnsPerCpuBatch = 2000;
   double columns = 0;
   for (const data::Draw& draw : sample) columns += draw.source->expected_width(draw.index);
@@ -27,8 +28,9 @@ int choose_cpu_batch_size(std::span<const data::Draw> sample) {
 }
 
 int choose_gpu_batch_size(int cpu_batch_size, std::uint64_t epoch_size, std::uint64_t unlabelled) {
-  // A GPU's step waits on the LSTM's frames, one after another, and hardly on the number of lines.
-  // At this size two cores can still load them, and an epoch is still several steps.
+  // On a GPU, a step's time depends on the LSTM's sequential frames and hardly on the number of
+  // lines, so batches are larger. The limits let two cores keep up with loading, and keep several
+  // steps in an epoch.
   constexpr int kCpuBatchesInOne = 8;
   constexpr std::uint64_t kMinStepsPerEpoch = 8;
   const int largest = kCpuBatchesInOne * cpu_batch_size;
@@ -38,8 +40,8 @@ int choose_gpu_batch_size(int cpu_batch_size, std::uint64_t epoch_size, std::uin
 }
 
 int choose_reuse(const Compute& compute) {
-  // A core renders some 500 lines a second: ten times what it can train on, and a tenth of what a
-  // card can.
+  // One core renders about 500 lines a second. That is ten times as many as a core can train on,
+  // but a tenth of what a GPU can.
   constexpr int kUsesOnGpu = 16;
   return compute.on_gpu() ? kUsesOnGpu : 1;
 }
@@ -66,8 +68,9 @@ bool processor_has_bf16() {
 }
 
 Precision choose_cpu_precision(const Architecture& architecture, bool has_bf16) {
-  // bf16 speeds up direct convolutions. Winograd's in fp32 need a quarter of the products, and no
-  // kernels made for each width, which on small networks wins by a tenth, even against AMX.
+  // bf16 speeds up direct convolutions. But our fp32 Winograd convolutions need a quarter of the
+  // multiplications and no setup for each width. On small networks that is about 10% faster, even
+  // than bf16 with AMX.
   constexpr int kLeastChannels = 256;
   const bool pays = has_bf16 && architecture.channels >= kLeastChannels;
   return pays ? Precision::bf16 : Precision::fp32;
@@ -80,7 +83,8 @@ double choose_rate(const TrainingOptions& options, double batch_ratio, std::uint
   if (optimizer.kind == OptimizerKind::muon) {
     // A larger batch's gradient is less noisy, which allows a longer step, up to a point.
     constexpr double kMaxGain = 2;
-    // The built-in base has seen no scan, and has further to go than a model of the user's own.
+    // The built-in base was trained only on rendered lines, so it needs a higher rate than a
+    // fine-tune of the user's own model.
     const double from_base = are_few(epoch_size) ? 3e-3 : 6e-3;
     const double rate = starts_from_built_in_base(options) ? from_base : fine_tuning ? 2e-3 : 9e-3;
     return rate * std::clamp(std::sqrt(batch_ratio), 1.0, kMaxGain);
@@ -91,12 +95,14 @@ double choose_rate(const TrainingOptions& options, double batch_ratio, std::uint
 double choose_weight_decay(const TrainingOptions& options, double rate, double steps_per_epoch) {
   const OptimizerOptions& optimizer = options.train.optimizer;
   if (optimizer.weight_decay) return *optimizer.weight_decay;
-  // At its rate of 1, any usual decay would wipe the weights within a few hundred steps.
+  // At Adadelta's learning rate of 1, any usual decay would wipe out the weights within a few
+  // hundred steps.
   if (optimizer.kind == OptimizerKind::adadelta) return 0;
-  // A fine-tune must not forget its base.
+  // A fine-tune gets little decay, so that it does not forget its base model. So does Adam.
   if (optimizer.kind != OptimizerKind::muon || !options.init.from.empty()) return 0.01;
-  // A weight forgets in 1 / (rate x decay) steps. If that is a few epochs, it cannot hold on to
-  // single lines, and on small data sets this helps more than dropout or harsher augmentation.
+  // Weight decay erases an update over about 1 / (rate x decay) steps. If that is only a few
+  // epochs, the network cannot memorise single lines. On small data sets this helps more than
+  // dropout or stronger augmentation.
   constexpr double kEpochsRemembered = 5;
   constexpr double kLeast = 0.03;
   constexpr double kMost = 0.2;

@@ -6,7 +6,7 @@
 #include "model/device/compute.h"
 #include "model/train/options.h"
 
-// What `auto` comes to for the training keys that depend on the data or the device.
+// The automatic values of the training settings that depend on the data or the device.
 
 namespace crnn::model {
 
@@ -16,21 +16,24 @@ int choose_cpu_batch_size(std::span<const data::Draw> sample);
 /// `epoch_size` is 0 if every source is endless.
 int choose_gpu_batch_size(int cpu_batch_size, std::uint64_t epoch_size, std::uint64_t unlabelled);
 
-/// How often an endless source gives each rendered line.
+/// How many times each rendered line is used before a new one is rendered.
 int choose_reuse(const Compute& compute);
 
 bool has_rendered_source(const TrainingOptions& options);
 
-/// The fraction of the lines that are rendered from the words of so many `labels`.
+/// The fraction of training lines to render from the words of the labels. `labels` is the number of
+/// labelled lines.
 double choose_rendered_fraction(const TrainingOptions& options, std::size_t labels);
 
-/// The instructions that a processor has for bf16. With none it is emulated, and slower than fp32.
+/// Whether this processor has bf16 instructions. Without them bf16 is emulated, and slower than
+/// fp32.
 bool processor_has_bf16();
 
-/// The one in which that processor trains this network faster.
+/// Chooses fp32 or bf16, whichever trains this network faster on the CPU.
 Precision choose_cpu_precision(const Architecture& architecture, bool has_bf16);
 
-/// The peak of the schedule. `batch_ratio` is a GPU's step in batches of a CPU, and 1 on a CPU.
+/// The peak learning rate. On a GPU, `batch_ratio` is the lines per step divided by the batch size
+/// that a CPU would use. On a CPU it is 1.
 double choose_rate(const TrainingOptions& options, double batch_ratio, std::uint64_t epoch_size);
 
 /// `steps_per_epoch` is 0 if every source is endless.

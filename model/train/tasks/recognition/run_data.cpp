@@ -17,7 +17,8 @@ std::size_t report_rejections(const char* key, const data::DataEntries& entries,
   return rejected.size();
 }
 
-/// Those of `data.render_labels`, with their fraction. Nothing if there are to be none.
+/// The source of lines that are rendered from the labels' words (`data.render_labels`), with
+/// `fraction` as its weight. Unset if there are to be none.
 std::optional<data::WeightedSource> rendered_labels(const TrainingOptions& options,
                                                     const CheckedData& data, double fraction,
                                                     const data::RenderOptions& rendering) {

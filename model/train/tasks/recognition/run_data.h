@@ -7,8 +7,8 @@
 
 namespace crnn::model {
 
-/// Finds, reads and checks every sample, and settles the model for them. `base` is the model that
-/// the run starts from, if any. Throws InputError if a source cannot be read at all.
+/// Finds, reads and checks every sample, and chooses the model's spec to fit them. `base` is the
+/// model that the run starts from, if any. Throws InputError if a source cannot be read at all.
 CheckedData check_data(const TrainingOptions& options, const ModelSpec* base, int threads,
                        bool for_training, const Log& log);
 

@@ -12,13 +12,13 @@
 namespace crnn::model {
 namespace {
 
-/// Until then the labels teach more than the model can teach itself.
+/// Before this step, the model gains more from the labelled lines than from its own pseudo-labels.
 constexpr std::int64_t kFirstRoundStep = 100;
-/// How far the teacher goes towards the student in each round.
-constexpr float kTeacherMove = 0.5;
+/// The weight of the student in each update of the teacher's moving average.
+constexpr float kTeacherUpdateRate = 0.5;
 constexpr double kKeptFraction = 0.7;
-/// A card trains on a line about as fast as the cores prepare one for the teacher, so there a
-/// round's lines are each trained on several times.
+/// A GPU trains on a line about as fast as the CPU prepares one for the teacher. So on a GPU each
+/// pseudo-labelled line is used this many times in a round.
 constexpr double kUsesOnGpu = 4;
 constexpr double kMostUnlabelled = 0.75;
 constexpr double kStudentAugment = 3;
@@ -43,7 +43,7 @@ data::Random SelfTraining::random_for(std::string_view purpose) const {
 }
 
 int SelfTraining::steps_per_round() const {
-  // A new teacher makes a card wait, for as long as it takes over some dozen steps.
+  // On a GPU, starting a round takes as long as a few dozen steps, so rounds are longer.
   return plan_.loop.compute.on_gpu() ? 200 : 50;
 }
 
@@ -56,19 +56,22 @@ void SelfTraining::begin_round(std::int64_t step, Weights student) {
   if (!has_begun()) log_.info("step {}: the unlabelled lines now join in", step);
   for (const auto& [name, before] : teacher_.weights) {
     std::vector<float>& values = student.at(name).values;
-    std::ranges::transform(before.values, values, values.begin(),
-                           [](float from, float to) { return from + kTeacherMove * (to - from); });
+    std::ranges::transform(before.values, values, values.begin(), [](float from, float to) {
+      return from + kTeacherUpdateRate * (to - from);
+    });
   }
   teacher_ = {std::move(student), step};
 }
 
-/// Of a batch. A handful of unlabelled lines must not count for more than as many labelled ones.
+/// The fraction of each batch that is pseudo-labelled, given that number of `lines`. It is
+/// proportional, so that a few unlabelled lines do not weigh more than as many labelled ones.
 double SelfTraining::unlabelled_fraction(double lines) const {
   const double labelled = std::max(100.0, static_cast<double>(plan_.sampler->epoch_size()));
   return std::min(kMostUnlabelled, lines / (lines + labelled));
 }
 
-/// As many as the round can use, so that its cost does not grow with the unlabelled lines.
+/// The indices of the unlabelled lines that the teacher reads in this round. There are only as many
+/// as the round can use, so its cost does not grow with the size of the unlabelled set.
 std::vector<std::uint64_t> SelfTraining::candidates() const {
   const std::uint64_t size = *plan_.data.unlabelled->size();
   const double uses = plan_.loop.compute.on_gpu() ? kUsesOnGpu : 1;
@@ -92,7 +95,8 @@ std::vector<ScoredLine> SelfTraining::read_lines() const {
   std::vector<float>& bias =
       teacher.weights.at(network_of(teacher.spec.architecture).head.bias()).values;
   std::ranges::transform(bias, rarity_bonus_, bias.begin(), std::plus());
-  // Its rounding matters less than its speed: a CPU reads in int8, and a card as it trains.
+  // The teacher's speed matters more than its rounding errors, so it runs in int8 on a CPU, and in
+  // the training precision on a GPU.
   ReadPrecision fastest{.int8 = true};
   if (plan_.loop.compute.on_gpu()) fastest.type = plan_.loop.compute.precision;
   const Reader reader = open_reader(teacher, plan_.loop.compute, plan_.read_options(), fastest);
@@ -123,7 +127,8 @@ std::shared_ptr<const data::Sampler> SelfTraining::make_sampler(std::vector<Scor
       labels.push_back(std::move(line.prediction));
     }
     const double all_kept = kKeptFraction * static_cast<double>(*plan_.data.unlabelled->size());
-    // Fewer sure lines get a smaller fraction, and not more turns each.
+    // If fewer lines were kept, they get a smaller fraction of each batch instead of being repeated
+    // more often.
     const double fraction = unlabelled_fraction(all_kept) * std::ssize(lines) / most;
     const auto kept = std::make_shared<data::Selection>(plan_.data.unlabelled, std::move(indices),
                                                         std::move(labels));

@@ -9,11 +9,13 @@
 
 namespace crnn::model {
 
-/// Learning from `data.unlabelled`, in rounds. Each starts with the teacher moving towards the
-/// student and reading the next lines. Those that it is surest of are then mixed into the batches,
-/// with its text and harsher augmentation.
+/// Self-training on `data.unlabelled`, in rounds. The student is the model in training. The teacher
+/// is a moving average of its weights, updated before each round. The teacher pseudo-labels the
+/// next unlabelled lines, and the most confident of them are mixed into the round's batches with
+/// stronger augmentation.
 ///
-/// A round's lines follow from the teacher alone, so resuming needs nothing else.
+/// A round's lines and labels depend only on the teacher and its step, so nothing else has to be
+/// saved for resuming.
 class SelfTraining {
  public:
   /// `plan` must outlive it.
@@ -26,9 +28,9 @@ class SelfTraining {
   bool round_due(std::int64_t step) const;
   void begin_round(std::int64_t step, Weights student);
 
-  /// This rank's shard of the round's lines, as the teacher reads them.
+  /// This rank's shard of the round's lines, with the teacher's pseudo-labels.
   std::vector<ScoredLine> read_lines() const;
-  /// The round's batches, from every rank's `lines`.
+  /// The sampler for the round's batches. `lines` are the merged shards of all ranks.
   std::shared_ptr<const data::Sampler> make_sampler(std::vector<ScoredLine> lines);
 
   void log_summary() const;

@@ -5,18 +5,19 @@
 
 namespace crnn::model {
 
-/// Notices a loss that stays high and flat. A run can sit so for hours between two validations.
+/// Detects a loss that stays high and flat. Otherwise a run could be stuck for hours between two
+/// validations without a warning.
 class StallWatch {
  public:
-  /// No network of ours needs this long after its warm-up to start reading.
+  /// All our networks start to read within this many steps after the warm-up.
   static constexpr std::int64_t kPatience = 500;
 
   explicit StallWatch(int warmup_steps) : next_warning_(warmup_steps + kPatience) {}
 
   /// Takes the mean loss up to `step`, and says whether to warn. Warnings grow rarer.
   bool stalled(std::int64_t step, double loss) {
-    // A network that reads nothing loses two to four nats on each character, and one that reads
-    // most of them well under one.
+    // The loss per character is two to four nats for a network that reads nothing, and well under
+    // one for a network that reads most characters.
     constexpr double kHighLoss = 1.5;
     constexpr double kFlat = 0.9;
     losses_[step] = loss;
@@ -30,7 +31,7 @@ class StallWatch {
 
  private:
   std::int64_t next_warning_;
-  std::map<std::int64_t, double> losses_;  ///< Of the later half of the steps.
+  std::map<std::int64_t, double> losses_;  ///< The loss by step, for the later half of the run.
 };
 
 }  // namespace crnn::model

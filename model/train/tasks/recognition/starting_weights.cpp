@@ -25,9 +25,10 @@ std::string listed(const Text& characters) {
                      characters.size() > kMaxListed ? "..." : "");
 }
 
-/// Whether the base's head can be used, which it cannot without a charset.
-bool settle_base_charset(OpenedModel& base, const TrainingOptions& options,
-                         const data::Charset& charset, const Log& log) {
+/// Returns whether the base's head can be kept, which needs its charset. If that is unknown but has
+/// as many classes as `charset`, the two are assumed to be the same, with a warning.
+bool resolve_base_charset(OpenedModel& base, const TrainingOptions& options,
+                          const data::Charset& charset, const Log& log) {
   if (base.charset_known) return true;
   const int classes = base.model.spec.architecture.classes;
   const char* remedy =
@@ -48,9 +49,9 @@ bool settle_base_charset(OpenedModel& base, const TrainingOptions& options,
   return true;
 }
 
-/// Moves each `added` character's row of the head next to those of the characters that the model
-/// reads in its place, on some of `draws`. It is then a few steps from being learnt, and is still
-/// never predicted.
+/// Initialises the head's row of each `added` character. The model reads some lines of `draws` that
+/// contain it, and the row becomes the mean of the rows predicted in its place, with a lower bias.
+/// The character is then not predicted yet, but is learnt in a few steps.
 void place_new_characters(Model& model, TextView added, std::span<const data::Draw> draws,
                           const Compute& compute) {
   constexpr int kLinesForEachCharacter = 8;
@@ -84,7 +85,9 @@ void place_new_characters(Model& model, TextView added, std::span<const data::Dr
   for (const auto& [row, others] : read_as) start_row_from(model, row, others);
 }
 
-/// Adds those of `charset` that the model lacks and has a relative of, each with that one's row.
+/// Adds each character of `charset` that the model lacks but has a relative of: a homoglyph, the
+/// same letter with fewer accents, or its other case. The new row starts from the relative's.
+/// Returns the added characters.
 Text add_as_relatives(Model& model, const data::Charset& charset) {
   const data::Charset known = model.spec.charset;
   std::map<char32_t, int> rows;
@@ -138,7 +141,7 @@ Weights starting_weights(const RecognitionPlan& plan, std::optional<OpenedModel>
 
   Model& model = base->model;
   if (head_mode(options) != HeadMode::reset &&
-      settle_base_charset(*base, options, spec.charset, log)) {
+      resolve_base_charset(*base, options, spec.charset, log)) {
     const int before = model.spec.architecture.classes;
     const bool built_in = starts_from_built_in_base(options);
     const Text related = built_in ? add_as_relatives(model, spec.charset) : Text();

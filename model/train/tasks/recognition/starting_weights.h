@@ -5,11 +5,12 @@
 
 namespace crnn::model {
 
-/// How many frames each class takes, at one for each character.
+/// Estimates how many frames each class takes in `sample`. Each character counts as one frame, and
+/// all other frames as blanks.
 std::vector<double> count_classes(std::span<const data::Draw> sample, const ModelSpec& spec);
 
-/// Fresh weights with their training layers, or the base's with a head for the plan's charset. Logs
-/// what became of the head.
+/// Random weights with their training layers, or the base model's weights with the head adapted to
+/// the plan's charset. Logs how the head changed.
 Weights starting_weights(const RecognitionPlan& plan, std::optional<OpenedModel> base,
                          const Log& log);
 

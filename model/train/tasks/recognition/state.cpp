@@ -40,7 +40,7 @@ RecognitionState recognition_state_of(const RunState& run, const std::string& so
   if (!teacher.weights.empty()) check_weights(teacher.weights, network, source);
   try {
     if (!teacher.weights.empty()) teacher.step = nlohmann::json::parse(metadata["teacher_step"]);
-    // States from before the key `easyocr` have these two in their progress.
+    // Older states have no `easyocr` key, and store these two scores under `progress`.
     const auto bests =
         nlohmann::json::parse(metadata[metadata.contains("easyocr") ? "easyocr" : "progress"]);
     state.easyocr_bests = {bests.at("best_accuracy"), bests.at("best_norm_ed")};

@@ -9,7 +9,7 @@ namespace crnn::model {
 /// The model that labels a run's unlabelled lines: a moving average of the one in training.
 struct Teacher {
   Weights weights;        ///< Without training layers. Empty before the first round.
-  std::int64_t step = 0;  ///< When it was last updated, which began the present round.
+  std::int64_t step = 0;  ///< The step of its last update, which began the current round.
 };
 
 /// The scores behind the two best checkpoints that EasyOCR's trainer keeps.

@@ -113,7 +113,8 @@ Evaluation RecognitionTask::finish(const TrainingResult& result) {
     const std::string file = result.best_model.string();
     if (!best_) best_ = evaluate({plan_.data.spec, parse_model(data::read_file(file), file)});
   } catch (const InputError& error) {
-    throw std::runtime_error(error.what());  // Work has begun, so this is no longer refused input.
+    // Training has begun, so this is a failure and no longer an InputError.
+    throw std::runtime_error(error.what());
   }
   log_.info("its confidence has a calibration error of {:.3f}, and of {:.3f} once calibrated",
             calibration_error(best_->lines, {}), cross_validated_calibration_error(best_->lines));

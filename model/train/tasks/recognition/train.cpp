@@ -21,7 +21,8 @@ void require_same_model(const ModelSpec& now, const ModelSpec& saved, const RunF
       "restore them, or start a new run with init.from=" + folder.last_model().string());
 }
 
-/// A few labels lack characters that the other lines have, and that the base can read already.
+/// Extends the charset with the characters that the base model reads in the unlabelled lines. A
+/// small labelled set often lacks some of them.
 void add_characters_of_unlabelled_lines(RunData& data, const TrainingOptions& options,
                                         const Model* base, const ModelSpec* saved,
                                         const Compute& compute, const Log& log) {

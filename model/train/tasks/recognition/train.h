@@ -12,8 +12,8 @@ struct Launch {
   /// Gives the text of config.yaml. The caller owns the config's syntax. If unset, the file is
   /// empty.
   std::function<std::string(const TrainingOptions&)> write_config = {};
-  /// The same for an entry of EasyOCR's opt.txt, given the run's name. The options have their batch
-  /// size, rate and weight decay set.
+  /// Gives the text of an entry of EasyOCR's opt.txt, for the run called `name`. The options have
+  /// their batch size, learning rate and weight decay set.
   std::function<std::string(const TrainingOptions&, const ModelSpec&, const std::string& name)>
       write_opt_entry = {};
 };
@@ -21,7 +21,8 @@ struct Launch {
 struct RecognitionResult : TrainingResult {
   ModelSpec spec;
   data::Sources validation_lines;
-  Evaluation evaluation;  ///< Of the best model on those lines. Empty if the run was stopped.
+  /// The best model's results on those lines. Empty if the run was stopped.
+  Evaluation evaluation;
 };
 
 /// Checks everything that can be checked, and then trains a recogniser. Any InputError is thrown
