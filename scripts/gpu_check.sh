@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Checks the GPU path in stages, with no network, and ends in a table. See docs/gpu-check.md.
+# Checks the GPU path in stages, with no network, and ends in a table.
+# See docs/reference/gpu-check.md.
 #
 # With no stage it runs `ctc`, which needs nothing but nvcc and CMake. The exit code is 1 if one of
 # the stages asked for failed or was left no time, and 0 if each passed or had nothing to run on.
@@ -40,14 +41,15 @@ while (($# > 0)); do
   case "$1" in
     -D*) options+=("$1") ;;
     -h | --help)
-      printf '%s\n' "$usage" "The stages are: ${known[*]}" "docs/gpu-check.md explains them."
+      printf '%s\n' "$usage" "The stages are: ${known[*]}" \
+        "docs/reference/gpu-check.md explains them."
       exit
       ;;
     all) add_stages "${all[@]}" ;;
     first) add_stages "${first[@]}" ;;
     second) add_stages "${second[@]}" ;;
     --out | --data | --seconds)
-      [[ -n ${2:-} ]] || refuse "$1 has no value" "see docs/gpu-check.md"
+      [[ -n ${2:-} ]] || refuse "$1 has no value" "see docs/reference/gpu-check.md"
       printf -v "${1#--}" %s "$2"
       shift
       ;;
