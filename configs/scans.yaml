@@ -8,7 +8,7 @@ data:
 text:
   charset: auto           # or 'абв…', or {presets: [digits, punctuation, cyrillic], chars: "§"}
 model:
-  preset: small           # easyocr-g2 and easyocr-g1 are larger, and want a GPU
+  preset: auto            # the built-in base's network; any other starts from random weights
   height: auto            # 32; raise it for small marks above and below the letters
 train:
   epochs: auto            # 30; or give steps, or minutes

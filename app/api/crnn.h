@@ -1,5 +1,5 @@
-/* libcrnn reads lines of text with a model from `crnn train` or from EasyOCR. docs/library.md is
- * its manual.
+/* libcrnn reads lines of text with a model from `crnn train` or from EasyOCR.
+ * docs/reference/library.md is its manual.
  *
  * Strings are UTF-8. No function throws, exits or prints. Any number of threads may use one reader
  * or decoder at once, but none may while it is being closed. Later versions only add functions,

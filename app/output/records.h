@@ -6,7 +6,8 @@
 #include "data/text/names.h"
 #include "model/read/reading.h"
 
-// The records that `predict` writes, one for each input. docs/predict.md describes the formats.
+// The records that `predict` writes, one for each input. docs/reference/predict.md describes the
+// formats.
 
 namespace crnn::app {
 

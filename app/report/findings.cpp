@@ -118,7 +118,7 @@ void examine_samples(const model::ModelSpec& spec, const std::vector<Item>& item
       for (const auto& stray : finder.find(word)) {
         tally.add(Kind::stray_letter, stray.typed, sample, [&] {
           return fmt::format("{} in '{}', for U+{:04X}", data::describe(stray.typed),
-                             data::to_utf8(word), static_cast<std::uint32_t>(stray.twin));
+                             data::to_utf8(word), static_cast<std::uint32_t>(stray.homoglyph));
         });
       }
     }

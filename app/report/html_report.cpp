@@ -82,7 +82,7 @@ std::string tables(const Errors& errors) {
   }
   page +=
       "</table></div><div><h2>Errors for each character</h2><table id=characters>"
-      "<tr><th>Label<th>Missed<th>Of<th>Shard</tr>\n";
+      "<tr><th>Label<th>Missed<th>Of<th>Rate</tr>\n";
   for (const auto& [c, count] : commonest(errors.missed, kTableRows)) {
     const int all = errors.occurrences.at(c);
     page += fmt::format("<tr>{}<td>{}</td><td>{}</td><td>{:.1f}%</td></tr>\n", character_cell(c),
@@ -138,7 +138,7 @@ std::string report_page(const ReportContent& content) {
   const Errors errors(content.evaluation);
   return html_page(
       content.model_name,
-      fmt::format("<p id=scores>{}</p>\n{}{}{}", describe(content.evaluation.scores),
+      fmt::format("<p id=scores>{}</p>\n{}{}{}", model::describe(content.evaluation.scores),
                   curves(content.metrics), tables(errors), worst_lines(errors, content)));
 }
 

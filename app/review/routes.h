@@ -5,7 +5,7 @@
 
 namespace crnn::app {
 
-/// Answers the web page's HTTP requests. docs/review.md lists them.
+/// Answers the web page's HTTP requests. docs/reference/review.md lists them.
 struct Routes {
   Review& review;
   Retraining& retraining;

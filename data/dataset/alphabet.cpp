@@ -55,7 +55,7 @@ void keep_spellable(DataEntries& entries, const Charset& charset, Direction dire
   }
 }
 
-void settle_direction(const DataEntries& entries, bool free, Direction& direction, const Log& log) {
+void choose_direction(const DataEntries& entries, bool free, Direction& direction, const Log& log) {
   DirectionVote vote;
   for_each_text(entries, [&](const Text& text) { vote.add(text); });
   if (free && direction == Direction::ltr && vote.winner() == Direction::rtl) {
@@ -79,7 +79,7 @@ void settle_direction(const DataEntries& entries, bool free, Direction& directio
   }
 }
 
-void settle_one_script(const DataEntries& entries, bool& one_script, const Log& log) {
+void choose_one_script(const DataEntries& entries, bool& one_script, const Log& log) {
   // If at most this fraction of the words mix scripts, they are taken for typing errors.
   constexpr double kMaxTypoFraction = 0.01;
   if (!one_script) return;

@@ -16,10 +16,10 @@ void keep_spellable(DataEntries& entries, const Charset& charset, Direction dire
 
 /// Sets `direction` from the labels if it is `free` (the user did not set it), and warns about
 /// labels that do not suit the direction.
-void settle_direction(const DataEntries& entries, bool free, Direction& direction, const Log& log);
+void choose_direction(const DataEntries& entries, bool free, Direction& direction, const Log& log);
 
 /// Turns `one_script` off if the labels' words mix scripts on purpose.
-void settle_one_script(const DataEntries& entries, bool& one_script, const Log& log);
+void choose_one_script(const DataEntries& entries, bool& one_script, const Log& log);
 
 /// Warns of characters in `labels` that are outside the model's charset, and so count as errors.
 void warn_of_unspellable_labels(Listing labels, const Charset& charset, const Log& log);

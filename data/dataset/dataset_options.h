@@ -17,7 +17,7 @@ struct SourceOptions {
   std::optional<double> weight;
 };
 
-/// docs/config.md explains each option, under `data`.
+/// docs/reference/config.md explains each option, under `data`.
 struct DatasetOptions {
   std::vector<SourceOptions> train;
   std::vector<SourceOptions> val;

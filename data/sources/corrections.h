@@ -11,7 +11,8 @@
 #include "data/system/folders.h"
 #include "data/text/names.h"
 
-// The corrections that a user made in `crnn review`. docs/review.md has the file's format.
+// The corrections that a user made in `crnn review`. docs/reference/review.md has the file's
+// format.
 
 namespace crnn::data {
 

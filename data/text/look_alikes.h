@@ -21,7 +21,7 @@ class StrayLetterFinder {
  public:
   struct Stray {
     char32_t typed;
-    char32_t twin;  ///< Its homoglyph in the script of the rest of the word.
+    char32_t homoglyph;  ///< Its homoglyph in the script of the rest of the word.
   };
 
   StrayLetterFinder();

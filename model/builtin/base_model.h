@@ -4,7 +4,7 @@
 
 namespace crnn::model {
 
-/// The name that users give for the built-in model. docs/base.md is its model card.
+/// The name that users give for the built-in model. docs/reference/base.md is its model card.
 inline constexpr std::string_view kBaseModelName = "base";
 
 /// The built-in model's file. It is compiled in, so it cannot be missing from an installation.

@@ -100,7 +100,7 @@ InkLevels find_ink_levels(const Value& darkness) {
   const Value overall = cubes.sum(all) / (squares.sum(all) + kTiny);
   const Value local =
       smoothed(cubes, kAlong, kSigmaAlong) / (smoothed(squares, kAlong, kSigmaAlong) + kTiny);
-  return {floor, kCoreGain * local.apply("Max", {kMinLevelShare * overall}).at_least(kMinLevel)};
+  return {floor, kCoreGain * local.apply("Max", {kMinLevelFraction * overall}).at_least(kMinLevel)};
 }
 
 Value stretch_to_ink(const Value& darkness, const InkLevels& levels) {
@@ -202,8 +202,8 @@ struct LineBand {
 void frame_lone_character(LineBand& band, const Value& length) {
   const Value lone = (kLoneLength - length / band.spread).clamp(0, 1);
   band.center = band.center + lone * (0.5 - band.center);
-  band.spread =
-      band.spread + lone * ((kLoneSpreadShare * band.spread).at_least(kSpreadOfCrop) - band.spread);
+  band.spread = band.spread +
+                lone * ((kLoneSpreadFraction * band.spread).at_least(kSpreadOfCrop) - band.spread);
 }
 
 LineBand find_band(const Value& ink, int version) {

@@ -7,7 +7,7 @@
 
 namespace crnn::model {
 
-/// String pairs, as both safetensors and ONNX store them. docs/formats.md lists the keys.
+/// String pairs, as both safetensors and ONNX store them. docs/reference/formats.md lists the keys.
 using Metadata = std::map<std::string, std::string>;
 
 /// The `kind` of a model that turns a line's image into text. A file without a `kind` key is taken

@@ -3,7 +3,7 @@
 #include "ctc/decode/ngram.h"
 #include "data/text/text_settings.h"
 
-// A character n-gram model as an ARPA file. docs/decoding.md describes it.
+// A character n-gram model as an ARPA file. docs/reference/decoding.md describes it.
 
 namespace crnn::model {
 

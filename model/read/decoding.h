@@ -8,7 +8,7 @@
 
 namespace crnn::model {
 
-/// The decoding options as the user gives them. docs/decoding.md explains each.
+/// The decoding options as the user gives them. docs/reference/decoding.md explains each.
 struct DecodeOptions {
   std::optional<int> beam;
   int n_best = 1;

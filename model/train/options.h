@@ -12,8 +12,8 @@
 #include "model/train/optim/optimizer_options.h"
 
 // Every setting of a run. An unset optional is chosen for the data and the machine, and is `auto`
-// in a config. docs/config.md explains each, and app/config/fields.h ties the keys to these
-// members.
+// in a config. docs/reference/config.md explains each, and app/config/fields.h ties the keys to
+// these members.
 
 namespace crnn::model {
 

@@ -14,7 +14,7 @@ namespace crnn::model {
 /// resuming, the newest one there for this data.
 std::filesystem::path choose_run_folder(const TrainingOptions& options, bool resume);
 
-/// The files of one run. docs/formats.md describes them.
+/// The files of one run. docs/reference/formats.md describes them.
 class RunFolder {
  public:
   /// Throws InputError if the folder holds a run and `resume` is false, if it holds none and

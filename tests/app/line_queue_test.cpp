@@ -12,8 +12,8 @@ namespace {
 
 TEST(LineQueue, GivesWhatWeighingEveryLineWould) {
   data::Random random{1};
-  std::vector<Assessment> lines(300);
-  for (Assessment& line : lines) {
+  std::vector<model::Assessment> lines(300);
+  for (model::Assessment& line : lines) {
     for (auto left = 1 + random.below(30); left > 0; --left) {
       line.text += static_cast<char32_t>(U'a' + random.below(1 + random.below(60)));
       line.confidence.push_back(static_cast<float>(random.uniform(0.3, 1)));

@@ -17,7 +17,7 @@ from line_changes import CHANGES, write_changed  # noqa: E402
 from runs import ROOT, json_lines, metrics, run_crnn  # noqa: E402
 
 MINUTES = {"slavonic": 2, "greek": 5, "peraire": 5, "nubis": 5}
-EXPORTS = ["reader", "onnx_pixels", "onnx_image"]
+EXPORTS = ["reader", "onnx_pixels"]
 
 
 def train(data, run, seed, settings):

@@ -102,8 +102,8 @@ def main():
     truths = [unicodedata.normalize("NFC", label) for label in labels.values()]
     rates, errors = {reader: [] for reader in options.readers}, {}
     with tempfile.TemporaryDirectory() as exports:
-        for target in ("easyocr", "onnx"):
-            run_crnn("export", options.model, "--to", target, "--out", exports)
+        for target in (["easyocr"], ["onnx", "--input", "image"]):
+            run_crnn("export", options.model, "--to", *target, "--out", exports)
         for reader in options.readers * options.rounds:
             rate, texts = read(reader, options.model, exports, list(labels), options.threads)
             rates[reader].append(rate)

@@ -38,18 +38,19 @@ Text reordered_by_icu(TextView text, UBiDiReorderingMode mode) {
 
 TEST(AgainstIcu, TwinsAreConfusableAndOfTheScriptAskedFor) {
   constexpr UScriptCode kCodes[] = {USCRIPT_LATIN, USCRIPT_CYRILLIC, USCRIPT_GREEK};
-  int twins = 0;
+  int homoglyphs = 0;
   for (char32_t c = 0; c < 0x2000; ++c) {
     for (const Script script : kScripts) {
-      const std::optional<char32_t> twin = homoglyph_in(script, c);
-      if (!twin) continue;
-      ++twins;
-      EXPECT_EQ(u_getIntPropertyValue(static_cast<UChar32>(*twin), UCHAR_SCRIPT),
+      const std::optional<char32_t> homoglyph = homoglyph_in(script, c);
+      if (!homoglyph) continue;
+      ++homoglyphs;
+      EXPECT_EQ(u_getIntPropertyValue(static_cast<UChar32>(*homoglyph), UCHAR_SCRIPT),
                 kCodes[static_cast<int>(script)]);
-      EXPECT_EQ(look_alike_groups(Text{c, *twin}).size(), 1) << quoted(c) << quoted(*twin);
+      EXPECT_EQ(look_alike_groups(Text{c, *homoglyph}).size(), 1)
+          << quoted(c) << quoted(*homoglyph);
     }
   }
-  EXPECT_GT(twins, 100);
+  EXPECT_GT(homoglyphs, 100);
 }
 
 TEST(AgainstIcu, CharactersHaveTheSameProperties) {

@@ -28,7 +28,7 @@ std::map<Text, int> drawn_with(double balance) {
   DatasetOptions options;
   options.train.emplace_back().path = folder;
   options.train.back().balance = balance;
-  Dataset data = load_dataset(options, {{}, {}, [](int frames) { return frames; }}, 1, 1);
+  Dataset data = load_dataset(options, {{}, {}, [](int frames) { return frames; }}, 1, 1, {});
   const Sampler sampler(open_training_sources(data, {}), 1, 1);
   std::map<Text, int> counts;
   for (const Draw& draw : sampler.first_draws(900))

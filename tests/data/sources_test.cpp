@@ -5,6 +5,7 @@
 #include <rapidcheck.h>
 
 #include "data/image/codecs/header.h"
+#include "data/image/opencv.h"
 #include "data/page/cut_line.h"
 #include "data/system/folders.h"
 #include "data/text/bidi.h"
@@ -41,25 +42,28 @@ TEST(CutLine, TurnsAnUprightLineAndNotOneDrawnFromTheRight) {
   cv::Mat page(60, 80, CV_8U);
   cv::RNG(1).fill(page, cv::RNG::UNIFORM, 0, 256);
   const cv::Mat inside = page(cv::Rect(10, 5, 21, 41));
-  const std::vector<cv::Point2d> outline = {{10, 5}, {30, 5}, {30, 45}, {10, 45}};
-  EXPECT_EQ(cv::norm(cut_line(page, {outline, {}}), inside), 0);
-  EXPECT_EQ(cv::norm(cut_line(page, {outline, {{30, 40}, {10, 40}}}), inside), 0);
+  const auto cut = [&](const LineShape& shape) {
+    return as_mat(cut_line(to_image(page), shape).pixels).clone();
+  };
+  const std::vector<Point> outline = {{10, 5}, {30, 5}, {30, 45}, {10, 45}};
+  EXPECT_EQ(cv::norm(cut({outline, {}}), inside), 0);
+  EXPECT_EQ(cv::norm(cut({outline, {{30, 40}, {10, 40}}}), inside), 0);
   cv::Mat turned;
   cv::rotate(inside, turned, cv::ROTATE_90_CLOCKWISE);
-  EXPECT_EQ(cv::norm(cut_line(page, {outline, {{28, 45}, {28, 5}}}), turned), 0);
+  EXPECT_EQ(cv::norm(cut({outline, {{28, 45}, {28, 5}}}), turned), 0);
 }
 
 TEST(StrayLetters, AreThoseThatCouldBeRetypedInTheWordsScript) {
   const StrayLetterFinder finder;
-  const auto twins = [&](TextView word) {
+  const auto homoglyphs = [&](TextView word) {
     Text found;
-    for (const auto& stray : finder.find(word)) found += stray.twin;
+    for (const auto& stray : finder.find(word)) found += stray.homoglyph;
     return found;
   };
-  EXPECT_EQ(twins(U"\u043Ao\u0442"), U"\u043E");
-  EXPECT_EQ(twins(U"c\u0430t"), U"a");
-  EXPECT_EQ(twins(U"\u0436apa"), U"\u0430\u0440\u0430");
-  EXPECT_EQ(twins(U"ABC-\u043A\u043E\u0442"), U"");
+  EXPECT_EQ(homoglyphs(U"\u043Ao\u0442"), U"\u043E");
+  EXPECT_EQ(homoglyphs(U"c\u0430t"), U"a");
+  EXPECT_EQ(homoglyphs(U"\u0436apa"), U"\u0430\u0440\u0430");
+  EXPECT_EQ(homoglyphs(U"ABC-\u043A\u043E\u0442"), U"");
 }
 
 TEST(Bidi, ArabicWordsNumbersAndBracketsComeBackInReadingOrder) {

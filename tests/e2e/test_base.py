@@ -1,5 +1,8 @@
 """The built-in base model reads with no training, and runs start from it."""
 
+import json
+
+import pytest
 import yaml
 
 from runs import TINY, WORDS, copy_pairs, evaluate, info, labels, metrics, texts, validations
@@ -19,10 +22,44 @@ def test_it_reads_three_scripts_with_no_file(crnn, render):
         assert evaluate(crnn, "base", lines)["cer"] < 0.08
 
 
-def test_a_file_of_that_name_comes_first(crnn, model, tmp_path):
-    (tmp_path / "base").write_bytes(model.read_bytes())
-    own = crnn("info", "base", "--json", cwd=tmp_path).stdout
-    assert "Q" in info(crnn, "base")["charset"] and "Q" not in yaml.safe_load(own)["charset"]
+def test_a_built_in_name_never_means_a_file(crnn, model, train_lines, tmp_path):
+    def charset(name):
+        return json.loads(crnn("info", name, "--json", cwd=tmp_path).stdout)["charset"]
+
+    for name in ("base", "cyrillic_g2"):
+        (tmp_path / name).write_bytes(model.read_bytes())
+        assert charset(f"./{name}") == info(crnn, model)["charset"]
+    assert charset("base") == info(crnn, "base")["charset"] != charset("./base")
+    assert "give ./base" in crnn("info", "base", cwd=tmp_path).stderr
+    assert "EasyOCR's model folder" in crnn("info", "cyrillic_g2", cwd=tmp_path, code=2).stderr
+    crnn("train", f"data.train={train_lines}", "train.steps=0", "output=run", cwd=tmp_path)
+    trained = info(crnn, tmp_path / "run/last.safetensors")["architecture"]
+    assert trained == info(crnn, "base")["architecture"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "start", "logged"),
+    [
+        (["model.max_width=2000"], "base", "the built-in base model"),
+        (["model.height=40", "model.color=false"], "base", "the built-in base model"),
+        (["model.channels={channels}", "model.backbone={backbone}"], "base", "the built-in base"),
+        (["model.hidden=8"], "", "random weights, since the config asks for a network of another"),
+        (["model.color=true"], "", "random weights, since"),
+        (["init.from=none"], "", "random weights\n"),
+        (["init.from={model}"], "{model}", "the weights of {model}"),
+    ],
+)
+def test_only_another_shape_turns_it_off_and_the_log_says_so(
+    crnn, model, val_lines, tmp_path, settings, start, logged
+):
+    known = info(crnn, "base")["architecture"] | {"model": model}
+    lines = copy_pairs(val_lines, tmp_path / "lines", 30)
+    options = [f"data.train={lines}", f"data.val={lines}", "train.steps=0", "data.render_labels=0"]
+    run = tmp_path / "run"
+    crnn("train", *options, *(s.format(**known) for s in settings), f"output={run}")
+    assert started_from(run) == start.format(**known)
+    assert f"starting from {logged.format(**known)}" in (run / "train.log").read_text()
+    assert (validations(run)[0]["cer"] < 0.4) == bool(start)
 
 
 def test_a_run_starts_from_it_with_the_labels_charset(crnn, train_lines, val_lines, tmp_path):

@@ -5,6 +5,8 @@ import shutil
 
 import numpy as np
 import pytest
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
 
 from runs import ROOT, info, metrics, predict
 
@@ -43,3 +45,11 @@ def test_a_saved_run_resumes(crnn, fixture, tmp_path):
     *kept, added = metrics(copy / "run")
     assert kept == before and added["step"] == before[-1]["step"] + 2
     assert added["loss"] < 2 * before[-1]["loss"]
+
+
+def test_a_model_names_its_kind_and_another_kind_is_refused(crnn, model, val_lines, tmp_path):
+    metadata = safe_open(model, "np").metadata()
+    assert metadata["kind"] == info(crnn, VERSIONS[0] / "run/last.safetensors")["kind"]
+    save_file(load_file(model), tmp_path / "other", metadata | {"kind": "line_finder"})
+    refusal = crnn("predict", tmp_path / "other", val_lines, code=2).stderr
+    assert "kind is 'line_finder', and a 'recognizer' is needed" in refusal

@@ -34,7 +34,7 @@ def test_a_new_family_trains_reads_and_exports(crnn, train_lines, val_lines, tmp
 
     pixels = np.random.default_rng(1).integers(0, 256, (32, 61), np.uint8)
     Image.fromarray(pixels).save(tmp_path / "noise.png")
-    toy("export", model, "--to", "onnx", "--out", ".")
+    toy("export", model, "--to", "onnx", "--input", "image", "--out", ".")
     image = np.pad(pixels, [(0, 0), (0, 8)], "edge")[None, None] / np.float32(127.5) - 1
     session = onnxruntime.InferenceSession(tmp_path / "crnn_model.onnx")
     expected = session.run(None, {"image": image})[0][0]

@@ -125,3 +125,16 @@ def test_a_cut_output_is_resumed(crnn, model, val_lines, tmp_path, form):
         "predict", model, "e.png", "--format", form, "-o", "out", "--resume", cwd=tmp_path, code=2
     )
     assert "record 1" in other.stderr and (tmp_path / "out").read_bytes() == whole
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.CSV", "a.jsonl", "a.tsv", "a.hocr", "a.txt", "a"])
+def test_the_outputs_extension_chooses_its_format(crnn, model, images, tmp_path, name):
+    chosen = {"a.txt": "tsv", "a": "tsv"}.get(name, name[2:].lower())
+    crnn("predict", model, images[0], "-o", tmp_path / name)
+    crnn("predict", model, images[0], "-o", tmp_path / f"b.{chosen}", "--format", chosen)
+    assert (tmp_path / name).read_text() == (tmp_path / f"b.{chosen}").read_text()
+
+
+def test_a_named_format_comes_before_the_extension(crnn, model, images, tmp_path):
+    crnn("predict", model, images[0], "-o", tmp_path / "a.csv", "--format", "tsv")
+    assert (tmp_path / "a.csv").read_text().startswith(f"{images[0]}\t")

@@ -78,7 +78,8 @@ def main(model, *folders):
     with tempfile.TemporaryDirectory() as out:
         run_crnn("export", model, "--to", "easyocr", "--out", out)
         readers = {"reader": in_reader(out, False), "quantized_reader": in_reader(out, True)}
-        for name in ("image", "pixels"):
+        normalizes = json.loads(run_crnn("info", model, "--json"))["preprocessing"]["normalize"]
+        for name in ["pixels"] if normalizes else ["image", "pixels"]:
             run_crnn("export", model, "--to", "onnx", "--input", name, "--name", name, "--out", out)
             readers[f"onnx_{name}"] = in_onnx(f"{out}/{name}.onnx")
         for folder in folders:

@@ -44,7 +44,7 @@ def test_the_exports_normalize_as_we_do(model, lines, tmp_path):
     given, *changed = deployed(
         model, lines, *(write_changed(few, tmp_path / c, c) for c in changes)
     )
-    for export in ("reader", "onnx_image", "onnx_pixels"):
+    for export in ("reader", "onnx_pixels"):
         assert given[f"{export}_cer"] <= given["cer"] + 0.003
     for scores in changed:
         assert scores["reader_cer"] <= scores["cer"] + 0.01
@@ -80,7 +80,6 @@ def test_raw_pixels_get_the_models_preprocessing(crnn, train_lines, tmp_path, op
         "export",
         tmp_path / "run/last.safetensors",
         "--to=onnx",
-        "--input=pixels",
         "--out",
         tmp_path,
     )
@@ -118,14 +117,14 @@ def test_the_exports_keep_each_version_of_normalizing(crnn, tmp_path, draw):
         data = ["data.train=lines", "data.val=lines", f"model.normalization_version={version}"]
         out = tmp_path / str(version)
         crnn("train", *data, *TINY, "train.steps=0", f"output={out}", cwd=tmp_path)
-        crnn("export", out / "last.safetensors", "--to=onnx", "--input=pixels", "--out", out)
+        crnn("export", out / "last.safetensors", "--to=onnx", "--out", out)
         crnn("check", *data, "data.augment=0", "--picture", out / "ours.png", cwd=tmp_path)
         graph = first_layers_input(out / "crnn_model.onnx").run(None, {"pixels": draw()})[1]
         module = normalize_line(torch.tensor(draw(), dtype=torch.float32), 32, version)
         return np.array(Image.open(out / "ours.png")), (graph[0, 0] + 1) * 127.5, module.numpy()
 
     def difference(a, b):
-        """As a share of their ink."""
+        """As a fraction of their ink."""
         a, b = (255.0 - x[:, : min(a.shape[1], b.shape[1])] for x in (a, b))
         return np.abs(a - b).sum() / (a.sum() + b.sum() + 2550)
 
@@ -134,12 +133,10 @@ def test_the_exports_keep_each_version_of_normalizing(crnn, tmp_path, draw):
     assert max(difference(ours, other) for ours, *rest in (first, second) for other in rest) < 0.15
 
 
-def test_a_batch_is_normalized_line_by_line(crnn, model, lines, tmp_path):
-    crnn("export", model, "--to", "onnx", "--out", tmp_path)
-    session = onnxruntime.InferenceSession(tmp_path / "crnn_model.onnx")
-    line = cv2.resize(cv2.imread(lines / "000000.png", cv2.IMREAD_GRAYSCALE), (200, 32))
-    batch = np.stack([line, 255 - line[:, ::-1]])[:, None].astype(np.float32) / 127.5 - 1
-    together = session.run(None, {"image": batch})[0]
-    for image, logits in zip(batch, together, strict=True):
-        (alone,) = session.run(None, {"image": image[None]})[0]
-        assert (alone.argmax(1) == logits[: len(alone)].argmax(1)).mean() > 0.9
+def test_onnx_takes_pixels_and_refuses_scaled_images_that_it_would_misread(crnn, model, tmp_path):
+    export = ["export", model, "--to", "onnx", "--out", tmp_path]
+    assert "would misread" in crnn(*export, "--input", "image", code=2).stderr
+    assert not any(tmp_path.iterdir())
+    crnn(*export)
+    (given,) = onnxruntime.InferenceSession(tmp_path / "crnn_model.onnx").get_inputs()
+    assert (given.name, given.type, given.shape) == ("pixels", "tensor(uint8)", ["height", "width"])

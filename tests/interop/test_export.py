@@ -156,7 +156,7 @@ def test_name_of_a_builtin_is_refused(crnn: Crnn, tmp_path: Path) -> None:
 def test_onnx_gives_the_same_logits(crnn: Crnn, tmp_path: Path, name: str, height: int) -> None:
     sizes = NETWORKS[name]
     network = make_network(sizes)
-    export(crnn, network, tmp_path / "out", "--to", "onnx", "--height", str(height))
+    export(crnn, network, tmp_path / "out", "--to=onnx", "--input=image", "--height", str(height))
     path = str(tmp_path / "out/crnn_model.onnx")
     onnx.checker.check_model(path, full_check=True)
     options = onnxruntime.SessionOptions()

@@ -187,7 +187,7 @@ void trim_to_ink(const Plane& ink, LineBand& band) {
 void frame_lone_character(LineBand& band, float length) {
   const float lone = std::clamp(kLoneLength - length / band.spread, 0.0F, 1.0F);
   band.center += lone * (0.5F - band.center);
-  band.spread += lone * (std::max(kSpreadOfCrop, kLoneSpreadShare * band.spread) - band.spread);
+  band.spread += lone * (std::max(kSpreadOfCrop, kLoneSpreadFraction * band.spread) - band.spread);
 }
 
 }  // namespace

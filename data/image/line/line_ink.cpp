@@ -114,7 +114,8 @@ InkLevels find_ink_levels(const Plane& thumbnail_darkness) {
       sum_cells(thumbnail_darkness, [&](float d, int) { return above(d) * above(d); });
   const Series cubes =
       sum_cells(thumbnail_darkness, [&](float d, int) { return above(d) * above(d) * above(d); });
-  const float least = std::max(kMinLevelShare * cubes.sum() / (squares.sum() + kTiny), kMinLevel);
+  const float least =
+      std::max(kMinLevelFraction * cubes.sum() / (squares.sum() + kTiny), kMinLevel);
   Series level = smoothed(cubes, kSigmaAlong) / (smoothed(squares, kSigmaAlong) + kTiny);
   for (float& cell : level) cell = kCoreGain * std::max(cell, least);
   return {floor, level};

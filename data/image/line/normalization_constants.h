@@ -26,10 +26,10 @@ inline constexpr float kHeavyFrom = 0.6;
 inline constexpr float kHeavyRange = 0.2;
 /// Added to the paper's tone before dividing by it, so that black paper does not divide by zero.
 inline constexpr float kPaperOffset = 8;
-/// A cell's ink level is at least kMinLevel, and at least the fraction kMinLevelShare of the whole
-/// line's level, so that paper grain is not amplified into ink.
+/// A cell's ink level is at least kMinLevel, and at least the fraction kMinLevelFraction of the
+/// whole line's level, so that paper grain is not amplified into ink.
 inline constexpr float kMinLevel = 0.04;
-inline constexpr float kMinLevelShare = 0.6;
+inline constexpr float kMinLevelFraction = 0.6;
 /// The ink level is a weighted mean, and the centres of strokes are darker than it by this factor.
 inline constexpr float kCoreGain = 1.1;
 
@@ -74,7 +74,7 @@ inline constexpr float kLoneLength = 5;
 /// A lone character's band is the whole crop, unless the character would then be drawn over a
 /// quarter larger than in a word.
 inline constexpr float kSpreadOfCrop = 0.16;
-inline constexpr float kLoneSpreadShare = 0.8;
+inline constexpr float kLoneSpreadFraction = 0.8;
 
 // The centre line is refined by rounds of mean shift towards the stroke edges near it.
 inline constexpr int kBendRounds = 2;

@@ -46,7 +46,8 @@ std::size_t choose_label_column(const std::vector<std::string>& header,
 }
 
 std::optional<TableColumns> from_header(std::string_view line, std::string_view body,
-                                        const std::string& source, const std::string& named) {
+                                        const std::string& source, const std::string& named,
+                                        const Log& log) {
   for (const char separator : kSeparators) {
     const std::vector<std::string> header = cells(line, separator);
     const auto image = find_image_field(header);

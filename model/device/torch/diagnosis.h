@@ -6,7 +6,7 @@ namespace crnn::model {
 
 /// A reason why a card cannot be used.
 struct Finding {
-  std::string code;  ///< Stable, for scripts. docs/gpus.md lists them.
+  std::string code;  ///< Stable, for scripts. docs/reference/gpus.md lists them.
   std::string cause;
   std::string remedy;
 

@@ -13,7 +13,7 @@ bool looks_like_pth(std::string_view bytes);
 /// The weights of a PyTorch checkpoint as fp32, without `module.` and `num_batches_tracked`.
 ///
 /// Safe on any bytes: nothing is executed, and memory is bounded by their size. Throws InputError,
-/// naming `source`. docs/checkpoints.md lists what is read and what is refused.
+/// naming `source`. docs/reference/easyocr.md lists what is read and what is refused.
 Weights parse_pth(std::string_view bytes, const std::string& source);
 
 }  // namespace crnn::model

@@ -1,6 +1,7 @@
 #include "model/train/tasks/recognition/easyocr_files.h"
 
 #include <algorithm>
+#include <fstream>
 
 #include <fmt/format.h>
 

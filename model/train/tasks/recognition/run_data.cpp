@@ -56,8 +56,8 @@ CheckedData check_data(const TrainingOptions& options, const ModelSpec* base, in
                                 for_training};
   data::Dataset dataset = data::load_dataset(options.data, format, options.seed, threads, log);
 
-  data::settle_direction(dataset.train, !options.text.direction, spec.text.direction, log);
-  if (!options.text.one_script) data::settle_one_script(dataset.train, spec.text.one_script, log);
+  data::choose_direction(dataset.train, !options.text.direction, spec.text.direction, log);
+  if (!options.text.one_script) data::choose_one_script(dataset.train, spec.text.one_script, log);
   const bool has_base_charset = base != nullptr && !base->charset.characters().empty();
   spec.charset = choose_charset(options, has_base_charset ? &base->charset : nullptr,
                                 data::characters_used(dataset.train, spec.text.direction));
