@@ -25,9 +25,6 @@ endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
   augment/*.cpp dataset/*.cpp page/*.cpp sources/*.cpp synth/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/pdf_module/[^/]+$")
-find_program(PDFTOPPM pdftoppm)
-set_source_files_properties(page/formats/pdf.cpp PROPERTIES
-  COMPILE_DEFINITIONS CRNN_PDFTOPPM="${PDFTOPPM}")
 add_library(crnn_data STATIC ${sources} ${not_for_reading})
 target_link_libraries(crnn_data
   PUBLIC crnn_image crnn::opencv_core crnn::opencv_imgproc pugixml::pugixml Threads::Threads

@@ -1,7 +1,8 @@
 #include "app/cli/commands.h"
+#include "app/cli/progress_bar.h"
 #include "app/cli/shared_flags.h"
+#include "app/cli/stop_signal.h"
 #include "app/review/corrected_copy.h"
-#include "data/system/output_file.h"
 #include "data/text/text_file.h"
 
 namespace crnn::app {
@@ -23,8 +24,11 @@ void add_flags(CLI::App& app, CorrectCommand& command) {
 
 int run(const CorrectCommand& command) {
   data::check_encoding(command.listing.encoding);
-  data::require_empty_folder(command.out);
-  return write_corrected_copy(command.data, command.listing, command.out) == 0 ? 0 : 1;
+
+  return write_corrected_copy(command.data, command.listing, command.out,
+                              stoppable(progress_of("files"))) == 0
+             ? 0
+             : 1;
 }
 
 }  // namespace

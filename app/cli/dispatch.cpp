@@ -9,6 +9,7 @@
 
 #include "app/cli/libtorch.h"
 #include "app/cli/log.h"
+#include "app/cli/stop_signal.h"
 #include "data/system/input_error.h"
 #include "data/system/installation.h"
 
@@ -32,6 +33,9 @@ int run_program(const Action& work) {
   } catch (const InputError& error) {
     spdlog::error("{}", error.what());
     return kRefused;
+  } catch (const Stopped&) {
+    spdlog::warn("stopped, and the unfinished output is not written");
+    return 128 + stop_signal();
   } catch (const std::bad_alloc&) {
     spdlog::error("out of memory\n  use a smaller batch size, height or network");
   } catch (const std::exception& error) {

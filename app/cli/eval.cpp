@@ -59,7 +59,8 @@ int run_on_pages(const EvalCommand& command, const model::Reader& reader,
                  const model::Compute& compute) {
   const auto [scores, without_text, unreadable] =
       model::score_pages(command.data, command.listing,
-                         {command.lines, compute.threads, program_log(), progress_of("pages")},
+                         {command.lines, model::TextOrigin::read, compute.threads, program_log(),
+                          progress_of("pages")},
                          reader, *compute.ranks);
   if (!compute.ranks->leads()) return 0;
   const nlohmann::ordered_json record = {{"samples", scores.samples()},

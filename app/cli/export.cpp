@@ -58,7 +58,7 @@ int run(const ExportCommand& command) {
   const std::string stem = (fs::path(command.out) / command.name).string();
   const auto open = [&](const data::OutputKind& kind) {
     data::create_folder(command.out);
-    const data::OutputFile file(stem + kind.extension, kind, program_log());
+    data::OutputFile file(stem + kind.extension, kind, program_log());
     file.protect(command.model.name);
     file.protect(command.model.charset);
     return file;

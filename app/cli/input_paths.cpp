@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "data/image/codecs/decode.h"
+#include "data/page/formats/passed_over.h"
 #include "data/system/input_error.h"
 
 namespace crnn::app {
@@ -32,7 +33,7 @@ std::optional<std::string> next_listed() {
 
 }  // namespace
 
-InputPaths::InputPaths(const std::vector<std::string>& arguments) {
+InputPaths::InputPaths(const std::vector<std::string>& arguments, const Log& log) {
   bool any_exists = false;
   for (const std::string& argument : arguments) {
     std::error_code error;
@@ -43,33 +44,32 @@ InputPaths::InputPaths(const std::vector<std::string>& arguments) {
       continue;
     }
     const std::size_t before = folders_.size();
+    data::PassedOver passed_over;
     for (data::FolderIndex& folder : data::index_folders(argument)) {
-      std::erase_if(folder.names,
-                    [](const std::string& name) { return !data::is_image_name(name); });
+      std::erase_if(folder.names, [&](const std::string& name) {
+        if (!data::is_image_name(name)) passed_over.add(folder.path / name);
+        return !data::is_image_name(name);
+      });
       if (!folder.names.empty()) folders_.push_back(std::move(folder));
     }
+    passed_over.report(argument, "images", log);
     if (folders_.size() == before)
       throw InputError(argument + ": there are no images in this folder");
   }
   if (!any_exists) throw InputError(arguments.front() + ": no such file or folder");
 }
 
-std::optional<std::string> InputPaths::next(bool peek) {
-  if (!peeked_) peeked_ = advance();
-  return peek ? peeked_ : std::exchange(peeked_, {});
-}
-
 bool InputPaths::may_wait() const {
   const auto is_listed = [&](std::size_t i) {
     return i < folders_.size() && folders_[i].names.front() == kStandardInput;
   };
-  if (peeked_ || folder_ == folders_.size()) return false;
+  if (folder_ == folders_.size()) return false;
   const bool spent = name_ == folders_[folder_].names.size();
   pollfd input{STDIN_FILENO, POLLIN, 0};
   return is_listed(folder_ + (spent ? 1 : 0)) && poll(&input, 1, 0) == 0;
 }
 
-std::optional<std::string> InputPaths::advance() {
+std::optional<std::string> InputPaths::next() {
   for (; folder_ < folders_.size(); ++folder_, name_ = 0) {
     const auto& [path, names] = folders_[folder_];
     if (names.front() == kStandardInput) {

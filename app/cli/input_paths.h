@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "data/system/folders.h"
+#include "data/system/log.h"
 
 namespace crnn::app {
 
@@ -11,19 +12,15 @@ namespace crnn::app {
 class InputPaths {
  public:
   /// Throws InputError if no argument exists, or a folder has no image.
-  explicit InputPaths(const std::vector<std::string>& arguments);
+  InputPaths(const std::vector<std::string>& arguments, const Log& log);
 
-  /// The next path. With `peek`, the next call returns it again. Throws InputError if standard
-  /// input is not a list of paths.
-  std::optional<std::string> next(bool peek = false);
+  /// Throws InputError if standard input is not a list of paths.
+  std::optional<std::string> next();
 
   /// Whether `next` might have to wait for standard input.
   bool may_wait() const;
 
  private:
-  std::optional<std::string> advance();
-
-  std::optional<std::string> peeked_;
   /// A single file, or `-`, is stored as the only name in a folder with an empty path.
   std::vector<data::FolderIndex> folders_;
   std::size_t folder_ = 0;

@@ -3,6 +3,7 @@
 #include "app/cli/libtorch.h"
 #include "app/cli/progress_bar.h"
 #include "app/cli/shared_flags.h"
+#include "app/cli/stop_signal.h"
 #include "app/pages/cut_pages.h"
 #include "data/text/text_file.h"
 #include "model/builtin/base_model.h"
@@ -27,7 +28,9 @@ void add_flags(CLI::App& app, LinesCommand& command) {
   app.add_option("--out", command.out, "A new or empty folder")->required();
   app.add_option("--model", command.model.name, "Matches lines to a page's NAME.txt or NAME.gt.txt")
       ->capture_default_str();
-  app.add_option("--encoding", command.listing.encoding, "Of such texts, if they are not UTF-8");
+  app.add_option("--encoding", command.listing.encoding,
+                 "Of such texts and of XML, if they are not UTF-8");
+  app.add_option("--text-index", command.listing.text_index, "As data.text_index");
   app.add_option("--corrections", command.listing.corrections, "As data.corrections");
   add_compute_flags(app, command.reading);
 }
@@ -39,7 +42,7 @@ int run(const LinesCommand& command) {
   const model::Compute compute = start_compute(command.reading.compute);
   const model::Reader reader = open_reader(model, compute, command.reading);
   return cut_pages(command.inputs, command.out, command.listing, reader, compute.threads,
-                   progress_of("pages")) > 0
+                   stoppable(progress_of("pages"))) > 0
              ? 1
              : 0;
 }

@@ -1,26 +1,29 @@
 #include <algorithm>
 #include <mutex>
+#include <tuple>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <fmt/std.h>
 #include <spdlog/spdlog.h>
 
 #include "app/cli/commands.h"
 #include "app/cli/input_paths.h"
 #include "app/cli/library_host.h"
+#include "app/cli/predict_lines.h"
 #include "app/cli/progress_bar.h"
 #include "app/cli/ranks.h"
 #include "app/cli/reading.h"
 #include "app/cli/shared_flags.h"
-#include "app/output/finished_records.h"
-#include "app/output/record_file.h"
+#include "app/cli/stop_signal.h"
 #include "app/pages/predict_pages.h"
-#include "data/page/page.h"
-#include "data/sources/layouts/part_finder.h"
 #include "data/system/file.h"
 #include "data/system/input_error.h"
-#include "data/system/prefetcher.h"
+#include "data/system/output_file.h"
+#include "data/system/random.h"
 #include "data/text/strings.h"
 #include "model/distributed/gather.h"
+#include "model/io/metadata.h"
 
 namespace crnn::app {
 namespace fs = std::filesystem;
@@ -39,6 +42,10 @@ struct PredictCommand {
   bool resume = false;
   bool pages = false;
   model::LineOrigin lines = model::LineOrigin::given;
+  model::TextOrigin text = model::TextOrigin::corrected;
+  data::ListingOptions labels{.log = program_log()};
+  data::ExistingText existing_text = data::ExistingText::keep;
+  bool drop_signature = false;
   std::string picture;
 
   /// The output format for line images, from --format or the output's extension. A `.txt` file gets
@@ -67,79 +74,38 @@ void add_flags(CLI::App& app, PredictCommand& command) {
       ->check(CLI::IsMember(Strings(kFormats.begin(), kFormats.end())));
   CLI::Option* output = app.add_option("-o,--output", command.output,
                                        "Write to this file, or pages into this folder");
-  app.add_flag("--resume", command.resume, "Go on after the inputs that are finished")
+  app.add_flag("--resume", command.resume, "Read only what this output does not have yet")
       ->needs(output);
   app.add_flag("--pages", command.pages, "Images are whole pages, whose lines must be found");
   add_line_origin_flag(app, command.lines);
+  app.add_option_function<std::string>(
+         "--text",
+         [&](const std::string& name) {
+           command.text = data::enum_named<model::TextOrigin>(name).value_or(command.text);
+         },
+         "Which lines keep a person's text: those corrected in a review, those given in XML too, "
+         "or none")
+      ->check(CLI::IsMember({"corrected", "given", "read"}))
+      ->default_str("corrected");
+  app.add_option("--corrections", command.labels.corrections, "As data.corrections");
+  app.add_option("--encoding", command.labels.encoding, "Of XML files that are not UTF-8");
+  app.add_option_function<std::string>(
+         "--existing-text",
+         [&](const std::string& name) {
+           command.existing_text =
+               name == "keep" ? data::ExistingText::keep : data::ExistingText::replace;
+         },
+         "What becomes of the invisible text that a PDF already has")
+      ->check(CLI::IsMember({"keep", "replace"}))
+      ->default_str("keep");
+  app.add_flag("--drop-signature", command.drop_signature,
+               "Write a signed PDF without its signature");
   app.add_option("--picture", command.picture, "Draw the pages' lines in this PNG file or folder");
   app.add_option("--n-best", command.decode.n_best, "Add the best few texts to the jsonl output")
       ->check(CLI::Range(1, 1000));
   add_decoding_flags(app, command.decode);
   app.add_flag("--logits", command.logits, "Add every frame's logits to the jsonl output");
   add_compute_flags(app, command.reading);
-}
-
-/// Throws InputError.
-data::ScaledImage load(const std::string& path, const model::Reader& reader,
-                       const Strings& arguments, data::PartFinder& parts) {
-  if (const std::optional<data::Sample> part = parts.find(path)) {
-    const data::Preprocessing& preprocessing = reader.spec().preprocessing;
-    const data::Store& store = *part->store;
-    return data::scale_image(
-        store.decode(*part, store.fetch(*part).value_or(""), preprocessing.channels), preprocessing,
-        path);
-  }
-  // A pipe that the user names is read. One that is only found in a folder is refused, because it
-  // may have no writer and would block for ever.
-  const auto is_its_folder = [&](const std::string& argument) {
-    return path.starts_with(argument) && fs::is_directory(argument);
-  };
-  if (std::error_code error;
-      fs::is_other(path, error) && std::ranges::any_of(arguments, is_its_folder)) {
-    throw InputError(path + ": this is not a regular file");
-  }
-  return reader.prepare(data::read_file(path), path);
-}
-
-void warn_of_page(const std::string& path, data::Size size) {
-  static std::once_flag warned;
-  if (!data::looks_like_page(size)) return;
-  std::call_once(warned, [&] {
-    spdlog::warn("{} has {}x{} pixels and is read as one line\n  if it is a page, add --pages",
-                 path, size.width, size.height);
-  });
-}
-
-/// A record for each of `paths`.
-Strings read_files(const Strings& paths, const model::Reader& reader, const PredictCommand& command,
-                   data::PartFinder& parts, int threads) {
-  struct Loaded {
-    data::ScaledImage image;
-    std::string error;
-  };
-  auto loaded = data::parallel_map(paths.size(), threads, [&](std::size_t i) -> Loaded {
-    try {
-      data::ScaledImage image = load(paths[i], reader, command.inputs, parts);
-      warn_of_page(paths[i], image.original);
-      return {std::move(image), {}};
-    } catch (const InputError& error) {
-      spdlog::error("{}", error.what());
-      return {{}, error.what()};
-    }
-  });
-  std::vector<data::ScaledImage> images;
-  for (Loaded& input : loaded) {
-    if (input.error.empty()) images.push_back(std::move(input.image));
-  }
-  const std::vector<model::Reading> readings = reader.read(images);
-  auto reading = readings.begin();
-  Strings records;
-  for (std::size_t i = 0; i < paths.size(); ++i) {
-    records.push_back(loaded[i].error.empty()
-                          ? reading_record(command.format(), paths[i], *reading++)
-                          : error_record(command.format(), paths[i], loaded[i].error));
-  }
-  return records;
 }
 
 Strings files_read_by(const PredictCommand& command) {
@@ -150,61 +116,37 @@ Strings files_read_by(const PredictCommand& command) {
   return files;
 }
 
-/// The input and output of `predict`. Only rank 0 has a Job, since it alone reads standard input
-/// and writes the results.
-class Job {
- public:
-  explicit Job(const PredictCommand& command)
-      : inputs_(command.inputs),
-        format_(command.format()),
-        file_({format_, command.output, files_read_by(command), program_log()},
-              command.resume ? skip_finished(command.output) : nullptr) {}
-
-  Strings next_paths(std::size_t count) {
-    Strings paths;
-    // This returns early instead of waiting for more paths, since the program that sends them may
-    // be waiting for results.
-    while (paths.empty() || (paths.size() < count && !inputs_.may_wait())) {
-      std::optional<std::string> path = inputs_.next();
-      if (!path) break;
-      paths.push_back(*std::move(path));
-    }
-    return paths;
+/// A fingerprint of all that changes results, besides the inputs and their corrections.
+std::uint64_t settings_of(const PredictCommand& command, const model::Model& model,
+                          const model::Compute& compute) {
+  std::uint64_t hash = data::fingerprint(fmt::format("{}", model::to_metadata(model)));
+  for (const auto& [name, array] : model.weights) {
+    hash = data::fingerprint(
+        {reinterpret_cast<const char*>(array.values.data()), array.values.size() * sizeof(float)},
+        hash);
   }
+  const auto& [beam, n_best, lm, lm_weight, lm_bonus, words, allow, block, lang] = command.decode;
+  const auto content_of = [](const std::string& file) {
+    return data::is_stream(file) ? 0 : data::fingerprint_of_file(file);
+  };
+  const auto settings = std::tuple(
+      CRNN_VERSION, data::name_of(compute.precision), command.reading.int8.value_or(model.int8),
+      beam, n_best, content_of(lm), lm_weight, lm_bonus, content_of(words), allow, block, lang,
+      command.logits, command.pages, static_cast<int>(command.lines), data::name_of(command.text),
+      static_cast<int>(command.existing_text), command.labels.encoding);
+  return data::fingerprint(fmt::format("{}", settings), hash);
+}
 
-  /// Input i went to rank i modulo the number of ranks.
-  void write(const Strings& paths, const std::vector<Strings>& records) {
-    std::string text;
-    for (std::size_t i = 0; i < paths.size(); ++i) {
-      const std::string& record = records[i % records.size()][i / records.size()];
-      failures_ += is_error_record_of(format_, record, paths[i]) ? 1 : 0;
-      text += record;
-    }
-    file_.write(text);
-  }
-
-  int exit_code() const {
-    if (failures_ == 0) return 0;
-    spdlog::error("{} input(s) could not be read", failures_);
-    return 1;
-  }
-
- private:
-  RecordFile::FindFinished skip_finished(const std::string& file) {
-    return [this, &file](std::istream& records) {
-      const Finished finished =
-          finished_lines(records, format_, file, [&](bool peek) { return inputs_.next(peek); });
-      spdlog::info("{}: going on after {} finished inputs", file, finished.inputs);
-      failures_ = finished.failures;
-      return finished.bytes;
-    };
-  }
-
-  InputPaths inputs_;
-  RecordFormat format_;
-  std::size_t failures_ = 0;
-  RecordFile file_;
-};
+/// Lets a signal end the command cleanly. It cannot while we wait for another program or rank.
+data::OnProgress progress_for(const PredictCommand& command, const model::Ranks& ranks,
+                              data::OnProgress progress) {
+  const auto may_wait = [](const std::string& file) {
+    return file.empty() || file == "-" || data::is_stream(file);
+  };
+  const bool waits =
+      ranks.size() > 1 || may_wait(command.output) || std::ranges::any_of(command.inputs, may_wait);
+  return waits ? progress : stoppable(std::move(progress));
+}
 
 bool reads_pages(const PredictCommand& command) {
   const auto is_paged = [](const std::string& input) {
@@ -217,30 +159,40 @@ bool reads_pages(const PredictCommand& command) {
 
 /// Pages are counted and named before the first is read, so a list on standard input is read to its
 /// end here.
-PageJob page_job(const PredictCommand& command, model::Ranks& ranks) {
+PageJob page_job(const PredictCommand& command, const model::Compute& compute,
+                 std::uint64_t settings) {
+  model::Ranks& ranks = *compute.ranks;
   Strings inputs;
   for (const std::string& input : ranks.leads() ? command.inputs : Strings()) {
     if (input != "-") {
       inputs.push_back(input);
       continue;
     }
-    InputPaths listed({input});
+    InputPaths listed({input}, {});
     while (std::optional<std::string> path = listed.next()) inputs.push_back(*std::move(path));
   }
   return {model::gather(ranks, inputs).front(),
           command.pages,
-          command.lines,
+          command.labels,
+          {command.lines, command.text, compute.threads, program_log(),
+           progress_for(command, ranks, progress_of("pages"))},
           command.asked_format,
           command.output,
           command.picture,
+          command.existing_text,
+          command.drop_signature,
           command.resume,
-          files_read_by(command),
-          program_log(),
-          progress_of("pages")};
+          settings,
+          files_read_by(command)};
 }
 
-int run(const PredictCommand& command) {
+int run(PredictCommand command) {
   ensure_program_for(command.reading.compute);
+  data::check_encoding(command.labels.encoding);
+  if (command.text == model::TextOrigin::read) command.labels.corrections = "none";
+  if (command.text == model::TextOrigin::given && command.lines == model::LineOrigin::found) {
+    throw InputError("--text given needs the lines that the XML gives", "leave out --lines found");
+  }
   const std::shared_ptr<model::Ranks> ranks = join_job();
   if ((command.logits || command.decode.n_best > 1) && reads_pages(command)) {
     throw InputError("--logits and --n-best are for line images",
@@ -256,27 +208,14 @@ int run(const PredictCommand& command) {
       open_reader(model, compute, command.reading,
                   {.decoding = model::open_decoding(command.decode, model.spec, library_host()),
                    .keep_logits = command.logits});
+  const std::uint64_t settings = command.output.empty() ? 0 : settings_of(command, model, compute);
   model.weights.clear();  // The reader has its own packed copy.
-  if (reads_pages(command)) return predict_pages(page_job(command, *ranks), reader, compute);
-  data::PartFinder parts;
-  std::optional<Job> job;
-  if (ranks->leads()) job.emplace(command);
-
-  // Inputs are read in windows, which bounds the memory. The first windows are small, so that
-  // results appear at once.
-  const std::size_t full_window =
-      std::max<std::size_t>(model::Reader::kWindow, command.reading.batch_size);
-  for (std::size_t window = 1;; window = std::min(8 * window, full_window)) {
-    const Strings paths =
-        model::gather(*ranks, job ? job->next_paths(window * ranks->size()) : Strings()).front();
-    if (paths.empty()) return job ? job->exit_code() : 0;
-    Strings shard;
-    for (std::size_t i = ranks->rank(); i < paths.size(); i += ranks->size())
-      shard.push_back(paths[i]);
-    const auto records =
-        model::gather(*ranks, read_files(shard, reader, command, parts, compute.threads));
-    if (job) job->write(paths, records);
-  }
+  if (reads_pages(command))
+    return predict_pages(page_job(command, compute, settings), reader, *ranks);
+  return predict_lines({command.inputs, command.labels.corrections, command.format(),
+                        command.output, command.resume, command.reading.batch_size, settings,
+                        files_read_by(command), progress_for(command, *ranks, {})},
+                       reader, compute);
 }
 
 }  // namespace

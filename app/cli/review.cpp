@@ -61,12 +61,11 @@ std::string lines_of_pages(const ReviewCommand& command, const model::Reader& re
     warn_of_uncut_pages({command.data}, lines, program_log());
     return lines;
   }
-  const std::string partial = fmt::format("{}.{}.partial", lines, getpid());
-  cut_pages({command.data}, partial, command.listing, reader, threads, progress_of("pages"));
-  if (fs::is_empty(partial) && fs::remove(partial)) {
+  cut_pages({command.data}, lines, command.listing, reader, threads,
+            stoppable(progress_of("pages")));
+  if (fs::is_empty(lines) && fs::remove(lines)) {
     throw InputError(command.data + ": no line was found on these pages");
   }
-  fs::rename(partial, lines);
   spdlog::info("the lines are in {}, which is what to train on", lines);
   return lines;
 }
@@ -153,10 +152,12 @@ int run(const ReviewCommand& command) {
 
   const std::string& named = command.listing.corrections;
   if (named == "none") throw InputError("a review needs its corrections file", "name one, or auto");
-  CorrectionsLog log(named == "auto" ? data::usual_corrections_file(data) : fs::path(named));
-  Review review(std::move(listing.samples),
-                data::Corrections(named, data, folders.get(), program_log()), log, reader,
-                compute.threads, program_log());
+  CorrectionsLog log(named == "auto" ? data::usual_corrections_file(data) : fs::path(named),
+                     program_log());
+  Review review(
+      std::move(listing.samples),
+      data::Corrections(data::find_corrections(named, data, folders.get()), program_log()), log,
+      reader, compute.threads, program_log());
   Retraining retraining({std::move(settings), command.runs,
                          [&](const std::string& file) { return open({file}); }, program_log()},
                         review);

@@ -38,4 +38,12 @@ int stop_signal() {
   return caught;
 }
 
+data::OnProgress stoppable(data::OnProgress progress) {
+  catch_stop_signals();
+  return [progress = std::move(progress)](std::size_t done, std::size_t total) {
+    if (caught != 0) throw Stopped();
+    if (progress) progress(done, total);
+  };
+}
+
 }  // namespace crnn::app

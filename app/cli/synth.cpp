@@ -5,19 +5,19 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/library_host.h"
+#include "app/cli/stop_signal.h"
 #include "app/config/load.h"
 #include "data/image/codecs/encode.h"
 #include "data/image/opencv.h"
 #include "data/synth/synth_source.h"
-#include "data/system/file.h"
 #include "data/system/input_error.h"
-#include "data/system/output_file.h"
+#include "data/system/pending_output.h"
 #include "data/system/prefetcher.h"
 #include "data/text/bidi.h"
 #include "model/device/compute.h"
 
 namespace crnn::app {
-namespace fs = std::filesystem;
+
 namespace {
 
 struct SynthCommand {
@@ -35,7 +35,8 @@ void add_flags(CLI::App& app, SynthCommand& command) {
 int run(const SynthCommand& command) {
   constexpr int kDefaultLines = 1000;
   const Config config = load_config(split_config_arguments(command.config), library_host());
-  data::require_empty_folder(command.out);
+  const data::OnProgress check_stop = stoppable();
+  data::PendingFolder folder(command.out);
   data::TextSettings text{config.text.normalize.value_or(data::Normalization::nfc),
                           data::Direction::ltr, config.text.lowercase.value_or(false)};
   data::Corpus corpus(config.synth.text, text, config.data.encoding, program_log());
@@ -48,15 +49,16 @@ int run(const SynthCommand& command) {
                                  {.height = config.model.height.value_or(32)}, config.seed,
                                  program_log());
 
-  data::create_folder(command.out);
-  data::parallel_map(
-      lines, model::usable_threads(config.compute.threads, program_log()), [&](std::size_t index) {
-        const auto [image, label] = source.render(index);
-        const std::string stem = (fs::path(command.out) / fmt::format("{:06}", index)).string();
-        data::write_file_atomically(stem + ".png", data::encode_png(data::to_image(image)));
-        data::write_file_atomically(stem + ".gt.txt", data::to_utf8(label) + "\n");
-        return true;
-      });
+  data::parallel_map(lines, model::usable_threads(config.compute.threads, program_log()),
+                     [&](std::size_t index) {
+                       check_stop(index, lines);
+                       const auto [image, label] = source.render(index);
+                       const std::string stem = fmt::format("{:06}", index);
+                       folder.write(stem + ".png", data::encode_png(data::to_image(image)));
+                       folder.write(stem + ".gt.txt", data::to_utf8(label) + "\n");
+                       return true;
+                     });
+  folder.commit();
   spdlog::info("wrote {} lines to {}", lines, command.out);
   return 0;
 }

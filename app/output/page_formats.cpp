@@ -9,7 +9,7 @@
 #include "data/page/formats/hocr.h"
 #include "data/page/formats/page_xml.h"
 #include "data/page/formats/pdf.h"
-#include "data/page/formats/rewrite_xml.h"
+#include "data/page/formats/rewrite/rewrite_xml.h"
 #include "data/page/formats/text.h"
 #include "data/text/strings.h"
 
@@ -54,7 +54,7 @@ data::OpenWriter writer_for(PageFormat format, const data::Document& document,
     case PageFormat::pdf:
       break;
   }
-  return data::pdf_writer();
+  return data::pdf_module().open_writer;
 }
 
 }  // namespace crnn::app

@@ -25,6 +25,7 @@ class JsonWriter final : public data::PageWriter {
       Json record = {
           {"path", target_.document.path}, {"text", line.text}, {"confidence", line.confidence}};
       if (line.calibrated_confidence) record["calibrated_confidence"] = *line.calibrated_confidence;
+      if (line.is_typed) record["typed"] = true;
       record.update({{"page", page.number},
                      {"id", line.id},
                      {"box", json_of(page.box_of(line))},

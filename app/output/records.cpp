@@ -38,14 +38,6 @@ std::string table_row(RecordFormat format, std::initializer_list<std::string> ce
   return row;
 }
 
-/// What every record of `path` starts with.
-std::string record_start(RecordFormat format, const std::string& path) {
-  if (format == RecordFormat::csv) return csv_cell(path) + ',';
-  if (format == RecordFormat::tsv) return data::tsv_cell(path) + '\t';
-  const std::string whole = dump_line({{"path", path}});
-  return whole.substr(0, whole.rfind('}')) + ',';
-}
-
 /// Tells our records from the rows of a label file, which also start with an image but have no
 /// confidence.
 bool has_shape_of_record(RecordFormat format, std::string_view record) {
@@ -58,6 +50,22 @@ bool has_shape_of_record(RecordFormat format, std::string_view record) {
   const std::string& confidence = (*cells)[2].text;
   return confidence.empty() ? cells->size() == 4 && (*cells)[1].text.empty()
                             : confidence.size() == 6 && confidence[1] == '.';
+}
+
+std::string read_record(RecordFormat format, std::istream& in) {
+  const char separator = format == RecordFormat::csv ? ',' : '\t';
+  std::string record;
+  bool quoted_cell = false;
+  bool inside_quotes = false;
+  for (char c = 0; in.get(c);) {
+    if (!inside_quotes && (record.empty() || record.back() == separator)) {
+      quoted_cell = c == '"' && format != RecordFormat::jsonl;
+    }
+    if (quoted_cell && c == '"') inside_quotes = !inside_quotes;
+    record += c;
+    if (c == '\n' && !inside_quotes) break;
+  }
+  return record;
 }
 
 Json details_of(const model::Reading& reading) {
@@ -94,6 +102,7 @@ std::string reading_record(RecordFormat format, const std::string& path,
   Json record = {{"path", path}, {"text", text}, {"confidence", reading.confidence}};
   if (reading.calibrated_confidence)
     record["calibrated_confidence"] = *reading.calibrated_confidence;
+  if (reading.is_typed) record["typed"] = true;
   record.update(details_of(reading));
   return dump_line(record);
 }
@@ -103,22 +112,6 @@ std::string error_record(RecordFormat format, const std::string& path, const std
   return table_row(format, {path, "", "", error});
 }
 
-std::string read_record(RecordFormat format, std::istream& in) {
-  const char separator = format == RecordFormat::csv ? ',' : '\t';
-  std::string record;
-  bool quoted_cell = false;
-  bool inside_quotes = false;
-  for (char c = 0; in.get(c);) {
-    if (!inside_quotes && (record.empty() || record.back() == separator)) {
-      quoted_cell = c == '"' && format != RecordFormat::jsonl;
-    }
-    if (quoted_cell && c == '"') inside_quotes = !inside_quotes;
-    record += c;
-    if (c == '\n' && !inside_quotes) break;
-  }
-  return record;
-}
-
 bool holds_records(const std::filesystem::path& file) {
   const std::string head = data::read_head(file);
   if (head.starts_with(header_record(RecordFormat::csv))) return true;
@@ -126,20 +119,6 @@ bool holds_records(const std::filesystem::path& file) {
       head.starts_with(R"({"path":")") ? RecordFormat::jsonl : RecordFormat::tsv;
   std::ifstream in(file);
   return has_shape_of_record(format, read_record(format, in));
-}
-
-bool starts_record_of(RecordFormat format, std::string_view record, const std::string& path,
-                      bool is_cut) {
-  const std::string start = record_start(format, path);
-  if (is_cut) return record.starts_with(start) || start.starts_with(record);
-  return record.starts_with(start) && has_shape_of_record(format, record);
-}
-
-bool is_error_record_of(RecordFormat format, std::string_view record, const std::string& path) {
-  const char* no_reading = format == RecordFormat::jsonl ? "\"error\""
-                           : format == RecordFormat::csv ? ",,"
-                                                         : "\t\t";
-  return record.starts_with(record_start(format, path) + no_reading);
 }
 
 }  // namespace crnn::app

@@ -5,11 +5,11 @@
 #include "data/image/codecs/encode.h"
 #include "data/page/formats/find_documents.h"
 #include "data/page/formats/open_document.h"
+#include "data/page/line_identity.h"
 #include "data/page/transcription.h"
-#include "data/sources/page_corrections.h"
 #include "data/system/file.h"
 #include "data/system/input_error.h"
-#include "data/system/output_file.h"
+#include "data/system/pending_output.h"
 #include "data/text/strings.h"
 #include "data/text/text_file.h"
 #include "model/page/page_stream.h"
@@ -20,43 +20,40 @@ namespace {
 
 class LineFolder {
  public:
-  /// The folder must be empty, so that stale labels are not paired with the new images and
+  /// The folder must be new, so that stale labels are not paired with the new images and
   /// corrected labels are not overwritten.
-  explicit LineFolder(fs::path folder) : folder_(std::move(folder)) {
-    data::require_empty_folder(folder_);
-    data::create_folder(folder_);
-  }
+  explicit LineFolder(fs::path path) : path_(std::move(path)), folder_(path_) {}
 
-  void add(const std::string& name, const data::Image& crop, TextView label) {
-    data::write_file_atomically(folder_ / (name + ".png"), data::encode_png(crop));
+  void add(const std::string& name, const std::string& png, TextView label) {
+    folder_.write(name + ".png", png);
     ++lines_;
     if (data::trim(label).empty()) return;
-    data::write_file_atomically(folder_ / (name + ".gt.txt"), data::to_utf8(label) + '\n');
+    folder_.write(name + ".gt.txt", data::to_utf8(label) + '\n');
     ++labelled_;
   }
 
   /// A line whose label is uncertain goes into a hidden folder, which training skips.
-  void add_unsure(const std::string& name, const data::Image& crop, const std::string& reading,
+  void add_unsure(const std::string& name, const std::string& png, const std::string& reading,
                   const data::Passage& passage) {
-    const fs::path file = fs::path(".unsure") / (name + ".png");
-    data::create_folder(folder_ / file.parent_path());
-    data::write_file_atomically(folder_ / file, data::encode_png(crop));
+    folder_.write(fs::path(".unsure") / (name + ".png"), png);
     unsure_ += fmt::format("{}\t{}\t{}\t{}\n", data::tsv_cell(name + ".png"), passage.doubt,
                            data::tsv_cell(reading), data::tsv_cell(data::to_utf8(passage.text)));
     ++unsure_lines_;
   }
 
-  void finish(const Log& log) const {
-    log.info("wrote {} lines to {}, {} with labels", lines_, folder_.string(), labelled_);
+  void finish(const Log& log) {
+    const fs::path list = ".unsure/unsure.tsv";
+    if (!unsure_.empty()) folder_.write(list, "file\tdoubt\treading\tpassage\n" + unsure_);
+    folder_.commit();
+    log.info("wrote {} lines to {}, {} with labels", lines_, path_.string(), labelled_);
     if (unsure_.empty()) return;
-    const fs::path list = folder_ / ".unsure/unsure.tsv";
-    data::write_file_atomically(list, "file\tdoubt\treading\tpassage\n" + unsure_);
     log.warn("{} more could not be matched surely to the text; {} lists them", unsure_lines_,
-             list.string());
+             (path_ / list).string());
   }
 
  private:
-  fs::path folder_;
+  fs::path path_;
+  data::PendingFolder folder_;
   std::size_t lines_ = 0;
   std::size_t labelled_ = 0;
   std::size_t unsure_lines_ = 0;
@@ -73,13 +70,18 @@ std::vector<Text> transcriptions_of(const data::Document& document, const std::s
   }
   if (texts.size() > 1 && data::trim(texts.back()).empty() && texts.size() > document.pages)
     texts.pop_back();
-  if (texts.size() != document.pages) {
+  const std::size_t parts = texts.size();
+  if (parts != document.pages) {
     texts = {data::normalize(data::from_utf8(whole), data::Normalization::nfc)};
   }
   if (std::ranges::max(texts, {}, &Text::size).size() <= data::kMaxPageCharacters) return texts;
-  throw InputError(fmt::format("{}: a page's text would have over {} characters", file,
-                               data::kMaxPageCharacters),
-                   "put a form feed between its pages");
+  throw InputError(
+      fmt::format("{}: a page's text would have over {} characters", file,
+                  data::kMaxPageCharacters),
+      parts == 1 || parts == document.pages
+          ? "put a form feed between its pages"
+          : fmt::format("the text has {} pages and {} has {}; make its form feeds match", parts,
+                        document.path, document.pages));
 }
 
 void write_lines(const model::ReadPage& read, const data::Document& document,
@@ -90,30 +92,33 @@ void write_lines(const model::ReadPage& read, const data::Document& document,
     if (read.crops[i].samples.empty()) continue;
     const std::string page = document.pages > 1 ? fmt::format("_{:04}", read.page.number) : "";
     const std::string name = fmt::format("{}{}_{:03}", stem, page, i + 1);
+    const std::string png = data::encode_png(
+        read.crops[i],
+        data::origin_comment({0, read.page.fingerprint, read.page.box_of(lines[i])}));
     if (passages[i].doubt == nullptr) {
-      folder.add(name, read.crops[i], passages[i].text);
+      folder.add(name, png, passages[i].text);
     } else {
-      folder.add_unsure(name, read.crops[i], lines[i].text, passages[i]);
+      folder.add_unsure(name, png, lines[i].text, passages[i]);
     }
   }
 }
 
-/// The texts of an XML file's lines. Empty if it has none.
-std::vector<data::Passage> given_passages(const data::Page& page) {
-  std::vector<data::Passage> passages;
-  passages.reserve(page.lines.size());
-  for (const data::Page::Line& line : page.lines) {
-    passages.push_back({Text(data::trim(data::from_utf8(line.text)))});
-  }
-  const auto has_text = [](const data::Passage& passage) { return !passage.text.empty(); };
-  return std::ranges::any_of(passages, has_text) ? passages : std::vector<data::Passage>();
+/// Whether an XML file has labels of its own, besides any that a review gave it.
+bool has_own_labels(const data::Page& page) {
+  return std::ranges::any_of(page.lines, [](const data::Page::Line& line) {
+    return !line.label.empty() && line.review != data::Page::Review::accepted;
+  });
 }
 
-void correct(std::vector<data::Passage>& passages, std::span<const data::Correction* const> found) {
-  for (std::size_t i = 0; i < std::min(passages.size(), found.size()); ++i) {
-    if (found[i] == nullptr) continue;
-    const bool rejected = found[i]->action == data::Correction::Action::reject;
-    passages[i] = {found[i]->text, rejected ? "it was rejected in a review" : nullptr};
+void take_labels(const data::Page& page, std::vector<data::Passage>& passages) {
+  passages.resize(page.lines.size());
+  for (std::size_t i = 0; i < passages.size(); ++i) {
+    const data::Page::Line& line = page.lines[i];
+    if (line.review == data::Page::Review::rejected) {
+      passages[i] = {{}, "it was rejected in a review"};
+    } else if (!line.label.empty()) {
+      passages[i] = {data::from_utf8(line.label)};
+    }
   }
 }
 
@@ -133,35 +138,32 @@ std::size_t cut_pages(const std::vector<std::string>& inputs, const fs::path& ou
                       const data::ListingOptions& options, const model::Reader& reader, int threads,
                       const data::OnProgress& progress) {
   const Log& log = options.log;
-  std::vector<data::Document> documents = data::list_documents(inputs, /*pages=*/true, log);
+  const std::vector<data::Document> documents =
+      data::list_documents(inputs, {.encoding = options.encoding, .log = log});
   const std::vector<std::string> stems = data::distinct_stems(documents, log);
-  std::vector<const data::Document*> all;
-  all.reserve(documents.size());
-  for (const data::Document& document : documents) all.push_back(&document);
-  model::PageStream pages(all, reader, {model::LineOrigin::given, threads, log, progress});
+  const data::PageLabels labels(inputs, documents, options);
+  std::vector<model::PageOfDocument> all;
+  for (const data::Document& document : documents)
+    std::ranges::copy(model::pages_of(document), std::back_inserter(all));
   LineFolder folder(out);
+  model::PageStream pages(
+      all, labels, reader,
+      {model::LineOrigin::given, model::TextOrigin::read, threads, log, progress});
+
   std::size_t failures = 0;
-  std::optional<data::Corrections> corrections;
   for (std::size_t i = 0; i < documents.size(); ++i) {
-    const fs::path path = documents[i].path;
-    if (i == 0 || path.parent_path() != fs::path(documents[i - 1].path).parent_path()) {
-      corrections = data::corrections_of(path, options.corrections, log);
-    }
     const std::optional<std::string> file = data::find_transcription(documents[i]);
     std::vector<Text> texts;
-    const std::string error = pages.read_next([&](const model::ReadPage& read) {
-      const data::Page given =
-          documents[i].is_xml() ? data::read_xml_page(documents[i]) : data::Page();
-      std::vector<data::Passage> passages = given_passages(given);
-      if (passages.empty() && file) {
+    const bool is_whole = pages.read_document(documents[i], [&](const model::ReadPage& read) {
+      std::vector<data::Passage> passages;
+      if (file && !has_own_labels(read.page)) {
         if (texts.empty()) texts = transcriptions_of(documents[i], *file, options.encoding);
         passages = aligned_passages(read, texts[(read.page.number - 1) % texts.size()]);
       }
-      passages.resize(read.page.lines.size());
-      correct(passages, data::corrections_on(given, documents[i], *corrections, log));
+      take_labels(read.page, passages);
       write_lines(read, documents[i], stems[i], passages, folder);
     });
-    failures += error.empty() ? 0 : 1;
+    failures += is_whole ? 0 : 1;
   }
   folder.finish(log);
   if (failures > 0) log.error("{} input(s) could not be read", failures);
@@ -170,7 +172,7 @@ std::size_t cut_pages(const std::vector<std::string>& inputs, const fs::path& ou
 
 void warn_of_uncut_pages(const std::vector<std::string>& inputs, const fs::path& out,
                          const Log& log) {
-  const std::vector<data::Document> documents = data::list_documents(inputs, /*pages=*/true, log);
+  const std::vector<data::Document> documents = data::list_documents(inputs, {.log = log});
   const std::vector<std::string> stems = data::distinct_stems(documents, log);
   const std::vector<std::string> names = data::index_folders(out).front().names;
   for (std::size_t i = 0; i < documents.size(); ++i) {

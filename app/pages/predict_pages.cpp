@@ -1,213 +1,259 @@
 #include "app/pages/predict_pages.h"
 
 #include <algorithm>
-#include <iostream>
-#include <sstream>
+#include <deque>
+#include <numeric>
+#include <ranges>
+#include <set>
 
-#include <fmt/format.h>
-#include <unistd.h>
-
-#include "app/output/finished_records.h"
-#include "app/output/record_file.h"
-#include "app/pages/page_outputs.h"
+#include "app/pages/page_keys.h"
+#include "app/pages/page_output.h"
 #include "app/report/page_picture.h"
 #include "data/image/codecs/encode.h"
 #include "data/page/formats/find_documents.h"
-#include "data/system/file.h"
 #include "data/system/input_error.h"
-#include "data/system/output_file.h"
-#include "data/text/strings.h"
 #include "model/distributed/gather.h"
 
 namespace crnn::app {
+
 namespace fs = std::filesystem;
 namespace {
 
 using data::Document;
+using model::PageOfDocument;
 
-PageFormat choose_format(const PageJob& job, const std::vector<Document>& documents) {
-  if (job.format) return *job.format;
-  const PageFormat format = format_by_extension(job.output).value_or(PageFormat::txt);
-  const bool is_page_xml = !documents.empty() && documents[0].kind == Document::Kind::page_xml;
-  return format == PageFormat::alto && is_page_xml ? PageFormat::page : format;
+/// An output that is still to be written.
+struct Task {
+  const Output* output;
+  std::vector<std::uint64_t> saved;  ///< For each page, the key of its saved result, or 0.
+};
+
+/// Leaves out the finished outputs, and finds what is saved of the others.
+std::vector<Task> resume(const std::vector<Output>& outputs, const PageJob& job,
+                         const Destination& destination, const PageKeys& keys) {
+  std::vector<Task> tasks;
+  std::set<const Document*> inputs;
+  std::set<const Document*> unfinished;
+  std::size_t saved_pages = 0;
+  std::size_t outdated = 0;
+  for (const Output& output : outputs) {
+    const fs::path& path = output.file.path;
+    std::vector<std::uint64_t> own(output.pages.size());
+    if (has_receipt(path) || fs::exists(journal_path(path))) {
+      own = data::parallel_map(own.size(), job.reading.threads, [&](std::size_t i) {
+        const std::uint64_t key = keys.of(output.pages[i]);
+        const fs::path picture = destination.picture(output.pages[i]);
+        return picture.empty() || is_finished(picture, key) ? key : 0;
+      });
+    }
+    for (const PageOfDocument& page : output.pages) inputs.insert(page.document);
+    const fs::path image =
+        output.pages.empty() ? fs::path() : destination.image(output.pages.front());
+    if (is_finished(path, std::accumulate(own.begin(), own.end(), std::uint64_t{1}, job_with))) {
+      if (!image.empty() && !fs::exists(image))
+        write_page_image(output.pages.front(), destination, output);
+      continue;
+    }
+    const SavedParts parts(path);
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      if (!parts.contains(own[i])) own[i] = 0;
+      if (own[i] == 0) unfinished.insert(output.pages[i].document);
+    }
+    for (std::size_t i = 0; i < own.size(); ++i)
+      saved_pages += own[i] != 0 && unfinished.contains(output.pages[i].document) ? 1 : 0;
+    outdated += fs::exists(path) ? 1 : 0;
+    tasks.push_back({&output, std::move(own)});
+  }
+  job.reading.log.info("going on after {} finished inputs{}", inputs.size() - unfinished.size(),
+                       saved_pages > 0 ? fmt::format(" and {} more page(s)", saved_pages) : "");
+  if (outdated > 0)
+    job.reading.log.info(
+        "{} output(s) do not match these inputs, corrections, model and settings, and are written "
+        "again",
+        outdated);
+  return tasks;
 }
 
-/// Where each document goes: into files of its own, or with the others into one stream.
-class Destination {
+/// Reads pages on all the ranks, and gives their results in order.
+class PageResults {
  public:
-  Destination(const PageJob& job, const std::vector<Document>& documents)
-      : job_(job), documents_(documents), format_(choose_format(job, documents)) {
-    std::error_code error;
-    const bool is_folder = job.output.ends_with('/') || fs::is_directory(job.output, error);
-    const bool is_file = !is_folder && (record_format(format_) || fs::is_other(job.output, error) ||
-                                        data::has_extension(job.output, {extension_of(format_)}));
-    in_folder_ = !job.output.empty() && !is_file;
-    in_stream_ = job.output.empty() ||
-                 (is_file && (record_format(format_) || fs::is_other(job.output, error)));
-    if (in_folder_ || !job.picture.empty()) stems_ = data::distinct_stems(documents, job.log);
+  PageResults(std::vector<PageOfDocument> pages, const PageJob& job, const Destination& destination,
+              const PageKeys& keys, const data::PageLabels& labels, const model::Reader& reader,
+              model::Ranks& ranks)
+      : pages_(std::move(pages)),
+        job_(job),
+        destination_(destination),
+        keys_(keys),
+        ranks_(ranks),
+        stream_(shard(), labels, reader, job.reading) {}
 
-    std::size_t pages = 0;
-    for (const Document& document : documents) pages += document.pages;
-    const bool joins = in_stream_ && (record_format(format_) || format_ == PageFormat::txt);
-    if (!in_folder_ && !joins && (format_ == PageFormat::page ? pages : documents.size()) > 1) {
-      throw InputError(fmt::format("this would be several {} files", data::name_of(format_)),
-                       "give -o a folder for them");
+  PageResult next() {
+    if (ready_.empty()) {
+      const std::size_t own = done_ + ranks_.rank();
+      PageResult result = own < pages_.size() ? read(pages_[own]) : PageResult();
+      for (auto& [key, bytes] :
+           model::gather(ranks_, std::pair(result.key, std::move(result.bytes))))
+        ready_.push_back({key, std::move(bytes)});
+      done_ += ranks_.size();
     }
-    if (job.output.empty() && format_ == PageFormat::pdf && isatty(STDOUT_FILENO) != 0) {
-      throw InputError("a PDF is not for a terminal", "give -o a file or a folder");
-    }
-    one_picture_ = data::has_extension(job.picture, {".png"});
-    if (one_picture_ && pages > 1) {
-      throw InputError("there are several pages to draw", "give --picture a folder for them");
-    }
-    const ProtectedFiles inputs(documents, job.other_inputs);
-    inputs.check(job.output);
-    for (std::size_t i = 0; i < documents.size(); ++i) {
-      for (std::size_t page = 1; page <= documents[i].pages; ++page) {
-        if (in_folder_) inputs.check(file(i, page));
-        if (!job.picture.empty()) inputs.check(picture(i, page));
-      }
-    }
-    if (!in_folder_ && !in_stream_) data::check_output_place(job.output);
-    if (one_picture_) data::check_output_place(job.picture);
-    if (in_folder_) data::create_folder(job.output);
-    if (!job.picture.empty() && !one_picture_) data::create_folder(job.picture);
-  }
-
-  PageFormat format() const { return format_; }
-  bool in_stream() const { return in_stream_; }
-
-  /// A PAGE file holds one page, so in that format each page gets its own file.
-  fs::path file(std::size_t document, std::size_t page) const {
-    if (!in_folder_) return job_.output;
-    return fs::path(job_.output) /
-           (name(document, format_ == PageFormat::page ? page : 0) + extension_of(format_));
-  }
-
-  fs::path picture(std::size_t document, std::size_t page) const {
-    if (one_picture_) return job_.picture;
-    return fs::path(job_.picture) / (name(document, page) + ".lines.png");
+    PageResult result = std::move(ready_.front());
+    ready_.pop_front();
+    return result;
   }
 
  private:
-  std::string name(std::size_t document, std::size_t page) const {
-    const bool numbered = page > 0 && documents_[document].pages > 1;
-    return numbered ? fmt::format("{}.{:04}", stems_[document], page) : stems_[document];
+  std::vector<PageOfDocument> shard() const {
+    std::vector<PageOfDocument> own;
+    for (std::size_t i = ranks_.rank(); i < pages_.size(); i += ranks_.size())
+      own.push_back(pages_[i]);
+    return own;
   }
 
+  PageResult read(const PageOfDocument& source) try {
+    const model::ReadPage read = stream_.next();
+    const std::uint64_t key = keys_.of(source, read.page);
+    if (const fs::path path = destination_.picture(source); !path.empty()) {
+      ResultFile picture(
+          {.path = path, .kind = kind_with_extension(".png"), .log = job_.reading.log});
+      picture.out() << data::encode_png(draw_lines(read));
+      picture.commit(key);
+    }
+    return {key, result_of(source, read.page, job_, destination_)};
+  } catch (const InputError& error) {
+    return {0, error.what()};
+  }
+
+  std::vector<PageOfDocument> pages_;
   const PageJob& job_;
-  const std::vector<Document>& documents_;
-  PageFormat format_;
-  bool in_folder_ = false;
-  bool in_stream_ = false;
-  bool one_picture_ = false;
-  std::vector<std::string> stems_;
+  const Destination& destination_;
+  const PageKeys& keys_;
+  model::Ranks& ranks_;
+  model::PageStream stream_;
+  std::deque<PageResult> ready_;
+  std::size_t done_ = 0;
 };
 
-/// Reads the next document from `pages`, and writes it to `stream` or to its own files. Returns the
-/// error message, or an empty string.
-std::string write_document(const PageJob& job, const Destination& destination,
-                           const Document& document, std::size_t index, model::PageStream& pages,
-                           std::ostream& stream) {
-  const PageFormat format = destination.format();
-  std::optional<PendingFile> file;
-  std::unique_ptr<data::PageWriter> writer;
-  const auto open = [&](const data::Page& page) {
-    std::string scan = document.scan;
-    if (!destination.in_stream()) {
-      const fs::path path = destination.file(index, page.number);
-      file.emplace(path, job.log);
-      if (const auto records = record_format(format)) file->out() << header_record(*records);
-      scan = fs::proximate(scan, fs::absolute(path).parent_path());
+/// Logs each error once, and counts the inputs that have one.
+class Failures {
+ public:
+  explicit Failures(Log log) : log_(std::move(log)) {}
+
+  void add(const Document* document, const std::string& error) {
+    documents_.insert(document);
+    if (std::exchange(last_, error) != error) log_.error("{}", error);
+  }
+
+  int exit_code() const {
+    if (documents_.empty()) return 0;
+    log_.error("{} input(s) could not be read", documents_.size());
+    return 1;
+  }
+
+ private:
+  Log log_;
+  std::set<const Document*> documents_;
+  std::string last_;
+};
+
+/// `file` is null if it could not be opened. The task's results are taken even then.
+void write_output(const Task& task, PageOutput* file, PageResults& results, Failures& failures) {
+  const std::vector<PageOfDocument>& pages = task.output->pages;
+  for (std::size_t i = 0; i < pages.size(); ++i) {
+    const Document& document = *pages[i].document;
+    const bool is_saved = task.saved[i] != 0;
+    PageResult result = document.pages == 0 ? PageResult{0, document.error}
+                        : is_saved          ? PageResult()
+                                            : results.next();
+    if (file == nullptr) continue;
+    if (is_saved) result = {task.saved[i], file->file().saved().read(task.saved[i])};
+    try {
+      if (result.key == 0) throw InputError(result.bytes);
+      file->add(pages[i], result);
+    } catch (const InputError& error) {
+      failures.add(&document, error.what());
+      file->fail(pages[i], error.what());
     }
-    writer = writer_for(format, document,
-                        page.lines_were_found)({document, file ? file->out() : stream, scan});
-  };
-  return pages.read_next([&](const model::ReadPage& read) {
-    const data::Page& page = read.page;
-    if (!writer) open(page);
-    writer->add(page);
-    if (!job.picture.empty()) {
-      PendingFile picture(destination.picture(index, page.number), job.log);
-      picture.out() << data::encode_png(draw_lines(read));
-      picture.commit();
-    }
-    if (format != PageFormat::page && std::cmp_less(page.number, document.pages)) return;
-    std::exchange(writer, {})->finish();
-    if (file) file->commit();
-  });
+  }
+  try {
+    if (file != nullptr) file->finish();
+  } catch (const InputError& error) {
+    failures.add(pages.front().document, error.what());
+  }
 }
 
-/// Opens the one output that takes all documents. On resuming, `finished` is set to the documents
-/// that it already holds.
-RecordFile open_stream(const PageJob& job, PageFormat format,
-                       const std::vector<Document>& documents, Finished& finished) {
-  if (job.resume && format != PageFormat::jsonl) {
-    throw InputError("pages can be resumed in one file only as jsonl",
-                     "use --format jsonl, or give -o a folder, with a / at its end");
+/// The leader's choice of pages, on every rank.
+std::vector<PageOfDocument> pages_to_read(const std::vector<Task>& tasks,
+                                          const std::vector<Document>& documents,
+                                          model::Ranks& ranks) {
+  std::vector<std::pair<std::size_t, std::size_t>> numbers;
+  for (const auto& [output, saved] : tasks) {
+    for (std::size_t i = 0; i < saved.size(); ++i) {
+      const auto [document, index] = output->pages[i];
+      if (saved[i] == 0 && document->pages > 0)
+        numbers.emplace_back(document - documents.data(), index);
+    }
   }
-  const RecordFile::FindFinished find_finished = [&](std::istream& records) {
-    finished = finished_documents(records, job.output, documents);
-    return finished.bytes;
-  };
-  return {{record_format(format), job.output, job.other_inputs, job.log},
-          job.resume ? find_finished : nullptr};
+  numbers = model::gather(ranks, numbers).front();
+  std::vector<PageOfDocument> pages;
+  pages.reserve(numbers.size());
+  for (const auto& [document, index] : numbers) pages.push_back({&documents.at(document), index});
+  return pages;
 }
 
 }  // namespace
 
-int predict_pages(const PageJob& job, const model::Reader& reader, const model::Compute& compute) {
-  model::Ranks& ranks = *compute.ranks;
+int predict_pages(const PageJob& job, const model::Reader& reader, model::Ranks& ranks) {
+  const Log& log = job.reading.log;
   const std::vector<Document> documents =
-      data::list_documents(job.inputs, job.images_are_pages, job.log);
+      data::list_documents(job.inputs, {job.images_are_pages, job.labels.encoding, log},
+                           [&](const std::string& file) { return is_earlier_output(job, file); });
+  if (documents.empty()) return 0;
   const Destination destination(job, documents);
-  const PageFormat format = destination.format();
   // Fails early if this build lacks the format's writer.
-  if (!documents.empty()) writer_for(format, documents.front(), false);
-  const std::optional<RecordFormat> records = record_format(format);
+  writer_for(destination.format(), documents.front(), false);
+  const data::PageLabels labels(job.inputs, documents, job.labels);
+  const PageKeys keys(job, destination, labels);
+  const std::vector<Output> outputs = destination.outputs();
 
-  std::vector<std::size_t> due;
-  std::optional<RecordFile> stream;
-  Finished finished;
+  // One file for many inputs cannot be written without them all, and that is best said at once.
+  Failures failures(log);
+  const bool needs_all = !destination.is_folder() && !record_format(destination.format()) &&
+                         !(job.output.empty() && destination.format() == PageFormat::txt);
+  const auto is_unreadable = [](const Document& document) { return document.pages == 0; };
+  if (needs_all && std::ranges::any_of(documents, is_unreadable)) {
+    if (!ranks.leads()) return 0;
+    for (const Document& document : documents | std::views::filter(is_unreadable))
+      failures.add(&document, document.error);
+    return failures.exit_code();
+  }
+
+  std::vector<Task> tasks;
+  std::optional<PageOutput> file;
   if (ranks.leads()) {
-    if (destination.in_stream()) stream = open_stream(job, format, documents, finished);
-    for (std::size_t i = finished.inputs; i < documents.size(); ++i) {
-      const bool may_be_done = job.resume && !destination.in_stream() && documents[i].pages > 0;
-      if (!may_be_done || !fs::exists(destination.file(i, documents[i].pages))) due.push_back(i);
+    if (job.resume) {
+      tasks = resume(outputs, job, destination, keys);
+    } else {
+      for (const Output& output : outputs)
+        tasks.push_back({&output, std::vector<std::uint64_t>(output.pages.size())});
     }
-    if (job.resume)
-      job.log.info("going on after {} finished inputs", documents.size() - due.size());
+    for (const Task& task : tasks) destination.protect_inputs(*task.output);
+    if (!destination.is_folder() && !tasks.empty()) file.emplace(outputs.front(), job, destination);
+    destination.create_folders();
   }
-  due = model::gather(ranks, due).front();
+  const std::vector<PageOfDocument> due = pages_to_read(tasks, documents, ranks);
+  PageResults results(due, job, destination, keys, labels, reader, ranks);
+  for (std::size_t i = 0; !ranks.leads() && i < due.size(); ++i) results.next();
 
-  std::vector<const Document*> shard;
-  for (std::size_t i = ranks.rank(); i < due.size(); i += ranks.size()) {
-    shard.push_back(&documents[due[i]]);
-  }
-  model::PageStream pages(shard, reader, {job.lines, compute.threads, job.log, job.progress});
-  std::size_t failures = finished.failures;
-  for (std::size_t round = 0; round < due.size(); round += ranks.size()) {
-    std::ostringstream text;
-    if (const std::size_t i = round + ranks.rank(); i < due.size()) {
-      const Document& document = documents[due[i]];
-      if (format == PageFormat::txt && i > 0) text << '\f';
-      const std::string error = write_document(job, destination, document, due[i], pages, text);
-      failures += error.empty() ? 0 : 1;
-      if (!error.empty()) text.str(records ? error_record(*records, document.path, error) : "");
+  for (const Task& task : tasks) {
+    try {
+      if (!file) file.emplace(*task.output, job, destination);
+    } catch (const InputError& error) {
+      failures.add(task.output->pages.front().document, error.what());
     }
-    if (!destination.in_stream()) continue;
-    for (std::string& part : model::gather(ranks, std::move(text).str())) {
-      if (!ranks.leads()) break;
-      // A terminal would show a form feed as a question mark.
-      if (job.output.empty() && isatty(STDOUT_FILENO) != 0) std::ranges::replace(part, '\f', '\n');
-      stream->write(part);
-    }
+    write_output(task, file ? &*file : nullptr, results, failures);
+    file.reset();
   }
-  for (const std::size_t count : model::gather(ranks, std::exchange(failures, 0)))
-    failures += count;
-  if (failures == 0 || !ranks.leads()) return 0;
-  job.log.error("{} input(s) could not be read", failures);
-  return 1;
+  return failures.exit_code();
 }
 
 }  // namespace crnn::app

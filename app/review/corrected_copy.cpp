@@ -1,25 +1,30 @@
 #include "app/review/corrected_copy.h"
 
 #include <map>
+#include <ranges>
 #include <set>
 #include <sstream>
 
 #include "data/image/codecs/encode.h"
 #include "data/page/formats/open_document.h"
-#include "data/page/formats/rewrite_xml.h"
+#include "data/page/formats/rewrite/rewrite_xml.h"
+#include "data/sources/corrections.h"
 #include "data/sources/layouts/discover.h"
-#include "data/sources/page_corrections.h"
 #include "data/sources/rejections.h"
 #include "data/system/file.h"
 #include "data/system/input_error.h"
+#include "data/system/pending_output.h"
 #include "data/text/strings.h"
 
 namespace crnn::app {
 namespace fs = std::filesystem;
 namespace {
 
-data::Document open_page(const std::string& file) {
-  data::Document document = data::open_document(file, /*images_are_pages=*/true, {});
+/// The corrections of an XML file, by line ID.
+using PageCorrections = std::map<std::string, const data::Correction*>;
+
+data::Document open_page(const std::string& file, const std::string& encoding) {
+  data::Document document = data::open_document(file, {.encoding = encoding});
   if (!document.error.empty()) throw InputError(document.error);
   return document;
 }
@@ -27,10 +32,11 @@ data::Document open_page(const std::string& file) {
 /// The lowest text index in the pages, which marks ground truth. Corrections must use this index: a
 /// lower one would make the existing texts look like OCR output, and a higher one would make the
 /// corrections look like it.
-int truth_index_of(const std::set<std::string>& pages) {
+int truth_index_of(const std::map<std::string, PageCorrections>& pages,
+                   const std::string& encoding) {
   std::optional<int> lowest;
-  for (const std::string& file : pages) {
-    for (const data::Page::Line& line : data::read_xml_page(open_page(file)).lines) {
+  for (const std::string& file : pages | std::views::keys) {
+    for (const data::Page::Line& line : data::read_xml_page(open_page(file, encoding)).lines) {
       if (!line.text.empty()) lowest = std::min(lowest.value_or(line.text_index), line.text_index);
     }
   }
@@ -39,9 +45,9 @@ int truth_index_of(const std::set<std::string>& pages) {
 
 class Copy {
  public:
-  Copy(const fs::path& data, fs::path out)
+  Copy(const fs::path& data, const data::PendingFolder& out)
       : root_(fs::absolute(data::usual_corrections_file(data)).parent_path().lexically_normal()),
-        out_(std::move(out)) {}
+        out_(out) {}
 
   void add_line(const data::Sample& line) {
     const bool is_file = line.image() == line.image_file();
@@ -65,23 +71,22 @@ class Copy {
   }
 
   /// Gives the number of its lines that are left with no text.
-  std::size_t add_page(const std::string& file, const data::Corrections& corrections,
+  std::size_t add_page(const data::Document& document, const PageCorrections& corrections,
                        int truth_index, const Log& log) {
-    const data::Document document = open_page(file);
     data::Page page = data::read_xml_page(document);
-    const auto found = data::corrections_on(page, document, corrections, log);
-    std::vector<bool> changed(found.size());
-    for (std::size_t i = 0; i < found.size(); ++i) {
-      if (found[i] == nullptr) continue;
+    std::vector<bool> changed(page.lines.size());
+    for (std::size_t i = 0; i < changed.size(); ++i) {
       data::Page::Line& line = page.lines[i];
-      const std::string text = data::to_utf8(found[i]->text);
+      const auto found = corrections.find(line.id);
+      if (found == corrections.end()) continue;
+      const std::string text = data::to_utf8(found->second->text);
       changed[i] = text != data::strip(line.text) || line.text_index > truth_index;
       if (changed[i]) std::tie(line.text, line.text_index) = std::pair(text, truth_index);
     }
     std::ostringstream xml;
-    data::write_with_new_texts(document, page, changed, xml);
+    data::write_with_new_texts({document, xml, {}, log}, page, changed);
     copy(place_for(document.scan), document.scan, data::read_file(document.scan));
-    copy(place_for(file), file, xml.view());
+    copy(place_for(document.path), document.path, xml.view());
     return std::ranges::count_if(page.lines, [](const auto& line) { return line.text.empty(); });
   }
 
@@ -91,7 +96,7 @@ class Copy {
   fs::path place_for(const fs::path& file) const {
     const fs::path whole = fs::absolute(file).lexically_normal();
     const fs::path name = whole.lexically_relative(root_);
-    return out_ / (name.empty() || *name.begin() == ".." ? file.filename() : name);
+    return name.empty() || *name.begin() == ".." ? file.filename() : name;
   }
 
   /// Throws InputError if another file has been copied there.
@@ -102,16 +107,11 @@ class Copy {
           fmt::format("{} and {} would get one name in the copy", entry->second, source),
           "rename one, or give a folder that holds both");
     }
-    if (is_new) write(target, bytes);
-  }
-
-  static void write(const fs::path& file, std::string_view bytes) {
-    data::create_folder(file.parent_path());
-    data::write_file_atomically(file, bytes);
+    if (is_new) out_.write(target, bytes);
   }
 
   fs::path root_;
-  fs::path out_;
+  const data::PendingFolder& out_;
   std::map<fs::path, std::string> sources_;
 };
 
@@ -122,26 +122,37 @@ bool is_in_xml(const data::Sample& line) {
 }  // namespace
 
 std::size_t write_corrected_copy(const fs::path& data, data::ListingOptions options,
-                                 const fs::path& out) {
+                                 const fs::path& out, const data::OnProgress& progress) {
   const Log& log = options.log;
-  const data::Corrections corrections = data::corrections_of(data, options.corrections, log);
+  data::PendingFolder folder(out);
+  const auto folders =
+      fs::is_directory(data) ? data::index_folders(data) : std::vector<data::FolderIndex>();
+  const data::Corrections corrections(data::find_corrections(options.corrections, data, folders),
+                                      log);
   options.corrections = "none";
   options.keep_unlabelled = true;
+  options.keep_duplicates = true;
   data::Listing listing = data::list_samples(data, options);
   data::log_rejections(data.string(), listing.rejected, listing.samples.size(), log);
-  std::set<std::string> pages;
-  for (const data::Sample& line : listing.samples) {
-    if (is_in_xml(line)) pages.insert(line.place().file);
+  const std::vector<data::Decision> decisions = corrections.decide(listing.samples);
+  std::map<std::string, PageCorrections> pages;
+  for (std::size_t i = 0; i < decisions.size(); ++i) {
+    const data::Sample& line = listing.samples[i];
+    if (!is_in_xml(line)) continue;
+    PageCorrections& page = pages[line.place().file];
+    if (decisions[i].holds()) page[line.key] = decisions[i].correction;
   }
-  if (corrections.apply(listing) == 0) {
+  if (corrections.apply(listing, decisions) == 0) {
     throw InputError(data.string() + ": there are no corrections to apply",
                      "make some with crnn review, or name their file with --corrections; after "
                      "review --pages, give the NAME-lines folder");
   }
 
-  Copy copy(data, out);
+  Copy copy(data, folder);
+  std::size_t done = 0;
   std::size_t failures = 0;
   const auto trying = [&](const auto& work) {
+    progress(done++, pages.empty() ? listing.samples.size() : pages.size());
     try {
       work();
       return 1;
@@ -163,10 +174,14 @@ std::size_t write_corrected_copy(const fs::path& data, data::ListingOptions opti
   }
   std::size_t copied_pages = 0;
   std::size_t blank = 0;
-  const int truth_index = truth_index_of(pages);
-  for (const std::string& page : pages) {
-    copied_pages += trying([&] { blank += copy.add_page(page, corrections, truth_index, log); });
+  const int truth_index = truth_index_of(pages, options.encoding);
+  for (const auto& page : pages) {
+    copied_pages += trying([&] {
+      blank +=
+          copy.add_page(open_page(page.first, options.encoding), page.second, truth_index, log);
+    });
   }
+  folder.commit();
   log.info("wrote {} line(s) and {} page(s) to {}", lines, copied_pages, out.string());
   if (unlabelled > 0) log.info("{} line(s) have no label yet, and are not copied", unlabelled);
   if (blank > 0) {

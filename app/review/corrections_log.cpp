@@ -9,7 +9,8 @@
 
 namespace crnn::app {
 
-CorrectionsLog::CorrectionsLog(std::filesystem::path file) : file_(std::move(file)), lock_(file_) {
+CorrectionsLog::CorrectionsLog(std::filesystem::path file, const Log& log)
+    : file_(std::move(file)), lock_(file_) {
   if (lock_.held_by_another()) {
     throw InputError(file_.string() + ": another crnn review is using this",
                      "open the address that it printed, or stop it");
@@ -20,11 +21,16 @@ CorrectionsLog::CorrectionsLog(std::filesystem::path file) : file_(std::move(fil
   }
   const std::string bytes = data::read_file(file_);
   // Refuses a file of another kind, before anything is added to it.
-  data::corrections_of({}, file_.string(), {});
+  data::read_corrections(file_, {});
   if (bytes.find('\0') != std::string::npos) {
     throw InputError(file_.string() + ": this was saved as UTF-16", "save it as UTF-8");
   }
-  std::filesystem::resize_file(file_, data::whole_records(bytes).size());
+  if (const std::size_t whole = data::whole_records(bytes).size(); whole < bytes.size()) {
+    const std::filesystem::path copy = data::copy_aside(file_);
+    log.warn("{}: the last record is cut short, as by a kill, and is left out; {} has it",
+             file_.string(), copy.filename().string());
+    std::filesystem::resize_file(file_, whole);
+  }
   descriptor_ = ::open(file_.c_str(), O_RDWR | O_APPEND | O_CLOEXEC);
   data::sync_to_disk(std::filesystem::absolute(file_).parent_path());
 }

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "data/sources/corrections.h"
+#include "data/sources/corrections_file.h"
 #include "data/system/file_lock.h"
 
 namespace crnn::app {
@@ -12,7 +12,7 @@ namespace crnn::app {
 class CorrectionsLog {
  public:
   /// Creates the file if need be. Throws InputError if it cannot be written, or is in use.
-  explicit CorrectionsLog(std::filesystem::path file);
+  CorrectionsLog(std::filesystem::path file, const Log& log);
   CorrectionsLog(const CorrectionsLog&) = delete;
   CorrectionsLog& operator=(const CorrectionsLog&) = delete;
   /// Removes the file if it is still empty.

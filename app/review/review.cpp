@@ -32,6 +32,12 @@ std::vector<std::size_t> reading_order(const std::deque<data::Sample>& samples) 
   return order;
 }
 
+data::LineIdentity identity_of(const data::Sample& line) try {
+  return line.store->identify(line);
+} catch (const InputError&) {
+  return {};  // A line whose image cannot be read can still be rejected.
+}
+
 std::int64_t milliseconds_now() {
   using namespace std::chrono;
   return duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
@@ -50,11 +56,12 @@ Review::Review(std::deque<data::Sample> samples, const data::Corrections& earlie
       states_(samples_.size()),
       queues_{LineQueue(std::bind_front(&Review::worth, this)),
               LineQueue(std::bind_front(&Review::worth, this))} {
+  const std::vector<data::Decision> decisions = earlier.decide(samples_);
   std::size_t outdated = 0;
   bool any_unlabelled = false;
   for (std::size_t i = 0; i < samples_.size(); ++i) {
-    if (const data::Correction* correction = earlier.find(samples_[i].image(), samples_[i].label)) {
-      const bool holds = correction->holds_for(samples_[i].label);
+    if (const data::Correction* correction = decisions[i].correction) {
+      const bool holds = decisions[i].holds();
       states_[i].decision = holds ? *correction : data::Correction{.time = correction->time};
       outdated += holds || correction->action == Action::clear ? 0 : 1;
     }
@@ -62,7 +69,8 @@ Review::Review(std::deque<data::Sample> samples, const data::Corrections& earlie
     any_unlabelled |= kind_of(i) == LineKind::unlabelled;
   }
   if (outdated > 0) {
-    log_.warn("{} label(s) were edited after their review, and are open again", outdated);
+    log_.warn("{} label(s) or image(s) were edited after their review, and are open again",
+              outdated);
   }
   for (std::size_t i = 0; any_unlabelled && i < samples_.size(); ++i) coverage_.add(label_now(i));
   queue_for_reading();
@@ -160,13 +168,14 @@ void Review::skip(std::size_t number) {
 }
 
 bool Review::decide(std::size_t number, Action action, const Text& text, std::int64_t seen) {
+  const data::LineIdentity identity = identity_of(samples_[number]);
   const std::lock_guard lock(mutex_);
   State& state = states_[number];
   // A request may be repeated because its answer was lost.
   if (state.decision.action == action && state.decision.text == text) return true;
   if (state.decision.time != seen) return false;
   const data::Correction decision{action, text, Text(data::trim(samples_[number].label)),
-                                  std::max(milliseconds_now(), seen + 1)};
+                                  std::max(milliseconds_now(), seen + 1), identity};
   corrections_.add(samples_[number].image(), decision);
   coverage_.add(label_now(number), -1);
   state.decision = decision;

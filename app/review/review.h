@@ -9,6 +9,7 @@
 #include "app/review/corrections_log.h"
 #include "app/review/coverage.h"
 #include "app/review/line_queue.h"
+#include "data/sources/corrections.h"
 
 namespace crnn::app {
 

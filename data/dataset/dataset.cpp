@@ -44,7 +44,8 @@ DataEntries read_labels(const std::vector<SourceOptions>& sources, const Dataset
         source.path, {encoding, options.csv_quoting, source.select,
                       source.layout == "auto" ? options.layout : source.layout,
                       source.label_column.empty() ? options.label_column : source.label_column,
-                      options.text_index, options.corrections, /*keep_unlabelled=*/!labelled, log});
+                      options.text_index, options.corrections, /*keep_unlabelled=*/!labelled,
+                      /*keep_duplicates=*/false, log});
     if (source.fraction < 1) keep_fraction(entry.listing, source, seed, log);
     if (labelled) canonicalize_labels(entry.listing, text);
   }

@@ -31,4 +31,12 @@ Image with_channels(Image image, int channels) {
   return result;
 }
 
+Image without_unused_color(Image image) {
+  const std::vector<std::uint8_t>& samples = image.samples;
+  for (std::size_t i = 0; image.channels == 3 && i < samples.size(); i += 3) {
+    if (samples[i] != samples[i + 1] || samples[i] != samples[i + 2]) return image;
+  }
+  return with_channels(std::move(image), 1);
+}
+
 }  // namespace crnn::data

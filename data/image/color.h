@@ -8,4 +8,7 @@ namespace crnn::data {
 /// the image is composited on white.
 Image with_channels(Image image, int channels);
 
+/// The image in grey if it has no colour, and otherwise as it is.
+Image without_unused_color(Image image);
+
 }  // namespace crnn::data

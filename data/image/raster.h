@@ -18,6 +18,7 @@ struct Size {
 
 /// Pixels per inch across and down, or 0 where a file does not say.
 struct Resolution {
+  static constexpr double kUsual = 300;
   double x = 0;
   double y = 0;
   bool operator==(const Resolution&) const = default;

@@ -10,6 +10,7 @@
 
 #include "data/image/codecs/decode.h"
 #include "data/image/opencv.h"
+#include "data/image/resize.h"
 #include "data/page/opencv_points.h"
 #include "data/system/input_error.h"
 
@@ -82,6 +83,25 @@ CutLine cut_line(const Image& scan, const LineShape& shape) {
   cv::fillPoly(inside, std::vector<std::vector<cv::Point>>{outline}, 255, cv::LINE_8, 0, -box.tl());
   line.setTo(paper_tone(line, inside), inside == 0);
   return {to_image(line), to_page};
+}
+
+std::optional<Image> with_square_pixels(const Image& scan, Resolution resolution) {
+  constexpr double kNearlySquare = 1.05;  // A fine fax has 204 by 196 pixels to the inch.
+  const auto [least, most] = std::minmax(resolution.x, resolution.y);
+  if (most <= kNearlySquare * least) return std::nullopt;
+  const double width = std::round(scan.width * most / resolution.x);
+  const double height = std::round(scan.height * most / resolution.y);
+  check_image_size(static_cast<std::uint64_t>(width), static_cast<std::uint64_t>(height));
+  return resize_bilinear(scan, {static_cast<int>(width), static_cast<int>(height)});
+}
+
+CutLine cut_line(const Image& stretched, Size size, const LineShape& shape) {
+  CutLine line = cut_line(stretched, rescaled(shape, size, stretched.size()));
+  for (int i = 0; i < 3; ++i) {
+    line.to_page.rows[i] *= static_cast<double>(size.width) / stretched.width;
+    line.to_page.rows[3 + i] *= static_cast<double>(size.height) / stretched.height;
+  }
+  return line;
 }
 
 }  // namespace crnn::data

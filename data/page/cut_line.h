@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "data/image/raster.h"
 #include "data/page/geometry.h"
 
@@ -14,5 +16,13 @@ struct CutLine {
 /// level. Whatever lies outside its outline gets the paper's colour. Throws InputError if the page
 /// or the line is too large to be rotated.
 CutLine cut_line(const Image& page, const LineShape& shape);
+
+/// The scan, stretched so that its pixels are square, as a fax's are not. Nothing if they are
+/// square already. Throws InputError, without a place, if the result would be too large.
+std::optional<Image> with_square_pixels(const Image& scan, Resolution resolution);
+
+/// Cuts a line out of such a `stretched` scan. `shape` and the result's `to_page` are in the pixels
+/// of the scan before, which has `size`.
+CutLine cut_line(const Image& stretched, Size size, const LineShape& shape);
 
 }  // namespace crnn::data

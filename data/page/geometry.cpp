@@ -35,4 +35,19 @@ std::vector<Point> corners_of(const Box& box) {
   return {{left, top}, {right, top}, {right, bottom}, {left, bottom}};
 }
 
+LineShape rescaled(LineShape shape, Size from, Size to) {
+  if (from == to) return shape;
+  for (auto* points : {&shape.outline, &shape.baseline}) {
+    for (Point& point : *points)
+      point = {point.x * to.width / from.width, point.y * to.height / from.height};
+  }
+  return shape;
+}
+
+double overlap_of(const Box& a, const Box& b) {
+  const auto area = [](const Box& box) { return static_cast<double>(box.width) * box.height; };
+  const double common = area(intersection_of(a, b));
+  return common > 0 ? common / (area(a) + area(b) - common) : 0;
+}
+
 }  // namespace crnn::data

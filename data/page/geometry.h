@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "data/image/raster.h"
+
 namespace crnn::data {
 
 struct Point {
@@ -52,5 +54,11 @@ Box intersection_of(const Box& a, const Box& b);
 
 /// Clockwise from the top left.
 std::vector<Point> corners_of(const Box& box);
+
+/// Moves a shape from an image of size `from` to the same image at size `to`.
+LineShape rescaled(LineShape shape, Size from, Size to);
+
+/// The area that two boxes have in common, over the area that they cover.
+double overlap_of(const Box& a, const Box& b);
 
 }  // namespace crnn::data

@@ -31,18 +31,35 @@ struct Page {
     Text glyphs;  ///< The characters in display order, from left to right.
     Box box;
     float confidence = 0;
+    /// Where it stands, even on a tilted line: the left and right ends of its base, and the step
+    /// from there to the top of its line.
+    Point start = {};
+    Point end = {};
+    Point up = {};
   };
 
+  /// What a person decided about a line in `crnn review`.
+  /// `overruled` means that they have edited the line in its XML file since.
+  enum class Review : std::uint8_t { none, accepted, rejected, overruled };
+
   struct Line {
+    /// Unique on its page. A repeated ID gets `~1`, `~2` and so on, and a missing one is a number.
     std::string id;
     std::string text;
     LineShape shape;
     int text_index = 0;  ///< PAGE gives ground truth the lowest index, and OCR output a higher one.
     int block = 0;       ///< Consecutive lines with one number are a paragraph or column.
     int xml_line = 0;    ///< The line number of its element, if it is from an XML file.
+    int xml_index = 0;   ///< Among the TextLine elements of that file, from 0.
+    int order = 0;       ///< The place of its region in the ReadingOrder of that file.
     bool is_recovered = false;  ///< Found in ink that Tesseract's layout analysis left out.
 
-    bool is_read = false;  ///< Whether a model gave its text and the three members below.
+    /// The text that training would use: an XML file's ground truth, or a correction of it.
+    std::string label = {};
+    Review review = Review::none;
+
+    bool is_typed = false;  ///< Whether `text` is a person's, which a model only aligns.
+    bool is_read = false;   ///< Whether a model has filled in `text` and the three members below.
     float confidence = 0;
     std::optional<float> calibrated_confidence = {};
     std::vector<Word> words = {};
@@ -54,6 +71,7 @@ struct Page {
   /// The file with its pixels. Until they are loaded, this is the name that an XML file gives.
   std::string scan = {};
   StatedSize stated_size = {};
+  std::uint64_t stated_fingerprint = 0;  ///< Of the scan that an XML file of ours was made from.
 
   // Known once its pixels are loaded. Until then, shapes are in the units of `stated_size`.
   Size size = {};

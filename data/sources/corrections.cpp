@@ -1,145 +1,139 @@
 #include "data/sources/corrections.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 #include <set>
+#include <thread>
 
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 
+#include "data/image/codecs/decode.h"
+#include "data/page/page.h"
 #include "data/system/file.h"
 #include "data/system/input_error.h"
-#include "data/text/strings.h"
-#include "data/text/text_file.h"
+#include "data/system/prefetcher.h"
+#include "data/system/random.h"
 
 namespace crnn::data {
-namespace fs = std::filesystem;
 
+namespace fs = std::filesystem;
 namespace {
 
-using Json = nlohmann::ordered_json;
-using Bytes = std::vector<std::uint8_t>;
+using Action = Correction::Action;
+using Records = std::vector<const CorrectionRecord*>;
+using State = Decision::State;
 
-/// Resolves every symbolic link, so that a line has the same name by whichever path it is reached.
-fs::path real_folder(const fs::path& folder) {
-  std::error_code error;
-  return fs::weakly_canonical(fs::absolute(folder.empty() ? "." : folder), error);
+template <typename Key>
+const Records& at(const std::unordered_map<Key, Records>& index, const Key& key) {
+  static const Records kNone;
+  const auto found = index.find(key);
+  return found == index.end() ? kNone : found->second;
 }
 
-fs::path folder_of(const fs::path& data) {
-  std::error_code error;
-  return fs::is_directory(data, error) ? data : data.parent_path();
+/// Two XML files may give one line different texts, and each may have been reviewed.
+const CorrectionRecord* latest_for(const Records& records, TextView label) {
+  const auto latest_first = records | std::views::reverse;
+  const auto own = std::ranges::find(latest_first, trim(label), &Correction::was);
+  return own != latest_first.end() ? *own : records.back();
 }
 
-std::pair<std::string, Correction> parse_record(std::string_view line) {
-  // A valid record is never nested deeper, and deep nesting costs the parser fifty times the
-  // input's size in memory.
-  const auto shallow = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (depth > 2) throw InputError("it is nested too deeply");
-    return true;
+Decision decision_of(const Correction* correction, State state) {
+  return {correction, correction->action == Action::clear ? State::none : state};
+}
+
+/// The position of the line that a record with a box was made for.
+std::optional<std::size_t> line_at(const CorrectionRecord& record,
+                                   const Corrections::PageLines& page, std::string_view id) {
+  std::optional<std::size_t> best;
+  double most = 0;
+  for (std::size_t i = 0; i < page.lines.size(); ++i) {
+    const Corrections::Line& line = page.lines[i];
+    const double overlap = overlap_of(record.identity.box, line.box);
+    // A line that keeps its ID may have had its outline mended.
+    const bool is_named = !page.were_found && line.id == id && overlap >= 0.3;
+    const double score = overlap + (is_named ? 0.1 : 0);
+    if (score <= most || !(is_named || mark_one_line(record.identity.box, line.box))) continue;
+    most = score;
+    best = i;
+  }
+  return best;
+}
+
+/// The same for a record that has only a name. Another file may give the line another ID, and then
+/// its label tells which it is.
+std::optional<std::size_t> line_named(const CorrectionRecord& record,
+                                      const Corrections::PageLines& page, std::string_view id) {
+  const auto& lines = page.lines;
+  const auto had_label = [&](const Corrections::Line& line) {
+    return trim(line.label) == record.was;
   };
-  const Json record = Json::parse(line, shallow);
-  const auto action = enum_named<Correction::Action>(record.at("action").get<std::string>());
-  if (!action) throw InputError("its action is not accept, reject or clear");
-  const Json& image = record.at("image");
-  const Bytes bytes = image.is_array() ? image.get<Bytes>() : Bytes();
-  const bool has_text = *action == Correction::Action::accept;
-  return {image.is_array() ? std::string(bytes.begin(), bytes.end()) : image.get<std::string>(),
-          {*action, has_text ? from_utf8(record.at("text").get<std::string>()) : Text(),
-           from_utf8(record.value("was", "")), record.value("time", std::int64_t{0})}};
+  auto found = std::ranges::find(lines, id, &Corrections::Line::id);
+  const bool fits = found != lines.end() && record.holds_for(found->label);
+  if (!fits && !record.was.empty() && std::ranges::count_if(lines, had_label) == 1)
+    found = std::ranges::find_if(lines, had_label);
+  return found == lines.end() ? std::nullopt : std::optional<std::size_t>(found - lines.begin());
+}
+
+/// What the image of a cut line says of itself. It is decoded only if it does not name its page.
+LineIdentity identity_of_cut_line(const std::string& image, bool may_decode) try {
+  if (const LineIdentity origin = origin_in(read_head(image)); origin.is_known() || !may_decode)
+    return origin;
+  const std::optional<std::string> bytes = read_regular_file(image);
+  return {bytes ? fingerprint_of(decode_image(*bytes, 1, image)) : 0};
+} catch (const InputError&) {
+  return {};
 }
 
 }  // namespace
 
-bool Correction::holds_for(TextView label) const {
-  label = trim(label);
-  return label == was || (action == Action::accept && label == text);
-}
+Corrections::Corrections(const CorrectionFiles& files, Log log, bool for_pages)
+    : log_(std::move(log)), is_named_(files.are_named) {
+  for (const fs::path& file : files.own) read(file, /*cut_lines_only=*/false, for_pages);
+  for (const fs::path& file : files.of_cut_lines) read(file, /*cut_lines_only=*/true, for_pages);
+  std::ranges::stable_sort(records_, {}, &Correction::time);
 
-std::string correction_record(const fs::path& file, const std::string& image,
-                              const Correction& correction) {
-  const fs::path path = image;
-  const std::string name = (real_folder(path.parent_path()) / path.filename())
-                               .lexically_relative(real_folder(file.parent_path()));
-  Json record = {{"image", is_utf8(name) ? Json(name) : Json(Bytes(name.begin(), name.end()))},
-                 {"action", name_of(correction.action)}};
-  if (correction.action == Correction::Action::accept) record["text"] = to_utf8(correction.text);
-  record["was"] = to_utf8(correction.was);
-  record["time"] = correction.time;
-  return record.dump() + '\n';
-}
-
-std::string_view whole_records(std::string_view bytes) {
-  const std::size_t last = bytes.rfind('\n') + 1;
-  const std::string_view tail = bytes.substr(last);
-  return tail.starts_with('{') && !Json::accept(tail) ? bytes.substr(0, last) : bytes;
-}
-
-fs::path usual_corrections_file(const fs::path& data) {
-  return folder_of(data) / kCorrectionsName;
-}
-
-Corrections::Corrections(const std::string& setting, const fs::path& data,
-                         std::span<const FolderIndex> folders, Log log)
-    : log_(std::move(log)) {
-  if (setting == "none") return;
-  if (setting != "auto") {
-    is_named_ = true;
-    read(setting);
-    return;
-  }
-  std::set<fs::path> places;
-  for (fs::path folder = real_folder(folder_of(data)); places.insert(folder).second;) {
-    folder = folder.parent_path();
-  }
-  for (const FolderIndex& folder : folders) {
-    if (std::ranges::binary_search(folder.names, kCorrectionsName)) {
-      places.insert(real_folder(folder.path));
+  for (const CorrectionRecord& record : records_) {
+    by_image_[record.image].push_back(&record);
+    const auto& [pixels, page, box] = record.identity;
+    if (page != 0) by_page_[page].push_back(&record);
+    if (page == 0 && pixels != 0 && for_pages) by_crop_[pixels].push_back(&record);
+    // Both the scan's name and the ID may have a `#`.
+    for (std::size_t mark = 0; (mark = record.image.find('#', mark + 1)) != std::string::npos;) {
+      by_scan_[record.image.substr(0, mark)].push_back(&record);
     }
-  }
-  for (const fs::path& place : places) {
-    std::error_code error;
-    if (fs::is_regular_file(place / kCorrectionsName, error)) read(place / kCorrectionsName);
+    const std::string name = fs::path(record.image).filename();
+    if (page == 0) continue;
+    by_stem_[pixels != 0 || name.find('#') == std::string::npos
+                 ? name.substr(0, name.rfind('_'))
+                 : fs::path(name.substr(0, name.rfind('#'))).stem().string()]
+        .push_back(&record);
   }
 }
 
-Corrections corrections_of(const fs::path& data, const std::string& setting, const Log& log) {
-  const bool searches = setting == "auto" && fs::is_directory(data);
-  return {setting, data, searches ? index_folders(data) : std::vector<FolderIndex>(), log};
-}
-
-void Corrections::read(const fs::path& file) {
-  const std::string bytes = read_file(file);
-  const std::string text = decode_text(whole_records(bytes), "auto", file.string());
-  if (whole_records(bytes).size() < bytes.size()) {
-    log_.warn("{}: the last record is cut short, as by a kill, and is left out", file.string());
-  }
+void Corrections::read(const fs::path& file, bool cut_lines_only, bool for_pages) {
   const fs::path folder = real_folder(file.parent_path());
-  std::unordered_map<std::string, std::vector<Correction>> own;
-  std::string_view rest = text;
-  for (int number = 1; !rest.empty(); ++number) {
-    const std::string_view line = strip(take_line(rest));
-    try {
-      if (line.empty()) continue;
-      auto [image, correction] = parse_record(line);
-      own[real_name(folder / image)].push_back(std::move(correction));
-    } catch (const std::exception& error) {
-      throw InputError(
-          fmt::format("{}:{}: this is not a correction: {}", file.string(), number, error.what()),
-          "mend or remove that line");
-    }
+  const bool may_decode = is_named_ || folder.string().ends_with("-lines");
+  const std::size_t before = records_.size();
+  std::unordered_map<std::string, std::int64_t> times;
+  for (CorrectionRecord& record : read_corrections(file, log_)) {
+    record.image = real_name(folder / record.image);
+    if (std::error_code error;
+        cut_lines_only && record.identity.pixels == 0 && !fs::exists(record.image, error))
+      continue;
+    if (for_pages && !record.identity.is_known())
+      record.identity = identity_of_cut_line(record.image, may_decode);
+    if (cut_lines_only && record.identity.page == 0 && !may_decode) continue;
+    // Within a file, the order of a line's records decides which is latest, whatever the clock
+    // said.
+    record.time = times[record.image] = std::max(times[record.image], record.time);
+    records_.push_back(std::move(record));
   }
-  // Within a file, the order of the records decides which is latest. Times only decide between
-  // files.
-  for (const auto& [image, corrections] : own) {
-    std::vector<Correction>& all = by_image_[image];
-    const bool is_later = all.empty() || corrections.back().time >= all.back().time;
-    all.insert(is_later ? all.end() : all.begin(), corrections.begin(), corrections.end());
-  }
-  if (!own.empty()) files_.push_back(fs::proximate(file));
+  if (records_.size() > before) files_.push_back(fs::proximate(file));
 }
 
 std::string Corrections::real_name(const fs::path& image) const {
+  const std::lock_guard lock(mutex_);
   const auto [entry, is_new] = real_folders_.try_emplace(image.parent_path());
   if (is_new) entry->second = real_folder(image.parent_path());
   return entry->second / image.filename();
@@ -152,19 +146,183 @@ bool Corrections::concern(const fs::path& folder) const {
          std::ranges::any_of(files_, [&](const auto& file) { return is_inside(real_name(file)); });
 }
 
-const Correction* Corrections::find(const std::string& image, TextView label) const {
-  const auto found = by_image_.empty() ? by_image_.end() : by_image_.find(real_name(image));
-  if (found == by_image_.end()) return nullptr;
-  const auto latest_first = found->second | std::views::reverse;
-  const auto own = std::ranges::find(latest_first, trim(label), &Correction::was);
-  return own != latest_first.end() ? &*own : &latest_first.front();
+Decision Corrections::decide(const std::string& image, TextView label,
+                             const std::function<LineIdentity()>& identify) const {
+  if (empty()) return {};
+  Records records = at(by_image_, real_name(image));
+  if (records.empty()) return {};
+  const CorrectionRecord* latest = records.back();
+  const auto has_pixels = [](const CorrectionRecord* record) {
+    return record->identity.pixels != 0;
+  };
+  if (std::ranges::any_of(records, has_pixels)) {
+    try {
+      const std::uint64_t pixels = identify().pixels;
+      // An earlier record without pixels was superseded for the image of that time.
+      const auto first = std::ranges::find_if(records, has_pixels);
+      if ((*first)->identity.pixels != pixels) records.erase(records.begin(), first);
+      std::erase_if(records, [&](const CorrectionRecord* record) {
+        return has_pixels(record) && record->identity.pixels != pixels;
+      });
+    } catch (const InputError& error) {
+      log_.debug("{}", error.what());  // Whoever loads the image reports it.
+    }
+  }
+  if (records.empty()) return decision_of(latest, State::image_changed);
+  latest = latest_for(records, label);
+  return decision_of(latest, latest->holds_for(label) ? State::holds : State::label_edited);
+}
+
+std::vector<Decision> Corrections::decide(const PageLines& page, const Log& log) const {
+  const std::string scan = real_name(page.scan);
+  const auto id_in = [&](const CorrectionRecord* record) {
+    return record->image.starts_with(scan + '#')
+               ? std::string_view(record->image).substr(scan.size() + 1)
+               : std::string_view();
+  };
+  std::vector<Records> own(page.lines.size());
+  std::vector<Decision> decisions(page.lines.size());
+  std::map<std::string, Action> unplaced;
+  const auto place = [&](const CorrectionRecord* record, std::optional<std::size_t> line) {
+    if (line) own[*line].push_back(record);
+    unplaced[record->image] = line ? Action::clear : record->action;
+  };
+  for (const CorrectionRecord* record : at(by_scan_, scan)) {
+    const std::optional<std::size_t> line =
+        page.were_found ? std::nullopt : line_named(*record, page, id_in(record));
+    if (record->identity.page == 0) {
+      place(record, line);
+    } else if (record->identity.page != page.fingerprint && line) {
+      own[*line].clear();
+      decisions[*line] = decision_of(record, State::image_changed);
+    } else if (record->identity.page != page.fingerprint) {
+      place(record, std::nullopt);
+    }
+  }
+  for (const CorrectionRecord* record : at(by_page_, page.fingerprint))
+    place(record, line_at(*record, page, id_in(record)));
+
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    const Line& line = page.lines[i];
+    std::ranges::copy(at(by_crop_, line.pixels), std::back_inserter(own[i]));
+    if (own[i].empty()) continue;
+    std::ranges::sort(own[i]);
+    // The label of a cut line was a copy, so only an XML file's own labels tell records apart.
+    const bool is_cut = page.were_found || id_in(own[i].back()).empty();
+    const CorrectionRecord* latest = is_cut ? own[i].back() : latest_for(own[i], line.label);
+    const bool lacks_label =
+        page.were_found || (is_cut && (latest->was.empty() || trim(line.label).empty()));
+    decisions[i] = decision_of(
+        latest, lacks_label || latest->holds_for(line.label) ? State::holds : State::label_edited);
+  }
+
+  std::erase_if(unplaced, [](const auto& entry) { return entry.second != Action::accept; });
+  if (!unplaced.empty()) {
+    log.warn("{}: {} correction(s) fit none of its lines, and are not applied; the first is of {}",
+             page.scan, unplaced.size(), fs::proximate(unplaced.begin()->first).string());
+  }
+  return decisions;
+}
+
+/// `lines` is one image, or the lines that one file gives a page.
+std::vector<Decision> Corrections::decide(std::span<const Sample* const> lines) const {
+  const Sample& first = *lines.front();
+  if (first.region() == nullptr)
+    return {decide(first.image(), first.label, [&] { return first.store->identify(first); })};
+
+  PageLines page{.scan = first.image_file(), .lines = {}};
+  const bool has_boxes =
+      by_stem_.contains(fs::path(page.scan).stem()) || (is_named_ && !by_page_.empty());
+  if (!has_boxes && !by_scan_.contains(real_name(page.scan)))
+    return std::vector<Decision>(lines.size());
+  try {
+    for (const Sample* line : lines) {
+      const LineIdentity identity = has_boxes ? line->store->identify(*line) : LineIdentity();
+      page.fingerprint = identity.page;
+      page.lines.push_back({line->image().substr(page.scan.size() + 1), line->label, identity.box});
+    }
+  } catch (const InputError&) {
+    return std::vector<Decision>(lines.size());  // Whoever loads the page reports it.
+  }
+  // A label table or a command line may name only some of a page's lines.
+  return decide(page, lines.size() > 1 && first.place().file.ends_with(".xml") ? log_ : Log());
+}
+
+std::vector<Decision> Corrections::decide(const std::deque<Sample>& samples) const {
+  if (empty()) return std::vector<Decision>(samples.size());
+  std::vector<const Sample*> lines;
+  std::vector<std::size_t> starts;
+  for (const Sample& sample : samples) {
+    const bool goes_on = !lines.empty() && sample.region() != nullptr &&
+                         sample.store == lines.back()->store &&
+                         sample.image_file() == lines.back()->image_file();
+    if (!goes_on) starts.push_back(lines.size());
+    lines.push_back(&sample);
+  }
+  starts.push_back(lines.size());
+
+  // A task takes many images, since most have no record and need no work.
+  const std::size_t groups = starts.size() - 1;
+  const std::size_t step = groups / 1000 + 1;
+  const int workers = static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 1U, 8U));
+  std::vector<Decision> decisions(samples.size());
+  parallel_map((groups + step - 1) / step, workers, [&](std::size_t task) {
+    for (std::size_t i = task * step; i < std::min(groups, (task + 1) * step); ++i) {
+      std::ranges::copy(decide(std::span(lines).subspan(starts[i], starts[i + 1] - starts[i])),
+                        &decisions[starts[i]]);
+    }
+    return true;
+  });
+
+  for (std::size_t i = 0, first = 0; i < samples.size(); ++i) {
+    if (!have_one_label_entry(samples[i], samples[first])) first = i;
+    const Decision own = decisions[i];
+    if (own.correction != nullptr &&
+        (decisions[first].correction == nullptr || own.correction > decisions[first].correction)) {
+      std::fill_n(&decisions[first], i - first, own);
+    }
+    decisions[i] = decisions[first];
+  }
+  return decisions;
+}
+
+std::uint64_t Corrections::fingerprint_for(const std::string& scan, std::uint64_t page) const {
+  const std::string name = real_name(scan);
+  std::uint64_t sum = 0;
+  const auto add = [&](const Records& records) {
+    for (std::uint64_t number = 0; const CorrectionRecord* record : records) {
+      const auto& [pixels, own_page, box] = record->identity;
+      sum += fingerprint(fmt::format("{} {} {} {} {} {} {} {} {} {}\n{}\n{}", ++number,
+                                     name_of(record->action), pixels, own_page, box.x, box.y,
+                                     box.width, box.height, record->time,
+                                     fs::path(record->image).filename().string(),
+                                     to_utf8(record->text), to_utf8(record->was)));
+    }
+  };
+  add(at(by_image_, name));
+  add(at(by_scan_, name));
+  add(at(by_page_, page));
+  for (const Records& records : by_crop_ | std::views::values) add(records);
+  return sum;
+}
+
+std::size_t Corrections::count_of_other_pixels(const std::string& stem, std::uint64_t page) const {
+  const Records& records = at(by_stem_, stem);
+  const auto is_of_page = [&](const CorrectionRecord* record) {
+    return record->identity.page == page;
+  };
+  if (std::ranges::any_of(records, is_of_page)) return 0;
+  return std::ranges::count_if(records, [&](const CorrectionRecord* record) {
+    return record->identity.pixels != 0 && record->action == Action::accept &&
+           by_image_.at(record->image).back() == record;
+  });
 }
 
 void Corrections::warn_of_lost_images(std::size_t applied) const {
   std::set<std::string> lost;
-  for (const auto& [image, corrections] : by_image_) {
+  for (const auto& [image, records] : by_image_) {
     std::error_code error;
-    if (corrections.back().action != Correction::Action::clear && !fs::exists(image, error) &&
+    if (records.back()->action != Action::clear && !fs::exists(image, error) &&
         !fs::exists(image.substr(0, image.rfind('#')), error)) {
       lost.insert(image);
     }
@@ -179,49 +337,40 @@ void Corrections::warn_of_lost_images(std::size_t applied) const {
   }
 }
 
-std::size_t Corrections::apply(Listing& listing) const {
-  if (by_image_.empty()) return 0;
-  std::deque<Sample>& samples = listing.samples;
-  std::vector<const Correction*> found(samples.size());
-  for (std::size_t i = 0, first = 0; i < samples.size(); ++i) {
-    if (!have_one_label_entry(samples[i], samples[first])) first = i;
-    const Correction* own = find(samples[i].image(), samples[i].label);
-    if (own != nullptr && (found[first] == nullptr || own->time > found[first]->time)) {
-      std::fill_n(&found[first], i - first, own);
-      found[first] = own;
-    }
-    found[i] = found[first];
-  }
-
+std::size_t Corrections::apply(Listing& listing, std::span<const Decision> decisions) const {
+  if (empty()) return 0;
   std::size_t changed = 0;
   std::size_t confirmed = 0;
   std::size_t rejected = 0;
-  std::vector<std::string> outdated;
+  std::vector<std::string> edited;
+  std::vector<std::string> replaced;
   listing.keep_if([&](std::size_t position) {
-    Sample& sample = samples[position];
-    const Correction* correction = found[position];
-    if (correction == nullptr || correction->action == Correction::Action::clear) return true;
-    if (!correction->holds_for(sample.label)) {
-      outdated.push_back(sample.place().text());
-    } else if (correction->action == Correction::Action::reject) {
+    Sample& sample = listing.samples[position];
+    const auto [correction, state] = decisions[position];
+    if (state == State::label_edited) edited.push_back(sample.place().text());
+    if (state == State::image_changed) replaced.push_back(sample.image());
+    if (state != State::holds) return true;
+    if (correction->action == Action::reject) {
       ++rejected;
       return false;
-    } else {
-      ++(trim(sample.label) == correction->text ? confirmed : changed);
-      sample.label = correction->text;
     }
+    ++(trim(sample.label) == correction->text ? confirmed : changed);
+    sample.label = correction->text;
     return true;
   });
+
   const std::size_t applied = changed + confirmed + rejected;
   if (applied > 0) {
     log_.info("{}: applied {} correction(s): {} new or changed, {} confirmed, {} rejected",
               fmt::join(files_, ", "), applied, changed, confirmed, rejected);
   }
-  if (!outdated.empty()) {
+  for (const auto& [lines, cause] : {std::pair(&edited, "label(s) were edited"),
+                                     std::pair(&replaced, "image(s) were changed")}) {
+    if (lines->empty()) continue;
     log_.warn(
-        "{} label(s) were edited after their review, so their corrections are not applied; the "
-        "first is {}\n  crnn review shows them again",
-        outdated.size(), outdated.front());
+        "{} {} after their review, so their corrections are not applied; the first is {}\n  crnn "
+        "review shows them again",
+        lines->size(), cause, lines->front());
   }
   warn_of_lost_images(applied);
   return applied;

@@ -1,89 +1,112 @@
 #pragma once
 
-#include <cstdint>
+#include <deque>
 #include <filesystem>
+#include <mutex>
 #include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
+#include "data/sources/corrections_file.h"
+#include "data/sources/find_corrections.h"
 #include "data/sources/listing.h"
-#include "data/system/folders.h"
-#include "data/text/names.h"
 
-// The corrections that a user made in `crnn review`. docs/reference/review.md has the file's
-// format.
+// The corrections that a user made in `crnn review`.
 
 namespace crnn::data {
-
-inline constexpr const char* kCorrectionsName = "crnn.corrections";
-
-struct Correction {
-  enum class Action { clear, accept, reject };  ///< `clear` takes an earlier one back.
-
-  Action action = Action::clear;
-  Text text = {};         ///< The new label, if the action is `accept`.
-  Text was = {};          ///< The label in the user's own file when it was reviewed.
-  std::int64_t time = 0;  ///< In milliseconds since 1970.
-
-  /// Whether the correction still applies. It does not if the label in the user's file has since
-  /// been changed to something other than `was` or `text`.
-  bool holds_for(TextView label) const;
-};
-
-constexpr auto enum_names(Correction::Action) {
-  return names("clear", "accept", "reject");
-}
-
-/// A line of the corrections file `file`, with its line end.
-std::string correction_record(const std::filesystem::path& file, const std::string& image,
-                              const Correction& correction);
-
-/// Returns the bytes of a corrections file, without a last record that is incomplete because its
-/// writer was killed.
-std::string_view whole_records(std::string_view bytes);
-
-/// Where `crnn review` keeps the corrections of a folder or a label file.
-std::filesystem::path usual_corrections_file(const std::filesystem::path& data);
 
 /// Whether two consecutive samples share one label entry, as `x.bin.png` and `x.nrm.png` do.
 inline bool have_one_label_entry(const Sample& a, const Sample& b) {
   return a.store == b.store && a.number == b.number;
 }
 
-/// The latest correction of each line.
+/// The latest correction of a line, and whether it can be used.
+struct Decision {
+  enum class State : std::uint8_t {
+    none,  ///< There is none, or it was taken back.
+    holds,
+    label_edited,  ///< The user's own label has been changed since.
+    image_changed  ///< It has the line's name, but was made for other pixels.
+  };
+
+  const Correction* correction = nullptr;
+  State state = State::none;
+
+  bool holds() const { return state == State::holds; }
+  bool accepts() const { return holds() && correction->action == Correction::Action::accept; }
+};
+
+/// Finds each line's correction. A name only helps to find one: it counts if it was made for the
+/// line's pixels. All functions are thread-safe.
 class Corrections {
  public:
-  /// `setting` is a file, `none`, or `auto` for the files in the folder of `data`, above it, and in
-  /// `folders`. Throws InputError.
-  Corrections(const std::string& setting, const std::filesystem::path& data,
-              std::span<const FolderIndex> folders, Log log);
+  /// A line as it is now.
+  struct Line {
+    std::string id;
+    TextView label;
+    Box box;
+    std::uint64_t pixels = 0;  ///< The fingerprint of its crop, if `needs_crops()`.
+  };
 
+  /// The lines that one file gives a page, or that were found on it.
+  struct PageLines {
+    std::string scan;
+    std::uint64_t fingerprint = 0;
+    std::vector<Line> lines;
+    bool were_found = false;
+  };
+
+  /// Throws InputError. With `for_pages`, it looks up where the lines of older records were cut.
+  Corrections(const CorrectionFiles& files, Log log, bool for_pages = false);
+
+  bool empty() const { return records_.empty(); }
   /// Whether any correction is of a line in or below `folder`, or is in a file stored there.
   bool concern(const std::filesystem::path& folder) const;
-  /// Returns a line's latest correction, or null if it has none. The correction may be `clear`, or
-  /// may no longer apply. `image` is the name from `Sample::image`, and `label` chooses between two
-  /// XML files that give that image different texts.
-  const Correction* find(const std::string& image, TextView label) const;
+  /// Whether some cut lines can be recognised on their pages only by their crops.
+  bool needs_crops() const { return !by_crop_.empty(); }
+
+  /// For a line that is an image of its own. `identify` is called only if the name has a record.
+  Decision decide(const std::string& image, TextView label,
+                  const std::function<LineIdentity()>& identify) const;
+  /// For each line of a page. Warns of its corrections that fit none of them.
+  std::vector<Decision> decide(const PageLines& page, const Log& log) const;
+  /// For each sample. Only images that have records are decoded. Images that share a label also
+  /// share its correction.
+  std::vector<Decision> decide(const std::deque<Sample>& samples) const;
+
+  /// Changes whenever the decisions on this page, or on this image of a line, may have.
+  std::uint64_t fingerprint_for(const std::string& scan, std::uint64_t page) const;
+
+  /// The number of accepted lines that were cut from a page of this stem, but not from these
+  /// pixels.
+  std::size_t count_of_other_pixels(const std::string& stem, std::uint64_t page) const;
 
   /// Replaces corrected labels, removes rejected lines, and logs the counts. Returns the number of
-  /// corrections applied. Images that share a label also share its correction.
-  std::size_t apply(Listing& listing) const;
+  /// corrections applied.
+  std::size_t apply(Listing& listing, std::span<const Decision> decisions) const;
 
  private:
-  void read(const std::filesystem::path& file);
+  /// Oldest first. A record's `image` is its real path.
+  using Records = std::vector<const CorrectionRecord*>;
+
+  void read(const std::filesystem::path& file, bool cut_lines_only, bool for_pages);
+  std::vector<Decision> decide(std::span<const Sample* const> lines) const;
   void warn_of_lost_images(std::size_t applied) const;
   std::string real_name(const std::filesystem::path& image) const;
 
   Log log_;
   std::vector<std::string> files_;
   bool is_named_ = false;
-  std::unordered_map<std::string, std::vector<Correction>> by_image_;  ///< Oldest first.
+  std::vector<CorrectionRecord> records_;  ///< Oldest first.
+  std::unordered_map<std::string, Records> by_image_;
+  std::unordered_map<std::string, Records> by_scan_;  ///< Those named SCAN#ID.
+  std::unordered_map<std::string, Records>
+      by_stem_;  ///< Of the scan, or of a cut line before its number.
+  std::unordered_map<std::uint64_t, Records> by_page_;
+  std::unordered_map<std::uint64_t, Records> by_crop_;
+  mutable std::mutex mutex_;
   mutable std::unordered_map<std::string, std::filesystem::path> real_folders_;
 };
-
-/// Constructs Corrections for a caller that has not indexed the folders.
-Corrections corrections_of(const std::filesystem::path& data, const std::string& setting,
-                           const Log& log);
 
 }  // namespace crnn::data

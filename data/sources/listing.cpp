@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "data/image/codecs/decode.h"
+#include "data/page/page.h"
 #include "data/system/file.h"
 #include "data/text/text_file.h"
 
@@ -14,6 +15,14 @@ std::optional<std::string> Store::fetch(const Sample& sample) const {
 
 Image Store::decode(const Sample& sample, std::string_view bytes, int channels) const {
   return decode_image(bytes, channels, image(sample));
+}
+
+LineIdentity Store::identify(const Sample& sample) const {
+  const std::optional<std::string> bytes = fetch(sample);
+  if (!bytes) throw InputError(image(sample) + " does not exist");
+  LineIdentity identity = origin_in(*bytes);
+  identity.pixels = fingerprint_of(decode(sample, *bytes, 1));
+  return identity;
 }
 
 Image Sample::pixels(int channels) const {

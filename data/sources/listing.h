@@ -9,6 +9,7 @@
 #include <opencv2/core/types.hpp>
 
 #include "data/image/raster.h"
+#include "data/page/line_identity.h"
 #include "data/system/input_error.h"
 #include "data/system/log.h"
 #include "data/text/unicode.h"
@@ -55,6 +56,8 @@ class Store {
   virtual const Region* region(const Sample& /*sample*/) const { return nullptr; }
   /// A fingerprint of the scan that the line is cut from, or 0. Throws InputError.
   virtual std::uint64_t page(const Sample& /*sample*/) const { return 0; }
+  /// What ties a correction to this line. It decodes the image or the page. Throws InputError.
+  virtual LineIdentity identify(const Sample& sample) const;
 };
 
 /// An image and its label.
@@ -161,6 +164,8 @@ struct ListingOptions {
   std::string corrections = "auto";
   /// Whether lines with no label become samples too, with an empty label.
   bool keep_unlabelled = false;
+  /// Whether a line that two XML files give is listed twice.
+  bool keep_duplicates = false;
   /// Is told which files were used or skipped, and each choice that was made for the user.
   Log log = {};
 };

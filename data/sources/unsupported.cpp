@@ -52,6 +52,10 @@ std::optional<InputError> refusal_of_format(const std::filesystem::path& file) {
   if (is(".h5", ".hdf5")) return refusal("HDF5 is not read", kFromLines);
   if (is(".box", ".lstmf"))
     return refusal("Tesseract's box and lstmf files are not read", kFromLines);
+  if (is(".pdf")) {
+    return refusal("a PDF holds pages, and this needs lines",
+                   "crnn lines cuts up a PDF; with crnn review or crnn eval, add --pages");
+  }
   if (is(".hocr")) return refusal("hOCR is not read", "convert it to ALTO or PAGE XML");
   if (name == "fileState.txt" || holds_detection_boxes(head)) {
     return refusal("this file is for text detection, with boxes on whole images",

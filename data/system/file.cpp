@@ -3,6 +3,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <fstream>
 #include <memory>
 #include <system_error>
 #include <utility>
@@ -13,6 +14,8 @@
 #include <unistd.h>
 
 #include "data/system/input_error.h"
+#include "data/system/pending_output.h"
+#include "data/system/random.h"
 
 namespace crnn::data {
 namespace fs = std::filesystem;
@@ -76,21 +79,34 @@ std::string read_head(const fs::path& path) {
   return bytes;
 }
 
-void write_file_atomically(const fs::path& path, std::string_view bytes) {
-  const fs::path partial = fmt::format("{}.{}.partial", path.string(), getpid());
-  const File file(std::fopen(partial.c_str(), "wb"));
-  const bool written = file &&
-                       std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
-                       std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0 &&
-                       std::rename(partial.c_str(), path.c_str()) == 0;
-  if (!written) {
-    const std::string reason = system_reason();
-    std::remove(partial.c_str());
-    throw std::runtime_error(fmt::format(
-        "{}: cannot be written: {}\n  any earlier file of that name is intact; check the folder's "
-        "free space and permissions",
-        path.string(), reason));
-  }
+std::uint64_t fingerprint_of_file(const fs::path& path) {
+  std::uint64_t hash = fingerprint("");
+  std::ifstream in(path);
+  std::array<char, 1 << 16> buffer;
+  while (in.read(buffer.data(), buffer.size()).gcount() > 0)
+    hash = fingerprint({buffer.data(), static_cast<std::size_t>(in.gcount())}, hash);
+  return hash;
+}
+
+bool have_same_bytes(const fs::path& a, const fs::path& b) {
+  std::error_code error;
+  if (fs::file_size(a, error) != fs::file_size(b, error) || error) return false;
+  return fingerprint_of_file(a) == fingerprint_of_file(b);
+}
+
+FileStamp stamp_of(const fs::path& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return {};
+  return {status.st_ino, status.st_size,
+          status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec};
+}
+
+void write_file_atomically(const fs::path& path, std::string_view bytes) try {
+  PendingFile file(path);
+  file.out() << bytes;
+  file.commit();
+} catch (const InputError& error) {
+  throw std::runtime_error(error.what());  // Work has begun, so this is not refused input.
 }
 
 void create_folder(const fs::path& path) {

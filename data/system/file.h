@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -25,5 +26,21 @@ void write_file_atomically(const std::filesystem::path& path, std::string_view b
 
 /// Creates the folder and its parents. Throws InputError with the system's reason.
 void create_folder(const std::filesystem::path& path);
+
+/// The fingerprint of its bytes, of any number. That of no bytes if it cannot be read.
+std::uint64_t fingerprint_of_file(const std::filesystem::path& path);
+
+/// False if either cannot be read.
+bool have_same_bytes(const std::filesystem::path& a, const std::filesystem::path& b);
+
+/// Tells cheaply whether a file has been changed, replaced or removed.
+struct FileStamp {
+  std::uint64_t inode = 0;
+  std::int64_t size = 0;
+  std::int64_t modified = 0;  ///< In nanoseconds.
+  bool operator==(const FileStamp&) const = default;
+};
+
+FileStamp stamp_of(const std::filesystem::path& path);
 
 }  // namespace crnn::data

@@ -10,7 +10,8 @@ namespace crnn::data {
 
 void* find_in_module(const Module& module, const char* symbol) {
   const auto file = installation_folder() / fmt::format("lib/libcrnn_{}.so", module.name);
-  void* handle = dlopen(file.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  void* handle =
+      dlopen(file.c_str(), RTLD_NOW | (module.is_isolated ? RTLD_DEEPBIND : RTLD_GLOBAL));
   if (void* address = handle == nullptr ? nullptr : dlsym(handle, symbol)) return address;
   throw InputError(fmt::format("{} does not load: {}", module.need, dlerror()), module.remedy);
 }

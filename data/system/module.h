@@ -10,6 +10,8 @@ struct Module {
   const char* name;  ///< Its file is libcrnn_NAME.so.
   const char* need;  ///< What it provides, as the subject of "... does not load".
   const char* remedy;
+  /// Whether its libraries prefer their own symbols to the program's of the same name.
+  bool is_isolated = false;
 };
 
 /// The address of a function or variable with C linkage. Throws InputError.

@@ -2,10 +2,12 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 
 #include "data/system/log.h"
+#include "data/system/pending_output.h"
 
 namespace crnn::data {
 
@@ -25,37 +27,42 @@ OutputKind marked_output(std::string mark, std::string extension);
 /// Every command opens its outputs through this class, so that none destroys a user's file.
 class OutputFile {
  public:
-  /// Checks the path, so construct it before the work begins. Throws InputError if the path cannot
-  /// be written, or holds a model or a file that `kind` refuses.
-  OutputFile(std::filesystem::path path, OutputKind kind, Log log);
+  /// Checks and locks the path, so construct it before the work begins. Throws InputError if the
+  /// path cannot be written, or holds a model or a file that `kind` refuses.
+  OutputFile(std::filesystem::path path, const OutputKind& kind, Log log);
 
   /// Throws InputError if `input` is the same file.
   void protect(const std::filesystem::path& input) const;
 
-  /// Backs up an existing file that is not ours, and returns the path. This is for a command that
-  /// writes as it goes.
-  const std::filesystem::path& make_room() const;
-  /// Calls `make_room`, and writes the file atomically.
+  /// Backs up an existing file that is not ours, and replaces it.
   void write(std::string_view bytes) const;
 
  private:
   std::filesystem::path path_;
-  OutputKind kind_;
+
   Log log_;
-  bool exists_ = false;  ///< Whether the path is an existing regular file.
-  bool is_foreign_ = false;
+
+  bool is_foreign_;
+  std::unique_ptr<PendingFile> pending_;  ///< Null for a stream.
 };
 
 /// Throws InputError unless a file can be written there.
 void check_output_place(const std::filesystem::path& path);
 
-/// Throws InputError if the folder exists and is not empty.
-void require_empty_folder(const std::filesystem::path& folder);
+/// Throws InputError if `path` cannot be written, or holds a model or a file that `kind` refuses.
+/// Returns whether it holds a file that is not ours.
+bool check_replaceable(const std::filesystem::path& path, const OutputKind& kind);
+
+/// Such as /dev/stdout or a pipe, which are written directly.
+bool is_stream(const std::filesystem::path& path);
 
 /// Makes a file's bytes, or the names in a folder, survive a loss of power. False if that fails.
 bool sync_to_disk(const std::filesystem::path& path);
 
-/// Copies a file that is about to be replaced to a free name beside it, and says so.
+/// Copies a file to a free name beside it, NAME.earlier-N.EXT, and returns that.
+std::filesystem::path copy_aside(const std::filesystem::path& file);
+
+/// Does so for a file that is about to be replaced, if it exists, and says so.
 void keep_earlier_file(const std::filesystem::path& file, const Log& log);
 
 }  // namespace crnn::data

@@ -59,8 +59,9 @@ inline std::uint64_t shuffled(std::uint64_t index, std::uint64_t count, std::uin
 }
 
 /// FNV-1a: the same number for the same bytes on every machine.
-constexpr std::uint64_t fingerprint(std::string_view bytes) {
-  std::uint64_t hash = 0xCBF29CE484222325;
+/// To hash bytes in several parts, pass each result on as `hash`.
+constexpr std::uint64_t fingerprint(std::string_view bytes,
+                                    std::uint64_t hash = 0xCBF29CE484222325) {
   for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3;
   return hash;
 }

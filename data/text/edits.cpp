@@ -22,4 +22,20 @@ std::vector<Edit> find_edits(TextView label, TextView prediction) {
   return edits;
 }
 
+std::vector<std::optional<std::size_t>> align_positions(TextView from, TextView to) {
+  std::vector<bool> deleted(from.size());
+  std::vector<bool> inserted(to.size());
+  for (const auto& [in_from, in_to] : find_edits(from, to)) {
+    if (!in_to) deleted[*in_from] = true;
+    if (!in_from) inserted[*in_to] = true;
+  }
+  std::vector<std::optional<std::size_t>> positions(from.size());
+  for (std::size_t i = 0, next = 0; i < from.size(); ++i) {
+    if (deleted[i]) continue;
+    while (inserted[next]) ++next;
+    positions[i] = next++;
+  }
+  return positions;
+}
+
 }  // namespace crnn::data

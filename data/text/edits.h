@@ -44,4 +44,8 @@ struct Edit {
 
 std::vector<Edit> find_edits(TextView label, TextView prediction);
 
+/// For each character of `from`, its position in `to` under those edits, or nothing if it is
+/// deleted.
+std::vector<std::optional<std::size_t>> align_positions(TextView from, TextView to);
+
 }  // namespace crnn::data

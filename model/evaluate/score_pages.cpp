@@ -3,9 +3,7 @@
 #include "data/page/formats/find_documents.h"
 #include "data/page/formats/open_document.h"
 #include "data/page/transcription.h"
-#include "data/sources/page_corrections.h"
 #include "data/system/input_error.h"
-#include "data/text/strings.h"
 #include "data/text/text_file.h"
 #include "model/distributed/gather.h"
 
@@ -25,29 +23,30 @@ Text comparable_text(const std::string& text, const data::TextSettings& settings
   return data::single_spaced(data::canonical_label(data::from_utf8(text), settings));
 }
 
-std::string truth_of(const data::Document& document, const std::string& encoding,
-                     const data::Corrections& corrections, const Log& log) {
-  if (document.is_xml()) {
-    data::Page page = data::read_xml_page(document);
-    const auto found = data::corrections_on(page, document, corrections, log);
-    std::size_t blank = 0;
-    for (std::size_t i = 0; i < found.size(); ++i) {
-      // A line that was rejected in a review is still on the page and gets read, so it keeps its
-      // original text.
-      if (found[i] != nullptr && !found[i]->text.empty())
-        page.lines[i].text = data::to_utf8(found[i]->text);
-      blank += data::strip(page.lines[i].text).empty() ? 1 : 0;
-    }
-    if (10 * blank > found.size() && blank < found.size()) {
-      log.warn(
-          "{}: {} of its {} lines have no text, so what is read there counts as errors\n  without "
-          "--pages, only the lines that have text are scored",
-          document.path, blank, found.size());
-    }
-    return text_of(page);
+/// A line that was rejected in a review is still on the page and gets read, so it keeps its label.
+std::string labels_of(const ReadPage& read, const Log& log) {
+  std::string text;
+  std::size_t blank = 0;
+  for (const data::Page::Line& line : read.given_lines) {
+    text += line.label + '\n';
+    blank += line.label.empty() ? 1 : 0;
   }
-  const std::optional<std::string> file = data::find_transcription(document);
-  return file ? data::read_text_file(*file, encoding) : "";
+  if (const std::size_t lines = read.given_lines.size(); 10 * blank > lines && blank < lines) {
+    log.warn(
+        "{}: {} of its {} lines have no text, so what is read there counts as errors\n  without "
+        "--pages, only the lines that have text are scored",
+        read.page.source, blank, lines);
+  }
+  return text;
+}
+
+Text comparable_truth(const data::Document& document, const std::string& text,
+                      const data::TextSettings& settings) {
+  Text truth = comparable_text(text, settings);
+  if (truth.size() <= data::kMaxPageCharacters) return truth;
+  throw InputError(
+      fmt::format("{}: its text has over {} characters", document.path, data::kMaxPageCharacters),
+      "split it into pages");
 }
 
 }  // namespace
@@ -56,47 +55,59 @@ PageScores score_pages(const std::string& data, const data::ListingOptions& opti
                        const PageOptions& reading, const Reader& reader, Ranks& ranks) {
   const data::TextSettings& settings = reader.spec().text;
   const Log& log = reading.log;
-  std::vector<data::Document> documents = data::list_documents({data}, /*pages=*/true, log);
-  const data::Corrections corrections = data::corrections_of(data, options.corrections, log);
+  const std::vector<data::Document> documents =
+      data::list_documents({data}, {.encoding = options.encoding, .log = log});
+  const data::PageLabels labels({&data, 1}, documents, options);
+
   PageScores result;
-  std::vector<const data::Document*> shard;
-  std::vector<Text> truths;
+  const auto leave_out = [&](const data::Document& document) {
+    log.warn("{} has no transcription, and is left out", document.path);
+  };
+  // The truth of an XML file is known only with its pixels, which its corrections are tied to.
+  std::vector<std::pair<const data::Document*, Text>> shard;
+  std::vector<PageOfDocument> own_pages;
   std::size_t scored = 0;
   for (const data::Document& document : documents) {
     Text truth;
     try {
       if (!document.error.empty()) throw InputError(document.error);
-      truth = comparable_text(truth_of(document, options.encoding, corrections, log), settings);
-      if (truth.size() > data::kMaxPageCharacters) {
-        throw InputError(fmt::format("{}: its text has over {} characters", document.path,
-                                     data::kMaxPageCharacters),
-                         "split it into pages");
+      if (const auto file = document.is_xml() ? std::nullopt : data::find_transcription(document)) {
+        truth = comparable_truth(document, data::read_text_file(*file, options.encoding), settings);
       }
     } catch (const InputError& error) {
       log.error("{}", error.what());
       ++result.unreadable;
       continue;
     }
-    if (truth.empty()) {
-      log.warn("{} has no transcription, and is left out", document.path);
+    if (truth.empty() && !document.is_xml()) {
+      leave_out(document);
       ++result.without_text;
     } else if (std::cmp_equal(scored++ % ranks.size(), ranks.rank())) {
-      shard.push_back(&document);
-      truths.push_back(std::move(truth));
+      shard.emplace_back(&document, std::move(truth));
+      std::ranges::copy(pages_of(document), std::back_inserter(own_pages));
     }
   }
 
-  PageStream pages(shard, reader, reading);
+  PageStream pages(own_pages, labels, reader, reading);
   std::vector<Pair> pairs;
-  for (const Text& truth : truths) {
+  for (auto& entry : shard) {
+    const data::Document& document = *entry.first;
+    Text& truth = entry.second;
     std::string text;
-    const std::string error =
-        pages.read_next([&](const ReadPage& read) { text += text_of(read.page); });
-    pairs.push_back(error.empty() ? Pair{truth, comparable_text(text, settings)} : Pair());
+    const bool is_whole = pages.read_document(document, [&](const ReadPage& read) {
+      text += text_of(read.page);
+      if (document.is_xml()) truth = comparable_truth(document, labels_of(read, log), settings);
+    });
+    if (is_whole && truth.empty()) leave_out(document);
+    pairs.push_back(is_whole ? Pair{truth, comparable_text(text, settings)} : Pair());
   }
   for (const std::vector<Pair>& of_rank : gather(ranks, pairs)) {
     for (const Pair& pair : of_rank) {
-      pair.empty() ? void(++result.unreadable) : result.scores.add(pair[0], pair[1]);
+      if (pair.empty() || pair[0].empty()) {
+        ++(pair.empty() ? result.unreadable : result.without_text);
+      } else {
+        result.scores.add(pair[0], pair[1]);
+      }
     }
   }
   if (result.scores.samples() == 0) {

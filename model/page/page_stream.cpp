@@ -8,25 +8,24 @@
 
 namespace crnn::model {
 
-PageStream::PageStream(std::vector<const data::Document*> documents, const Reader& reader,
-                       PageOptions options)
-    : documents_(std::move(documents)), reader_(reader), options_(std::move(options)) {
-  for (const data::Document* document : documents_) {
-    for (std::size_t i = 0; i < document->pages; ++i) pages_.emplace_back(document, i);
-  }
-  if (std::ranges::any_of(pages_, [&](const auto& page) { return finds_lines(*page.first); })) {
+std::vector<PageOfDocument> pages_of(const data::Document& document) {
+  std::vector<PageOfDocument> pages;
+  pages.reserve(document.pages);
+  for (std::size_t i = 0; i < document.pages; ++i) pages.push_back({&document, i});
+  return pages;
+}
+
+PageStream::PageStream(std::vector<PageOfDocument> pages, const data::PageLabels& labels,
+                       const Reader& reader, PageOptions options)
+    : pages_(std::move(pages)), labels_(labels), reader_(reader), options_(std::move(options)) {
+  if (std::ranges::any_of(
+          pages_, [&](const PageOfDocument& page) { return finds_lines(*page.document); })) {
     require_line_finder();
   }
-  const auto load_and_cut = [this](std::uint64_t i) {
-    const auto [document, index] = pages_[i];
-    const ModelSpec& spec = reader_.spec();
-    return cut_page(data::load_page(*document, index, spec.preprocessing.channels),
-                    finds_lines(*document), spec, options_.log);
-  };
   // Each worker needs about a hundred megabytes.
   const int workers = std::min(options_.threads, 8);
   ahead_.emplace(
-      load_and_cut,
+      [this](std::uint64_t i) { return load(pages_[i]); },
       data::Prefetcher<CutPage>::Options{
           .workers = workers, .lookahead = std::size_t{1} + workers, .end = pages_.size()});
 }
@@ -36,28 +35,61 @@ bool PageStream::finds_lines(const data::Document& document) const {
   return !document.is_xml() || options_.lines == LineOrigin::found;
 }
 
-std::string PageStream::read_next(const std::function<void(const ReadPage&)>& take) {
-  const data::Document& document = *documents_[next_document_++];
+CutPage PageStream::load(const PageOfDocument& page) const {
+  const data::Document& document = *page.document;
+  const ModelSpec& spec = reader_.spec();
+  const bool find = finds_lines(document);
+  data::ScannedPage scanned = data::load_page(document, page.index, spec.preprocessing.channels);
+  std::vector<data::Page::Line> given_lines;
+  if (find && document.is_xml()) {
+    labels_.apply(document, scanned.page, {});
+    given_lines = scanned.page.lines;
+  }
+  CutPage cut = cut_page(std::move(scanned), find, spec, options_.log);
+  const bool needs_labels = !document.is_xml() || !find || options_.text != TextOrigin::read;
+  if (needs_labels) labels_.apply(document, cut.page, cut.cut_lines);
+  cut.given_lines = find ? std::move(given_lines) : cut.page.lines;
+  return cut;
+}
+
+ReadPage PageStream::next() {
+  if (options_.progress) options_.progress(done_, pages_.size());
+  ++done_;
+  ReadPage read = read_page(ahead_->next(), reader_, options_.text);
+  not_text_ += read.not_text.size();
+  read_anew_ += std::ranges::count_if(read.page.lines, [](const data::Page::Line& line) {
+    return !line.is_typed && !line.label.empty();
+  });
+  if (done_ == pages_.size()) report();
+  return read;
+}
+
+void PageStream::report() const {
+  if (not_text_ > 0) {
+    options_.log.info(
+        "{} patch(es) of ink were taken for no text; predict --picture draws them in grey",
+        not_text_);
+  }
+  if (read_anew_ > 0 && options_.text == TextOrigin::corrected) {
+    options_.log.info(
+        "{} line(s) have text in their XML file, and were read anew; --text given keeps it",
+        read_anew_);
+  }
+}
+
+bool PageStream::read_document(const data::Document& document,
+                               const std::function<void(const ReadPage&)>& take) {
   std::string error = document.error;
-  for (std::size_t i = 0; i < document.pages; ++i, ++pages_done_) {
-    if (options_.progress) options_.progress(pages_done_, pages_.size());
+  for (std::size_t i = 0; i < document.pages; ++i) {
     try {
-      CutPage cut = ahead_->next();
-      if (!error.empty()) continue;
-      const ReadPage page = read_page(std::move(cut), reader_);
-      not_text_ += page.not_text.size();
-      take(page);
+      const ReadPage page = next();
+      if (error.empty()) take(page);
     } catch (const InputError& fault) {
       if (error.empty()) error = fault.what();
     }
   }
   if (!error.empty()) options_.log.error("{}", error);
-  if (next_document_ == documents_.size() && not_text_ > 0) {
-    options_.log.info(
-        "{} patch(es) of ink were taken for no text; predict --picture draws them in grey",
-        not_text_);
-  }
-  return error;
+  return error.empty();
 }
 
 }  // namespace crnn::model

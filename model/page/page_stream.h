@@ -1,9 +1,12 @@
 #pragma once
 
-#include <functional>
 #include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "data/page/document.h"
+#include "data/sources/page_labels.h"
 #include "data/system/prefetcher.h"
 #include "model/page/read_page.h"
 
@@ -14,34 +17,49 @@ enum class LineOrigin { given, found };
 
 struct PageOptions {
   LineOrigin lines = LineOrigin::given;
+  TextOrigin text = TextOrigin::read;
   int threads = 1;
   Log log = {};
   data::OnProgress progress = {};  ///< In pages.
 };
 
-/// Reads the pages of documents in turn. Worker threads load them and cut their lines, a few pages
-/// ahead, so memory does not grow with their number.
+struct PageOfDocument {
+  const data::Document* document = nullptr;
+  std::size_t index = 0;  ///< From 0.
+};
+
+/// Every page of a document, in order.
+std::vector<PageOfDocument> pages_of(const data::Document& document);
+
+/// Reads pages in turn. Worker threads load them and cut their lines, a few pages ahead, so memory
+/// does not grow with their number.
 class PageStream {
  public:
-  /// The documents and the reader must outlive it. Throws InputError if lines must be found and
-  /// this build cannot find them.
-  PageStream(std::vector<const data::Document*> documents, const Reader& reader,
-             PageOptions options);
+  /// The documents, the labels and the reader must outlive it. Throws InputError if lines must be
+  /// found and this build cannot find them.
+  PageStream(std::vector<PageOfDocument> pages, const data::PageLabels& labels,
+             const Reader& reader, PageOptions options);
 
-  /// Calls `take` with each page of the next document. If the document cannot be read whole, this
-  /// logs the error and returns it. Otherwise it returns an empty string.
-  std::string read_next(const std::function<void(const ReadPage&)>& take);
+  /// Throws InputError if this page cannot be read. The next call gives the one after it.
+  ReadPage next();
+
+  /// Calls `take` with each page of `document`, whose pages must be the next ones. If it cannot be
+  /// read whole, this logs the first error and returns false.
+  bool read_document(const data::Document& document,
+                     const std::function<void(const ReadPage&)>& take);
 
  private:
   bool finds_lines(const data::Document& document) const;
+  CutPage load(const PageOfDocument& page) const;
+  void report() const;
 
-  std::vector<const data::Document*> documents_;
+  std::vector<PageOfDocument> pages_;
+  const data::PageLabels& labels_;
   const Reader& reader_;
   PageOptions options_;
-  std::vector<std::pair<const data::Document*, std::size_t>> pages_;
-  std::size_t next_document_ = 0;
-  std::size_t pages_done_ = 0;
+  std::size_t done_ = 0;
   std::size_t not_text_ = 0;
+  std::size_t read_anew_ = 0;  ///< Lines that have text in their XML file.
   std::optional<data::Prefetcher<CutPage>> ahead_;
 };
 

@@ -7,6 +7,7 @@
 #include "data/text/bidi.h"
 #include "model/page/finder/find_lines.h"
 #include "model/page/words.h"
+#include "model/read/align_text.h"
 
 namespace crnn::model {
 namespace {
@@ -24,57 +25,89 @@ bool shows_text(const Reading& reading, const data::Page::Line& line) {
   return all > 0 && sure / all >= (line.is_recovered || all < 3 ? 0.65 : 0.4);
 }
 
-void read_lines(CutPage& cut, const Reader& reader) {
+/// Empty if the line is to be read.
+Text typed_text(const data::Page::Line& line, TextOrigin origin) {
+  using Review = data::Page::Review;
+  if (origin == TextOrigin::read) return {};
+  const bool is_corrected = line.review == Review::accepted || line.review == Review::overruled;
+  if (!is_corrected && origin != TextOrigin::given) return {};
+  return Text(data::trim(
+      data::try_from_utf8(line.review == Review::accepted ? line.label : line.text).value_or(U"")));
+}
+
+void read_lines(CutPage& cut, const Reader& reader, TextOrigin origin) {
   data::Page& page = cut.page;
-  const std::vector<Reading> readings = reader.read(cut.inputs);
+  std::vector<Text> typed;
+  for (std::size_t i = 0; i < page.lines.size(); ++i) {
+    data::Page::Line& line = page.lines[i];
+    const Text text = typed_text(line, origin);
+    line.text = data::to_utf8(text);
+    line.is_typed = !text.empty();
+    if (!cut.cut_lines[i].pixels.samples.empty()) {
+      typed.push_back(text);
+    } else if (line.is_typed) {
+      // It has no place on the page, but its text must not be lost.
+      line.confidence = 1;
+      line.is_read = true;
+      for (const TextView word : data::split_words(text))
+        line.words.push_back({Text(word), {}, page.box_of(line), 1});
+    }
+  }
+  const std::vector<Reading> readings = reader.read(cut.inputs, typed);
   auto next = readings.begin();
   for (std::size_t i = 0; i < page.lines.size(); ++i) {
     data::Page::Line& line = page.lines[i];
-    line.text.clear();
     if (cut.cut_lines[i].pixels.samples.empty()) continue;
     const Reading& reading = *next++;
-    if (page.lines_were_found && !shows_text(reading, line)) continue;
+    const bool is_wanted = line.is_typed || line.review == data::Page::Review::accepted;
+    if (page.lines_were_found && !is_wanted && !shows_text(reading, line)) continue;
     line.is_read = true;
     line.text = data::to_utf8(data::trim(reading.text));
     line.confidence = reading.confidence;
     line.calibrated_confidence = reading.calibrated_confidence;
-    line.words = place_words(reading, cut.cut_lines[i], page.size,
-                             data::runs_right_to_left(reading.text, reader.spec().text.direction));
+    const data::Direction usual = reader.spec().text.direction;
+    line.words =
+        place_words(reading, cut.cut_lines[i], line.shape, page.size,
+                    data::runs_right_to_left(
+                        reading.text, line.is_typed ? direction_of(reading.text, usual) : usual));
   }
 }
 
 }  // namespace
 
 CutPage cut_page(data::ScannedPage scanned, bool find, const ModelSpec& spec, const Log& log) {
-  CutPage cut{std::move(scanned), {}, {}};
+  CutPage cut{std::move(scanned), {}, {}, {}};
   data::Page& page = cut.page;
   page.lines_were_found = find;
   page.right_to_left = spec.text.direction == data::Direction::rtl;
+  std::optional<data::Image> stretched;
   try {
-    if (find) page.lines = find_lines(cut.pixels, spec.text.direction);
+    stretched = data::with_square_pixels(cut.pixels, page.resolution);
+    if (find) page.lines = find_lines(stretched ? *stretched : cut.pixels, spec.text.direction);
   } catch (const InputError& error) {
     throw InputError(page.place() + ": " + error.what());
   }
-  for (const data::Page::Line& line : page.lines) {
+  const data::Image& square = stretched ? *stretched : cut.pixels;
+  for (data::Page::Line& line : page.lines) {
+    if (find) line.shape = data::rescaled(std::move(line.shape), square.size(), page.size);
     const data::Image& crop =
-        cut.cut_lines.emplace_back(data::cut_line(cut.pixels, line.shape)).pixels;
+        cut.cut_lines.emplace_back(data::cut_line(square, page.size, line.shape)).pixels;
     if (!crop.samples.empty()) {
       cut.inputs.push_back(data::scale_image(crop, spec.preprocessing, page.place()));
     } else if (!find) {
-      log.warn("{}: line {} has no outline on the page, so it is not read", page.place(),
-               line.id.empty() ? std::to_string(cut.cut_lines.size()) : line.id);
+      log.warn("{}: line {} has no outline on the page, so it is not read", page.place(), line.id);
     }
   }
   return cut;
 }
 
-ReadPage read_page(CutPage cut, const Reader& reader) {
-  read_lines(cut, reader);
+ReadPage read_page(CutPage cut, const Reader& reader, TextOrigin origin) {
+  read_lines(cut, reader, origin);
   std::vector<data::Page::Line> lines = std::exchange(cut.page.lines, {});
-  ReadPage read{{std::move(cut.pixels), std::move(cut.page)}, {}, {}};
+  ReadPage read{{std::move(cut.pixels), std::move(cut.page)}, {}, {}, std::move(cut.given_lines)};
   data::Page& page = read.page;
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    if (page.lines_were_found && lines[i].text.empty()) {
+    if (page.lines_were_found && lines[i].text.empty() && lines[i].label.empty()) {
       read.not_text.push_back(std::move(lines[i].shape));
       continue;
     }

@@ -3,6 +3,7 @@
 #include "data/page/cut_line.h"
 #include "data/page/page.h"
 #include "data/system/log.h"
+#include "data/text/names.h"
 #include "model/model.h"
 #include "model/read/reader.h"
 
@@ -15,6 +16,8 @@ struct CutPage : data::ScannedPage {
   std::vector<data::CutLine> cut_lines;  ///< Empty for a line that is off the page.
   /// The network's inputs. Lines that are off the page are skipped.
   std::vector<data::ScaledImage> inputs;
+  std::vector<data::Page::Line>
+      given_lines;  ///< An XML file's own, as they were, with their labels.
 };
 
 /// A page whose lines have their text and words.
@@ -22,12 +25,25 @@ struct ReadPage : data::ScannedPage {
   std::vector<data::Image> crops;  ///< Each line's image. Empty if off the page.
   /// Lines that the finder proposed, but in which the recogniser saw no text.
   std::vector<data::LineShape> not_text;
+  std::vector<data::Page::Line> given_lines;
 };
 
 /// Crops the lines that the page already has, or if `find` is set, those that the line finder
 /// detects. Throws InputError.
 CutPage cut_page(data::ScannedPage scanned, bool find, const ModelSpec& spec, const Log& log);
 
-ReadPage read_page(CutPage cut, const Reader& reader);
+/// Which lines keep a person's text, and are not read.
+enum class TextOrigin {
+  corrected,  ///< Those that were corrected in a review.
+  given,      ///< Those too that have text in their XML file.
+  read        ///< None.
+};
+
+constexpr auto enum_names(TextOrigin) {
+  return data::names("corrected", "given", "read");
+}
+
+/// Gives each line its text and its words. A typed text gets its words by forced alignment.
+ReadPage read_page(CutPage cut, const Reader& reader, TextOrigin origin);
 
 }  // namespace crnn::model

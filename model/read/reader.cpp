@@ -9,6 +9,7 @@
 #include "model/kernels/activations.h"
 #include "model/kernels/buffer.h"
 #include "model/kernels/threads.h"
+#include "model/read/align_text.h"
 
 namespace crnn::model {
 namespace {
@@ -67,7 +68,7 @@ data::ScaledImage Reader::prepare(std::string_view bytes, const std::string& sou
 }
 
 std::vector<Reading> Reader::read(std::span<const data::ScaledImage> lines,
-                                  const Decoding& decoding) const {
+                                  const Decoding& decoding, std::span<const Text> typed) const {
   std::vector<int> widths;
   for (const data::ScaledImage& line : lines) widths.push_back(line.width);
   std::vector<Reading> readings(lines.size());
@@ -89,7 +90,9 @@ std::vector<Reading> Reader::read(std::span<const data::ScaledImage> lines,
         for (const std::size_t index : group) batch.push_back(lines[index]);
         std::vector<Array> logits = backend_.run(data::pack_images(batch));
         threads.run(std::ssize(batch), [&](std::int64_t i) {
-          readings[group[i]] = decode(std::move(logits[i]), batch[i], decoding);
+          const bool is_typed = !typed.empty() && !typed[group[i]].empty();
+          readings[group[i]] = is_typed ? place(std::move(logits[i]), batch[i], typed[group[i]])
+                                        : decode(std::move(logits[i]), batch[i], decoding);
         });
       });
   return readings;
@@ -118,19 +121,40 @@ Reading Reader::decode(Array logits, const data::ScaledImage& image,
   }
   if (decoding.n_best == 1) reading.alternatives.clear();
 
-  // The frames are centred on the image. A VGG's frames leave out two pixels at each end, and a
-  // ResNet's reach two pixels past each end.
-  const int origin = (image.width / frame_stride_ - frames.size()) * frame_stride_ / 2;
-  for (const auto& [label, confidence, first, last] : emissions) {
-    const int centre = origin + (first + last + 1) * frame_stride_ / 2;
-    const float fraction = static_cast<float>(centre) / static_cast<float>(image.pixels.width);
-    const float position = image.left + fraction * (image.right - image.left);
-    const int columns = image.original.width;
-    const auto x = static_cast<int>(std::lround(position * static_cast<float>(columns)));
-    reading.characters.push_back(
-        {spec_.charset.characters()[label - 1], confidence, std::max(0, std::min(x, columns - 1))});
+  for (const ctc::Emission& emission : emissions) {
+    reading.characters.push_back({spec_.charset.characters()[emission.label - 1],
+                                  emission.confidence, column_of(emission, image, frames.size())});
   }
   return reading;
+}
+
+Reading Reader::place(Array logits, const data::ScaledImage& image, const Text& typed) const {
+  Reading reading;
+  reading.text = typed;
+  reading.confidence = 1;
+  if (options_.calibration) reading.calibrated_confidence = 1;
+  reading.is_typed = true;
+  if (options_.keep_logits) reading.logits = logits;
+  const ctc::Frames frames = to_log_probabilities(logits, {});
+  const Text display = data::to_display_order(typed, direction_of(typed, spec_.text.direction));
+  const std::vector<ctc::Emission> emissions = align_text(frames, display, spec_.charset);
+  for (std::size_t i = 0; i < display.size(); ++i) {
+    reading.characters.push_back({display[i], 1, column_of(emissions[i], image, frames.size())});
+  }
+  return reading;
+}
+
+int Reader::column_of(const ctc::Emission& emission, const data::ScaledImage& image,
+                      int frames) const {
+  // The frames are centred on the image. A VGG's frames leave out two pixels at each end, and a
+  // ResNet's reach two pixels past each end.
+  const int origin = (image.width / frame_stride_ - frames) * frame_stride_ / 2;
+  const int centre = origin + (emission.first_frame + emission.last_frame + 1) * frame_stride_ / 2;
+  const float fraction = static_cast<float>(centre) / static_cast<float>(image.pixels.width);
+  const float position = image.left + fraction * (image.right - image.left);
+  const int columns = image.original.width;
+  const auto x = static_cast<int>(std::lround(position * static_cast<float>(columns)));
+  return std::max(0, std::min(x, columns - 1));
 }
 
 }  // namespace crnn::model

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "ctc/decode/greedy.h"
 #include "data/image/line/scale.h"
 #include "model/backends/backend.h"
 #include "model/read/decoding.h"
@@ -37,10 +38,19 @@ class Reader {
   std::vector<Reading> read(std::span<const data::ScaledImage> lines) const {
     return read(lines, options_.decoding);
   }
+  std::vector<Reading> read(std::span<const data::ScaledImage> lines, const Decoding& decoding,
+                            std::span<const Text> typed = {}) const;
+
+  /// The same, but a line whose entry in `typed` is not empty gets that text, with confidence 1,
+  /// and the model only places its characters.
   std::vector<Reading> read(std::span<const data::ScaledImage> lines,
-                            const Decoding& decoding) const;
+                            std::span<const Text> typed) const {
+    return read(lines, options_.decoding, typed);
+  }
 
  private:
+  Reading place(Array logits, const data::ScaledImage& image, const Text& typed) const;
+  int column_of(const ctc::Emission& emission, const data::ScaledImage& image, int frames) const;
   Reading decode(Array logits, const data::ScaledImage& image, const Decoding& decoding) const;
 
   ModelSpec spec_;

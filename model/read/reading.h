@@ -25,7 +25,8 @@ struct Reading {
   std::optional<float> calibrated_confidence;
   std::vector<ReadCharacter> characters;
   std::vector<Alternative> alternatives;  ///< Best first, only if several were asked for.
-  Array logits;                           ///< [frames, classes], only if they were asked for.
+  bool is_typed = false;  ///< Whether the text was given, and only its characters were placed.
+  Array logits;           ///< [frames, classes], only if they were asked for.
 };
 
 }  // namespace crnn::model

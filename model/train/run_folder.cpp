@@ -48,7 +48,7 @@ std::string metrics_up_to(const fs::path& file, const Progress& progress) {
 void remove_partial_files(const fs::path& folder) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename().string();
-    if (name.ends_with(".partial") && name.find(".safetensors.") != std::string::npos) {
+    if (name.starts_with('.') && name.ends_with(".safetensors.part")) {
       fs::remove(entry.path());
     }
   }

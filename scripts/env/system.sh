@@ -57,7 +57,7 @@ install_with_apt_and_pip() {
       check_distribution
       mapfile -t packages < <(listed apt-library apt)
       install_apt "${packages[@]}"
-      pip_install "$folder/$1" crnn-stamp "$(torch_wheel "$1")"
+      pip_install "$folder/$1" crnn-stamp "$(torch_wheel "$1")" pypdfium2
       ;;
     tools)
       # They join the variant's environment, so that there is one copy of torch.

@@ -27,7 +27,7 @@ TEST(Page, KnowsItsSourceNumberResolutionAndPixels) {
               {cv::IMWRITE_TIFF_RESUNIT, 2, cv::IMWRITE_TIFF_XDPI, 204, cv::IMWRITE_TIFF_YDPI, 98});
   cv::imwrite(folder / "second.png", noise(2));
   const auto load = [&](const char* name, std::size_t index, int channels) {
-    return load_page(open_document(folder / name, true, {}), index, channels).page;
+    return load_page(open_document(folder / name, {}), index, channels).page;
   };
 
   const Page second = load("book.tif", 1, 1);

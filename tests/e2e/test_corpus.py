@@ -7,8 +7,8 @@ from xml.sax.saxutils import escape
 import pytest
 from checking import listed, picture
 from PIL import Image
-from test_pages import SIZE, alto, box
 
+from page_files import SIZE, alto, box
 from runs import BINARY, ROOT
 
 

@@ -2,11 +2,15 @@
 
 import io
 import struct
+import subprocess
 
+import cv2
 import numpy as np
 import pytest
 from checking import as_seen, report
 from PIL import Image
+
+from runs import tool
 
 # Every tone, and no symmetry.
 GREY = (np.arange(32 * 96).reshape(32, 96) * 7 % 256).astype(np.uint8)
@@ -116,6 +120,24 @@ def test_the_network_sees_the_picture(crnn, tmp_path, name):
     if name == "runs-of-4-bits.bmp":
         expected = GREY // 17 * 17
     assert np.abs(seen[:32, :96] - expected).max() <= 2
+
+
+def test_deep_flat_ink_on_transparency_stays_dark(crnn, tmp_path):
+    ink = np.full_like(DEEP, 0x3C3C)
+    cv2.imwrite(tmp_path / "a.png", np.stack([ink, ink, ink, DEEP_INK], axis=-1))
+    (tmp_path / "labels.csv").write_text("a.png,a\n")
+    seen = np.array(as_seen(crnn, tmp_path / "labels.csv", tmp_path / "seen.png"), dtype=int)
+    assert np.abs(seen[:32, :96] - (255 - INK / 255 * (255 - 0x3C))).max() <= 2
+
+
+def test_a_lossless_colour_jpeg_is_read(crnn, tmp_path):
+    command = [tool("cjpeg"), "-lossless", "1", "-outfile", tmp_path / "a.jpg"]
+    made = subprocess.run(command, input=saved([GREY] * 3, "PPM"), capture_output=True)
+    if made.returncode != 0:
+        pytest.skip("libjpeg-turbo has lossless JPEG from 3.0 on")
+    (tmp_path / "labels.csv").write_text("a.jpg,a\n")
+    seen = np.array(as_seen(crnn, tmp_path / "labels.csv", tmp_path / "seen.png"), dtype=int)
+    assert np.abs(seen[:32, :96] - GREY).max() <= 2
 
 
 def test_an_unsupported_form_is_not_called_damaged(crnn, tmp_path):

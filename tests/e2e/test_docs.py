@@ -126,6 +126,7 @@ def parse(kind, content):
 
 def files_at(path):
     files = [path] if path.is_file() else sorted(filter(Path.is_file, path.rglob("*")))
+    files = [file for file in files if file.parent.name != ".crnn"]
     assert files, f"{path} is missing or empty"
     return files
 
@@ -147,6 +148,7 @@ def check_results(words, printed, folder):
         kind = kind or ("txt" if {"--pages", "book.pdf"} & set(words) else "tsv")
         files = files_at(folder / flags["-o"]) if "-o" in flags else []
         assert bool(files) != bool(printed)
+        files = [file for file in files if file.suffix != ".png"]
         contents = [file.read_bytes() for file in files] or [printed.encode()]
         truth = " ".join(filter(None, (TEXTS.get(word.rstrip("/")) for word in words)))
         assert_reads(" ".join(parse(kind, content) for content in contents), truth)
@@ -235,10 +237,14 @@ def documented(page, heading):
 
 def test_the_documented_fields_are_the_printed_ones(crnn, folder):
     def fields(command):
-        return set(json_lines(crnn(*command.split(), cwd=folder).stdout)[0])
+        return {key for row in json_lines(crnn(*command.split(), cwd=folder).stdout) for key in row}
+
+    crnn("lines", "page.jpg", "--out", "cut", cwd=folder)
+    correction = {"image": "page_001.png", "action": "accept", "text": "typed"}
+    (folder / "cut/crnn.corrections").write_text(json.dumps(correction))
 
     for page, heading, command in [
-        ("predict.md", "a line image", "predict base line.png --format jsonl --n-best 2 --logits"),
+        ("predict.md", "a line image", "predict base cut --format jsonl --n-best 2 --logits"),
         ("pages.md", "a page's line", "predict base page.jpg --pages --format jsonl"),
         ("predict.md", "`eval`", "eval base scans --json"),
         ("predict.md", "`info`", "info base --json"),

@@ -67,13 +67,19 @@ def test_killed_runs_resume_to_the_same_bits(crnn, work, runs):
         with start(work, *options, "train.save_minutes=0.001") as process:
             wait_until((run / "config.yaml").exists, process)
             time.sleep(chance.uniform(0, 0.7 * duration))
-            while number % 2 == 0 and process.poll() is None and not any(run.glob("*.partial")):
+            while (
+                number % 2 == 0
+                and process.poll() is None
+                and not any(run.glob(".*.safetensors.part"))
+            ):
                 pass
             process.kill()
-        during_a_save += any(run.glob("*.partial")) or (run / "state.next.safetensors").exists()
+        during_a_save += (
+            any(run.glob(".*.safetensors.part")) or (run / "state.next.safetensors").exists()
+        )
         crnn("train", *OPTIONS, f"output={run}", "--resume", cwd=work)
         assert_same_as_whole(run)
-        assert not any(run.glob("*.safetensors.*"))
+        assert not any(run.glob(".*"))
     # Every other kill is aimed at a save, which may still finish before the signal lands.
     assert during_a_save >= max(1, runs // 4)
 

@@ -6,8 +6,8 @@ import shutil
 import pytest
 from checking import findings, listed, picture, report
 from PIL import Image
-from test_pages import SIZE, alto, box, page
 
+from page_files import SIZE, alto, box, page
 from runs import TINY, evaluate, labels, predict
 
 

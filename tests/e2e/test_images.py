@@ -95,6 +95,15 @@ def test_extreme_shapes_are_padded_or_read_whole(crnn, tmp_path):
     assert result["scaled_width"] == {"least": 9, "median": 40, "most": 10008}
 
 
+def test_a_folder_gives_every_kind_of_image_and_names_the_rest(crnn, tmp_path):
+    kinds = {"a.j2k": "JPEG2000", "b.jpf": "JPEG2000", "c.pnm": "PPM", "d.jfif": "JPEG"}
+    for name, form in (kinds | {"e.pcx": "PCX"}).items():
+        drawing().save(tmp_path / name, form)
+    result = crnn("predict", "base", ".", cwd=tmp_path)
+    assert [row.split("\t")[0][2:] for row in result.stdout.splitlines()] == list(kinds)
+    assert "passed over 1 file(s)" in result.stderr and "e.pcx" in result.stderr
+
+
 def encoded(form):
     content = io.BytesIO()
     picture(seed=form).save(content, form)

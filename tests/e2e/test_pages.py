@@ -6,48 +6,8 @@ import pytest
 from checking import as_seen, findings, listed, picture, report
 from PIL import Image, ImageDraw, ImageStat
 
+from page_files import SIZE, alto, box, page
 from runs import evaluate, labels
-
-SIZE = (900, 700)
-
-
-def points(corners, separator):
-    return " ".join(f"{x:.0f}{separator}{y:.0f}" for x, y in corners)
-
-
-def alto(lines, size=SIZE):
-    body = "".join(
-        f'<TextLine ID="l{i}" BASELINE="{points(baseline, " ")}">'
-        f'<Shape><Polygon POINTS="{points(outline, " ")}"/></Shape>'
-        + "<SP/>".join(f'<String CONTENT="{word}"/>' for word in text.split())
-        + "</TextLine>\n"
-        for i, (text, outline, baseline) in enumerate(lines)
-    )
-    return (
-        '<alto xmlns="http://www.loc.gov/standards/alto/ns-v4#"><Description>'
-        "<sourceImageInformation><fileName>scan.png</fileName></sourceImageInformation>"
-        f'</Description><Layout><Page WIDTH="{size[0]}" HEIGHT="{size[1]}"><TextBlock>\n'
-        f"{body}</TextBlock></Page></Layout></alto>"
-    )
-
-
-def page(lines, size=SIZE):
-    body = "".join(
-        f'<pc:TextLine id="l{i}"><pc:Coords points="{points(outline, ",")}"/>'
-        f'<pc:Baseline points="{points(baseline, ",")}"/>'
-        '<pc:TextEquiv index="2"><pc:Unicode>a guess</pc:Unicode></pc:TextEquiv>'
-        f'<pc:TextEquiv index="1"><pc:Unicode>{text}</pc:Unicode></pc:TextEquiv></pc:TextLine>\n'
-        for i, (text, outline, baseline) in enumerate(lines)
-    )
-    return (
-        '<pc:PcGts xmlns:pc="http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15">'
-        f'<pc:Page imageFilename="C:\\a\\scan.png" imageWidth="{size[0]}" imageHeight="{size[1]}">'
-        f"<pc:TextRegion>\n{body}</pc:TextRegion></pc:Page></pc:PcGts>"
-    )
-
-
-def box(left, top, right, bottom):
-    return [(left, top), (right, top), (right, bottom), (left, bottom)]
 
 
 @pytest.fixture

@@ -119,12 +119,11 @@ def test_a_cut_output_is_resumed(crnn, model, val_lines, tmp_path, form):
         (tmp_path / "out").write_bytes(whole[:cut])
         log = crnn(*command, "--resume", cwd=tmp_path, code=1).stderr
         assert (tmp_path / "out").read_bytes() == whole
-    assert "after 4 finished" in log
+    assert "after 3 finished" in log
 
-    other = crnn(
-        "predict", model, "e.png", "--format", form, "-o", "out", "--resume", cwd=tmp_path, code=2
-    )
-    assert "record 1" in other.stderr and (tmp_path / "out").read_bytes() == whole
+    other = ["predict", model, "e.png", "--format", form]
+    crnn(*other, "-o", "out", "--resume", cwd=tmp_path)
+    assert (tmp_path / "out").read_text() == crnn(*other, cwd=tmp_path).stdout
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.CSV", "a.jsonl", "a.tsv", "a.hocr", "a.txt", "a"])

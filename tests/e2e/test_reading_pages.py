@@ -1,7 +1,6 @@
 """`predict`, `eval` and `lines` on whole pages."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -9,42 +8,21 @@ import xml.etree.ElementTree as ET
 
 import pytest
 from PIL import Image, ImageOps
-from test_pages import alto, box, page
 from test_ranks import two_ranks
 
+from page_files import (
+    TOLERANCE,
+    alto,
+    describe,
+    error_rate,
+    named,
+    page,
+    pdf_text,
+    save_book,
+    visible,
+)
 from printed_pages import PITCH, RUSSIAN, Sheet, font, plain, two_columns, with_notes
-from runs import BINARY, cer, evaluate, labels, peak_memory, predict, texts, tool
-
-TOLERANCE = 0.05  # For the base model's own errors. One line out of order costs more.
-
-
-def error_rate(sheet, text):
-    return cer([sheet.text()], [" ".join(text.split())])
-
-
-def named(root, name):
-    return root.findall(f".//{{*}}{name}")
-
-
-def pdf_text(file, *options):
-    return subprocess.check_output([tool("pdftotext"), *options, file, "-"], text=True)
-
-
-def describe(sheet, folder, write):
-    """Saves the sheet with an XML file of its lines, and gives that."""
-    sheet.save(folder / "scan.png")
-    lines = [
-        (text, box(a - 4, b - 4, c + 4, d + 4), [(a, d), (c, d)])
-        for text, (a, b, c, d) in sheet.lines
-    ]
-    (folder / "scan.xml").write_text(write(lines, sheet.image.size))
-    return folder / "scan.xml"
-
-
-def save_book(path, sheets, **options):
-    first, *rest = (sheet.image for sheet in sheets)
-    first.save(path, save_all=True, append_images=rest, **options)
-    return path
+from runs import BINARY, evaluate, labels, peak_memory, predict, texts, tool
 
 
 @pytest.mark.parametrize("layout", [plain, two_columns, with_notes])
@@ -130,7 +108,7 @@ def test_given_lines_are_read_as_in_training_and_written_back(crnn, tmp_path, wr
 def test_found_lines_are_written_so_that_they_read_back(crnn, tmp_path, form):
     scan = two_columns().save(tmp_path / "a <&\"'>.png")
     crnn("predict", "base", scan, "--pages", "--format", form, "-o", tmp_path / "out")
-    (written,) = (tmp_path / "out").iterdir()
+    (written,) = tmp_path.glob("out/*.xml")
     ids = [
         e.get("ID") or e.get("id") for e in ET.parse(written).iter() if {"ID", "id"} & {*e.attrib}
     ]
@@ -165,7 +143,8 @@ def test_every_page_of_a_book_is_read_and_becomes_searchable(crnn, tmp_path, nam
     # Without -raw it orders the columns by its own lights.
     assert sorted(pdf_text(tmp_path / "searchable.pdf").split()) == sorted(words)
     crnn("predict", "base", book, "--pages", "--format", "page", "-o", tmp_path / "out")
-    assert sorted(os.listdir(tmp_path / "out")) == [f"book.000{i}.xml" for i in (1, 2, 3)]
+    names = [f"book.000{i}.{kind}" for i in (1, 2, 3) for kind in ("png", "xml")]
+    assert visible(tmp_path / "out") == names
 
 
 @pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.pdf"])
@@ -220,10 +199,11 @@ def test_a_damaged_or_encrypted_file_costs_only_itself(crnn, shelf, tmp_path):
     book = save_book(shelf / "cut.tif", [plain(), plain()])
     book.write_bytes(book.read_bytes()[:-1000])
     log = crnn("predict", "base", shelf, "--pages", "-o", tmp_path / "out", code=1).stderr
-    assert sorted(os.listdir(tmp_path / "out")) == ["a-2.txt", "a.txt", "b.txt", "c.txt"]
+    assert visible(tmp_path / "out") == ["a-2.txt", "a.txt", "b.txt", "c.txt"]
     assert "locked.pdf: the PDF is encrypted" in log and "bad.pdf" in log and "cut.tif" in log
     rows = predict(crnn, "base", shelf, "--pages", code=1)
-    assert sum("error" in row for row in rows) == 3 and len(rows) == 3 + 4 * 8
+    # The first page of the cut book is whole.
+    assert sum("error" in row for row in rows) == 3 and len(rows) == 3 + 5 * 8
 
 
 def test_resuming_reads_only_what_is_left_and_a_correction_is_kept(crnn, shelf, tmp_path):
@@ -249,7 +229,7 @@ def test_ranks_share_the_inputs(crnn, shelf, tmp_path):
     options = ["predict", "base", shelf, "--pages"]
     assert two_ranks(*options)[0] == crnn(*options).stdout
     two_ranks(*options, "-o", tmp_path / "out")
-    assert len(os.listdir(tmp_path / "out")) == 4
+    assert len(visible(tmp_path / "out")) == 4
 
 
 def test_the_picture_shows_the_lines(crnn, tmp_path):

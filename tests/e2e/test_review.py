@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from test_pages import alto, box, page
 
+from page_files import alto, box, page
 from printed_pages import plain
 from reviewing import Review
 from runs import TINY, as_easyocr_folder, copy_pairs, evaluate, labels, validations
@@ -139,7 +139,7 @@ def test_pages_keep_their_own_scans_and_corrections(crnn, tmp_path):
         assert listed(crnn, folder) == {"v1/scan.png#l0": "first", "v2/scan.png#l0": "more"}
         assert "frist" not in crnn("check", folder, "--list").stdout
     crnn("lines", data, "--out", tmp_path / "cut")
-    assert list(labels(tmp_path / "cut").values()) == ["first", "first", "more"]
+    assert list(labels(tmp_path / "cut").values()) == ["first", "more"]
 
 
 def test_images_that_share_a_label_share_its_correction(crnn, pairs, tmp_path):

@@ -7,6 +7,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
+from page_files import pdf_text
+from printed_pages import plain
 from reviewing import Review
 from runs import copy_pairs, json_lines, labels
 
@@ -181,3 +183,18 @@ def test_doubtful_characters_are_marked(open_tab, render, tmp_path):
         line = review.ask("line/0")
         doubtful = [c for c, p in zip(line["reading"], line["confidence"], strict=True) if p < 0.9]
         assert doubtful and open_tab(review).marked("marks", "doubt") == doubtful
+
+
+def test_three_scans_become_one_pdf_with_the_word_that_was_typed(crnn, open_tab, tmp_path):
+    (tmp_path / "scans").mkdir()
+    for number in (1, 2, 3):
+        plain(number).save(tmp_path / f"scans/{number}.jpg")
+    with Review("base", "scans", "--pages", cwd=tmp_path) as review:
+        tab = open_tab(review)
+        file, reading = tab.shown()
+        tab.write(typed := " ".join(["Quincunx", *reading.split()[1:]]))
+        tab.press("Enter")
+    crnn("predict", "base", "scans", "--pages", "-o", "book.pdf", cwd=tmp_path)
+    pages = pdf_text(tmp_path / "book.pdf").split("\f")[:-1]
+    own = int(file.split("/")[-1][0])
+    assert [typed in text for text in pages] == [number == own for number in (1, 2, 3)]

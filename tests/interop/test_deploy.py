@@ -83,7 +83,7 @@ def test_raw_pixels_get_the_models_preprocessing(crnn, train_lines, tmp_path, op
         "--out",
         tmp_path,
     )
-    crnn("check", *data, "data.augment=0", "--picture", tmp_path / "ours.png")
+    crnn("check", *data, *TINY, "data.augment=0", "--picture", tmp_path / "ours.png")
 
     session = first_layers_input(tmp_path / "crnn_model.onnx")
     pixels, ours = (np.array(Image.open(f)) for f in (folder / "000000.png", tmp_path / "ours.png"))

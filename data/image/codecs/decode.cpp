@@ -50,21 +50,25 @@ template <typename Sample>
 Image in_8_bits(Raster<Sample>& raster, std::optional<int> white) {
   const int channels = raster.channels;
   Image image(raster.size(), channels);
-  const auto convert = [&](int first, int end) {
-    const auto for_each_sample = [&](const auto& visit) {
-      for (std::size_t pixel = 0; pixel < raster.samples.size(); pixel += channels) {
-        for (int c = first; c < end; ++c) visit(pixel + c);
-      }
-    };
-    float lightest = 0;
-    for_each_sample(
-        [&](std::size_t i) { lightest = std::max<float>(lightest, raster.samples[i]); });
-    const auto gain = static_cast<float>(255.0 / white.value_or(white_for(lightest)));
-    for_each_sample([&](std::size_t i) { image.samples[i] = to_byte(raster.samples[i] * gain); });
-  };
   const int colours = channels < 3 ? 1 : 3;
-  convert(0, colours);
-  convert(colours, channels);  // Alpha may use another range.
+  const auto lightest_in = [&](int first, int end) {
+    float lightest = 0;
+    for (std::size_t pixel = 0; pixel < raster.samples.size(); pixel += channels) {
+      for (int c = first; c < end; ++c)
+        lightest = std::max<float>(lightest, raster.samples[pixel + c]);
+    }
+    return lightest;
+  };
+  // Alpha may have another range than the colours. But if it needs all 16 bits, so does the file,
+  // however dark its ink is.
+  const int opaque = white.value_or(white_for(lightest_in(colours, channels)));
+  const bool has_16_bits = std::is_integral_v<Sample> && opaque == UINT16_MAX;
+  const int paper = has_16_bits ? opaque : white.value_or(white_for(lightest_in(0, colours)));
+  for (int c = 0; c < channels; ++c) {
+    const auto gain = static_cast<float>(255.0 / (c < colours ? paper : opaque));
+    for (std::size_t i = c; i < raster.samples.size(); i += channels)
+      image.samples[i] = to_byte(raster.samples[i] * gain);
+  }
   return image;
 }
 
@@ -121,6 +125,9 @@ Scan decode_scan(std::string_view bytes, int channels, const std::string& source
   Image pixels = decode_image(bytes, channels, source);
   const ImageHeader header = read_image_header(bytes).value();
   Resolution resolution = header.resolution;
+  // Programs write 1 or other nonsense when they do not know the resolution.
+  const auto [least, most] = std::minmax(header.resolution.x, header.resolution.y);
+  if (least < 10 || most > 20'000 || most > 8 * least) resolution = {};
   if (header.orientation >= kFirstSidewaysOrientation) std::swap(resolution.x, resolution.y);
   return {std::move(pixels), resolution};
 }

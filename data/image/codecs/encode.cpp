@@ -1,5 +1,6 @@
 #include "data/image/codecs/encode.h"
 
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
@@ -28,7 +29,7 @@ std::string chunk(const std::string& kind, const std::string& content) {
 
 }  // namespace
 
-std::string encode_png(const Image& image, const std::string& comment) {
+std::string encode_png(const Image& image, const std::string& comment, Resolution resolution) {
   png_image png{};
   png.version = PNG_IMAGE_VERSION;
   png.width = image.width;
@@ -43,6 +44,13 @@ std::string encode_png(const Image& image, const std::string& comment) {
   }
   file.resize(size);
   constexpr std::size_t kEndOfHeader = 33;
+  if (resolution != Resolution()) {
+    const auto per_metre = [](double per_inch) {
+      return big_endian(std::lround(per_inch / 0.0254));
+    };
+    file.insert(kEndOfHeader,
+                chunk("pHYs", per_metre(resolution.x) + per_metre(resolution.y) + '\1'));
+  }
   if (!comment.empty()) {
     file.insert(kEndOfHeader, chunk("tEXt", std::string("Comment") + '\0' + comment));
   }

@@ -7,7 +7,8 @@
 namespace crnn::data {
 
 /// The PNG file, with the `comment`, if any, near its start.
-std::string encode_png(const Image& image, const std::string& comment = {});
+std::string encode_png(const Image& image, const std::string& comment = {},
+                       Resolution resolution = {});
 
 /// The image after a round trip through JPEG. One too wide for that format is returned as it is.
 Image with_jpeg_artefacts(const Image& image, int quality);

@@ -16,53 +16,88 @@ using namespace std::string_view_literals;
 
 constexpr double kInchesPerMetre = 1 / 0.0254;
 
-/// Finds a tag in the first directory of a TIFF or BigTIFF file. Returns the offset of its first
-/// value, and that value's size in bytes.
-std::optional<std::pair<std::uint64_t, std::size_t>> find_tiff_tag(std::string_view bytes,
-                                                                   std::uint64_t tag) {
-  const Numbers read{bytes, bytes.starts_with("MM")};
-  const bool big = read(2, 2) == 43;
-  const std::size_t word = big ? 8 : 4;
-  const std::size_t count_size = big ? 8 : 2;
-  const std::uint64_t directory = read(word, word);
-  std::uint64_t entry = directory + count_size;
-  for (auto left = read(directory, count_size); left > 0 && entry < bytes.size(); --left) {
-    if (read(entry, 2) == tag) {
-      const std::uint64_t type = read(entry + 2, 2);
+/// A file may give its pixels' shape without their size. They then get the usual size across.
+Resolution resolution_of(double x, double y, std::optional<double> units_per_inch) {
+  if (x <= 0 || y <= 0 || (!units_per_inch && x == y)) return {};
+  const double scale = units_per_inch.value_or(Resolution::kUsual / x);
+  return {x * scale, y * scale};
+}
+
+/// One directory of a TIFF or BigTIFF file. EXIF data is a small TIFF file too.
+class TiffDirectory {
+ public:
+  explicit TiffDirectory(std::string_view bytes)
+      : read_{bytes, bytes.starts_with("MM")},
+        word_(read_(2, 2) == 43 ? 8 : 4),
+        offset_(read_(word_, word_)) {}
+
+  std::uint64_t offset() const { return offset_; }
+
+  /// Moves to the next directory. False if this was the last.
+  bool advance() {
+    const std::uint64_t next = read_(entry(read_(offset_, count_size())), word_);
+    if (next == 0 || next == offset_ || next >= read_.bytes.size()) return false;
+    offset_ = next;
+    return true;
+  }
+
+  /// The tag's first value.
+  std::optional<std::uint64_t> number(int tag) const {
+    const auto place = find(tag);
+    return place ? std::optional(read_(place->first, place->second)) : std::nullopt;
+  }
+
+  bool is_page() const {
+    return (number(TIFFTAG_SUBFILETYPE).value_or(0) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0;
+  }
+
+  int orientation() const {
+    const std::uint64_t stated = number(TIFFTAG_ORIENTATION).value_or(1);
+    return stated >= 1 && stated <= 8 ? static_cast<int>(stated) : 1;
+  }
+
+  Resolution resolution() const {
+    const std::uint64_t unit = number(TIFFTAG_RESOLUTIONUNIT).value_or(RESUNIT_INCH);
+    return resolution_of(
+        fraction(TIFFTAG_XRESOLUTION), fraction(TIFFTAG_YRESOLUTION),
+        unit == RESUNIT_NONE ? std::nullopt : std::optional(unit == RESUNIT_CENTIMETER ? 2.54 : 1));
+  }
+
+ private:
+  std::size_t count_size() const { return word_ == 8 ? 8 : 2; }
+  std::uint64_t entry(std::uint64_t index) const {
+    return offset_ + count_size() + index * (4 + 2 * word_);
+  }
+
+  /// Where the tag's first value lies, and its length in bytes.
+  std::optional<std::pair<std::uint64_t, std::size_t>> find(std::uint64_t tag) const {
+    const std::uint64_t count = std::min<std::uint64_t>(read_(offset_, count_size()), UINT16_MAX);
+    for (std::uint64_t i = 0; i < count && entry(i) < read_.bytes.size(); ++i) {
+      if (read_(entry(i), 2) != tag) continue;
+      const std::uint64_t type = read_(entry(i) + 2, 2);
       const std::size_t size = type == TIFF_SHORT                            ? 2
                                : type == TIFF_LONG8 || type == TIFF_RATIONAL ? 8
                                                                              : 4;
-      const std::uint64_t value = entry + 4 + word;
-      return {{read(entry + 4, word) > word / size ? read(value, word) : value, size}};
+      const std::uint64_t value = entry(i) + 4 + word_;
+      return {{read_(entry(i) + 4, word_) > word_ / size ? read_(value, word_) : value, size}};
     }
-    entry += 4 + 2 * word;
+    return std::nullopt;
   }
-  return std::nullopt;
-}
 
-std::optional<std::uint64_t> tiff_tag(std::string_view bytes, std::uint64_t tag) {
-  const auto place = find_tiff_tag(bytes, tag);
-  if (!place) return std::nullopt;
-  return Numbers{bytes, bytes.starts_with("MM")}(place->first, place->second);
-}
+  double fraction(int tag) const {
+    const auto place = find(tag);
+    const auto divisor = static_cast<double>(place ? read_(place->first + 4, 4) : 0);
+    return divisor > 0 ? static_cast<double>(read_(place->first, 4)) / divisor : 0;
+  }
 
-/// This also reads EXIF data, which has the form of a small TIFF file.
-Resolution tiff_resolution(std::string_view bytes) {
-  const Numbers read{bytes, bytes.starts_with("MM")};
-  const std::uint64_t unit = tiff_tag(bytes, TIFFTAG_RESOLUTIONUNIT).value_or(RESUNIT_INCH);
-  const auto per_inch = [&](int tag) -> double {
-    const auto place = find_tiff_tag(bytes, tag);
-    if (!place || unit == RESUNIT_NONE || read(place->first + 4, 4) == 0) return 0;
-    return (unit == RESUNIT_CENTIMETER ? 2.54 : 1) * read(place->first, 4) /
-           read(place->first + 4, 4);
-  };
-  return {per_inch(TIFFTAG_XRESOLUTION), per_inch(TIFFTAG_YRESOLUTION)};
-}
+  Numbers read_;
+  std::size_t word_;
+  std::uint64_t offset_;
+};
 
-int exif_orientation(std::string_view exif) {
+TiffDirectory exif_directory(std::string_view exif) {
   if (exif.starts_with("Exif\0\0"sv)) exif.remove_prefix(6);
-  const std::uint64_t orientation = tiff_tag(exif, TIFFTAG_ORIENTATION).value_or(1);
-  return orientation >= 1 && orientation <= 8 ? static_cast<int>(orientation) : 1;
+  return TiffDirectory(exif);
 }
 
 /// libjpeg fills the missing rows of a truncated file with grey, so this checks for the end marker.
@@ -81,16 +116,19 @@ ImageHeader jpeg_header(std::string_view bytes) {
       header.width = read(at + 7, 2);
       header.height = read(at + 5, 2);
       header.jpeg_components = static_cast<int>(read(at + 9, 1));
+      header.is_common_jpeg = marker <= 0xC2 && read(at + 4, 1) == 8;
     }
     const std::string_view content = bytes.substr(std::min(at + 4, bytes.size()));
-    if (const std::uint64_t unit = read(at + 11, 1);
-        marker == kJfif && content.starts_with("JFIF") && unit > 0) {
-      const double to_inches = unit == 2 ? 2.54 : 1;
-      header.resolution = {to_inches * read(at + 12, 2), to_inches * read(at + 14, 2)};
+    if (marker == kJfif && content.starts_with("JFIF")) {
+      const std::uint64_t unit = read(at + 11, 1);
+      header.resolution =
+          resolution_of(read(at + 12, 2), read(at + 14, 2),
+                        unit == 0 ? std::nullopt : std::optional(unit == 2 ? 2.54 : 1));
     }
     if (marker == kExif && content.starts_with("Exif\0\0"sv)) {
-      header.orientation = exif_orientation(content);
-      if (header.resolution == Resolution()) header.resolution = tiff_resolution(content.substr(6));
+      header.orientation = exif_directory(content).orientation();
+      if (header.resolution == Resolution())
+        header.resolution = exif_directory(content).resolution();
     }
     const bool has_length = marker >= 0xC0 && marker != 0xFF && (marker < 0xD0 || marker > 0xD9);
     at += has_length ? 2 + read(at + 2, 2) : 1;
@@ -100,15 +138,24 @@ ImageHeader jpeg_header(std::string_view bytes) {
 }
 
 ImageHeader tiff_header(std::string_view bytes) {
-  const auto tag = [&](int number, std::uint64_t usual) {
-    return tiff_tag(bytes, number).value_or(usual);
+  const auto advance_to_page = [](TiffDirectory& directory) {
+    constexpr int kMostThumbnails = 32;  // Directories may also form a loop.
+    for (int i = 0; i < kMostThumbnails && directory.advance(); ++i) {
+      if (directory.is_page()) return true;
+    }
+    return false;
   };
-  ImageHeader header{tag(TIFFTAG_IMAGEWIDTH, 0), tag(TIFFTAG_IMAGELENGTH, 0)};
-  const std::uint64_t most = tag(TIFFTAG_MAXSAMPLEVALUE, 0);
+  TiffDirectory page(bytes);
+  if (TiffDirectory later = page; !page.is_page() && advance_to_page(later)) page = later;
+  ImageHeader header{page.number(TIFFTAG_IMAGEWIDTH).value_or(0),
+                     page.number(TIFFTAG_IMAGELENGTH).value_or(0)};
+  const std::uint64_t most = page.number(TIFFTAG_MAXSAMPLEVALUE).value_or(0);
   if (most > UINT8_MAX && most < UINT16_MAX) header.white = most;
-  header.tiff_names_extra_samples = tiff_tag(bytes, TIFFTAG_EXTRASAMPLES).has_value();
-  header.orientation = exif_orientation(bytes);
-  header.resolution = tiff_resolution(bytes);
+  header.tiff_names_extra_samples = page.number(TIFFTAG_EXTRASAMPLES).has_value();
+  header.orientation = page.orientation();
+  header.resolution = page.resolution();
+  header.tiff_directory = page.offset();
+  header.has_more_pages = advance_to_page(page);
   return header;
 }
 
@@ -117,10 +164,11 @@ ImageHeader png_header(std::string_view bytes) {
   ImageHeader header{read(16, 4), read(20, 4), bytes.rfind("IEND") != std::string_view::npos};
   for (std::size_t chunk = 8; chunk + 8 < bytes.size(); chunk += 12 + read(chunk, 4)) {
     const std::string_view kind = bytes.substr(chunk + 4, 4);
-    if (kind == "eXIf") header.orientation = exif_orientation(bytes.substr(chunk + 8));
-    if (kind == "pHYs" && read(chunk + 16, 1) == 1) {
-      header.resolution = {read(chunk + 8, 4) / kInchesPerMetre,
-                           read(chunk + 12, 4) / kInchesPerMetre};
+    if (kind == "eXIf") header.orientation = exif_directory(bytes.substr(chunk + 8)).orientation();
+    if (kind == "pHYs") {
+      header.resolution = resolution_of(
+          read(chunk + 8, 4), read(chunk + 12, 4),
+          read(chunk + 16, 1) == 1 ? std::optional(1 / kInchesPerMetre) : std::nullopt);
     }
   }
   return header;
@@ -144,7 +192,7 @@ ImageHeader webp_header(std::string_view bytes) {
     for (std::size_t chunk = 12; chunk + 8 < bytes.size();
          chunk += (read(chunk + 4, 4) + 9) / 2 * 2) {
       if (bytes.substr(chunk, 4) == "EXIF")
-        header.orientation = exif_orientation(bytes.substr(chunk + 8));
+        header.orientation = exif_directory(bytes.substr(chunk + 8)).orientation();
     }
     return header;
   }
@@ -169,8 +217,9 @@ ImageHeader netpbm_header(std::string_view bytes) {
 }  // namespace
 
 bool is_image_name(std::string_view name) {
-  return has_extension(name, {".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".bmp", ".webp",
-                              ".pbm", ".pgm", ".ppm", ".jp2", ".gif"});
+  return has_extension(
+      name, {".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".bmp", ".webp", ".pbm", ".pgm",
+             ".ppm", ".pnm", ".jp2", ".j2k", ".j2c", ".jpf", ".jpx", ".jpe", ".gif"});
 }
 
 std::optional<ImageHeader> read_image_header(std::string_view bytes) {

@@ -29,6 +29,10 @@ struct ImageHeader {
   std::optional<int> white = {};
   bool tiff_names_extra_samples = false;
   int jpeg_components = 0;
+  /// Whether it has 8 bits and is baseline or progressive Huffman, which every decoder reads.
+  bool is_common_jpeg = false;
+  std::uint64_t tiff_directory = 0;  ///< Of the first image that is no thumbnail or mask.
+  bool has_more_pages = false;
   Resolution resolution = {};  ///< Before `orientation` turns the picture.
 
   Size size() const { return {static_cast<int>(width), static_cast<int>(height)}; }

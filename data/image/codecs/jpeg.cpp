@@ -2,6 +2,8 @@
 #include <memory>
 
 #include <jpeglib.h>
+// It needs the header above.
+#include <jerror.h>
 
 #include "data/image/codecs/codecs.h"
 
@@ -24,8 +26,16 @@ StoredPicture decode_jpeg(std::string_view bytes, const ImageHeader& header, int
   jpeg_error_mgr errors{};
   jpeg_decompress_struct jpeg{};
   jpeg.err = jpeg_std_error(&errors);
-  errors.error_exit = [](j_common_ptr) { refuse_damaged_image(); };
-  errors.output_message = [](j_common_ptr) {};
+  errors.error_exit = [](j_common_ptr failed) {
+    if (failed->err->msg_code != JERR_SOF_UNSUPPORTED) refuse_damaged_image();
+    throw InputError("this build cannot read lossless or hierarchical JPEG; convert it to PNG");
+  };
+  // libjpeg only warns of missing or corrupt data, and fills the gap with grey.
+  errors.emit_message = [](j_common_ptr warned, int /*level*/) {
+    for (const int code : {JWRN_HIT_MARKER, JWRN_HUFF_BAD_CODE, JWRN_JPEG_EOF, JWRN_MUST_RESYNC}) {
+      if (warned->err->msg_code == code) throw InputError("the image is damaged or cut short");
+    }
+  };
   jpeg_create_decompress(&jpeg);
   const std::unique_ptr<jpeg_decompress_struct, decltype(&jpeg_destroy_decompress)> owner(
       &jpeg, jpeg_destroy_decompress);
@@ -36,7 +46,9 @@ StoredPicture decode_jpeg(std::string_view bytes, const ImageHeader& header, int
   if (jpeg.data_precision != 8) throw InputError("JPEG of other than 8 bits is not supported");
 
   const bool cmyk = jpeg.num_components == 4;
-  jpeg.out_color_space = cmyk ? JCS_CMYK : channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
+  // In lossless JPEG the library converts no colours.
+  const bool grey = jpeg.num_components == 1 || (channels == 1 && header.is_common_jpeg);
+  jpeg.out_color_space = cmyk ? JCS_CMYK : grey ? JCS_GRAYSCALE : JCS_RGB;
   jpeg_start_decompress(&jpeg);
   Image image(header.size(), jpeg.output_components);
   for (int y = 0; y < image.height; ++y) {

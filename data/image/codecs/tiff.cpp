@@ -156,6 +156,9 @@ StoredPicture from_rgba(const TiffFile& file, Size size, const Layout& layout) {
 
 StoredPicture decode_tiff(std::string_view bytes, const ImageHeader& header) {
   const TiffFile file(bytes);
+  if (header.tiff_directory != TIFFCurrentDirOffset(file.get()) &&
+      TIFFSetSubDirectory(file.get(), header.tiff_directory) == 0)
+    refuse_damaged_image();
   const Layout layout(file, header);
   if (file.tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH) != header.width ||
       file.tag<std::uint32_t>(TIFFTAG_IMAGELENGTH) != header.height) {

@@ -31,9 +31,14 @@ TiffFile::TiffFile(std::string_view bytes) : bytes_(bytes) {
   const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
       TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
   if (!options) throw std::bad_alloc();
-  const auto ignore = [](TIFF*, void*, const char*, const char*, va_list) { return 1; };
-  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), ignore, nullptr);
-  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), ignore, nullptr);
+  const auto note = [](TIFF*, void* file, const char*, const char* format, va_list) {
+    const std::string_view message = format;
+    if (message.starts_with("Premature EOF") || message.starts_with("Bad code word"))
+      kOf(file)->has_bad_fax_data_ = true;
+    return 1;
+  };
+  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), note, this);
+  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), note, this);
   tiff_ = TIFFClientOpenExt(
       "image", "r", this, read, [](thandle_t, void*, tmsize_t) { return tmsize_t{0}; }, seek,
       [](thandle_t) { return 0; }, size, map, [](thandle_t, void*, toff_t) {}, options.get());

@@ -17,6 +17,8 @@ class TiffFile {
   ~TiffFile() { TIFFClose(tiff_); }
 
   TIFF* get() const { return tiff_; }
+  /// Whether fax data has ended early or held a false code. libtiff then makes up the missing rows.
+  bool has_bad_fax_data() const { return has_bad_fax_data_; }
 
   /// Reads a tag that holds one number, or returns `usual`. `Number` must be the type that libtiff
   /// uses for the tag.
@@ -29,6 +31,7 @@ class TiffFile {
  private:
   std::string_view bytes_;
   std::uint64_t position_ = 0;
+  bool has_bad_fax_data_ = false;
   TIFF* tiff_ = nullptr;
 };
 

@@ -1,10 +1,12 @@
 #include "data/page/formats/alto.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "data/page/formats/markup.h"
+#include "data/system/hex.h"
 #include "data/system/input_error.h"
 #include "data/text/names.h"
 #include "data/text/strings.h"
@@ -18,18 +20,21 @@ bool ends_in_hyphen(std::string_view text) {
                              [&](std::string_view hyphen) { return text.ends_with(hyphen); });
 }
 
-/// If the line has SP elements, they alone give its spaces. Otherwise its Strings are joined by
-/// spaces.
 std::string text_of(pugi::xml_node line) {
-  const bool marks_spaces = !line.child("SP").empty();
   std::string text;
-  for (const pugi::xml_node part : line.children()) {
-    const std::string_view name = part.name();
-    if (name == "SP" || (name == "String" && !marks_spaces && !text.empty())) text += ' ';
-    if (name == "String" || (name == "HYP" && !ends_in_hyphen(text)))
-      text += part.attribute("CONTENT").value();
-  }
+  for (const AltoWord& word : alto_words(line)) text += (text.empty() ? "" : " ") + word.text;
   return text;
+}
+
+bool marks_spaces(pugi::xml_node line) {
+  bool has_string = false;
+  bool has_space = false;
+  for (const pugi::xml_node part : line.children()) {
+    if (local_name(part) == "String" && has_space) return true;
+    has_string |= local_name(part) == "String";
+    has_space |= has_string && local_name(part) == "SP";
+  }
+  return false;
 }
 
 std::vector<Point> outline_of(pugi::xml_node line) {
@@ -51,20 +56,19 @@ std::string place_of(const Box& box) {
 
 class AltoWriter final : public PageWriter {
  public:
-  explicit AltoWriter(const WriterTarget& target) : out_(target.out) {
+  explicit AltoWriter(const WriterTarget& target) : out_(target.out), scan_(target.scan) {}
+
+  void add(const Page& page) override {
     out_ << fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <alto xmlns="http://www.loc.gov/standards/alto/ns-v4#" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:schemaLocation="http://www.loc.gov/standards/alto/ns-v4# http://www.loc.gov/standards/alto/v4/alto-4-2.xsd">
 <Description>
   <MeasurementUnit>pixel</MeasurementUnit>
-  <sourceImageInformation><fileName>{}</fileName></sourceImageInformation>
+  <sourceImageInformation><fileName>{}</fileName><fileIdentifier fileIdentifierLocation="{}">{}</fileIdentifier></sourceImageInformation>
   <Processing ID="reading"><processingSoftware><softwareName>crnn</softwareName></processingSoftware></Processing>
 </Description>
 <Layout>
 )",
-                        xml_text(target.scan));
-  }
-
-  void add(const Page& page) override {
+                        xml_text(scan_), kFingerprintName, to_hex(page.fingerprint));
     const Size size = page.size;
     out_ << fmt::format(
         "<Page ID=\"p{0}\" PHYSICAL_IMG_NR=\"{0}\" WIDTH=\"{1}\" HEIGHT=\"{2}\">\n<PrintSpace "
@@ -80,10 +84,8 @@ class AltoWriter final : public PageWriter {
       }
       out_ << "  </TextBlock>\n";
     }
-    out_ << "</PrintSpace>\n</Page>\n";
+    out_ << "</PrintSpace>\n</Page>\n</Layout>\n</alto>\n";
   }
-
-  void finish() override { out_ << "</Layout>\n</alto>\n"; }
 
  private:
   void add(const Page::Line& line, const std::string& id, const Box& box) {
@@ -104,9 +106,28 @@ class AltoWriter final : public PageWriter {
   }
 
   std::ostream& out_;
+  std::string scan_;
 };
 
 }  // namespace
+
+std::vector<AltoWord> alto_words(pugi::xml_node line) {
+  const bool has_spaces = marks_spaces(line);
+  std::vector<AltoWord> words;
+  bool starts_word = true;
+  for (const pugi::xml_node part : line.children()) {
+    const std::string_view name = local_name(part);
+    starts_word |= has_spaces ? name == "SP" : name == "String";
+    if (name != "String" && name != "HYP") continue;
+    if (std::exchange(starts_word, false) && (name == "String" || words.empty()))
+      words.emplace_back();
+    AltoWord& word = words.back();
+    if (name == "String" || !ends_in_hyphen(word.text))
+      word.text += part.attribute("CONTENT").value();
+    word.elements.push_back(part);
+  }
+  return words;
+}
 
 Page read_alto(const XmlFile& xml) {
   const pugi::xml_node root = xml.root();
@@ -119,6 +140,10 @@ Page read_alto(const XmlFile& xml) {
                 strip(description.child("sourceImageInformation").child_value("fileName"))),
             .stated_size = {element.attribute("WIDTH").as_double(),
                             element.attribute("HEIGHT").as_double()}};
+  page.stated_fingerprint =
+      from_hex(description.child("sourceImageInformation")
+                   .find_child_by_attribute("fileIdentifierLocation", kFingerprintName)
+                   .child_value());
   const std::string_view unit = description.child_value("MeasurementUnit");
   if (!page.stated_size.is_stated() && !unit.empty() &&
       unit.find("pixel") == std::string_view::npos) {

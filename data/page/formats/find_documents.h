@@ -1,19 +1,21 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "data/page/document.h"
-#include "data/system/log.h"
+#include "data/page/formats/open_document.h"
 
 namespace crnn::data {
 
-/// Lists the files that the arguments name or contain, in order. With `pages`, a folder also gives
-/// its PDF, ALTO and PAGE files, and leaves out the images that the XML files describe. Throws
-/// InputError.
-std::vector<Document> list_documents(const std::vector<std::string>& arguments, bool pages,
-                                     const Log& log);
+/// Lists the files that the arguments name or contain, in order. Within a folder, numbers in names
+/// count by their value, so `2.png` comes before `10.png`. If images are pages, a folder also gives
+/// its PDF, ALTO and PAGE files, and each page only once: through its XML file if it has one. A
+/// folder's files for which `is_output` holds are left out. Throws InputError.
+std::vector<Document> list_documents(const std::vector<std::string>& arguments,
+                                     const DocumentOptions& options,
+                                     const std::function<bool(const std::string&)>& is_output = {});
 
 /// The files' names without their extensions, made distinct by a number where two are alike.
 std::vector<std::string> distinct_stems(const std::vector<Document>& documents, const Log& log);

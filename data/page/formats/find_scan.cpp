@@ -5,7 +5,12 @@
 #include <cmath>
 #include <optional>
 
+#include <fmt/format.h>
+
+#include "data/image/codecs/header.h"
+#include "data/page/formats/markup.h"
 #include "data/system/folders.h"
+#include "data/system/input_error.h"
 #include "data/text/names.h"
 
 namespace crnn::data {
@@ -36,6 +41,22 @@ std::string find_scan(const fs::path& folder, const std::string& xml_name, std::
     return *found;
   }
   return join_path(folder, named.empty() ? candidates[2] : named);
+}
+
+void check_described_scan(std::string_view bytes, const std::string& scan,
+                          std::uint64_t stated_fingerprint,
+                          const std::function<std::uint64_t()>& fingerprint) {
+  if (bytes.starts_with("%PDF-") ||
+      read_image_header(bytes).value_or(ImageHeader()).has_more_pages) {
+    throw InputError(
+        scan + ": an XML file names this as its image, but it is a PDF or has several pages",
+        "give each page an image of its own, as crnn predict does when -o is a folder");
+  }
+  if (stated_fingerprint == 0 || stated_fingerprint == fingerprint()) return;
+  throw InputError(scan + ": this is not the image that its XML file was made from",
+                   fmt::format("put that one back; if this is the same page, only cleaned or "
+                               "compressed, delete the element with {} from the XML",
+                               kFingerprintName));
 }
 
 }  // namespace crnn::data

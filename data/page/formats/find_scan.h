@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
+#include <string_view>
 
 namespace crnn::data {
 
@@ -10,5 +13,12 @@ namespace crnn::data {
 /// and often under a different name.
 std::string find_scan(const std::filesystem::path& folder, const std::string& xml_name,
                       std::string named);
+
+/// Throws InputError, naming `scan`, if its `bytes` cannot be what an XML file describes: a file of
+/// several pages, or other pixels than `stated_fingerprint`, unless that is 0. `fingerprint`
+/// gives theirs.
+void check_described_scan(std::string_view bytes, const std::string& scan,
+                          std::uint64_t stated_fingerprint,
+                          const std::function<std::uint64_t()>& fingerprint);
 
 }  // namespace crnn::data

@@ -60,4 +60,18 @@ std::vector<Point> parse_points(std::string_view text) {
   return points;
 }
 
+std::string_view local_name(pugi::xml_node element) {
+  const std::string_view name = element.name();
+  return name.substr(name.find(':') + 1);
+}
+
+std::vector<pugi::xml_node> children(pugi::xml_node parent,
+                                     std::initializer_list<std::string_view> names) {
+  std::vector<pugi::xml_node> found(parent.begin(), parent.end());
+  std::erase_if(found, [&](pugi::xml_node child) {
+    return std::ranges::count(names, local_name(child)) == 0;
+  });
+  return found;
+}
+
 }  // namespace crnn::data

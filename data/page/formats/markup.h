@@ -3,6 +3,8 @@
 #include <span>
 #include <string>
 
+#include <pugixml.hpp>
+
 #include "data/page/page.h"
 
 // What the writers of ALTO, PAGE and hOCR share.
@@ -18,5 +20,15 @@ std::string xml_text(std::string_view text);
 std::string points_text(std::span<const Point> points, char comma = ',');
 /// Reads `x,y x,y` or `x y x y`. Empty if the text is anything else.
 std::vector<Point> parse_points(std::string_view text);
+
+/// What our ALTO and PAGE call the fingerprint of the scan that they describe.
+inline constexpr const char* kFingerprintName = "crnn:pixels";
+
+/// An element's name without its namespace prefix.
+std::string_view local_name(pugi::xml_node element);
+
+/// The children that have one of these local names.
+std::vector<pugi::xml_node> children(pugi::xml_node parent,
+                                     std::initializer_list<std::string_view> names);
 
 }  // namespace crnn::data

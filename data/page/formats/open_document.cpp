@@ -1,11 +1,13 @@
 
 #include "data/page/formats/open_document.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include <fmt/format.h>
 
 #include "data/image/codecs/decode.h"
+#include "data/image/color.h"
 #include "data/page/formats/alto.h"
 #include "data/page/formats/find_scan.h"
 #include "data/page/formats/page_xml.h"
@@ -27,7 +29,7 @@ bool is_pdf(const std::string& path) {
          (!is_image_name(path) && read_head(path).starts_with("%PDF-"));
 }
 
-void count_pages(Document& document, bool images_are_pages, const Log& log) {
+void count_pages(Document& document, const DocumentOptions& options) {
   const std::string& path = document.path;
   const fs::path folder = fs::path(path).parent_path();
   const std::string name = fs::path(path).filename();
@@ -40,13 +42,16 @@ void count_pages(Document& document, bool images_are_pages, const Log& log) {
   document.pages = 1;
   if (is_pdf(path)) {
     document.kind = Kind::pdf;
-    document.pdf_resolutions = pdf_resolutions(path);
-    document.pages = document.pdf_resolutions.size();
+    pdf_module().count_pages(document);
   } else if (has_extension(name, {".xml"})) {
     document.kind = is_xml_of(folder, name, "alto") ? Kind::alto : Kind::page_xml;
     if (!holds_pages(path)) throw InputError(path + ": this XML is neither ALTO nor PAGE");
-    document.scan = find_scan(folder, name, read_xml_page(document, log).scan);
-  } else if (!images_are_pages) {
+    const Page page = read_xml_page(document, options.log);
+    document.scan = find_scan(folder, name, page.scan);
+    document.has_ground_truth = std::ranges::any_of(page.lines, [](const Page::Line& line) {
+      return line.text_index == 0 && !strip(line.text).empty();
+    });
+  } else if (!options.images_are_pages) {
     document.kind = Kind::line;
   } else if (head.starts_with("II") || head.starts_with("MM")) {
     document.kind = Kind::tiff;
@@ -60,20 +65,19 @@ void count_pages(Document& document, bool images_are_pages, const Log& log) {
   }
 }
 
-Scan load_scan(const Document& document, std::size_t index, int channels) {
+Scan decode_page(const Document& document, std::size_t index, int channels) {
   if (document.kind == Kind::pdf) {
-    const double resolution = document.pdf_resolutions[index];
-    return {draw_pdf_page(document.path, static_cast<int>(index) + 1, resolution, channels),
-            {resolution, resolution}};
+    Scan scan = pdf_module().draw_page(document, index);
+    return {with_channels(std::move(scan.pixels), channels), scan.resolution};
   }
-  if (document.kind == Kind::tiff) {
+  if (document.kind == Kind::tiff)
     return decode_tiff_page(document.path, document.tiff_directories[index], channels);
-  }
-  if (const auto bytes = read_regular_file(document.scan)) {
-    return decode_scan(*bytes, channels, document.scan);
-  }
-  throw InputError(fmt::format("{}: its image {} is missing", document.path, document.scan),
-                   "put it beside the XML file");
+  const std::optional<std::string> bytes = read_regular_file(document.scan);
+  if (!bytes)
+    throw InputError(fmt::format("{}: its image {} is missing", document.path, document.scan),
+                     "put it beside the XML file");
+  if (document.is_xml()) check_described_scan(*bytes, document.scan, 0, {});
+  return decode_scan(*bytes, channels, document.scan);
 }
 
 }  // namespace
@@ -84,23 +88,36 @@ bool holds_pages(const std::string& path) {
   return is_xml_of(folder, name, "alto") || is_xml_of(folder, name, "PcGts") || is_pdf(path);
 }
 
-Document open_document(const std::string& path, bool images_are_pages, const Log& log) {
-  Document document{.path = path, .scan = path};
+Document open_document(const std::string& path, const DocumentOptions& options) {
+  Document document{
+      .path = path, .scan = path, .encoding = options.encoding, .path_stamp = stamp_of(path)};
   try {
-    count_pages(document, images_are_pages, log);
+    count_pages(document, options);
   } catch (const InputError& error) {
     document.error = error.what();
     document.pages = 0;
   }
+  document.scan_stamp = stamp_of(document.scan);
   return document;
 }
 
+Scan load_scan(const Document& document, std::size_t index, int channels) {
+  // The first check gives a removed file the right message, and the second catches a change
+  // meanwhile.
+  document.require_unchanged();
+  Scan scan = decode_page(document, index, channels);
+  document.require_unchanged();
+  if (document.kind == Kind::line) scan.resolution = {};
+  return scan;
+}
+
 Page read_xml_page(const Document& document, const Log& log) {
-  TextReader reader("auto", log);
+  TextReader reader(document.encoding, log);
   const XmlFile xml(document.path, reader);
   try {
     Page page = document.kind == Kind::alto ? read_alto(xml) : read_page_xml(xml);
     page.source = document.path;
+    std::ranges::stable_sort(page.lines, {}, &Page::Line::order);
     return page;
   } catch (const InputError& error) {
     throw InputError(document.path + ": " + error.what());
@@ -115,10 +132,13 @@ ScannedPage load_page(const Document& document, std::size_t index, int channels)
   page.scan = document.scan;
   page.size = pixels.size();
   page.resolution = resolution;
-  // A decoder's grey output can differ from its RGB output converted to grey, so the page is
-  // decoded again in grey for the fingerprint.
-  page.fingerprint =
-      channels == 1 ? fingerprint_of(pixels) : fingerprint_of(load_scan(document, index, 1).pixels);
+  // A JPEG decoder's grey differs from the grey of its colours, so it is asked for again.
+  const bool converts = document.kind == Kind::pdf || document.kind == Kind::tiff;
+  page.fingerprint = channels == 1
+                         ? fingerprint_of(pixels)
+                         : fingerprint_of(converts ? with_channels(pixels, 1)
+                                                   : load_scan(document, index, 1).pixels);
+  check_described_scan({}, page.scan, page.stated_fingerprint, [&] { return page.fingerprint; });
   for (Page::Line& line : page.lines) {
     line.shape = in_pixels(std::move(line.shape), page.stated_size, page.size, page.scan);
   }

@@ -1,23 +1,31 @@
 #pragma once
 
+#include "data/image/codecs/decode.h"
 #include "data/page/document.h"
 #include "data/page/page.h"
 #include "data/system/log.h"
 
 namespace crnn::data {
 
-/// Whether the file is a PDF, ALTO or PAGE, by its name and its start.
+struct DocumentOptions {
+  bool images_are_pages = true;   ///< Otherwise an image is one line.
+  std::string encoding = "auto";  ///< Of XML files that declare none.
+  Log log = {};
+};
+
+/// Whether the file is a PDF, ALTO or PAGE, judging by its name and its first bytes.
 bool holds_pages(const std::string& path);
 
-/// Detects the file's kind from its content, and counts its pages. Unless `images_are_pages`, an
-/// image is taken as one line.
-Document open_document(const std::string& path, bool images_are_pages, const Log& log);
+/// Finds the file's kind from its content, and counts its pages. A fault goes into `error`.
+Document open_document(const std::string& path, const DocumentOptions& options);
 
-/// Loads page `index`, counted from 0. The page has lines only if the document is an XML file or a
-/// single line. Throws InputError.
+/// The pixels of page `index`, counted from 0. Throws InputError.
+Scan load_scan(const Document& document, std::size_t index, int channels);
+
+/// The same, with the page. Only that of an XML file or of a single line comes with lines.
 ScannedPage load_page(const Document& document, std::size_t index, int channels);
 
-/// The lines and texts of an XML file, without its pixels. Throws InputError.
+/// The lines and texts of an XML file, in reading order and without its pixels. Throws InputError.
 Page read_xml_page(const Document& document, const Log& log = {});
 
 }  // namespace crnn::data

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "data/page/formats/markup.h"
+#include "data/system/hex.h"
 
 namespace crnn::data {
 namespace {
@@ -12,31 +13,22 @@ namespace {
 /// Of several readings, the one with the lowest index is the ground truth.
 pugi::xml_node best_reading(pugi::xml_node element) {
   pugi::xml_node best;
-  for (const pugi::xml_node reading : element.children("TextEquiv")) {
-    if (best.empty() || reading.attribute("index").as_int() < best.attribute("index").as_int()) {
+  for (const pugi::xml_node reading : children(element, {"TextEquiv"})) {
+    if (best.empty() || reading.attribute("index").as_int() < best.attribute("index").as_int())
       best = reading;
-    }
   }
   return best;
 }
 
-std::string own_text(pugi::xml_node element) {
-  std::string text;
-  // A comment or a CDATA section splits the text into several nodes.
-  for (const pugi::xml_node part : best_reading(element).child("Unicode").children())
-    text += part.value();
-  return text;
-}
-
 std::string text_of(pugi::xml_node line) {
-  std::string text = own_text(line);
+  std::string text = text_equiv_of(line);
   if (!text.empty()) return text;
-  for (const pugi::xml_node word : line.children("Word")) text += own_text(word) + ' ';
+  for (const pugi::xml_node word : line.children("Word")) text += text_equiv_of(word) + ' ';
   return text;
 }
 
 int text_index_of(pugi::xml_node line) {
-  const pugi::xml_node holder = own_text(line).empty() ? line.child("Word") : line;
+  const pugi::xml_node holder = text_equiv_of(line).empty() ? line.child("Word") : line;
   return best_reading(holder).attribute("index").as_int();
 }
 
@@ -79,12 +71,13 @@ class PageXmlWriter final : public PageWriter {
     const Size size = page.size;
     out << fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <PcGts xmlns="{0}" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:schemaLocation="{0} {0}/pagecontent.xsd">
-<Metadata><Creator>crnn</Creator><Created>{1}</Created><LastChange>{1}</LastChange></Metadata>
+<Metadata><Creator>crnn</Creator><Created>{1}</Created><LastChange>{1}</LastChange><MetadataItem type="imageProperties" name="{6}" value="{7}"/></Metadata>
 <Page imageFilename="{2}" imageWidth="{3}" imageHeight="{4}" readingDirection="{5}">
 )",
                        "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15",
                        date_of(target_.document.path), xml_text(target_.scan), size.width,
-                       size.height, page.right_to_left ? "right-to-left" : "left-to-right");
+                       size.height, page.right_to_left ? "right-to-left" : "left-to-right",
+                       kFingerprintName, to_hex(page.fingerprint));
     const std::vector<Block> blocks = blocks_of(page);
     std::string order;
     for (std::size_t i = 0; i < blocks.size(); ++i) {
@@ -129,11 +122,27 @@ class PageXmlWriter final : public PageWriter {
 
 }  // namespace
 
+std::string text_equiv_of(pugi::xml_node element) {
+  std::string text;
+  for (const pugi::xml_node unicode : children(best_reading(element), {"Unicode"})) {
+    // A comment or a CDATA section splits the text into several nodes.
+    for (const pugi::xml_node part : unicode.children()) {
+      if (part.type() != pugi::node_comment) text += part.value();
+    }
+  }
+  return text;
+}
+
 Page read_page_xml(const XmlFile& xml) {
   const pugi::xml_node element = xml.root().child("Page");
   Page page{.scan = element.attribute("imageFilename").value(),
             .stated_size = {element.attribute("imageWidth").as_double(),
                             element.attribute("imageHeight").as_double()}};
+  page.stated_fingerprint = from_hex(xml.root()
+                                         .child("Metadata")
+                                         .find_child_by_attribute("name", kFingerprintName)
+                                         .attribute("value")
+                                         .value());
   page.lines = read_line_elements(xml, element, [](pugi::xml_node line) -> Page::Line {
     return {line.attribute("id").value(),
             text_of(line),

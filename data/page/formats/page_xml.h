@@ -12,4 +12,7 @@ Page read_page_xml(const XmlFile& xml);
 /// Writes PAGE 2019, which holds one page.
 std::unique_ptr<PageWriter> open_page_xml_writer(const WriterTarget& target);
 
+/// The ground truth among an element's own TextEquiv children.
+std::string text_equiv_of(pugi::xml_node element);
+
 }  // namespace crnn::data

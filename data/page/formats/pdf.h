@@ -1,24 +1,22 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
+#include "data/image/codecs/decode.h"
 #include "data/page/formats/page_writer.h"
-
-// The code that needs qpdf is in pdf_module/. In a build without qpdf, the functions that call it
-// throw InputError.
 
 namespace crnn::data {
 
-/// The resolution, in pixels per inch, at which to draw each page: that of its scan, if it has one.
-/// Throws InputError for a damaged or encrypted file.
-std::vector<double> pdf_resolutions(const std::string& file);
+/// The code that needs qpdf and PDFium, which is in pdf_module/. Its functions throw InputError for
+/// a damaged or encrypted file.
+struct PdfModule {
+  /// Sets the document's `pages` and `is_signed`.
+  void (*count_pages)(Document& document);
+  /// Draws a page in RGB as a viewer shows it, at the resolution of its scan if it has one.
+  Scan (*draw_page)(const Document& document, std::size_t index);
+  /// Writes a searchable PDF: each scan, untouched, with invisible text.
+  OpenWriter open_writer;
+};
 
-/// Draws page `number`, counted from 1, as a viewer shows it. It runs Poppler's pdftoppm as a
-/// separate program, because Poppler's licence is the GPL. Throws InputError.
-Image draw_pdf_page(const std::string& file, int number, double resolution, int channels);
-
-/// The writer of searchable PDFs: the scan, untouched, under invisible text.
-OpenWriter pdf_writer();
+/// Throws InputError in a build without the module.
+const PdfModule& pdf_module();
 
 }  // namespace crnn::data

@@ -44,7 +44,9 @@ std::vector<std::uint64_t> find_tiff_pages(const std::string& file, std::size_t 
   const PrivateMapping mapping(file);
   try {
     const TiffFile tiff(mapping.view());
-    std::vector<std::uint64_t> pages = {TIFFCurrentDirOffset(tiff.get())};
+    std::vector<std::uint64_t> pages = {
+        read_image_header(mapping.view()).value_or(ImageHeader()).tiff_directory};
+    TIFFSetSubDirectory(tiff.get(), pages.front());
     while (pages.size() <= most && TIFFLastDirectory(tiff.get()) == 0) {
       if (TIFFReadDirectory(tiff.get()) == 0) {
         throw InputError("it is damaged or cut short after page " + std::to_string(pages.size()));

@@ -208,7 +208,6 @@ Listing list_tree(const fs::path& root, const std::vector<FolderIndex>& folders,
     }
   }
   if (used.empty()) refuse_unsupported_formats(folders);
-  drop_duplicate_lines(listing, options.log);
   warn_of_mixed_splits(root, used, options.log);
   return listing;
 }
@@ -234,7 +233,7 @@ Listing list_samples(const fs::path& path, const ListingOptions& options) {
   }
   const bool is_folder = fs::is_directory(path);
   const auto folders = is_folder ? selected_folders(path, options) : std::vector<FolderIndex>();
-  const Corrections corrections(options.corrections, path, folders, options.log);
+  const Corrections corrections(find_corrections(options.corrections, path, folders), options.log);
   // A correction may supply the label of an unlabelled line, so such lines are listed too.
   ListingOptions widened = options;
   widened.keep_unlabelled |= corrections.concern(is_folder ? path : path.parent_path());
@@ -251,7 +250,8 @@ Listing list_samples(const fs::path& path, const ListingOptions& options) {
                      "give a folder of them, or of ALTO or PAGE files; crnn lines cuts up a PDF");
   }
   if (is_void()) throw InputError(path.string() + ": found no labelled images", kRemedy);
-  corrections.apply(listing);
+  corrections.apply(listing, corrections.decide(listing.samples));
+  if (is_folder && !options.keep_duplicates) drop_duplicate_lines(listing, options.log);
   if (widened.keep_unlabelled && !options.keep_unlabelled)
     drop_unreviewed_lines(path, listing, options.log);
   if (is_void()) {

@@ -57,7 +57,10 @@ struct OpenPage {
   std::weak_ptr<const Store> owner;
   std::string bytes;
   std::uint64_t content = 0;
-  Image pixels;
+  Image pixels;                   ///< With square pixels.
+  Size size;                      ///< Before they were squared.
+  std::uint64_t fingerprint = 0;  ///< Of its pixels, once it is needed.
+  std::string error = {};         ///< Why it cannot be the page that the XML describes.
 };
 
 /// A sample's key is its line's ID, and its number counts the lines.
@@ -65,6 +68,7 @@ struct PageStore final : Store {
   std::string xml_file;
   std::string scan;
   StatedSize size;
+  std::uint64_t stated_fingerprint = 0;
   std::vector<LineShape> shapes;
   std::vector<int> xml_lines;
   std::vector<Region> regions;
@@ -88,24 +92,47 @@ struct PageStore final : Store {
   Image decode(const Sample& sample, std::string_view /*bytes*/, int channels) const override {
     OpenPage& page = open(sample);
     if (page.pixels.samples.empty() || page.pixels.channels != channels) {
-      page.pixels = decode_image(page.bytes, channels, scan);
+      auto [pixels, resolution] = decode_scan(page.bytes, channels, scan);
+      page.size = pixels.size();
+      std::optional<Image> stretched = with_square_pixels(pixels, resolution);
+      page.pixels = std::move(stretched ? *stretched : pixels);
     }
     Image line =
-        cut_line(page.pixels, in_pixels(shapes[sample.number], size, page.pixels.size(), scan))
+        cut_line(page.pixels, page.size, in_pixels(shapes[sample.number], size, page.size, scan))
             .pixels;
     if (line.samples.empty())
       throw InputError(image(sample) + ": the line's outline is not on the page");
     return line;
   }
 
+  LineIdentity identify(const Sample& sample) const override {
+    OpenPage& page = open(sample);
+    const std::uint64_t pixels = pixels_fingerprint(page);
+    const Box box = bounding_box(in_pixels(shapes[sample.number], size, page.size, scan).outline);
+    return {0, pixels, intersection_of(box, {0, 0, page.size.width, page.size.height})};
+  }
+
  private:
+  std::uint64_t pixels_fingerprint(OpenPage& page) const {
+    if (page.fingerprint != 0) return page.fingerprint;
+    const Image grey = decode_image(page.bytes, 1, scan);
+    page.size = grey.size();
+    return page.fingerprint = fingerprint_of(grey);
+  }
   /// Each thread keeps the page that it read last.
   OpenPage& open(const Sample& sample) const {
     thread_local OpenPage page;
     if (page.owner.lock() != sample.store) {
-      page = {sample.store, read_file(scan), 0, {}};
+      page = {sample.store, read_file(scan), 0, {}, {}};
       page.content = fingerprint(page.bytes);
+      try {
+        check_described_scan(page.bytes, scan, stated_fingerprint,
+                             [&] { return pixels_fingerprint(page); });
+      } catch (const InputError& error) {
+        page.error = error.what();
+      }
     }
+    if (!page.error.empty()) throw InputError(page.error);
     return page;
   }
 };
@@ -115,6 +142,7 @@ void add_page(const fs::path& folder, const std::string& name, Page page, Listin
   const auto store = std::make_shared<PageStore>();
   store->xml_file = join_path(folder, name);
   store->scan = find_scan(folder, name, page.scan);
+  store->stated_fingerprint = page.stated_fingerprint;
   if (page.stated_size.is_usable()) store->size = page.stated_size;
   for (Page::Line& line : page.lines) {
     const Place place{store->xml_file, line.xml_line};
@@ -128,8 +156,7 @@ void add_page(const fs::path& folder, const std::string& name, Page page, Listin
       store->shapes.push_back(std::move(line.shape));
       store->xml_lines.push_back(place.line);
       text_indexes.push_back(trim(*label).empty() ? -1 : line.text_index);
-      listing.samples.push_back({store, line.id.empty() ? std::to_string(number + 1) : line.id,
-                                 *std::move(label), number});
+      listing.samples.push_back({store, line.id, *std::move(label), number});
     }
   }
   store->regions = regions_of(store->shapes, store->size.is_stated() ? store->size.width : 1);

@@ -39,6 +39,9 @@ struct PartStore final : Store {
   std::string image(const Sample& row) const override { return part(row).image(); }
   const Region* region(const Sample& row) const override { return part(row).region(); }
   std::uint64_t page(const Sample& row) const override { return part(row).store->page(part(row)); }
+  LineIdentity identify(const Sample& row) const override {
+    return part(row).store->identify(part(row));
+  }
   std::optional<std::string> fetch(const Sample& row) const override {
     return part(row).store->fetch(part(row));
   }

@@ -1,56 +1,53 @@
 #include "data/page/formats/pdf_module/open_pdf.h"
 
 #include <algorithm>
-#include <cmath>
+#include <utility>
 
+#include <fmt/format.h>
+#include <qpdf/ClosedFileInputSource.hh>
 #include <qpdf/QPDFPageDocumentHelper.hh>
 
-#include "data/page/formats/pdf.h"
 #include "data/system/input_error.h"
 
 namespace crnn::data {
 namespace {
 
-double resolution_of(QPDFPageObjectHelper& page) {
-  constexpr double kUsual = 300;
-  constexpr double kLeastScanPixels = 500'000;
-  constexpr double kMostPixels = 50'000'000;
-  const QPDFObjectHandle::Rectangle box = page.getCropBox().getArrayAsRectangle();
-  const double square_inches = std::max(1.0, (box.urx - box.llx) * (box.ury - box.lly)) / 72 / 72;
-  double pixels = 0;
-  page.forEachImage(true, [&](QPDFObjectHandle& image, QPDFObjectHandle&, const std::string&) {
-    QPDFObjectHandle facts = image.getDict();
-    pixels = std::max(pixels, facts.getKey("/Width").getNumericValue() *
-                                  facts.getKey("/Height").getNumericValue());
-  });
-  // The largest image may be an illustration and not a scan, so a page of ordinary size is drawn at
-  // no less than 200 pixels per inch.
-  const double least = std::min(200.0, std::sqrt(4e6 / square_inches));
-  const double own = std::max(least, std::sqrt(pixels / square_inches));
-  return std::min(pixels >= kLeastScanPixels ? own : kUsual,
-                  std::sqrt(kMostPixels / square_inches));
+using Rectangle = QPDFObjectHandle::Rectangle;
+
+/// qpdf's own list of fields leaves out those without a widget, as an invisible signature may be.
+std::vector<QPDFObjectHandle> signed_fields(QPDF& pdf) {
+  std::vector<QPDFObjectHandle> found;
+  QPDFObjectHandle form = pdf.getRoot().getKey("/AcroForm");
+  if (!form.isDictionary()) return found;
+  QPDFObjGen::set seen;
+  for (std::vector lists = {form.getKey("/Fields")}; !lists.empty();) {
+    QPDFObjectHandle list = lists.back();
+    lists.pop_back();
+    if (!list.isArray() || !seen.add(list)) continue;
+    for (QPDFObjectHandle& field : list.getArrayAsVector()) {
+      if (!field.isDictionary() || !seen.add(field)) continue;
+      QPDFObjectHandle value = field.getKey("/V");
+      if (value.isDictionary() && value.hasKey("/ByteRange")) found.push_back(field);
+      lists.push_back(field.getKey("/Kids"));
+    }
+  }
+  return found;
 }
 
-std::vector<double> resolutions(const std::string& file) {
-  QPDF pdf;
-  open_pdf(pdf, file);
-  std::vector<double> all;
-  try {
-    for (QPDFPageObjectHelper& page : QPDFPageDocumentHelper(pdf).getAllPages()) {
-      all.push_back(resolution_of(page));
-    }
-  } catch (const std::exception& error) {
-    throw InputError(file + ": the PDF is damaged: " + error.what());
-  }
-  return all;
+bool is_empty(const Rectangle& box) {
+  return box.urx <= box.llx || box.ury <= box.lly;
 }
 
 }  // namespace
 
-void open_pdf(QPDF& pdf, const std::string& file) {
+void open_pdf(QPDF& pdf, const std::string& file, bool stay_open) {
   pdf.setSuppressWarnings(true);
   try {
-    pdf.processFile(file.c_str());
+    if (stay_open) {
+      pdf.processFile(file.c_str());
+    } else {
+      pdf.processInputSource(std::make_shared<ClosedFileInputSource>(file.c_str()));
+    }
   } catch (const QPDFExc& error) {
     if (error.getErrorCode() == qpdf_e_password) {
       throw InputError(file + ": the PDF is encrypted",
@@ -62,6 +59,40 @@ void open_pdf(QPDF& pdf, const std::string& file) {
   }
 }
 
-extern "C" const decltype(&pdf_resolutions) crnn_pdf_resolutions = resolutions;
+void count_pdf_pages(Document& document) {
+  QPDF pdf;
+  open_pdf(pdf, document.path);
+  try {
+    QPDFObjectHandle stated = pdf.getRoot().getKey("/Pages").getKey("/Count");
+    const long long expected = stated.isInteger() ? stated.getIntValue() : 0;
+    document.pages = pdf.getAllPages().size();
+    if (std::cmp_less(document.pages, expected))
+      throw std::runtime_error(
+          fmt::format("only {} of its {} pages are there", document.pages, expected));
+    document.is_signed = !signed_fields(pdf).empty();
+  } catch (const std::exception& error) {
+    throw InputError(document.path + ": the PDF is damaged: " + error.what());
+  }
+}
+
+void remove_signatures(QPDF& pdf) {
+  for (QPDFObjectHandle& field : signed_fields(pdf)) {
+    for (const char* key : {"/V", "/Lock", "/AP"}) field.removeKey(key);
+  }
+  pdf.getRoot().removeKey("/Perms");
+  if (QPDFObjectHandle form = pdf.getRoot().getKey("/AcroForm"); form.isDictionary())
+    form.removeKey("/SigFlags");
+}
+
+Rectangle visible_box(QPDFPageObjectHelper& page) {
+  constexpr double kLetterWidth = 612;  // What viewers assume.
+  constexpr double kLetterHeight = 792;
+  Rectangle media = page.getMediaBox().getArrayAsRectangle();
+  if (is_empty(media)) media = {0, 0, kLetterWidth, kLetterHeight};
+  const Rectangle crop = page.getCropBox().getArrayAsRectangle();
+  if (is_empty(crop)) return media;
+  return {std::max(media.llx, crop.llx), std::max(media.lly, crop.lly),
+          std::min(media.urx, crop.urx), std::min(media.ury, crop.ury)};
+}
 
 }  // namespace crnn::data

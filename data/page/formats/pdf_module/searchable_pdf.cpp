@@ -1,22 +1,22 @@
-// Writes searchable PDFs: the unchanged scan under invisible text. A PDF input keeps its own pages,
-// and an image is put on a new page.
+#include "data/page/formats/pdf_module/searchable_pdf.h"
 
-#include <cstdio>
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <list>
+#include <utility>
 
 #include <fmt/format.h>
-#include <qpdf/Pl_Flate.hh>
+#include <fmt/ranges.h>
 #include <qpdf/Pl_OStream.hh>
-#include <qpdf/Pl_String.hh>
 #include <qpdf/QPDFPageDocumentHelper.hh>
 #include <qpdf/QPDFWriter.hh>
 
-#include "data/image/codecs/decode.h"
-#include "data/image/color.h"
-#include "data/page/formats/page_writer.h"
+#include "data/page/formats/pdf_module/draw_page.h"
 #include "data/page/formats/pdf_module/open_pdf.h"
+#include "data/page/formats/pdf_module/page_contents.h"
+#include "data/page/formats/pdf_module/scan_page.h"
 #include "data/page/formats/pdf_module/text_layer.h"
-#include "data/page/formats/tiff.h"
-#include "data/system/file.h"
 #include "data/system/input_error.h"
 
 namespace crnn::data {
@@ -24,78 +24,76 @@ namespace {
 
 using Object = QPDFObjectHandle;
 
-constexpr double kPointsPerPixel = 72.0 / 300;
-
-/// Pages of a TIFF are decoded again as they are written, so that they need not be kept in memory.
-Image pixels_of(const Document& document, int number, int channels) {
-  if (document.kind != Document::Kind::tiff) {
-    return decode_image(read_file(document.scan), channels, document.scan);
-  }
-  return decode_tiff_page(document.path, document.tiff_directories[number - 1], channels).pixels;
+/// The matrix from a form in the pixels of the page as it is shown, upright, to the page's own
+/// space.
+std::string placement_on(QPDFPageObjectHelper& page, Size size) {
+  const auto [left, bottom, right, top] = visible_box(page);
+  const double width = right - left;
+  const double height = top - bottom;
+  Object stated = page.getAttribute("/Rotate", /*copy_if_shared=*/false);
+  const int turns = stated.isNumber()
+                        ? (static_cast<int>(std::fmod(stated.getNumericValue(), 360)) / 90 + 4) % 4
+                        : 0;
+  const std::array<std::array<double, 6>, 4> matrices = {
+      {{width / size.width, 0, 0, height / size.height, left, bottom},
+       {0, height / size.width, -width / size.height, 0, right, bottom},
+       {-width / size.width, 0, 0, -height / size.height, right, top},
+       {0, -height / size.width, width / size.height, 0, left, top}}};
+  return fmt::format("{:.8f} cm", fmt::join(matrices[turns], " "));
 }
 
-int channels_of(const Image& rgb) {
-  for (std::size_t i = 0; i < rgb.samples.size(); i += 3) {
-    if (rgb.samples[i] != rgb.samples[i + 1] || rgb.samples[i] != rgb.samples[i + 2]) return 3;
+std::size_t count_characters(const Page& page) {
+  std::size_t count = 0;
+  for (const Page::Line& line : page.lines) {
+    for (const Page::Word& word : line.words) count += word.glyphs.size();
   }
-  return 1;
+  return count;
 }
 
-Object image_of(QPDF& pdf, const Document& document, const Page& read) {
-  const std::string bytes = document.kind == Document::Kind::tiff ? "" : read_file(document.scan);
-  const ImageHeader header = read_image_header(bytes).value_or(ImageHeader());
-  const bool as_it_is =
-      header.orientation == 1 && (header.jpeg_components == 1 || header.jpeg_components == 3);
-  const int channels =
-      as_it_is ? header.jpeg_components : channels_of(pixels_of(document, read.number, 3));
-  Object image = pdf.newStream();
-  image.replaceDict(Object::parse(fmt::format(
-      "<< /Type /XObject /Subtype /Image /Width {} /Height {} /BitsPerComponent 8 /ColorSpace {} "
-      ">>",
-      read.size.width, read.size.height, channels == 1 ? "/DeviceGray" : "/DeviceRGB")));
-  if (as_it_is) {
-    image.replaceStreamData(bytes, Object::newName("/DCTDecode"), Object::newNull());
-    return image;
+void drop_words_over(const std::vector<Point>& characters, Page& page) {
+  for (Page::Line& line : page.lines) {
+    std::erase_if(line.words, [&](const Page::Word& word) {
+      return std::ranges::any_of(characters, [&](Point at) {
+        return at.x >= word.box.x && at.x <= word.box.right() && at.y >= word.box.y &&
+               at.y <= word.box.bottom();
+      });
+    });
   }
-  const auto provide = [&document, number = read.number, channels](Pipeline* out) {
-    const Image pixels = pixels_of(document, number, channels);
-    Pl_Flate deflate("scan", out, Pl_Flate::a_deflate);
-    deflate.write(pixels.samples.data(), pixels.samples.size());
-    deflate.finish();
-  };
-  image.replaceStreamData(provide, Object::newName("/FlateDecode"), Object::newNull());
-  return image;
 }
 
 class PdfWriter final : public PageWriter {
  public:
   explicit PdfWriter(WriterTarget target) : target_(std::move(target)) {
-    is_pdf() ? open_pdf(pdf_, target_.document.path) : pdf_.emptyPDF();
-    own_pages_ = QPDFPageDocumentHelper(pdf_).getAllPages();
+    // The first file is the one that is added to, so a PDF keeps its outline and its metadata.
+    is_pdf(target_.document) ? open_pdf(pdf_, target_.document.path) : pdf_.emptyPDF();
+    start(target_.document, pdf_);
     layers_.emplace(pdf_);
   }
 
-  void add(const Page& read) override try {
-    QPDFPageObjectHelper page = is_pdf() ? own_pages_.at(read.number - 1) : new_page(read);
-    // Pages may share their resources, so each form has a name of its own.
-    Object resources = page.getAttribute("/Resources", /*copy_if_shared=*/true);
-    if (!resources.isDictionary()) {
-      resources = page.getObjectHandle().replaceKeyAndGetNew("/Resources", Object::newDictionary());
+  void begin(const Document& document) override try {
+    report_kept_text();
+    if (is_pdf(document)) open_pdf(appended_.emplace_back(), document.path, /*stay_open=*/false);
+    start(document, is_pdf(document) ? appended_.back() : pdf_);
+    for (QPDFPageObjectHelper& page : own_pages_) {
+      QPDFPageDocumentHelper(pdf_).addPage(page, /*first=*/false);
+      page = pdf_.getAllPages().back();
     }
-    resources.mergeResources(Object::parse("<< /XObject << >> >>"));
-    const std::string name = resources.getUniqueResourceName("/Text", next_suffix_);
-    const Object form = layers_->form_of(read);
-    resources.getKey("/XObject").replaceKey(name, form);
-    const std::string drawing = page.placeFormXObject(
-        form, name, page.getCropBox().getArrayAsRectangle(), /*invert_transformations=*/true,
-        /*allow_shrink=*/true, /*allow_expand=*/true);
-    page.addPageContents(pdf_.newStream("q\n"), /*first=*/true);
-    page.addPageContents(pdf_.newStream("\nQ\n" + drawing), /*first=*/false);
+  } catch (const QPDFExc& error) {
+    refuse(error);
+  }
+
+  void add(const Page& page) override try {
+    const Document& document = *documents_.back();
+    if (!is_pdf(document)) return add_text(add_scan_page(pdf_, document, page), page);
+    QPDFPageObjectHelper own = own_pages_.at(page.number - 1);
+    if (const Page missing = without_existing_text(page, own); count_characters(missing) > 0)
+      add_text(own, missing);
   } catch (const QPDFExc& error) {
     refuse(error);
   }
 
   void finish() override try {
+    report_kept_text();
     layers_->finish();
     Pl_OStream out("output", target_.out);
     QPDFWriter writer(pdf_);
@@ -103,44 +101,96 @@ class PdfWriter final : public PageWriter {
     writer.setDecodeLevel(qpdf_dl_none);
     if (!pdf_.isEncrypted()) writer.setDeterministicID(true);
     writer.write();
-  } catch (const QPDFExc& error) {
-    refuse(error);
+    for (const Document* document : documents_) document->require_unchanged();
+  } catch (const std::runtime_error& error) {
+    // Scans are read only now, so a change to one explains a failure better than qpdf can.
+    for (const Document* document : documents_) document->require_unchanged();
+    if (const auto* damage = dynamic_cast<const QPDFExc*>(&error)) refuse(*damage);
+    throw;
   }
 
  private:
+  static bool is_pdf(const Document& document) { return document.kind == Document::Kind::pdf; }
+
   /// qpdf reads objects as it needs them, so damage may show only now.
-  [[noreturn]] void refuse(const QPDFExc& error) const {
-    throw InputError(target_.document.path + ": the PDF is damaged: " + error.getMessageDetail());
+  [[noreturn]] static void refuse(const QPDFExc& error) {
+    throw InputError(error.getFilename() + ": the PDF is damaged: " + error.getMessageDetail());
   }
 
-  bool is_pdf() const { return target_.document.kind == Document::Kind::pdf; }
+  void start(const Document& document, QPDF& source) {
+    documents_.push_back(&document);
+    own_pages_ = is_pdf(document) ? QPDFPageDocumentHelper(source).getAllPages()
+                                  : std::vector<QPDFPageObjectHelper>();
+    if (document.is_signed) remove_signatures(source);
+  }
 
-  QPDFPageObjectHelper new_page(const Page& read) {
-    const StatedSize size{read.size.width * kPointsPerPixel, read.size.height * kPointsPerPixel};
-    Object page = pdf_.makeIndirectObject(Object::parse(fmt::format(
-        "<< /Type /Page /MediaBox [0 0 {:.2f} {:.2f}] /Resources << /XObject << >> >> >>",
-        size.width, size.height)));
-    page.getKey("/Resources")
-        .getKey("/XObject")
-        .replaceKey("/Scan", image_of(pdf_, target_.document, read));
-    page.replaceKey("/Contents", pdf_.newStream(fmt::format("{:.2f} 0 0 {:.2f} 0 0 cm /Scan Do\n",
-                                                            size.width, size.height)));
-    QPDFPageDocumentHelper(pdf_).addPage(page, /*first=*/false);
+  /// The words that the PDF's own page lacks, so that no text is there twice.
+  Page without_existing_text(Page page, QPDFPageObjectHelper& own) {
+    auto [characters, invisible] = characters_on(*documents_.back(), page.number - 1, page.size);
+    const std::size_t read = count_characters(page);
+    if (target_.existing_text == ExistingText::replace && !std::exchange(invisible, {}).empty()) {
+      remove_invisible_text(own);
+      ++replaced_;
+    }
+    characters.insert(characters.end(), invisible.begin(), invisible.end());
+    if (characters.empty()) return page;
+    // Earlier OCR need not lie exactly on its ink, and a page without an image has nothing but
+    // type.
+    if (2 * invisible.size() >= read ||
+        (2 * characters.size() >= read && images_drawn_by(own).empty()))
+      page.lines.clear();
+    drop_words_over(characters, page);
+    if (2 * count_characters(page) <= read) ++(invisible.empty() ? kept_type_ : kept_layers_);
     return page;
   }
 
+  void report_kept_text() {
+    const std::string& path = documents_.back()->path;
+    if (kept_type_ > 0)
+      target_.log.info("{}: {} page(s) already have text, and keep it", path, kept_type_);
+    if (kept_layers_ > 0)
+      target_.log.info(
+          "{}: {} page(s) already have invisible text, and keep it; --existing-text replace swaps "
+          "it for this reading",
+          path, kept_layers_);
+    if (replaced_ > 0)
+      target_.log.info("{}: replaced the invisible text of {} page(s)", path, replaced_);
+    kept_type_ = kept_layers_ = replaced_ = 0;
+  }
+
+  void add_text(QPDFPageObjectHelper own, const Page& page) {
+    // Pages may have one set of resources between them. A copy for each would grow by their square.
+    Object resources = own.getAttribute("/Resources", /*copy_if_shared=*/false);
+    if (!resources.isDictionary())
+      resources = own.getObjectHandle().replaceKeyAndGetNew("/Resources", Object::newDictionary());
+    if (!resources.getKey("/XObject").isDictionary())
+      resources.replaceKey("/XObject", Object::newDictionary());
+    Object objects = resources.getKey("/XObject");
+    std::string name;
+    while (name.empty() || objects.hasKey(name)) name = fmt::format("/Text{}", ++forms_);
+    objects.replaceKey(name, layers_->form_of(page));
+    // It comes first, since the page's own contents may leave any graphics state behind.
+    own.addPageContents(
+        pdf_.newStream(fmt::format("q {} {} Do Q\n", placement_on(own, page.size), name)),
+        /*first=*/true);
+  }
+
   WriterTarget target_;
+  std::list<QPDF> appended_;
   QPDF pdf_;
-  std::vector<QPDFPageObjectHelper> own_pages_;
+  std::vector<const Document*> documents_;
+  std::vector<QPDFPageObjectHelper> own_pages_;  ///< Of the latest document, if it is a PDF.
   std::optional<TextLayers> layers_;
-  int next_suffix_ = 1;
+  int forms_ = 0;
+  int kept_type_ = 0;
+  int kept_layers_ = 0;
+  int replaced_ = 0;
 };
 
 }  // namespace
 
-extern "C" const OpenWriter crnn_pdf_writer =
-    [](const WriterTarget& target) -> std::unique_ptr<PageWriter> {
+std::unique_ptr<PageWriter> open_pdf_writer(const WriterTarget& target) {
   return std::make_unique<PdfWriter>(target);
-};
+}
 
 }  // namespace crnn::data

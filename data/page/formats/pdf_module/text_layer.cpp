@@ -45,32 +45,32 @@ Object TextLayers::form_of(const Page& page) {
   current_font_ = 0;
   std::string content = "BT 3 Tr /F0 1 Tf\n";
   for (const Page::Line& line : page.lines) {
-    // All words of a line get one level baseline and one size, or viewers would split the line.
     std::vector<Page::Word> words = line.words;
+    std::erase_if(words, [](const Page::Word& word) {
+      return word.glyphs.empty() || word.start == word.end;
+    });
     if (words.empty()) continue;
-    std::ranges::stable_sort(words, {}, [](const auto& word) { return word.box.x; });
-    double size = 0;
-    double bottom = 0;
-    for (const Page::Word& word : words) {
-      size += word.box.height / static_cast<double>(words.size());
-      bottom += word.box.bottom() / static_cast<double>(words.size());
-    }
-    for (const Page::Word& word : words) {
-      if (word.glyphs.empty()) continue;
-      const double stretch =
-          word.box.width / (kGlyphWidth * static_cast<double>(word.glyphs.size()));
-      content += fmt::format("{:.2f} 0 0 {:.2f} {} {:.2f} Tm <", stretch, size, word.box.x,
-                             page.size.height - bottom + 0.1 * size);
-      for (const char32_t c : word.glyphs) content += show(c);
-      if (&word != &words.back()) {
-        // The space is stretched to the next word, or viewers would take a wide gap for a column
-        // break.
-        const int gap = std::max(1, (&word)[1].box.x - word.box.right());
-        content += fmt::format("> Tj {:.2f} 0 0 {:.2f} {} {:.2f} Tm <", gap / kGlyphWidth, size,
-                               word.box.right(), page.size.height - bottom + 0.1 * size);
-        content += show(U' ');
-      }
+    const Point span{words.front().end.x - words.front().start.x,
+                     words.front().end.y - words.front().start.y};
+    const Point along{span.x / std::hypot(span.x, span.y), span.y / std::hypot(span.x, span.y)};
+    const auto position = [&](Point at) { return at.x * along.x + at.y * along.y; };
+    std::ranges::stable_sort(words, {},
+                             [&](const Page::Word& word) { return position(word.start); });
+    // The form's y axis points up, and the page's points down.
+    const auto place = [&](Point start, double length, TextView glyphs, Point up) {
+      const double em = length / (kGlyphWidth * static_cast<double>(glyphs.size()));
+      content += fmt::format("{:.2f} {:.2f} {:.2f} {:.2f} {:.2f} {:.2f} Tm <", em * along.x,
+                             0 - em * along.y, up.x, 0 - up.y, start.x, page.size.height - start.y);
+      for (const char32_t c : glyphs) content += show(c);
       content += "> Tj\n";
+    };
+    for (const Page::Word& word : words) {
+      place(word.start, position(word.end) - position(word.start), word.glyphs, word.up);
+      if (&word == &words.back()) continue;
+      // The space reaches the next word, since a viewer would take a wide gap for one between
+      // columns.
+      place(word.end, std::max(1.0, position((&word)[1].start) - position(word.end)), U" ",
+            word.up);
     }
   }
   if (characters_.empty()) show(U' ');

@@ -1,0 +1,114 @@
+#include "data/sources/corrections_file.h"
+
+#include <algorithm>
+#include <array>
+
+#include <nlohmann/json.hpp>
+
+#include "data/system/file.h"
+#include "data/system/hex.h"
+#include "data/system/input_error.h"
+#include "data/text/strings.h"
+#include "data/text/text_file.h"
+
+namespace crnn::data {
+
+namespace fs = std::filesystem;
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Bytes = std::vector<std::uint8_t>;
+
+LineIdentity identity_in(const Json& record) {
+  LineIdentity identity{from_hex(record.value("pixels", "")), from_hex(record.value("page", ""))};
+  if (identity.page == 0) return identity;
+  const auto box = record.at("box").get<std::array<double, 4>>();
+  if (std::ranges::min(box) < 0 || std::ranges::max(box) > 1e8)
+    throw InputError("its box is not on a page");
+  const auto whole = [&](int i) { return static_cast<int>(box[i]); };
+  identity.box = {whole(0), whole(1), whole(2), whole(3)};
+  return identity;
+}
+
+CorrectionRecord parse_record(std::string_view line) {
+  // A valid record is never nested deeper, and deep nesting costs the parser fifty times the
+  // input's size in memory.
+  const auto shallow = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    if (depth > 2) throw InputError("it is nested too deeply");
+    return true;
+  };
+  const Json record = Json::parse(line, shallow);
+  const auto action = enum_named<Correction::Action>(record.at("action").get<std::string>());
+  if (!action) throw InputError("its action is not accept, reject or clear");
+  const Json& image = record.at("image");
+  const Bytes bytes = image.is_array() ? image.get<Bytes>() : Bytes();
+  const bool has_text = *action == Correction::Action::accept;
+  return {{*action, has_text ? from_utf8(record.at("text").get<std::string>()) : Text(),
+           from_utf8(record.value("was", "")), record.value("time", std::int64_t{0}),
+           identity_in(record)},
+          image.is_array() ? std::string(bytes.begin(), bytes.end()) : image.get<std::string>()};
+}
+
+}  // namespace
+
+bool Correction::holds_for(TextView label) const {
+  label = trim(label);
+  return label == was || (action == Action::accept && label == text);
+}
+
+fs::path real_folder(const fs::path& folder) {
+  std::error_code error;
+  return fs::weakly_canonical(fs::absolute(folder.empty() ? "." : folder), error);
+}
+
+std::string correction_record(const fs::path& file, const std::string& image,
+                              const Correction& correction) {
+  const fs::path path = image;
+  const std::string name = (real_folder(path.parent_path()) / path.filename())
+                               .lexically_relative(real_folder(file.parent_path()));
+  Json record = {{"image", is_utf8(name) ? Json(name) : Json(Bytes(name.begin(), name.end()))},
+                 {"action", name_of(correction.action)}};
+  if (correction.action == Correction::Action::accept) record["text"] = to_utf8(correction.text);
+  record["was"] = to_utf8(correction.was);
+  const auto& [pixels, page, box] = correction.identity;
+  if (pixels != 0) record["pixels"] = to_hex(pixels);
+  if (page != 0) {
+    record["page"] = to_hex(page);
+    record["box"] = {box.x, box.y, box.width, box.height};
+  }
+  record["time"] = correction.time;
+  return record.dump() + '\n';
+}
+
+std::string_view whole_records(std::string_view bytes) {
+  constexpr std::string_view kStart = R"({"image":)";
+  const std::size_t last = bytes.rfind('\n') + 1;
+  const std::string_view tail = bytes.substr(last);
+  // Anything else was typed by a person, and is for them to mend.
+  const bool is_cut =
+      (tail.starts_with(kStart) || kStart.starts_with(tail)) && !strip(tail).ends_with('}');
+  return is_cut ? bytes.substr(0, last) : bytes;
+}
+
+std::vector<CorrectionRecord> read_corrections(const fs::path& file, const Log& log) {
+  const std::string bytes = read_file(file);
+  const std::string text = decode_text(whole_records(bytes), "auto", file.string());
+  if (whole_records(bytes).size() < bytes.size()) {
+    log.warn("{}: the last record is cut short, as by a kill, and is left out", file.string());
+  }
+  std::vector<CorrectionRecord> records;
+  std::string_view rest = text;
+  for (int number = 1; !rest.empty(); ++number) {
+    try {
+      if (const std::string_view line = strip(take_line(rest)); !line.empty())
+        records.push_back(parse_record(line));
+    } catch (const std::exception& error) {
+      throw InputError(
+          fmt::format("{}:{}: this is not a correction: {}", file.string(), number, error.what()),
+          "mend or remove that line");
+    }
+  }
+  return records;
+}
+
+}  // namespace crnn::data
