@@ -41,8 +41,9 @@ int run(const LinesCommand& command) {
   const model::Model model = model::open_readable_model(command.model, library_host());
   const model::Compute compute = start_compute(command.reading.compute);
   const model::Reader reader = open_reader(model, compute, command.reading);
-  return cut_pages(command.inputs, command.out, command.listing, reader, compute.threads,
-                   stoppable(progress_of("pages"))) > 0
+  return cut_pages({command.inputs, command.out, command.listing, compute.threads,
+                    stoppable(progress_of("pages"))},
+                   reader) > 0
              ? 1
              : 0;
 }

@@ -63,6 +63,7 @@ class LineReader {
     typed_ += std::ranges::count_if(readings, &model::Reading::is_typed);
     auto reading = readings.begin();
     std::vector<Result> results;
+    results.reserve(paths.size());
     for (std::size_t i = 0; i < paths.size(); ++i) {
       results.emplace_back(
           loaded[i].key, loaded[i].key != 0 ? reading_record(job_.format, paths[i], *reading++)
@@ -171,7 +172,7 @@ class Leader {
       const auto [key, record] = saved != 0 ? Result(saved, file_.saved().read(saved))
                                             : results[i % results.size()][i / results.size()];
       ++(saved != 0 ? reused_ : i);
-      job_key_ = job_with(job_key_, key);
+      job_key_ = data::job_with(job_key_, key);
       if (key == 0) {
         ++failures_;
         file_.out() << record;

@@ -2,6 +2,7 @@
 
 #include <future>
 #include <iostream>
+#include <set>
 
 #include <spdlog/spdlog.h>
 
@@ -17,6 +18,7 @@
 #include "data/page/page.h"
 #include "data/sources/layouts/discover.h"
 #include "data/sources/rejections.h"
+#include "data/system/file.h"
 #include "data/system/input_error.h"
 #include "data/text/text_file.h"
 
@@ -50,24 +52,36 @@ void add_flags(CLI::App& app, ReviewCommand& command) {
   add_compute_flags(app, command.reading);
 }
 
-/// Returns the folder of the pages' line images. The pages are cut only once, because corrections
-/// refer to lines by file name.
-std::string lines_of_pages(const ReviewCommand& command, const model::Reader& reader, int threads) {
-  const fs::path pages = fs::weakly_canonical(fs::absolute(command.data));
+std::string lines_folder_of(const std::string& data) {
+  fs::path pages = fs::weakly_canonical(fs::absolute(data));
+  if (!pages.has_filename()) pages = pages.parent_path();
   const fs::path name = fs::is_directory(pages) ? pages.filename() : pages.stem();
-  const std::string lines = fs::proximate(pages.parent_path() / name).string() + "-lines";
-  if (fs::exists(lines)) {
-    spdlog::info("going on with the lines in {}", lines);
-    warn_of_uncut_pages({command.data}, lines, program_log());
-    return lines;
-  }
-  cut_pages({command.data}, lines, command.listing, reader, threads,
-            stoppable(progress_of("pages")));
-  if (fs::is_empty(lines) && fs::remove(lines)) {
+  return fs::proximate(pages.parent_path() / name).string() + "-lines";
+}
+
+/// Cuts each page only once, so that its lines keep their corrections. Returns the fingerprints of
+/// the pages that there are now.
+std::set<std::uint64_t> cut_for_review(const ReviewCommand& command, const std::string& lines,
+                                       const model::Reader& reader, int threads) {
+  if (fs::exists(lines)) spdlog::info("going on with the lines in {}", lines);
+  auto pages = cut_new_pages(
+      {{command.data}, lines, command.listing, threads, stoppable(progress_of("pages"))}, reader);
+  const auto has_files = [](const data::FolderIndex& folder) { return !folder.names.empty(); };
+  if (!fs::exists(lines) || std::ranges::none_of(data::index_folders(lines), has_files)) {
     throw InputError(command.data + ": no line was found on these pages");
   }
   spdlog::info("the lines are in {}, which is what to train on", lines);
-  return lines;
+  return pages;
+}
+
+/// What is typed for a line of a scan that has been replaced would reach no page.
+void leave_out_lost_pages(data::Listing& listing, const std::set<std::uint64_t>& pages) {
+  const std::size_t count = std::erase_if(listing.samples, [&](const data::Sample& line) {
+    const std::uint64_t page = data::origin_in(data::read_head(line.image_file())).page;
+    return page != 0 && !pages.contains(page);
+  });
+  if (count > 0)
+    spdlog::warn("{} line(s) are of pages that were replaced or removed, and are not shown", count);
 }
 
 /// The KEY=VALUE settings for retraining. Throws InputError if the user's own settings are invalid.
@@ -140,8 +154,9 @@ int run(const ReviewCommand& command) {
                     {.keep_logits = true}));
   };
   const auto reader = open(command.model);
-  const std::string data =
-      command.pages ? lines_of_pages(command, *reader, compute.threads) : command.data;
+  const std::string data = command.pages ? lines_folder_of(command.data) : command.data;
+  const auto pages = command.pages ? cut_for_review(command, data, *reader, compute.threads)
+                                   : std::set<std::uint64_t>();
   std::vector<std::string> settings = training_settings(command, data);
   // Searching for earlier corrections can take half as long as listing the lines, so the two run in
   // parallel.
@@ -149,6 +164,7 @@ int run(const ReviewCommand& command) {
     return fs::is_directory(data) ? data::index_folders(data) : std::vector<data::FolderIndex>();
   });
   data::Listing listing = list_lines(data, command.listing);
+  if (command.pages) leave_out_lost_pages(listing, pages);
 
   const std::string& named = command.listing.corrections;
   if (named == "none") throw InputError("a review needs its corrections file", "name one, or auto");

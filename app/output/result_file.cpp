@@ -21,7 +21,7 @@ ResultFile::ResultFile(Options options) : options_(std::move(options)) {
   if (path.empty()) return;
   data::OutputKind kind = options_.kind;
   kind.is_ours = [&](const fs::path& file) {
-    return has_receipt(file) || options_.kind.is_ours(file);
+    return data::has_receipt(file) || options_.kind.is_ours(file);
   };
   data::check_replaceable(path, kind);
   if (data::is_stream(path)) {
@@ -76,15 +76,16 @@ void ResultFile::commit(std::uint64_t job) {
   if (!file_) return;
   const fs::path& path = options_.path;
   std::error_code error;
-  if (options_.resume && is_finished(path, job)) {
-    if (!is_unedited(path))
+  if (options_.resume && data::is_finished(path, job)) {
+    if (!data::is_unedited(path))
       options_.log.info("{} has been edited, and is left as it is", path.string());
   } else {
     const fs::path& draft = file_->private_path();
-    Receipt receipt{0, options_.source,  fs::file_size(draft), data::fingerprint_of_file(draft),
-                    0, std::move(parts_)};
+    data::Receipt receipt{
+        0, options_.source,  fs::file_size(draft), data::fingerprint_of_file(draft),
+        0, std::move(parts_)};
     if (fs::exists(path, error)) {
-      const std::optional<Receipt> earlier = read_receipt(path);
+      const std::optional<data::Receipt> earlier = data::read_receipt(path);
       receipt.earlier_content = data::fingerprint_of_file(path);
       const bool is_ours =
           earlier && earlier->covers(receipt.earlier_content) && earlier->source == receipt.source;
@@ -93,11 +94,11 @@ void ResultFile::commit(std::uint64_t job) {
     }
     // Wherever a kill comes, the receipt must not call the old file finished, or the new one
     // edited.
-    write_receipt(path, receipt);
+    data::write_receipt(path, receipt);
     file_->commit();
     receipt.job = job;
     receipt.earlier_content = receipt.content;
-    write_receipt(path, receipt);
+    data::write_receipt(path, receipt);
   }
   fs::remove(journal_path(path), error);
 }

@@ -18,7 +18,7 @@ class ResultFile {
   struct Options {
     std::filesystem::path path;  ///< Empty for standard output.
     data::OutputKind kind;       ///< For a file that has no receipt.
-    std::uint64_t source = 0;    ///< As in Receipt.
+    std::uint64_t source = 0;    ///< As in data::Receipt.
     bool resume = false;
     Log log = {};
   };
@@ -46,7 +46,7 @@ class ResultFile {
   std::ostringstream for_terminal_;
   std::ofstream journal_;
   SavedParts saved_;
-  std::vector<Part> parts_;
+  std::vector<data::Part> parts_;
 };
 
 /// What a file of tsv, csv or jsonl records may replace.

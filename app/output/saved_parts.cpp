@@ -13,14 +13,14 @@ namespace fs = std::filesystem;
 SavedParts::SavedParts(const fs::path& output) : path_(output) {
   std::error_code error;
   if (fs::is_regular_file(output, error)) output_.open(output);
-  for (const Part& part : read_receipt(output).value_or(Receipt()).parts) {
-    if (read_part(output_, part)) in_output_[part.key] = part;
+  for (const data::Part& part : data::read_receipt(output).value_or(data::Receipt()).parts) {
+    if (data::read_part(output_, part)) in_output_[part.key] = part;
   }
   if (fs::is_regular_file(journal_path(output), error)) journal_.open(journal_path(output));
-  for (Part part;
+  for (data::Part part;
        journal_ >> std::hex >> part.key >> part.length >> part.content && journal_.get() == '\n';) {
     part.offset = journal_.tellg();
-    if (!read_part(journal_, part)) break;
+    if (!data::read_part(journal_, part)) break;
     in_journal_[part.key] = part;
     journal_size_ = part.offset + part.length;
   }
@@ -28,8 +28,8 @@ SavedParts::SavedParts(const fs::path& output) : path_(output) {
 
 std::string SavedParts::read(std::uint64_t key) {
   std::optional<std::string> bytes;
-  if (in_journal_.contains(key)) bytes = read_part(journal_, in_journal_.at(key));
-  if (!bytes && in_output_.contains(key)) bytes = read_part(output_, in_output_.at(key));
+  if (in_journal_.contains(key)) bytes = data::read_part(journal_, in_journal_.at(key));
+  if (!bytes && in_output_.contains(key)) bytes = data::read_part(output_, in_output_.at(key));
   if (!bytes)
     throw std::runtime_error(path_.string() +
                              " was changed while it was being resumed\n  run the command again");
@@ -37,7 +37,7 @@ std::string SavedParts::read(std::uint64_t key) {
 }
 
 fs::path journal_path(const fs::path& output) {
-  return receipt_path(output).replace_filename("." + output.filename().string() + ".read");
+  return data::receipt_path(output).replace_filename("." + output.filename().string() + ".read");
 }
 
 void write_journal_entry(std::ostream& journal, std::uint64_t key, std::string_view result) {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "app/output/receipt.h"
+#include "data/system/receipt.h"
 
 namespace crnn::app {
 
@@ -30,8 +30,8 @@ class SavedParts {
   std::filesystem::path path_;
   std::ifstream output_;
   std::ifstream journal_;
-  std::unordered_map<std::uint64_t, Part> in_output_;
-  std::unordered_map<std::uint64_t, Part> in_journal_;
+  std::unordered_map<std::uint64_t, data::Part> in_output_;
+  std::unordered_map<std::uint64_t, data::Part> in_journal_;
   std::uint64_t journal_size_ = 0;
 };
 

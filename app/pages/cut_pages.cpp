@@ -1,6 +1,9 @@
 #include "app/pages/cut_pages.h"
 
 #include <algorithm>
+#include <fstream>
+#include <map>
+#include <set>
 
 #include "data/image/codecs/encode.h"
 #include "data/page/formats/find_documents.h"
@@ -8,6 +11,8 @@
 #include "data/page/line_identity.h"
 #include "data/page/transcription.h"
 #include "data/system/file.h"
+#include "data/system/folders.h"
+#include "data/system/hex.h"
 #include "data/system/input_error.h"
 #include "data/system/pending_output.h"
 #include "data/text/strings.h"
@@ -17,6 +22,9 @@
 namespace crnn::app {
 namespace fs = std::filesystem;
 namespace {
+
+/// Lists the fingerprint of each file that was cut, with that of each of its pages.
+constexpr const char* kPagesName = ".pages";
 
 class LineFolder {
  public:
@@ -41,7 +49,13 @@ class LineFolder {
     ++unsure_lines_;
   }
 
+  /// Notes a page that was cut, even if it has no lines.
+  void add_page(std::uint64_t file, std::uint64_t page) {
+    pages_ += fmt::format("{} {}\n", data::to_hex(file), data::to_hex(page));
+  }
+
   void finish(const Log& log) {
+    if (!pages_.empty()) folder_.write(kPagesName, pages_);
     const fs::path list = ".unsure/unsure.tsv";
     if (!unsure_.empty()) folder_.write(list, "file\tdoubt\treading\tpassage\n" + unsure_);
     folder_.commit();
@@ -58,6 +72,7 @@ class LineFolder {
   std::size_t labelled_ = 0;
   std::size_t unsure_lines_ = 0;
   std::string unsure_;
+  std::string pages_;
 };
 
 /// One text for each page. Throws InputError.
@@ -132,36 +147,66 @@ std::vector<data::Passage> aligned_passages(const model::ReadPage& read,
   return data::align_transcription(readings, transcription);
 }
 
-}  // namespace
+std::uint64_t fingerprint_of_files(const data::Document& document) {
+  return data::fingerprint_of_file(document.path) +
+         (document.is_xml() ? data::fingerprint_of_file(document.scan) : 0);
+}
 
-std::size_t cut_pages(const std::vector<std::string>& inputs, const fs::path& out,
-                      const data::ListingOptions& options, const model::Reader& reader, int threads,
-                      const data::OnProgress& progress) {
-  const Log& log = options.log;
-  const std::vector<data::Document> documents =
-      data::list_documents(inputs, {.encoding = options.encoding, .log = log});
-  const std::vector<std::string> stems = data::distinct_stems(documents, log);
-  const data::PageLabels labels(inputs, documents, options);
+/// What a folder of cut lines, with the folders inside it, has already.
+struct CutBefore {
+  std::map<std::uint64_t, std::set<std::uint64_t>> pages_by_file;
+  std::set<std::uint64_t> pages;
+  std::set<std::string> stems;  ///< Of lines that do not say which page they are from.
+};
+
+CutBefore cut_before(const fs::path& out) {
+  CutBefore before;
+  for (const auto& [folder, names] : data::index_folders(out)) {
+    std::ifstream list(folder / kPagesName);
+    for (std::uint64_t file = 0, page = 0; list >> std::hex >> file >> page;) {
+      before.pages_by_file[file].insert(page);
+      before.pages.insert(page);
+    }
+    if (list.is_open()) continue;
+    for (const std::string& name : names) {
+      // STEM_LINE.png, or STEM_PAGE_LINE.png.
+      const std::string stem = name.substr(0, name.rfind('_'));
+      before.stems.insert({stem, stem.substr(0, stem.rfind('_'))});
+    }
+  }
+  return before;
+}
+
+/// Passes over the pages that are in `known`.
+std::size_t cut_documents(const std::vector<data::Document>& documents,
+                          const std::vector<std::string>& stems,
+                          const std::set<std::uint64_t>& known, const CutJob& job,
+                          const model::Reader& reader) {
+  const Log& log = job.options.log;
+  const data::PageLabels labels(job.inputs, documents, job.options);
   std::vector<model::PageOfDocument> all;
   for (const data::Document& document : documents)
     std::ranges::copy(model::pages_of(document), std::back_inserter(all));
-  LineFolder folder(out);
+  LineFolder folder(job.out);
   model::PageStream pages(
       all, labels, reader,
-      {model::LineOrigin::given, model::TextOrigin::read, threads, log, progress});
+      {model::LineOrigin::given, model::TextOrigin::read, job.threads, log, job.progress});
 
   std::size_t failures = 0;
   for (std::size_t i = 0; i < documents.size(); ++i) {
     const std::optional<std::string> file = data::find_transcription(documents[i]);
+    const std::uint64_t content = fingerprint_of_files(documents[i]);
     std::vector<Text> texts;
     const bool is_whole = pages.read_document(documents[i], [&](const model::ReadPage& read) {
       std::vector<data::Passage> passages;
       if (file && !has_own_labels(read.page)) {
-        if (texts.empty()) texts = transcriptions_of(documents[i], *file, options.encoding);
+        if (texts.empty()) texts = transcriptions_of(documents[i], *file, job.options.encoding);
         passages = aligned_passages(read, texts[(read.page.number - 1) % texts.size()]);
       }
       take_labels(read.page, passages);
-      write_lines(read, documents[i], stems[i], passages, folder);
+      if (!known.contains(read.page.fingerprint))
+        write_lines(read, documents[i], stems[i], passages, folder);
+      folder.add_page(content, read.page.fingerprint);
     });
     failures += is_whole ? 0 : 1;
   }
@@ -170,17 +215,45 @@ std::size_t cut_pages(const std::vector<std::string>& inputs, const fs::path& ou
   return failures;
 }
 
-void warn_of_uncut_pages(const std::vector<std::string>& inputs, const fs::path& out,
-                         const Log& log) {
-  const std::vector<data::Document> documents = data::list_documents(inputs, {.log = log});
-  const std::vector<std::string> stems = data::distinct_stems(documents, log);
-  const std::vector<std::string> names = data::index_folders(out).front().names;
+std::vector<data::Document> documents_of(const CutJob& job) {
+  return data::list_documents(job.inputs,
+                              {.encoding = job.options.encoding, .log = job.options.log});
+}
+
+}  // namespace
+
+std::size_t cut_pages(const CutJob& job, const model::Reader& reader) {
+  const std::vector<data::Document> documents = documents_of(job);
+  return cut_documents(documents, data::distinct_stems(documents, job.options.log), {}, job,
+                       reader);
+}
+
+std::set<std::uint64_t> cut_new_pages(const CutJob& job, const model::Reader& reader) {
+  const std::vector<data::Document> documents = documents_of(job);
+  const std::vector<std::string> stems = data::distinct_stems(documents, job.options.log);
+  const std::vector<std::uint64_t> contents =
+      data::parallel_map(documents.size(), job.threads,
+                         [&](std::size_t i) { return fingerprint_of_files(documents[i]); });
+  const bool exists = fs::exists(job.out);
+  CutBefore before = exists ? cut_before(job.out) : CutBefore();
+  std::vector<data::Document> due;
+  std::vector<std::string> due_stems;
   for (std::size_t i = 0; i < documents.size(); ++i) {
-    const auto line = std::ranges::lower_bound(names, stems[i] + '_');
-    if (line != names.end() && line->starts_with(stems[i] + '_')) continue;
-    log.warn("{} has no lines in {}\n  crnn lines can cut it into a new folder inside that",
-             documents[i].path, out.string());
+    if (before.pages_by_file.contains(contents[i]) || before.stems.contains(stems[i])) continue;
+    due.push_back(documents[i]);
+    due_stems.push_back(stems[i]);
   }
+  if (!due.empty()) {
+    CutJob more = job;
+    for (int number = 2; fs::exists(more.out); ++number)
+      more.out = job.out / fmt::format("part-{}", number);
+    cut_documents(due, due_stems, before.pages, more, reader);
+    if (fs::is_empty(more.out)) fs::remove(more.out);
+    if (fs::exists(job.out)) before = cut_before(job.out);
+  }
+  std::set<std::uint64_t> pages;
+  for (const std::uint64_t content : contents) pages.merge(before.pages_by_file[content]);
+  return pages;
 }
 
 }  // namespace crnn::app

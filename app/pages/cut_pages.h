@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -9,15 +10,21 @@
 
 namespace crnn::app {
 
+struct CutJob {
+  std::vector<std::string> inputs;
+  std::filesystem::path out;
+  data::ListingOptions options;
+  int threads = 1;
+  data::OnProgress progress;
+};
+
 /// Writes the lines of some pages as images into the new folder `out`. A line gets a label if its
 /// XML file has one, or if `reader`'s prediction aligns reliably with the page's transcription.
 /// Returns the number of inputs that could not be read. Throws InputError.
-std::size_t cut_pages(const std::vector<std::string>& inputs, const std::filesystem::path& out,
-                      const data::ListingOptions& options, const model::Reader& reader, int threads,
-                      const data::OnProgress& progress);
+std::size_t cut_pages(const CutJob& job, const model::Reader& reader);
 
-/// Warns of each input that has no lines in `out`, the folder from an earlier `cut_pages`.
-void warn_of_uncut_pages(const std::vector<std::string>& inputs, const std::filesystem::path& out,
-                         const Log& log);
+/// The same for a folder that may exist. The pages that it lacks are cut into a new folder inside
+/// it. Returns the fingerprints of the pages that the inputs have now.
+std::set<std::uint64_t> cut_new_pages(const CutJob& job, const model::Reader& reader);
 
 }  // namespace crnn::app

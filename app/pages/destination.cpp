@@ -43,7 +43,7 @@ bool names_folder(const std::string& output, PageFormat format) {
 }  // namespace
 
 bool is_earlier_output(const PageJob& job, const std::string& file) {
-  if (job.output.empty() || !has_receipt(file)) return false;
+  if (job.output.empty() || !data::has_receipt(file)) return false;
   const PageFormat format = asked_format(job);
   const bool is_folder = names_folder(job.output, format);
   std::error_code error;
@@ -129,10 +129,9 @@ std::vector<Output> Destination::outputs() const {
   for (const Document& document : documents_) {
     for (std::size_t i = 0; i < std::max<std::size_t>(1, document.pages); ++i) {
       if (is_folder_ && (i == 0 || is_xml())) {
-        const fs::path source = real_path(document.path).lexically_relative(real_path(job_.output));
-        outputs.push_back({{file({&document, i}), kind, data::fingerprint(source.native()),
-                            job_.resume, job_.reading.log},
-                           {}});
+        const std::uint64_t source = data::source_in(job_.output, document.path);
+        outputs.push_back(
+            {{file({&document, i}), kind, source, job_.resume, job_.reading.log}, {}});
       }
       outputs.back().pages.push_back({&document, i});
     }
@@ -147,7 +146,7 @@ void Destination::protect_inputs(const Output& output) const {
     if (inputs_.contains(real))
       throw InputError(file.string() + ": the output would replace one of the inputs",
                        "choose another folder");
-    if (transcriptions_.contains(real) && !is_unedited(file)) {
+    if (transcriptions_.contains(real) && !data::is_unedited(file)) {
       throw InputError(
           file.string() + ": the output would replace the transcription of one of the inputs",
           "choose another folder");
@@ -166,6 +165,38 @@ void Destination::create_folders() const {
   if (job_.picture.empty()) return;
   data::has_extension(job_.picture, {".png"}) ? data::check_output_place(job_.picture)
                                               : data::create_folder(job_.picture);
+}
+
+void Destination::remove_lost_pages() const {
+  if (!is_folder_ || !is_xml()) return;
+  for (std::size_t i = 0; i < documents_.size(); ++i) {
+    const Document& document = documents_[i];
+    if (document.pages == 0) continue;
+    const auto remove = [&](const std::string& stem) {
+      const fs::path xml = fs::path(job_.output) / (stem + ".xml");
+      const auto is_its_own = [&](const fs::path& file) {
+        return data::read_receipt(file).value_or(data::Receipt()).source ==
+               data::source_in(job_.output, document.path);
+      };
+      if (!is_its_own(xml)) return false;
+      if (fs::exists(xml) && !data::is_unedited(xml)) {
+        job_.reading.log.warn("{} is of a page that {} no longer has; it was edited, so it is left",
+                              xml.string(), document.path);
+        return true;
+      }
+      for (const fs::path& file : {fs::path(xml).replace_extension(".png"), xml}) {
+        if (is_its_own(file) && data::is_unedited(file)) fs::remove(file);
+        if (!fs::exists(file)) fs::remove(data::receipt_path(file));
+      }
+      job_.reading.log.info("removed {}, since {} no longer has that page", xml.string(),
+                            document.path);
+      return true;
+    };
+    if (document.pages > 1) remove(stems_[i]);
+    for (std::size_t number = document.pages > 1 ? document.pages + 1 : 1;
+         remove(fmt::format("{}.{:04}", stems_[i], number));)
+      ++number;
+  }
 }
 
 std::string Destination::stem(const model::PageOfDocument& page, bool numbered) const {

@@ -34,6 +34,9 @@ class Destination {
   /// Throws InputError if writing `output` would replace an input, or a scan's transcription.
   void protect_inputs(const Output& output) const;
   void create_folders() const;
+  /// Removes the XML files, and their images, of pages that a book no longer has. One that was
+  /// edited is left, with a warning.
+  void remove_lost_pages() const;
 
   /// How the page's output names its scan.
   std::string scan_name(const model::PageOfDocument& page) const;

@@ -80,7 +80,7 @@ void PageOutput::start_page(const model::PageOfDocument& page) {
 void PageOutput::add(const model::PageOfDocument& page, const PageResult& result) {
   if (output_.pages.size() > 1 && !file_.saved().contains(result.key))
     file_.save(result.key, result.bytes);
-  job_key_ = job_with(job_key_, result.key);
+  job_key_ = data::job_with(job_key_, result.key);
   if (job_key_ == 0 && !takes_gaps_) return file_.flush();
   start_page(page);
   if (is_joined(destination_.format())) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <numeric>
 #include <ranges>
 #include <set>
@@ -32,24 +33,23 @@ struct Task {
 std::vector<Task> resume(const std::vector<Output>& outputs, const PageJob& job,
                          const Destination& destination, const PageKeys& keys) {
   std::vector<Task> tasks;
-  std::set<const Document*> inputs;
-  std::set<const Document*> unfinished;
-  std::size_t saved_pages = 0;
+  std::map<const Document*, std::size_t> unread;  // Pages, for each input.
   std::size_t outdated = 0;
   for (const Output& output : outputs) {
     const fs::path& path = output.file.path;
     std::vector<std::uint64_t> own(output.pages.size());
-    if (has_receipt(path) || fs::exists(journal_path(path))) {
+    if (data::has_receipt(path) || fs::exists(journal_path(path))) {
       own = data::parallel_map(own.size(), job.reading.threads, [&](std::size_t i) {
         const std::uint64_t key = keys.of(output.pages[i]);
         const fs::path picture = destination.picture(output.pages[i]);
-        return picture.empty() || is_finished(picture, key) ? key : 0;
+        return picture.empty() || data::is_finished(picture, key) ? key : 0;
       });
     }
-    for (const PageOfDocument& page : output.pages) inputs.insert(page.document);
+    for (const PageOfDocument& page : output.pages) unread.try_emplace(page.document);
     const fs::path image =
         output.pages.empty() ? fs::path() : destination.image(output.pages.front());
-    if (is_finished(path, std::accumulate(own.begin(), own.end(), std::uint64_t{1}, job_with))) {
+    if (data::is_finished(
+            path, std::accumulate(own.begin(), own.end(), std::uint64_t{1}, data::job_with))) {
       if (!image.empty() && !fs::exists(image))
         write_page_image(output.pages.front(), destination, output);
       continue;
@@ -57,14 +57,17 @@ std::vector<Task> resume(const std::vector<Output>& outputs, const PageJob& job,
     const SavedParts parts(path);
     for (std::size_t i = 0; i < own.size(); ++i) {
       if (!parts.contains(own[i])) own[i] = 0;
-      if (own[i] == 0) unfinished.insert(output.pages[i].document);
+      if (own[i] == 0) ++unread[output.pages[i].document];
     }
-    for (std::size_t i = 0; i < own.size(); ++i)
-      saved_pages += own[i] != 0 && unfinished.contains(output.pages[i].document) ? 1 : 0;
+
     outdated += fs::exists(path) ? 1 : 0;
     tasks.push_back({&output, std::move(own)});
   }
-  job.reading.log.info("going on after {} finished inputs{}", inputs.size() - unfinished.size(),
+  std::size_t saved_pages = 0;
+  for (const auto& [document, count] : unread)
+    saved_pages += count > 0 && count < document->pages ? document->pages - count : 0;
+  job.reading.log.info("going on after {} finished inputs{}",
+                       std::ranges::count(unread | std::views::values, 0U),
                        saved_pages > 0 ? fmt::format(" and {} more page(s)", saved_pages) : "");
   if (outdated > 0)
     job.reading.log.info(
@@ -239,6 +242,7 @@ int predict_pages(const PageJob& job, const model::Reader& reader, model::Ranks&
     for (const Task& task : tasks) destination.protect_inputs(*task.output);
     if (!destination.is_folder() && !tasks.empty()) file.emplace(outputs.front(), job, destination);
     destination.create_folders();
+    destination.remove_lost_pages();
   }
   const std::vector<PageOfDocument> due = pages_to_read(tasks, documents, ranks);
   PageResults results(due, job, destination, keys, labels, reader, ranks);

@@ -80,6 +80,7 @@ class Copy {
       const auto found = corrections.find(line.id);
       if (found == corrections.end()) continue;
       const std::string text = data::to_utf8(found->second->text);
+      line.is_typed = !text.empty();
       changed[i] = text != data::strip(line.text) || line.text_index > truth_index;
       if (changed[i]) std::tie(line.text, line.text_index) = std::pair(text, truth_index);
     }

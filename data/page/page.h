@@ -58,8 +58,9 @@ struct Page {
     std::string label = {};
     Review review = Review::none;
 
-    bool is_typed = false;  ///< Whether `text` is a person's, which a model only aligns.
-    bool is_read = false;   ///< Whether a model has filled in `text` and the three members below.
+    /// Whether `text` is a person's, which a model only aligns. Our XML files keep this mark.
+    bool is_typed = false;
+    bool is_read = false;  ///< Whether a model has filled in `text` and the three members below.
     float confidence = 0;
     std::optional<float> calibrated_confidence = {};
     std::vector<Word> words = {};

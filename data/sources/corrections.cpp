@@ -210,8 +210,11 @@ std::vector<Decision> Corrections::decide(const PageLines& page, const Log& log)
     // The label of a cut line was a copy, so only an XML file's own labels tell records apart.
     const bool is_cut = page.were_found || id_in(own[i].back()).empty();
     const CorrectionRecord* latest = is_cut ? own[i].back() : latest_for(own[i], line.label);
-    const bool lacks_label =
-        page.were_found || (is_cut && (latest->was.empty() || trim(line.label).empty()));
+    // A typed label that no record accounts for was edited in the XML file itself.
+    const bool is_edited =
+        line.is_typed && std::ranges::count(own[i], trim(line.label), &Correction::text) == 0;
+    const bool lacks_label = page.were_found || (is_cut && !is_edited &&
+                                                 (latest->was.empty() || trim(line.label).empty()));
     decisions[i] = decision_of(
         latest, lacks_label || latest->holds_for(line.label) ? State::holds : State::label_edited);
   }
@@ -306,7 +309,15 @@ std::uint64_t Corrections::fingerprint_for(const std::string& scan, std::uint64_
   return sum;
 }
 
-std::size_t Corrections::count_of_other_pixels(const std::string& stem, std::uint64_t page) const {
+std::size_t Corrections::count_of_other_pixels(const fs::path& source, const std::string& stem,
+                                               std::uint64_t page) const {
+  // Volumes often number their scans alike, so the lines of another volume say nothing.
+  const std::string own = real_name(source);
+  const auto is_of_another = [&](const std::string& image) {
+    const std::size_t mark = image.rfind("-lines/");
+    return mark != std::string::npos && !own.starts_with(image.substr(0, mark) + '/') &&
+           !own.starts_with(image.substr(0, mark) + '.');
+  };
   const Records& records = at(by_stem_, stem);
   const auto is_of_page = [&](const CorrectionRecord* record) {
     return record->identity.page == page;
@@ -314,7 +325,7 @@ std::size_t Corrections::count_of_other_pixels(const std::string& stem, std::uin
   if (std::ranges::any_of(records, is_of_page)) return 0;
   return std::ranges::count_if(records, [&](const CorrectionRecord* record) {
     return record->identity.pixels != 0 && record->action == Action::accept &&
-           by_image_.at(record->image).back() == record;
+           by_image_.at(record->image).back() == record && !is_of_another(record->image);
   });
 }
 

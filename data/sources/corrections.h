@@ -47,6 +47,7 @@ class Corrections {
     TextView label;
     Box box;
     std::uint64_t pixels = 0;  ///< The fingerprint of its crop, if `needs_crops()`.
+    bool is_typed = false;     ///< Whether its XML file says that the label is a person's.
   };
 
   /// The lines that one file gives a page, or that were found on it.
@@ -80,7 +81,8 @@ class Corrections {
 
   /// The number of accepted lines that were cut from a page of this stem, but not from these
   /// pixels.
-  std::size_t count_of_other_pixels(const std::string& stem, std::uint64_t page) const;
+  std::size_t count_of_other_pixels(const std::filesystem::path& source, const std::string& stem,
+                                    std::uint64_t page) const;
 
   /// Replaces corrected labels, removes rejected lines, and logs the counts. Returns the number of
   /// corrections applied.

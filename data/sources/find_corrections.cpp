@@ -62,7 +62,8 @@ CorrectionFiles find_page_corrections(const std::string& setting,
     add_places(input, is_folder ? index_folders(input) : std::vector<FolderIndex>(), places);
     fs::path folder = real_folder(folder_of(input));
     if (!folder.has_filename()) folder = folder.parent_path();
-    parents.insert(is_folder ? folder.parent_path() : folder);
+    if (!is_folder) parents.insert(folder);
+    parents.insert(folder.parent_path());
     for (; folder.has_filename(); folder = folder.parent_path())
       beside.insert(folder.string() + "-lines");
   }

@@ -60,7 +60,8 @@ void PageLabels::apply(const Document& document, Page& page, std::span<const Cut
     const bool is_hashed =
         corrections_.needs_crops() && i < crops.size() && !crops[i].pixels.samples.empty();
     lines.lines.push_back({line.id, label, page.box_of(line),
-                           is_hashed ? fingerprint_of(with_channels(crops[i].pixels, 1)) : 0});
+                           is_hashed ? fingerprint_of(with_channels(crops[i].pixels, 1)) : 0,
+                           line.is_typed});
   }
   if (corrections_.empty()) return;
 
@@ -81,7 +82,8 @@ void PageLabels::apply(const Document& document, Page& page, std::span<const Cut
   const std::string stem = fs::path(page.source).stem().string() +
                            (page.pages_in_source > 1 ? fmt::format("_{:04}", page.number) : "");
   if (const std::size_t stale =
-          count(State::image_changed) + corrections_.count_of_other_pixels(stem, page.fingerprint);
+          count(State::image_changed) +
+          corrections_.count_of_other_pixels(page.source, stem, page.fingerprint);
       stale > 0) {
     log_.warn("{}: {} correction(s) were made on another image of this name, and are not applied",
               page.place(), stale);

@@ -40,6 +40,9 @@ CutPage PageStream::load(const PageOfDocument& page) const {
   const ModelSpec& spec = reader_.spec();
   const bool find = finds_lines(document);
   data::ScannedPage scanned = data::load_page(document, page.index, spec.preprocessing.channels);
+  if (document.kind == data::Document::Kind::line && data::looks_like_page(scanned.page.size)) {
+    options_.log.warn("{} is read as one line\n  if it is a page, add --pages", document.path);
+  }
   std::vector<data::Page::Line> given_lines;
   if (find && document.is_xml()) {
     labels_.apply(document, scanned.page, {});

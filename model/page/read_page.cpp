@@ -29,7 +29,8 @@ bool shows_text(const Reading& reading, const data::Page::Line& line) {
 Text typed_text(const data::Page::Line& line, TextOrigin origin) {
   using Review = data::Page::Review;
   if (origin == TextOrigin::read) return {};
-  const bool is_corrected = line.review == Review::accepted || line.review == Review::overruled;
+  const bool is_corrected =
+      line.is_typed || line.review == Review::accepted || line.review == Review::overruled;
   if (!is_corrected && origin != TextOrigin::given) return {};
   return Text(data::trim(
       data::try_from_utf8(line.review == Review::accepted ? line.label : line.text).value_or(U"")));

@@ -34,7 +34,7 @@ CutPage cut_page(data::ScannedPage scanned, bool find, const ModelSpec& spec, co
 
 /// Which lines keep a person's text, and are not read.
 enum class TextOrigin {
-  corrected,  ///< Those that were corrected in a review.
+  corrected,  ///< Those that were corrected in a review, or that their XML file marks as corrected.
   given,      ///< Those too that have text in their XML file.
   read        ///< None.
 };

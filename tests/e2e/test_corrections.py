@@ -6,7 +6,7 @@ import shutil
 import pytest
 from PIL import Image
 
-from page_files import alto, describe, page
+from page_files import alto, describe, page, save_book
 from printed_pages import plain
 from reviewing import Review
 from runs import ROOT, copy_pairs, labels, texts
@@ -119,3 +119,27 @@ def test_the_corrections_of_the_first_release_still_apply(crnn, tmp_path):
     assert labels_of(crnn, data / "scans-lines") == ["typed on a cut line"]
     assert texts(crnn, "base", data / "xml/scan.xml")[0] == "typed on the page"
     assert texts(crnn, "base", data / "scans", "--pages")[1] == "typed on a cut line"
+
+
+def test_a_review_of_pages_follows_the_scans(crnn, tmp_path):
+    (tmp_path / "scans").mkdir()
+    plain(1).save(tmp_path / "scans/1.png")
+    save_book(tmp_path / "scans/2.tif", [plain(2), plain(3)])
+    decide(tmp_path / "scans", (8, "accept", "kept"), arguments=["--pages"])
+    plain(4).save(tmp_path / "scans/1.png")
+    save_book(tmp_path / "scans/2.tif", [plain(5), plain(2), plain(3)])
+    for _ in range(2):
+        with Review("base", tmp_path / "scans", "--pages") as review:
+            assert (
+                len(review.lines()) == 32
+                and "8 line(s) are of pages that were replaced" in review.log()
+            )
+            review.decide(review.ask("line/16"), "accept", "new")
+    read = texts(crnn, "base", tmp_path / "scans", "--pages")
+    assert (read[0], read[16]) == ("new", "kept")
+    assert [path.name for path in tmp_path.glob("scans-lines/part-*")] == ["part-2"]
+
+    moved = (tmp_path / "scans").rename(tmp_path / "volume")
+    assert texts(crnn, "base", moved / "1.png", "--pages")[0] == "new"
+    other = plain(6).save(tmp_path / "1.png")
+    assert "correction" not in crnn("predict", "base", other, "--pages").stderr

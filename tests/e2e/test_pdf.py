@@ -196,15 +196,23 @@ def test_text_is_never_there_twice(crnn, tmp_path):
         assert pdf_text(tmp_path / "c.pdf").split() == once.split()
 
 
-def test_an_earlier_layer_is_kept_or_replaced(crnn, tmp_path):
+@pytest.mark.parametrize("mode", [3, 0], ids=["invisible", "under the scan"])
+def test_an_earlier_layer_is_kept_or_replaced(crnn, tmp_path, mode):
     old = (
-        "q BT 3 Tr /F 12 Tf 40 210 Td 23 TL "
+        f"q BT {mode} Tr /F 12 Tf 40 210 Td 23 TL "
         + "(wrong words from an earlier tool) ' " * 8
         + "ET Q "
     )
     write_pdf(tmp_path / "in.pdf", pdf_image(plain().image), old + DRAW, BOX)
     log = crnn("predict", "base", "in.pdf", "-o", "a.pdf", cwd=tmp_path).stderr
     assert "--existing-text replace" in log
+    crnn("lines", "in.pdf", "--out", "cut", cwd=tmp_path)
+    (tmp_path / "cut/crnn.corrections").write_text(
+        '{"image":"in_001.png","action":"accept","text":"a"}'
+    )
+    log = crnn("predict", "base", "in.pdf", "-o", "a.pdf", cwd=tmp_path).stderr
+    assert "1 corrected line(s) are not written" in log
+    (tmp_path / "cut/crnn.corrections").unlink()
     assert pdf_text(tmp_path / "a.pdf") == pdf_text(tmp_path / "in.pdf")
     crnn("predict", "base", "in.pdf", "--existing-text", "replace", "-o", "a.pdf", cwd=tmp_path)
     assert error_rate(plain(), pdf_text(tmp_path / "a.pdf")) < TOLERANCE

@@ -240,3 +240,67 @@ def test_refusals_name_their_cause(crnn, tmp_path):
     assert "add --pages" in crnn("review", "base", book, code=2).stderr
     book.with_suffix(".txt").write_text("Title" + ("\f" + "some words here\n" * 3500) * 2)
     assert "the text has 3 pages" in crnn("lines", book, "--out", tmp_path / "cut", code=1).stderr
+
+
+@pytest.mark.parametrize("form", ["alto", "page"])
+def test_our_xml_remembers_what_was_typed_and_an_edit_there_wins(crnn, tmp_path, form):
+    (tmp_path / "scans").mkdir()
+    plain().save(tmp_path / "scans/a.png")
+    correct(tmp_path / "scans", "--pages", text="first")
+    crnn("predict", "base", "scans", "--pages", "--format", form, "-o", "xml", cwd=tmp_path)
+    xml = tmp_path / "xml/a.xml"
+    assert texts(crnn, "base", xml, "--corrections", "none")[2] == "first"
+    correct(tmp_path / "scans", "--pages", text="second")
+    assert texts(crnn, "base", xml)[2] == "second"
+    xml.write_text(re.sub('(?<=[">])first(?=["<])', "third", xml.read_text()))
+    result = crnn("predict", "base", xml)
+    assert "\nthird\n" in result.stdout and "edited after their review" in result.stderr
+    crnn("predict", "base", xml, "--text", "read", "-o", tmp_path / "anew.xml")
+    assert not any(
+        row.get("typed")
+        for row in predict(crnn, "base", tmp_path / "anew.xml", "--corrections", "none")
+    )
+
+
+def test_what_crnn_made_in_a_folder_is_no_further_page(crnn, tmp_path):
+    (tmp_path / "scans").mkdir()
+    plain(1).save(tmp_path / "scans/1.png")
+    save_book(tmp_path / "scans/2.pdf", [plain(2), plain(3)], resolution=150)
+    read = texts(crnn, "base", tmp_path, "--pages")
+    for command in (
+        "lines scans --out cut",
+        "predict base scans --pages -o scans/all.pdf",
+        "predict base scans/1.png --pages --picture scans/found.png",
+        "predict base scans --pages --format alto -o scans/alto",
+    ):
+        crnn(*command.split(), cwd=tmp_path)
+        assert texts(crnn, "base", tmp_path, "--pages") == read, command
+
+
+def test_a_book_that_got_shorter_leaves_no_page_behind(crnn, tmp_path):
+    for pages, names in [
+        (3, ["a.0001", "a.0002", "a.0003"]),
+        (2, ["a.0001", "a.0002"]),
+        (1, ["a"]),
+        (2, ["a.0001", "a.0002"]),
+    ]:
+        book = save_book(tmp_path / "a.pdf", [plain(i) for i in range(pages)], resolution=150)
+        crnn("predict", "base", book, "--format", "alto", "-o", tmp_path / "out", "--resume")
+        assert visible(tmp_path / "out") == [
+            f"{name}.{kind}" for name in names for kind in ("png", "xml")
+        ]
+
+
+def test_xml_that_is_kept_aside_keeps_its_image(crnn, tmp_path):
+    for seed, folder in enumerate(["one", "two"]):
+        (tmp_path / folder).mkdir()
+        plain(seed).save(tmp_path / folder / "1.png")
+        crnn("predict", "base", folder, "--pages", "--format", "alto", "-o", "out", cwd=tmp_path)
+    scores = evaluate(crnn, "base", tmp_path / "out")
+    assert (scores["samples"], scores["cer"]) == (16, 0)
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.tsv"])
+def test_a_book_is_not_read_as_one_line(crnn, tmp_path, name):
+    book = save_book(tmp_path / "book.tif", [plain(), plain()])
+    assert "add --pages" in crnn("predict", "base", book, "-o", tmp_path / name, code=1).stderr

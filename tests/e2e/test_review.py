@@ -279,7 +279,7 @@ def test_scans_are_cut_once(crnn, tmp_path):
         review.decide(review.ask("line/0"), "accept", "kept")
     sheet.save(tmp_path / "scans/2.png")
     with Review("base", tmp_path / "scans", "--pages") as review:
-        assert review.ask("line/0")["text"] == "kept" and "2.png has no lines" in review.log()
+        assert review.ask("line/0")["text"] == "kept" and "part-2/2_001.png" in str(review.lines())
     assert listed(crnn, tmp_path / "scans-lines") == {"1_001.png": "kept"}
 
 

@@ -91,9 +91,9 @@ class AltoWriter final : public PageWriter {
   void add(const Page::Line& line, const std::string& id, const Box& box) {
     const std::string baseline = points_text(line.shape.baseline, ' ');
     out_ << fmt::format(
-        "    <TextLine ID=\"{}\" {}{}>\n      <Shape><Polygon POINTS=\"{}\"/></Shape>\n", id,
+        "    <TextLine ID=\"{}\" {}{}{}>\n      <Shape><Polygon POINTS=\"{}\"/></Shape>\n", id,
         place_of(box), baseline.empty() ? "" : " BASELINE=\"" + baseline + '"',
-        points_text(line.shape.outline, ' '));
+        line.is_typed ? R"( CS="true")" : "", points_text(line.shape.outline, ' '));
     int number = 0;
     for (const Page::Word& word : line.words) {
       if (number > 0) out_ << "      <SP/>\n";

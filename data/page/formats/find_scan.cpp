@@ -23,6 +23,13 @@ std::string find_scan(const fs::path& folder, const std::string& xml_name, std::
                                                 ".PNG", ".JPG", ".JPEG", ".TIF", ".TIFF")) {
     candidates.push_back(fs::path(xml_name).replace_extension(extension).string());
   }
+  // When both were kept aside, the name in the XML is that of the image that replaced its own.
+  if (const std::size_t mark = xml_name.rfind(".earlier-"); mark != std::string::npos) {
+    const std::string suffix = fs::path(xml_name.substr(mark)).stem();
+    candidates.insert(
+        candidates.begin(),
+        fs::path(candidates[1]).replace_extension(suffix + fs::path(named).extension().string()));
+  }
   const auto find_in = [&](auto places) -> std::optional<std::string> {
     for (const std::string& candidate : candidates) {
       for (const std::string_view place : places) {
@@ -40,7 +47,8 @@ std::string find_scan(const fs::path& folder, const std::string& xml_name, std::
                         "../PNG", "../TIF", "../TIFF", "../JP2"))) {
     return *found;
   }
-  return join_path(folder, named.empty() ? candidates[2] : named);
+  return join_path(folder,
+                   named.empty() ? fs::path(xml_name).replace_extension(".png").string() : named);
 }
 
 void check_described_scan(std::string_view bytes, const std::string& scan,

@@ -24,6 +24,9 @@ std::vector<Point> parse_points(std::string_view text);
 /// What our ALTO and PAGE call the fingerprint of the scan that they describe.
 inline constexpr const char* kFingerprintName = "crnn:pixels";
 
+/// How PAGE's `custom` marks a line whose text is a person's. ALTO has the attribute CS for that.
+inline constexpr std::string_view kTypedTag = "crnn {typed:true;}";
+
 /// An element's name without its namespace prefix.
 std::string_view local_name(pugi::xml_node element);
 

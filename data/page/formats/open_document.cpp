@@ -77,10 +77,16 @@ Scan decode_page(const Document& document, std::size_t index, int channels) {
     throw InputError(fmt::format("{}: its image {} is missing", document.path, document.scan),
                      "put it beside the XML file");
   if (document.is_xml()) check_described_scan(*bytes, document.scan, 0, {});
+  if (document.kind == Kind::line) require_single_image(*bytes, document.path);
   return decode_scan(*bytes, channels, document.scan);
 }
 
 }  // namespace
+
+void require_single_image(std::string_view bytes, const std::string& path) {
+  if (!read_image_header(bytes).value_or(ImageHeader()).has_more_pages) return;
+  throw InputError(path + ": this has several pages, so it is not one line", "add --pages");
+}
 
 bool holds_pages(const std::string& path) {
   const fs::path folder = fs::path(path).parent_path();

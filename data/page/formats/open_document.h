@@ -19,6 +19,9 @@ bool holds_pages(const std::string& path);
 /// Finds the file's kind from its content, and counts its pages. A fault goes into `error`.
 Document open_document(const std::string& path, const DocumentOptions& options);
 
+/// Throws InputError if the bytes of an image that was given as one line hold several pages.
+void require_single_image(std::string_view bytes, const std::string& path);
+
 /// The pixels of page `index`, counted from 0. Throws InputError.
 Scan load_scan(const Document& document, std::size_t index, int channels);
 

@@ -104,7 +104,8 @@ class PageXmlWriter final : public PageWriter {
   void add(const Page::Line& line, const std::string& id) {
     std::ostream& out = target_.out;
     const auto& [outline, baseline, rotation] = line.shape;
-    out << fmt::format("    <TextLine id=\"{}\">\n      {}\n", id,
+    out << fmt::format("    <TextLine id=\"{}\"{}>\n      {}\n", id,
+                       line.is_typed ? fmt::format(R"( custom="{}")", kTypedTag) : "",
                        coords(outline.size() < 2 ? corners_of({}) : outline));
     if (baseline.size() > 1)
       out << "      <Baseline points=\"" << points_text(baseline) << "\"/>\n";

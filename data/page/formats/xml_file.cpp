@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "data/page/formats/markup.h"
 #include "data/system/file.h"
 #include "data/system/input_error.h"
 #include "data/text/text_file.h"
@@ -140,6 +141,9 @@ std::vector<Page::Line> read_line_elements(const XmlFile& xml, pugi::xml_node pa
     if (std::exchange(region, element.parent()) != element.parent()) ++block;
     Page::Line& line = lines.emplace_back(read(element));
     line.block = block;
+    line.is_typed =
+        element.attribute("CS").as_bool() ||
+        std::string_view(element.attribute("custom").value()).find(kTypedTag) != std::string::npos;
     line.xml_line = xml.line_of(element);
     line.xml_index = static_cast<int>(lines.size()) - 1;
     line.order = rank_of(element, ranks);

@@ -1,6 +1,7 @@
 #include "data/sources/layouts/line_inputs.h"
 
 #include "data/image/codecs/decode.h"
+#include "data/page/formats/open_document.h"
 #include "data/sources/page_labels.h"
 #include "data/system/file.h"
 
@@ -25,6 +26,7 @@ const Corrections& LineInputs::corrections_in(const fs::path& folder) {
 LineInput LineInputs::open(const std::string& path) {
   LineInput input{parts_.find(path), {}, {}};
   input.bytes = input.part ? input.part->store->fetch(*input.part).value_or("") : read_file(path);
+  if (!input.part) require_single_image(input.bytes, path);
   const Corrections& corrections =
       corrections_in(fs::path(input.part ? input.part->image_file() : path).parent_path());
   if (corrections.empty()) return input;

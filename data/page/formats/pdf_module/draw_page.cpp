@@ -4,6 +4,7 @@
 #include <cmath>
 #include <list>
 #include <mutex>
+#include <set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -106,6 +107,29 @@ double resolution_for(std::vector<QPDFObjectHandle>& images, double square_inche
                   std::sqrt(kMostPixels / square_inches));
 }
 
+Image render(const LockedPage& page, Size size) {
+  Image pixels(size, 3, 255);
+  pdfium::Bitmap* bitmap =
+      pdfium::FPDFBitmap_CreateEx(pixels.width, pixels.height, pdfium::kThreeBytesPerPixel,
+                                  pixels.samples.data(), static_cast<int>(pixels.row_size()));
+  if (bitmap == nullptr) throw std::bad_alloc();
+  pdfium::FPDF_RenderPageBitmap(bitmap, page.get(), 0, 0, pixels.width, pixels.height, 0,
+                                pdfium::kDrawAnnotations | pdfium::kRgbOrder);
+  pdfium::FPDFBitmap_Destroy(bitmap);
+  return pixels;
+}
+
+/// Whether the page looks the same without these objects, as when earlier OCR lies under its scan.
+bool are_covered(const LockedPage& page, const std::set<pdfium::TextObject*>& objects) {
+  constexpr Size kSize{600, 600};
+  if (QPDFPageObjectHelper own = page.objects(); objects.empty() || images_drawn_by(own).empty())
+    return false;
+  const Image with_text = render(page, kSize);
+  for (pdfium::TextObject* object : objects)
+    pdfium::FPDFTextObj_SetTextRenderMode(object, pdfium::kInvisibleText);
+  return render(page, kSize) == with_text;
+}
+
 Scan draw(const LockedPage& page, std::vector<std::function<bool()>>& tests) {
   QPDFPageObjectHelper objects = page.objects();
   std::vector<QPDFObjectHandle> images = images_drawn_by(objects);
@@ -124,15 +148,7 @@ Scan draw(const LockedPage& page, std::vector<std::function<bool()>>& tests) {
     return std::max(1, static_cast<int>(std::lround(inches * resolution)));
   };
 
-  Image pixels({in_pixels(width), in_pixels(height)}, 3, 255);
-  pdfium::Bitmap* bitmap =
-      pdfium::FPDFBitmap_CreateEx(pixels.width, pixels.height, pdfium::kThreeBytesPerPixel,
-                                  pixels.samples.data(), static_cast<int>(pixels.row_size()));
-  if (bitmap == nullptr) throw std::bad_alloc();
-  pdfium::FPDF_RenderPageBitmap(bitmap, page.get(), 0, 0, pixels.width, pixels.height, 0,
-                                pdfium::kDrawAnnotations | pdfium::kRgbOrder);
-  pdfium::FPDFBitmap_Destroy(bitmap);
-  return {std::move(pixels), {resolution, resolution}};
+  return {render(page, {in_pixels(width), in_pixels(height)}), {resolution, resolution}};
 }
 
 }  // namespace
@@ -152,6 +168,7 @@ PdfCharacters characters_on(const Document& document, std::size_t index, Size si
     const std::unique_ptr<pdfium::TextPage, decltype(&pdfium::FPDFText_ClosePage)> text(
         pdfium::FPDFText_LoadPage(page.get()), pdfium::FPDFText_ClosePage);
     PdfCharacters characters;
+    std::set<pdfium::TextObject*> painted;
     for (int i = 0, count = pdfium::FPDFText_CountChars(text.get()); i < count; ++i) {
       pdfium::TextObject* object = pdfium::FPDFText_GetTextObject(text.get(), i);
       double left = 0;
@@ -168,9 +185,14 @@ PdfCharacters characters_on(const Document& document, std::size_t index, Size si
       if (x < 0 || y < 0 || x > size.width || y > size.height) continue;
       const bool is_invisible =
           pdfium::FPDFTextObj_GetTextRenderMode(object) == pdfium::kInvisibleText;
+      if (!is_invisible) painted.insert(object);
       (is_invisible ? characters.invisible : characters.visible)
           .push_back({static_cast<double>(x), static_cast<double>(y)});
     }
+    characters.are_covered = are_covered(page, painted);
+    if (characters.are_covered)
+      std::ranges::copy(std::exchange(characters.visible, {}),
+                        std::back_inserter(characters.invisible));
     return characters;
   });
 }

@@ -14,6 +14,8 @@ Scan draw_pdf_page(const Document& document, std::size_t index);
 struct PdfCharacters {
   std::vector<Point> visible;
   std::vector<Point> invisible;
+  bool are_covered =
+      false;  ///< Whether they are all invisible because the scan is drawn over them.
 };
 
 /// In the pixels of the page as it is drawn at `size`.

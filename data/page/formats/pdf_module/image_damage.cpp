@@ -17,7 +17,7 @@ namespace {
 
 using Object = QPDFObjectHandle;
 
-long long integer_in(Object dictionary, const char* key, long long usual) {
+long long integer_in(auto&& dictionary, const char* key, long long usual) {
   return dictionary.isDictionary() && dictionary.getKey(key).isNumber()
              ? static_cast<long long>(dictionary.getKey(key).getNumericValue())
              : usual;
@@ -97,7 +97,7 @@ bool is_whole_group4(const std::string& bytes, std::uint32_t width, std::uint32_
 }
 
 /// At least. A colour space that is named in the page's resources counts as one component.
-long long components_of(Object space) {
+long long components_of(auto&& space) {
   if (space.isArray() && space.getArrayNItems() > 1 && space.getArrayItem(1).isStream() &&
       space.getArrayItem(0).isNameAndEquals("/ICCBased")) {
     return integer_in(space.getArrayItem(1).getDict(), "/N", 1);
@@ -150,7 +150,7 @@ std::function<bool()> wholeness_test(Object image) {
   if (is_last("/JPXDecode")) return [bytes = data()] { return is_whole_jpeg2000(bytes); };
   if (is_last("/JBIG2Decode")) return [bytes = data()] { return is_whole_jbig2(bytes); };
   if (is_last("/CCITTFaxDecode")) {
-    Object fax = parameters.back();
+    Object& fax = parameters.back();
     // TIFF has no counterpart to rows that are padded to whole bytes, nor PDF's forms of Group 3.
     if (integer_in(fax, "/K", 0) >= 0 || fax.getKey("/EncodedByteAlign").unparse() == "true")
       return [] { return true; };

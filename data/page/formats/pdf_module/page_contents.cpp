@@ -1,5 +1,6 @@
 #include "data/page/formats/pdf_module/page_contents.h"
 
+#include <array>
 #include <set>
 #include <stdexcept>
 #include <utility>
@@ -20,7 +21,8 @@ constexpr int kMaxFormDepth = 64;
 /// draws.
 class ContentFilter final : public Object::TokenFilter {
  public:
-  explicit ContentFilter(bool starts_invisible) : invisible_{starts_invisible} {}
+  ContentFilter(bool starts_invisible, bool all_text)
+      : invisible_{starts_invisible}, all_text_(all_text) {}
 
   /// Each name, and whether text was invisible at that point, which a form inherits.
   std::vector<std::pair<std::string, bool>> drawn;
@@ -33,8 +35,8 @@ class ContentFilter final : public Object::TokenFilter {
     if (name == "Q" && invisible_.size() > 1) invisible_.pop_back();
     if (name == "Tr") invisible_.back() = last_operand() == "3";
     if (name == "Do") drawn.emplace_back(last_operand(), invisible_.back());
-    const bool empties =
-        invisible_.back() && (name == "Tj" || name == "TJ" || name == "'" || name == "\"");
+    const bool empties = (all_text_ || invisible_.back()) &&
+                         (name == "Tj" || name == "TJ" || name == "'" || name == "\"");
     for (const Token& operand : std::exchange(operands_, {})) {
       empties&& operand.getType() == QPDFTokenizer::tt_string ? write("()") : writeToken(operand);
     }
@@ -58,10 +60,12 @@ class ContentFilter final : public Object::TokenFilter {
 
   std::vector<Token> operands_;
   std::vector<bool> invisible_;  ///< For each level of saved graphics state.
+  bool all_text_;
 };
 
 struct Walk {
   bool removes_invisible_text;
+  bool all_text = false;
   std::vector<Object> images = {};
   std::set<QPDFObjGen> seen = {};
 
@@ -76,7 +80,7 @@ struct Walk {
                                  /*suppress_warnings=*/true))
         throw std::runtime_error("its contents cannot be decoded");
     }
-    ContentFilter filter(invisible);
+    ContentFilter filter(invisible, all_text);
     std::string filtered;
     Pl_String sink("contents", nullptr, filtered);
     holder.filterContents(&filter, removes_invisible_text ? &sink : nullptr);
@@ -96,8 +100,8 @@ struct Walk {
       if (object.isFormXObject()) {
         visit(object, resources, is_invisible, depth + 1);
       } else if (object.isImage(/*exclude_imagemask=*/false)) {
-        for (Object image :
-             {object, object.getDict().getKey("/Mask"), object.getDict().getKey("/SMask")}) {
+        for (Object& image : std::array{object, object.getDict().getKey("/Mask"),
+                                        object.getDict().getKey("/SMask")}) {
           if (image.isStream()) images.push_back(image);
         }
       }
@@ -117,8 +121,8 @@ std::vector<Object> images_drawn_by(QPDFPageObjectHelper& page) {
   return walk.images;
 }
 
-void remove_invisible_text(QPDFPageObjectHelper& page) {
-  Walk{/*removes_invisible_text=*/true}.visit(page, Object::newNull(), false, 0);
+void remove_invisible_text(QPDFPageObjectHelper& page, bool all_text) {
+  Walk{/*removes_invisible_text=*/true, all_text}.visit(page, Object::newNull(), false, 0);
 }
 
 }  // namespace crnn::data

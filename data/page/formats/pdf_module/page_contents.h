@@ -12,7 +12,8 @@ namespace crnn::data {
 /// if its contents are damaged, or name an object that is missing.
 std::vector<QPDFObjectHandle> images_drawn_by(QPDFPageObjectHelper& page);
 
-/// Empties every string that the page or its forms show in the invisible rendering mode.
-void remove_invisible_text(QPDFPageObjectHelper& page);
+/// Empties every string that the page or its forms show in the invisible rendering mode, or with
+/// `all_text` in any mode.
+void remove_invisible_text(QPDFPageObjectHelper& page, bool all_text);
 
 }  // namespace crnn::data

@@ -41,6 +41,7 @@ int FPDFText_GetCharBox(TextPage* text, int index, double* left, double* right, 
                         double* top);
 TextObject* FPDFText_GetTextObject(TextPage* text, int index);
 int FPDFTextObj_GetTextRenderMode(TextObject* object);
+int FPDFTextObj_SetTextRenderMode(TextObject* object, int mode);
 }
 
 }  // namespace crnn::data::pdfium

@@ -50,6 +50,11 @@ std::size_t count_characters(const Page& page) {
   return count;
 }
 
+std::size_t count_typed_lines(const Page& page) {
+  return std::ranges::count_if(
+      page.lines, [](const Page::Line& line) { return line.is_typed && !line.words.empty(); });
+}
+
 void drop_words_over(const std::vector<Point>& characters, Page& page) {
   for (Page::Line& line : page.lines) {
     std::erase_if(line.words, [&](const Page::Word& word) {
@@ -126,20 +131,28 @@ class PdfWriter final : public PageWriter {
 
   /// The words that the PDF's own page lacks, so that no text is there twice.
   Page without_existing_text(Page page, QPDFPageObjectHelper& own) {
-    auto [characters, invisible] = characters_on(*documents_.back(), page.number - 1, page.size);
+    auto [characters, invisible, are_covered] =
+        characters_on(*documents_.back(), page.number - 1, page.size);
     const std::size_t read = count_characters(page);
     if (target_.existing_text == ExistingText::replace && !std::exchange(invisible, {}).empty()) {
-      remove_invisible_text(own);
+      remove_invisible_text(own, are_covered);
       ++replaced_;
     }
     characters.insert(characters.end(), invisible.begin(), invisible.end());
     if (characters.empty()) return page;
+    const std::size_t typed = count_typed_lines(page);
     // Earlier OCR need not lie exactly on its ink, and a page without an image has nothing but
     // type.
     if (2 * invisible.size() >= read ||
         (2 * characters.size() >= read && images_drawn_by(own).empty()))
       page.lines.clear();
     drop_words_over(characters, page);
+    if (const std::size_t lost = typed - count_typed_lines(page); lost > 0) {
+      target_.log.warn(
+          "{}: page {}: {} corrected line(s) are not written, since the page keeps its own text{}",
+          page.source, page.number, lost,
+          invisible.empty() ? "" : "\n  add --existing-text replace");
+    }
     if (2 * count_characters(page) <= read) ++(invisible.empty() ? kept_type_ : kept_layers_);
     return page;
   }

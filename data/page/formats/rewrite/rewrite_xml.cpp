@@ -43,6 +43,18 @@ void rename_scan(pugi::xml_node root, const WriterTarget& target) {
   if (!is_right(name.child_value())) name.text() = xml_characters(target.scan).c_str();
 }
 
+void mark_as_typed(pugi::xml_node element, bool is_typed, Document::Kind kind) {
+  if (kind == Document::Kind::alto) {
+    if (element.attribute("CS").as_bool() != is_typed) set_attribute(element, "CS", is_typed);
+    return;
+  }
+  std::string custom = element.attribute("custom").value();
+  const std::size_t tag = custom.find(kTypedTag);
+  if (is_typed == (tag != std::string::npos)) return;
+  is_typed ? custom.append(" ").append(kTypedTag) : custom.erase(tag, kTypedTag.size());
+  set_attribute(element, "custom", strip(custom));
+}
+
 /// A PAGE region may repeat the text of its lines. If one of them has changed, so must that.
 void rewrite_region_texts(const std::vector<pugi::xml_node>& elements,
                           const std::vector<Page::Line>& lines, const std::vector<bool>& changed) {
@@ -70,6 +82,8 @@ void rewrite(const WriterTarget& target, const std::vector<Page::Line>& lines,
 
   int dropped = 0;
   for (std::size_t i = 0; i < lines.size(); ++i) {
+    if (changed[i] || lines[i].is_typed)
+      mark_as_typed(elements[lines[i].xml_index], lines[i].is_typed, document.kind);
     if (!changed[i]) continue;
     if (document.kind == Document::Kind::alto) {
       rewrite_alto_line(elements[lines[i].xml_index], lines[i]);

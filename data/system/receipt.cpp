@@ -1,4 +1,4 @@
-#include "app/output/receipt.h"
+#include "data/system/receipt.h"
 
 #include <algorithm>
 #include <fstream>
@@ -7,7 +7,7 @@
 #include "data/system/pending_output.h"
 #include "data/system/random.h"
 
-namespace crnn::app {
+namespace crnn::data {
 
 namespace fs = std::filesystem;
 namespace {
@@ -46,8 +46,8 @@ std::optional<Receipt> read_receipt(const fs::path& output) {
 }
 
 void write_receipt(const fs::path& output, const Receipt& receipt) {
-  data::create_folder(receipt_path(output).parent_path());
-  data::PendingFile file(receipt_path(output));
+  create_folder(receipt_path(output).parent_path());
+  PendingFile file(receipt_path(output));
   file.out() << kFirstLine << '\n'
              << std::hex << receipt.job << ' ' << receipt.source << ' ' << receipt.size << ' '
              << receipt.content << ' ' << receipt.earlier_content << '\n';
@@ -58,6 +58,11 @@ void write_receipt(const fs::path& output, const Receipt& receipt) {
   file.commit(/*sync=*/false);
 }
 
+std::uint64_t source_in(const fs::path& folder, const fs::path& input) {
+  std::error_code error;
+  return fingerprint(fs::proximate(fs::absolute(input), fs::absolute(folder), error).native());
+}
+
 bool has_receipt(const fs::path& output) {
   std::error_code error;
   return fs::is_regular_file(receipt_path(output), error);
@@ -65,7 +70,7 @@ bool has_receipt(const fs::path& output) {
 
 bool is_unedited(const fs::path& output) {
   const std::optional<Receipt> receipt = read_receipt(output);
-  return receipt && receipt->covers(data::fingerprint_of_file(output));
+  return receipt && receipt->covers(fingerprint_of_file(output));
 }
 
 bool is_finished(const fs::path& output, std::uint64_t job) {
@@ -82,8 +87,8 @@ std::optional<std::string> read_part(std::istream& file, const Part& part) {
   if (part.offset > size || part.length > size - part.offset) return std::nullopt;
   std::string bytes(part.length, '\0');
   file.seekg(static_cast<std::streamoff>(part.offset)).read(bytes.data(), std::ssize(bytes));
-  return file && data::fingerprint(bytes) == part.content ? std::optional(std::move(bytes))
-                                                          : std::nullopt;
+  return file && fingerprint(bytes) == part.content ? std::optional(std::move(bytes))
+                                                    : std::nullopt;
 }
 
-}  // namespace crnn::app
+}  // namespace crnn::data

@@ -9,7 +9,7 @@
 
 #include "data/system/random.h"
 
-namespace crnn::app {
+namespace crnn::data {
 
 /// One line's or page's result, in a file. Its `key` is a fingerprint of all that it was made from:
 /// the input's bytes, the corrections, the model and the settings.
@@ -35,7 +35,7 @@ struct Receipt {
 
 /// Adds a part's key to that of a job, which starts from 1. It stays 0 once either is.
 inline std::uint64_t job_with(std::uint64_t job, std::uint64_t part) {
-  return job == 0 || part == 0 ? 0 : data::Random{job, part}.next();
+  return job == 0 || part == 0 ? 0 : Random{job, part}.next();
 }
 
 std::filesystem::path receipt_path(const std::filesystem::path& output);
@@ -44,6 +44,9 @@ std::filesystem::path receipt_path(const std::filesystem::path& output);
 std::optional<Receipt> read_receipt(const std::filesystem::path& output);
 
 void write_receipt(const std::filesystem::path& output, const Receipt& receipt);
+
+/// The `source` of the outputs that are named after `input` in `folder`.
+std::uint64_t source_in(const std::filesystem::path& folder, const std::filesystem::path& input);
 
 bool has_receipt(const std::filesystem::path& output);
 
@@ -56,4 +59,4 @@ bool is_finished(const std::filesystem::path& output, std::uint64_t job);
 /// The part's bytes, unless the file no longer has them there.
 std::optional<std::string> read_part(std::istream& file, const Part& part);
 
-}  // namespace crnn::app
+}  // namespace crnn::data
