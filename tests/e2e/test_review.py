@@ -84,6 +84,8 @@ def test_every_command_applies_corrections_and_the_files_stay(crnn, pairs, tmp_p
             [ET.tostring(line) for line in ET.parse(folder / "scan.xml").findall(".//{*}TextLine")]
             for folder in (data, tmp_path / "copy")
         )
+        # The confirmed line is only marked as a person's.
+        new[2] = new[2].replace(b' CS="true"', b"", 1).replace(b' custom="crnn {typed:true;}"', b"")
         assert old[2:] == new[2:] and old[0] != new[0]
         scores = [
             evaluate(crnn, "base", data, "--pages", "--lines", "given", "--corrections", which)
@@ -277,7 +279,7 @@ def test_scans_are_cut_once(crnn, tmp_path):
     with Review("base", tmp_path / "scans", "--pages") as review:
         assert len(review.lines()) == len(sheet.lines)
         review.decide(review.ask("line/0"), "accept", "kept")
-    sheet.save(tmp_path / "scans/2.png")
+    plain(2).save(tmp_path / "scans/2.png")
     with Review("base", tmp_path / "scans", "--pages") as review:
         assert review.ask("line/0")["text"] == "kept" and "part-2/2_001.png" in str(review.lines())
     assert listed(crnn, tmp_path / "scans-lines") == {"1_001.png": "kept"}
