@@ -14,6 +14,7 @@
 #include "data/system/input_error.h"
 #include "data/system/prefetcher.h"
 #include "data/system/random.h"
+#include "data/text/strings.h"
 
 namespace crnn::data {
 
@@ -90,7 +91,15 @@ LineIdentity identity_of_cut_line(const std::string& image, bool may_decode) try
 Corrections::Corrections(const CorrectionFiles& files, Log log, bool for_pages)
     : log_(std::move(log)), is_named_(files.are_named) {
   for (const fs::path& file : files.own) read(file, /*cut_lines_only=*/false, for_pages);
-  for (const fs::path& file : files.of_cut_lines) read(file, /*cut_lines_only=*/true, for_pages);
+  for (const fs::path& file : files.of_cut_lines) {
+    try {
+      read(file, /*cut_lines_only=*/true, for_pages);
+    } catch (const InputError& error) {
+      // A folder that only lies beside the pages may be of other work, which must not stop this.
+      if (file.parent_path().string().ends_with("-lines")) throw;
+      log_.warn("{}; its corrections are not applied", split(error.what(), '\n').front());
+    }
+  }
   std::ranges::stable_sort(records_, {}, &Correction::time);
 
   for (const CorrectionRecord& record : records_) {

@@ -7,7 +7,6 @@ import json
 import sys
 import tempfile
 import time
-from multiprocessing import Process
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
@@ -22,19 +21,12 @@ def size_of(path):
     return sum(file.stat().st_size for file in ([path] if path.is_file() else path.glob("[!.]*")))
 
 
-def write_pages(folder, pages):
+def measure_pages(folder, pages):
     (folder / "scans").mkdir(parents=True)
     sheets = [two_columns(seed) for seed in range(pages)]
     for number, sheet in enumerate(sheets):
         sheet.save(folder / f"scans/{number}.png")
     save_book(folder / "book.pdf", sheets, resolution=200)
-
-
-def measure_pages(folder, pages):
-    # A program's peak memory counts its parent's, so this process must stay small.
-    writer = Process(target=write_pages, args=(folder, pages))
-    writer.start()
-    writer.join()
     for source, form, name in [
         ("scans", "pdf", "a.pdf"),
         ("book.pdf", "pdf", "b.pdf"),

@@ -104,6 +104,15 @@ def test_a_slip_in_the_last_record_and_a_foreign_file_are_refused_whole(crnn, va
         assert "mend or remove that line" in log and (tmp_path / "mine").read_text() == content
 
 
+def test_a_broken_file_beside_the_pages_stops_only_its_own_work(crnn, tmp_path):
+    scan = plain().save(tmp_path / "a.png")
+    for folder, code in [("other", 0), ("a-lines", 2)]:
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "crnn.corrections").write_text("notes\n")
+        log = crnn("predict", "base", scan, "--pages", code=code).stderr
+        assert f"{folder}/crnn.corrections:1" in log
+
+
 def test_a_record_that_a_kill_cut_is_kept_aside(val_lines, tmp_path):
     lines = copy_pairs(val_lines, tmp_path / "lines", 3)
     (lines / "crnn.corrections").write_text(

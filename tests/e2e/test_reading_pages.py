@@ -281,5 +281,7 @@ def test_memory_is_flat_over_a_thousand_pages(tmp_path):
         book = save_book(tmp_path / "book.tif", [plain()] * count, compression="tiff_lzw")
         command = [BINARY, "predict", "base", book, "--pages", "--format", "alto", "-o", tmp_path]
         peaks.append(peak_memory(command)[1])
-        assert (tmp_path / "book.xml").read_text().count("<TextLine") == 8 * count
+        assert (
+            sum(file.read_text().count("<TextLine") for file in tmp_path.glob("*.xml")) == 8 * count
+        )
     assert peaks[1] < 1.2 * peaks[0]

@@ -1,10 +1,9 @@
 """Helpers for tests that go through the real binary."""
 
 import json
-import os
 import shutil
 import subprocess
-import tempfile
+import sys
 import time
 from pathlib import Path
 
@@ -98,15 +97,16 @@ def wait_until(condition, process):
 
 def peak_memory(command):
     """Runs a command, and gives its output and its largest resident size in megabytes."""
-    with (
-        tempfile.TemporaryFile("w+") as log,
-        subprocess.Popen(map(str, command), stdout=subprocess.PIPE, stderr=log, text=True) as child,
-    ):
-        output = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-        log.seek(0)
-        assert status == 0, log.read()
-    return output, usage.ru_maxrss / 1024
+    # A process's peak counts that of the one that started it, so a small one stands in between.
+    script = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"
+    )
+    result = subprocess.run(
+        [sys.executable, "-Sc", script, *map(str, command)], capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+    return result.stdout, int(result.stderr.split()[-1]) / 1024
 
 
 def edit_distance(a, b):
