@@ -14,7 +14,7 @@ endfunction()
 set(torch_commands cli/check.cpp cli/doctor.cpp cli/train.cpp)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
   cli/*.cpp output/*.cpp pages/*.cpp report/*.cpp review/*.cpp)
-list(REMOVE_ITEM sources ${torch_commands} review/http_server.cpp review/web_files.cpp
+list(REMOVE_ITEM sources ${torch_commands} report/finder_report.cpp review/http_server.cpp review/web_files.cpp
   cli/front.cpp cli/main.cpp cli/with_libtorch.cpp cli/without_libtorch.cpp)
 crnn_add_app_library(crnn_app ${sources})
 target_link_libraries(crnn_app PUBLIC crnn_config crnn_reading CLI11::CLI11 spdlog::spdlog
@@ -25,7 +25,7 @@ if(indicators_FOUND)
 endif()
 
 # Every command. Each program brings its own definitions of what cli/libtorch.h declares.
-crnn_add_app_library(crnn_torch_app ${torch_commands} doctor/report.cpp)
+crnn_add_app_library(crnn_torch_app ${torch_commands} doctor/report.cpp report/finder_report.cpp)
 target_link_libraries(crnn_torch_app PUBLIC crnn_app crnn_train)
 target_sources(crnn_torch_app INTERFACE cli/with_libtorch.cpp)
 

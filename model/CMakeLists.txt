@@ -12,7 +12,8 @@ target_link_libraries(crnn_kernels PRIVATE hwy::hwy Threads::Threads crnn_warnin
 
 # Opens, reads with and exports a model, with no LibTorch.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp backends/cpu/*.cpp builtin/*.cpp easyocr/*.cpp export/*.cpp
-  families/*.cpp graph/*.cpp io/*.cpp io/pth/*.cpp read/*.cpp)
+  families/*.cpp graph/*.cpp io/*.cpp io/pth/*.cpp page/*.cpp page/finder/*.cpp read/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/page_stream.cpp$")
 add_library(crnn_model STATIC ${sources})
 target_link_libraries(crnn_model PUBLIC crnn_decode crnn_image crnn_kernels
   PRIVATE crnn::md nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp ZLIB::ZLIB
@@ -26,21 +27,23 @@ file(CONFIGURE OUTPUT embedded/model/easyocr/network.py.inc CONTENT "R\"py(@modu
 set_source_files_properties(easyocr/export.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 
-# The assembler reads this file. Its hash is on the command line for the compiler cache to see.
-set(base ${CMAKE_CURRENT_SOURCE_DIR}/builtin/base.safetensors)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${base})
-file(SHA256 ${base} hash)
-set_source_files_properties(builtin/base_model.cpp PROPERTIES
-  COMPILE_DEFINITIONS "CRNN_BASE_MODEL_FILE=\"${base}\";CRNN_BASE_MODEL_HASH=${hash}")
+# The assembler reads these files. Their hashes are on the command line for the compiler cache to see.
+foreach(name base finder)
+  set(file ${CMAKE_CURRENT_SOURCE_DIR}/builtin/${name}.safetensors)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(SHA256 ${file} hash)
+  string(TOUPPER ${name} name)
+  set_property(SOURCE builtin/base_model.cpp APPEND PROPERTY
+    COMPILE_DEFINITIONS "CRNN_${name}_FILE=\"${file}\"" CRNN_${name}_HASH=${hash})
+endforeach()
 
 if(NOT TARGET torch)
   return()
 endif()
 
-# Reads pages and scores data sets, on a device that the caller has started. It has no LibTorch.
+# Reads documents and scores data sets, on a device that the caller has started. It has no LibTorch.
 file(GLOB sources CONFIGURE_DEPENDS
-  device/*.cpp distributed/*.cpp evaluate/*.cpp page/*.cpp page/finder/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/tesseract_layout.cpp$")
+  device/*.cpp distributed/*.cpp evaluate/*.cpp page/page_stream.cpp)
 add_library(crnn_reading STATIC ${sources})
 target_link_libraries(crnn_reading PUBLIC crnn_data crnn_model nlohmann_json::nlohmann_json
   PRIVATE ICU::uc crnn_warnings)

@@ -9,10 +9,12 @@
 #include <fmt/format.h>
 
 #include "app/api/images.h"
+#include "app/api/page_result.h"
 #include "app/api/results.h"
 #include "data/system/input_error.h"
 #include "model/backends/cpu/backend.h"
 #include "model/kernels/threads.h"
+#include "model/page/read_page.h"
 #include "model/read/open_model.h"
 #include "model/read/reader.h"
 
@@ -30,6 +32,14 @@ struct crnn_decoder {
 
 struct crnn_results {
   std::vector<crnn::app::api::Line> lines;
+};
+
+struct crnn_finder {
+  crnn::model::LineFinder finder;
+};
+
+struct crnn_page {
+  crnn::app::api::PageResult result;
 };
 
 namespace crnn::app::api {
@@ -104,18 +114,23 @@ model::Host host_of(const crnn_options& options) {
   })};
 }
 
+int threads_of(const crnn_options& options) {
+  require(options.threads >= 0 && options.threads <= 1024, "threads must be from 0 to 1024");
+  return options.threads > 0
+             ? options.threads
+             : std::min(model::kernels::available_processors(), model::kernels::kMostUsefulThreads);
+}
+
 crnn_reader open(model::ModelRequest request, const crnn_options* given) {
   const crnn_options options = with_defaults(given, crnn_options_init);
-  require(options.threads >= 0 && options.threads <= 1024, "threads must be from 0 to 1024");
+  const int threads = threads_of(options);
   require(options.precision >= CRNN_AUTO && options.precision <= CRNN_INT8,
           "precision must be CRNN_AUTO, CRNN_FP32 or CRNN_INT8");
   request.charset = or_empty(options.charset);
   if (options.height != 0) request.height = options.height;
   const model::Host host = host_of(options);
   const model::Model model = model::open_readable_model(request, host);
-  const int threads = options.threads > 0 ? options.threads
-                                          : std::min(model::kernels::available_processors(),
-                                                     model::kernels::kMostUsefulThreads);
+
   const bool int8 = options.precision == CRNN_AUTO ? model.int8 : options.precision == CRNN_INT8;
   return {model::Reader(model.spec, model::cpu_backend(model, threads, model::int8_if(int8)),
                         {.threads = threads, .calibration = model.calibration}),
@@ -151,7 +166,7 @@ void read_window(const crnn_reader& reader, const model::Decoding& decoding,
   model::kernels::Threads(reader.threads).run(std::ssize(images), [&](std::int64_t i) {
     const std::string source = name_of(images[i], first + i);
     try {
-      scaled[i] = data::scale_image(load_image(images[i], preprocessing.channels, source),
+      scaled[i] = data::scale_image(load_image(images[i], preprocessing.channels, source).pixels,
                                     preprocessing, source);
     } catch (const InputError& error) {
       lines[i].fail(error.what());
@@ -179,6 +194,33 @@ crnn_results read(const crnn_reader* reader, const crnn_decoder* decoder, const 
                 first, std::span(results.lines).subspan(first, size));
   }
   return results;
+}
+
+crnn_finder open_finder(const char* name, int order, const crnn_options* given) {
+  require(name != nullptr, "the model's path is null");
+  require(order >= CRNN_ORDER_AUTO && order <= CRNN_ORDER_COLUMNS,
+          "order must be CRNN_ORDER_AUTO, CRNN_ORDER_ROWS or CRNN_ORDER_COLUMNS");
+  return {model::LineFinder(model::open_finder_weights(name),
+                            static_cast<model::ReadingOrder>(order),
+                            threads_of(with_defaults(given, crnn_options_init)))};
+}
+
+crnn_page read_page(const crnn_reader* reader, const crnn_decoder* decoder,
+                    const crnn_finder* finder, const crnn_image* image) {
+  require(reader != nullptr && finder != nullptr && image != nullptr,
+          "the reader, the finder or the image is null");
+  require(decoder == nullptr || decoder->charset == reader->charset,
+          "the decoder was opened for another model");
+  const model::ModelSpec& spec = reader->reader.spec();
+  data::Page page{.source = name_of(*image, 0)};
+  auto [pixels, resolution] = load_image(*image, spec.preprocessing.channels, page.source);
+  page.size = pixels.size();
+  page.resolution = resolution;
+  model::CutPage cut =
+      model::cut_page({std::move(pixels), std::move(page)}, &finder->finder, spec, {});
+  return {PageResult(model::read_page(std::move(cut), reader->reader, model::TextOrigin::read,
+                                      decoder != nullptr ? &decoder->decoding : nullptr)
+                         .page)};
 }
 
 }  // namespace
@@ -256,4 +298,27 @@ const crnn_line* crnn_results_line(const crnn_results* results, size_t index) {
 
 void crnn_results_free(crnn_results* results) {
   delete results;
+}
+
+crnn_status crnn_finder_open(const char* model, int order, const crnn_options* options,
+                             crnn_finder** finder) {
+  return guarded(finder, [&] { return open_finder(model, order, options); });
+}
+
+void crnn_finder_close(crnn_finder* finder) {
+  delete finder;
+}
+
+crnn_status crnn_read_page(const crnn_reader* reader, const crnn_decoder* decoder,
+                           const crnn_finder* finder, const crnn_image* image, crnn_page** page) {
+  return guarded(page, [&] { return read_page(reader, decoder, finder, image); });
+}
+
+const crnn_page_line* crnn_page_line_at(const crnn_page* page, size_t index) {
+  return page != nullptr && index < page->result.lines().size() ? &page->result.lines()[index]
+                                                                : nullptr;
+}
+
+void crnn_page_free(crnn_page* page) {
+  delete page;
 }

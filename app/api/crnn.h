@@ -1,9 +1,9 @@
-/* libcrnn reads lines of text with a model from `crnn train` or from EasyOCR.
+/* libcrnn reads lines and pages with a model from `crnn train` or from EasyOCR.
  * docs/reference/library.md is its manual.
  *
- * Strings are UTF-8. No function throws, exits or prints. Any number of threads may use one reader
- * or decoder at once, but none may while it is being closed. Later versions only add functions,
- * constants, and members at the end of the options and of crnn_line. */
+ * Strings are UTF-8. No function throws, exits or prints. Any number of threads may use one reader,
+ * decoder or finder at once, but none may while it is being closed. Later versions only add
+ * functions, constants, and members at the end of the options, crnn_line and crnn_page_line. */
 #ifndef CRNN_H
 #define CRNN_H
 
@@ -18,6 +18,8 @@ extern "C" {
 typedef struct crnn_reader crnn_reader;
 typedef struct crnn_decoder crnn_decoder;
 typedef struct crnn_results crnn_results;
+typedef struct crnn_finder crnn_finder;
+typedef struct crnn_page crnn_page;
 
 typedef enum crnn_status {
   CRNN_OK = 0,
@@ -140,6 +142,55 @@ crnn_status crnn_read(const crnn_reader* reader, const crnn_decoder* decoder,
 /* The line of image `index`, which lives as long as the results; null if there is none. */
 const crnn_line* crnn_results_line(const crnn_results* results, size_t index);
 void crnn_results_free(crnn_results* results);
+
+/* ---- Reading pages ---- */
+
+enum { CRNN_ORDER_AUTO = 0, CRNN_ORDER_ROWS = 1, CRNN_ORDER_COLUMNS = 2 };
+
+/* `model` is `base`, or the path of a line finder from `crnn train task=lines`. Of the options,
+ * which may be null, only `threads` counts. */
+crnn_status crnn_finder_open(const char* model, int order, const crnn_options* options,
+                             crnn_finder** finder);
+void crnn_finder_close(crnn_finder* finder);
+
+/* In the pixels of the image as it was given, whichever way up its text is. */
+typedef struct crnn_box {
+  int x;
+  int y;
+  int width;
+  int height;
+} crnn_box;
+
+typedef struct crnn_point {
+  double x;
+  double y;
+} crnn_point;
+
+typedef struct crnn_word {
+  const char* text;
+  float confidence;
+  crnn_box box;
+} crnn_word;
+
+typedef struct crnn_page_line {
+  const char* text;
+  float confidence;
+  float calibrated_confidence; /* -1 if the model cannot say. */
+  int block;                   /* Consecutive lines with one number are a paragraph or a table. */
+  crnn_box box;
+  const crnn_point* baseline; /* From the left of the upright text. */
+  size_t baseline_count;
+  const crnn_word* words;
+  size_t word_count;
+} crnn_page_line;
+
+/* Finds the lines of one image, and reads them. `decoder` may be null. */
+crnn_status crnn_read_page(const crnn_reader* reader, const crnn_decoder* decoder,
+                           const crnn_finder* finder, const crnn_image* image, crnn_page** page);
+
+/* The lines are in reading order, and live as long as the page. Null after the last one. */
+const crnn_page_line* crnn_page_line_at(const crnn_page* page, size_t index);
+void crnn_page_free(crnn_page* page);
 
 /* NOLINTEND(modernize-use-using) */
 #ifdef __cplusplus

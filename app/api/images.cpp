@@ -48,15 +48,15 @@ std::string name_of(const crnn_image& image, std::size_t index) {
                                                             : fmt::format("image {}", index);
 }
 
-data::Image load_image(const crnn_image& image, int channels, const std::string& source) {
+data::Scan load_image(const crnn_image& image, int channels, const std::string& source) {
   if (image.data == nullptr) throw InputError(source + ": its data is null");
   if (image.format == CRNN_PATH)
-    return data::decode_image(data::read_file(source), channels, source);
+    return data::decode_scan(data::read_file(source), channels, source);
   if (image.format == CRNN_ENCODED) {
-    return data::decode_image({static_cast<const char*>(image.data), image.size}, channels, source);
+    return data::decode_scan({static_cast<const char*>(image.data), image.size}, channels, source);
   }
   try {
-    return data::with_channels(copy_pixels(image), channels);
+    return {data::with_channels(copy_pixels(image), channels), {}};
   } catch (const InputError& error) {
     throw InputError(source + ": " + error.what());
   }

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "app/api/crnn.h"
-#include "data/image/raster.h"
+#include "data/image/codecs/decode.h"
 
 namespace crnn::app::api {
 
@@ -11,6 +11,6 @@ namespace crnn::app::api {
 std::string name_of(const crnn_image& image, std::size_t index);
 
 /// Loads the image and converts it to `channels` channels. Throws InputError, naming `source`.
-data::Image load_image(const crnn_image& image, int channels, const std::string& source);
+data::Scan load_image(const crnn_image& image, int channels, const std::string& source);
 
 }  // namespace crnn::app::api

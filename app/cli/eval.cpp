@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
 
@@ -30,6 +31,7 @@ namespace {
 struct EvalCommand {
   model::ModelRequest model;
   ReadingFlags reading;
+  FinderFlags finding;
   std::string data;
   data::ListingOptions listing;
   model::DecodeOptions decode;
@@ -46,6 +48,7 @@ void add_flags(CLI::App& app, EvalCommand& command) {
   app.add_option("DATA", command.data, "A folder of labelled lines, or a label table")->required();
   app.add_flag("--json", command.json, "Print JSON");
   add_listing_flags(app, command.listing);
+  add_finder_flags(app, command.finding);
   add_compute_flags(app, command.reading);
   CLI::Option* report =
       app.add_option("--report", command.report, "Write an HTML page of the errors");
@@ -57,21 +60,27 @@ void add_flags(CLI::App& app, EvalCommand& command) {
 
 int run_on_pages(const EvalCommand& command, const model::Reader& reader,
                  const model::Compute& compute) {
-  const auto [scores, without_text, unreadable] =
+  const auto [scores, lines, without_text, unreadable] =
       model::score_pages(command.data, command.listing,
                          {command.lines, model::TextOrigin::read, compute.threads, program_log(),
-                          progress_of("pages")},
+                          progress_of("pages"), open_finder(command.finding)},
                          reader, *compute.ranks);
   if (!compute.ranks->leads()) return 0;
-  const nlohmann::ordered_json record = {{"samples", scores.samples()},
-                                         {"cer", scores.cer()},
-                                         {"wer", scores.wer()},
-                                         {"left_out", without_text + unreadable}};
-  std::cout << (command.json
-                    ? record.dump()
-                    : fmt::format("CER {:.2f}%, WER {:.2f}% on {} files", 100 * scores.cer(),
-                                  100 * scores.wer(), scores.samples()))
-            << '\n';
+  nlohmann::ordered_json record = {{"samples", scores.samples()},
+                                   {"left_out", without_text + unreadable}};
+  std::vector<std::string> parts;
+  if (scores.samples() > 0) {
+    record.update({{"cer", scores.cer()}, {"wer", scores.wer()}});
+    parts.push_back(fmt::format("CER {:.2f}%, WER {:.2f}% on {} files", 100 * scores.cer(),
+                                100 * scores.wer(), scores.samples()));
+  }
+  if (lines.truths > 0) {
+    record.update({{"line_f1", lines.f1()},
+                   {"line_precision", lines.precision()},
+                   {"line_recall", lines.recall()}});
+    parts.push_back(fmt::format("line F1 {:.3f} on {} lines", lines.f1(), lines.truths));
+  }
+  std::cout << (command.json ? record.dump() : fmt::format("{}", fmt::join(parts, "; "))) << '\n';
   return unreadable > 0 ? 1 : 0;
 }
 

@@ -10,7 +10,9 @@
 #include "data/system/input_error.h"
 #include "data/system/output_file.h"
 #include "model/export/onnx.h"
+#include "model/io/finder_file.h"
 #include "model/io/safetensors.h"
+#include "model/page/finder/line_finder.h"
 
 namespace crnn::app {
 namespace fs = std::filesystem;
@@ -43,14 +45,18 @@ void add_flags(CLI::App& app, ExportCommand& command) {
 
 bool is_int8_model(const fs::path& file) {
   try {
-    return model::parse_model(data::read_file(file), file.string()).int8;
+    const model::Metadata metadata =
+        model::parse_safetensors(data::read_file(file), file.string()).metadata;
+    return metadata.contains("weights") && metadata.at("weights") == "int8";
   } catch (const InputError&) {
     return false;
   }
 }
 
 int run(const ExportCommand& command) {
-  model::Model model = model::open_readable_model(command.model, library_host());
+  const bool is_finder = command.to == "int8" && model::holds_finder(command.model.name);
+  model::Model model = is_finder ? model::Model{{}, model::open_finder_weights(command.model.name)}
+                                 : model::open_readable_model(command.model, library_host());
   if (command.name.empty() || command.name.find('/') != std::string::npos) {
     throw InputError("--name is '" + command.name + "'", "give a file name; --out sets the folder");
   }
@@ -65,7 +71,9 @@ int run(const ExportCommand& command) {
   };
   if (command.to == "int8") {
     model.int8 = true;
-    open({is_int8_model, ".safetensors", /*is_model=*/true}).write(model::encode_model(model));
+    open({is_int8_model, ".safetensors", /*is_model=*/true})
+        .write(is_finder ? model::encode_finder(model.weights, /*int8=*/true)
+                         : model::encode_model(model));
     std::cout << for_standard_output(stem) << ".safetensors\n";
     return 0;
   }

@@ -18,6 +18,7 @@ struct LinesCommand {
   model::ModelRequest model{std::string(model::kBaseModelName)};
   data::ListingOptions listing{.log = program_log()};
   ReadingFlags reading;
+  FinderFlags finding;
 };
 
 void add_flags(CLI::App& app, LinesCommand& command) {
@@ -32,6 +33,7 @@ void add_flags(CLI::App& app, LinesCommand& command) {
                  "Of such texts and of XML, if they are not UTF-8");
   app.add_option("--text-index", command.listing.text_index, "As data.text_index");
   app.add_option("--corrections", command.listing.corrections, "As data.corrections");
+  add_finder_flags(app, command.finding);
   add_compute_flags(app, command.reading);
 }
 
@@ -42,7 +44,7 @@ int run(const LinesCommand& command) {
   const model::Compute compute = start_compute(command.reading.compute);
   const model::Reader reader = open_reader(model, compute, command.reading);
   return cut_pages({command.inputs, command.out, command.listing, compute.threads,
-                    stoppable(progress_of("pages"))},
+                    stoppable(progress_of("pages")), open_finder(command.finding)},
                    reader) > 0
              ? 1
              : 0;

@@ -34,6 +34,7 @@ using Strings = std::vector<std::string>;
 struct PredictCommand {
   model::ModelRequest model;
   ReadingFlags reading;
+  FinderFlags finding;
   std::vector<std::string> inputs;
   std::optional<PageFormat> asked_format;
   std::string output;
@@ -105,13 +106,14 @@ void add_flags(CLI::App& app, PredictCommand& command) {
       ->check(CLI::Range(1, 1000));
   add_decoding_flags(app, command.decode);
   app.add_flag("--logits", command.logits, "Add every frame's logits to the jsonl output");
+  add_finder_flags(app, command.finding);
   add_compute_flags(app, command.reading);
 }
 
 Strings files_read_by(const PredictCommand& command) {
   Strings files = command.inputs;
-  files.insert(files.end(), {command.model.name, command.model.charset, command.decode.lm,
-                             command.decode.words});
+  files.insert(files.end(), {command.model.name, command.model.charset, command.finding.finder,
+                             command.decode.lm, command.decode.words});
   std::ranges::replace(files, "-", "/dev/stdin");
   return files;
 }
@@ -133,7 +135,11 @@ std::uint64_t settings_of(const PredictCommand& command, const model::Model& mod
       CRNN_VERSION, data::name_of(compute.precision), command.reading.int8.value_or(model.int8),
       beam, n_best, content_of(lm), lm_weight, lm_bonus, content_of(words), allow, block, lang,
       command.logits, command.pages, static_cast<int>(command.lines), data::name_of(command.text),
-      static_cast<int>(command.existing_text), command.labels.encoding);
+      static_cast<int>(command.existing_text), command.labels.encoding,
+      data::name_of(command.finding.order),
+      command.finding.finder == model::kBaseModelName
+          ? data::fingerprint(model::built_in_finder_bytes())
+          : content_of(command.finding.finder));
   return data::fingerprint(fmt::format("{}", settings), hash);
 }
 
@@ -175,7 +181,7 @@ PageJob page_job(const PredictCommand& command, const model::Compute& compute,
           command.pages,
           command.labels,
           {command.lines, command.text, compute.threads, program_log(),
-           progress_for(command, ranks, progress_of("pages"))},
+           progress_for(command, ranks, progress_of("pages")), open_finder(command.finding)},
           command.asked_format,
           command.output,
           command.picture,

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "app/cli/libtorch.h"
+#include "model/builtin/base_model.h"
 #include "model/device/open_reader.h"
+#include "model/page/finder/line_finder.h"
 
 namespace crnn::app {
 
@@ -11,6 +13,17 @@ struct ReadingFlags {
   std::optional<bool> int8;  ///< If unset, a CPU reads in the precision of the model's file.
   int batch_size = model::ReadOptions().batch_size;
 };
+
+/// How lines are found on pages, as the flags say.
+struct FinderFlags {
+  std::string finder{model::kBaseModelName};
+  model::ReadingOrder order = model::ReadingOrder::automatic;
+};
+
+/// Throws InputError.
+inline std::shared_ptr<const model::LineFinder> open_finder(const FinderFlags& flags) {
+  return std::make_shared<model::LineFinder>(model::open_finder_weights(flags.finder), flags.order);
+}
 
 /// `options` get their batch size from the flags.
 inline model::Reader open_reader(const model::Model& model, const model::Compute& compute,

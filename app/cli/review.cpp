@@ -35,6 +35,7 @@ struct ReviewCommand {
   int port = 0;
   std::string runs = "runs";
   ReadingFlags reading;
+  FinderFlags finding;
 };
 
 void add_flags(CLI::App& app, ReviewCommand& command) {
@@ -49,6 +50,7 @@ void add_flags(CLI::App& app, ReviewCommand& command) {
   app.add_option("--runs", command.runs, "Where training again puts its runs")
       ->capture_default_str();
   add_listing_flags(app, command.listing);
+  add_finder_flags(app, command.finding);
   add_compute_flags(app, command.reading);
 }
 
@@ -64,8 +66,13 @@ std::string lines_folder_of(const std::string& data) {
 std::set<std::uint64_t> cut_for_review(const ReviewCommand& command, const std::string& lines,
                                        const model::Reader& reader, int threads) {
   if (fs::exists(lines)) spdlog::info("going on with the lines in {}", lines);
-  auto pages = cut_new_pages(
-      {{command.data}, lines, command.listing, threads, stoppable(progress_of("pages"))}, reader);
+  auto pages = cut_new_pages({{command.data},
+                              lines,
+                              command.listing,
+                              threads,
+                              stoppable(progress_of("pages")),
+                              open_finder(command.finding)},
+                             reader);
   const auto has_files = [](const data::FolderIndex& folder) { return !folder.names.empty(); };
   if (!fs::exists(lines) || std::ranges::none_of(data::index_folders(lines), has_files)) {
     throw InputError(command.data + ": no line was found on these pages");

@@ -60,6 +60,20 @@ CLI::Option* add_line_origin_flag(CLI::App& app, model::LineOrigin& origin) {
       ->default_str(origin == model::LineOrigin::found ? "found" : "given");
 }
 
+void add_finder_flags(CLI::App& app, FinderFlags& finding) {
+  app.add_option("--finder", finding.finder,
+                 "The model that finds lines, from crnn train task=lines")
+      ->capture_default_str();
+  app.add_option_function<std::string>(
+         "--order",
+         [&finding](const std::string& name) {
+           finding.order = data::enum_named<model::ReadingOrder>(name).value_or(finding.order);
+         },
+         "Whether found lines are read row by row or down each column")
+      ->check(CLI::IsMember({"auto", "rows", "columns"}))
+      ->default_str("auto");
+}
+
 void add_decoding_flags(CLI::App& parent, model::DecodeOptions& decode) {
   // CLI11's own ranges let a NaN through.
   const CLI::Validator modest(

@@ -17,6 +17,7 @@ void add_model_flags(CLI::App& app, model::ModelRequest& model);
 void add_listing_flags(CLI::App& app, data::ListingOptions& listing);
 void add_compute_flags(CLI::App& app, ReadingFlags& reading);
 CLI::Option* add_line_origin_flag(CLI::App& app, model::LineOrigin& origin);
+void add_finder_flags(CLI::App& app, FinderFlags& finding);
 void add_decoding_flags(CLI::App& parent, model::DecodeOptions& decode);
 
 }  // namespace crnn::app

@@ -14,11 +14,13 @@
 #include "app/config/easyocr_dump.h"
 #include "app/config/load.h"
 #include "app/config/native.h"
+#include "app/report/finder_report.h"
 #include "app/report/html.h"
 #include "app/report/html_report.h"
 #include "data/system/clock_time.h"
 #include "data/system/input_error.h"
 #include "model/distributed/gather.h"
+#include "model/train/tasks/lines/train.h"
 
 namespace crnn::app {
 namespace {
@@ -58,15 +60,42 @@ void show_status(const model::Status& status) {
                             status.step, status.loss, data::clock_time(status.seconds_left)));
 }
 
-void write_report(const model::RecognitionResult& result) try {
+std::string report_of(const model::RecognitionResult& result) {
+  return report_page({result.best_model.string(), result.evaluation, result.validation_lines,
+                      result.spec, result.folder / "metrics.jsonl"});
+}
+
+std::string report_of(const model::FinderResult& result) {
+  return finder_report(result.best_model.string(), result.pages, result.folder / "metrics.jsonl");
+}
+
+/// Writes the report, and gives the exit code.
+int finish(const auto& result, model::Ranks& ranks) try {
+  if (result.stopped) {
+    spdlog::info("stopped at step {}; the same command with --resume goes on from there",
+                 result.progress.step);
+    return 128 + std::ranges::max(model::gather(ranks, stop_signal()));
+  }
+  if (!ranks.leads()) return 0;
   const std::filesystem::path file = result.folder / "report.html";
-  open_page(file, program_log())
-      .write(report_page({result.best_model.string(), result.evaluation, result.validation_lines,
-                          result.spec, result.folder / "metrics.jsonl"}));
+  open_page(file, program_log()).write(report_of(result));
   spdlog::info("report: {}", file.string());
+  return 0;
 } catch (const InputError& error) {
   // Training has begun, so this is a failure and no longer an InputError.
   throw std::runtime_error(error.what());
+}
+
+/// Throws InputError for a key that only the training of a recogniser has.
+void refuse_keys_for_text(const Config& config) {
+  for (const ConfigChange& change : find_changes(Config(), config)) {
+    for (const std::string_view prefix :
+         {"text.", "model.", "synth.", "init.charset", "init.head", "init.freeze",
+          "data.unlabelled", "data.render_labels", "train.easyocr_files"}) {
+      if (change.key.starts_with(prefix))
+        throw InputError(change.key + " has no meaning for task=lines", "leave it out");
+    }
+  }
 }
 
 int train(const Config& config, bool resume, const std::shared_ptr<model::Ranks>& ranks) {
@@ -75,20 +104,16 @@ int train(const Config& config, bool resume, const std::shared_ptr<model::Ranks>
     if (!start.earlier_config.empty()) warn_of_config_changes(start);
     catch_stop_signals();
   };
-  const model::RecognitionResult result =
-      model::train_recognizer(config, {resume, ranks, to_yaml, easyocr_dump},
-                              {.log = program_log(),
-                               .started = started,
-                               .progress = show_status,
-                               .progress_seconds = progress_interval(),
-                               .stop = [] { return stop_signal() != 0; }});
-  if (result.stopped) {
-    spdlog::info("stopped at step {}; the same command with --resume goes on from there",
-                 result.progress.step);
-    return 128 + std::ranges::max(model::gather(*ranks, stop_signal()));
-  }
-  if (ranks->leads()) write_report(result);
-  return 0;
+  const model::Launch launch{resume, ranks, to_yaml, easyocr_dump};
+  const model::Callbacks callbacks{.log = program_log(),
+                                   .started = started,
+                                   .progress = show_status,
+                                   .progress_seconds = progress_interval(),
+                                   .stop = [] { return stop_signal() != 0; }};
+  if (config.task == model::TaskKind::text)
+    return finish(model::train_recognizer(config, launch, callbacks), *ranks);
+  refuse_keys_for_text(config);
+  return finish(model::train_finder(config, launch, callbacks), *ranks);
 }
 
 int run(const TrainCommand& command) {

@@ -120,6 +120,7 @@ void visit_fields(MaybeConst<model::LoopOptions> auto& train, auto&& visit) {
 }
 
 void visit_fields(MaybeConst<Config> auto& config, auto&& visit) {
+  visit("task", config.task);
   visit("output", config.output);
   visit("seed", config.seed);
   visit("device", config.compute.device);

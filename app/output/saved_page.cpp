@@ -8,7 +8,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Point, x, y)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size, width, height)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Resolution, x, y)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Box, x, y, width, height)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LineShape, outline, baseline)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LineShape, outline, baseline, rotation)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Page::Word, text, glyphs, box, confidence, start, end, up)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Page::Line, shape, block, is_typed, words)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Page, source, number, pages_in_source, scan, size, resolution,

@@ -188,9 +188,9 @@ std::size_t cut_documents(const std::vector<data::Document>& documents,
   for (const data::Document& document : documents)
     std::ranges::copy(model::pages_of(document), std::back_inserter(all));
   LineFolder folder(job.out);
-  model::PageStream pages(
-      all, labels, reader,
-      {model::LineOrigin::given, model::TextOrigin::read, job.threads, log, job.progress});
+  model::PageStream pages(all, labels, reader,
+                          {model::LineOrigin::given, model::TextOrigin::read, job.threads, log,
+                           job.progress, job.finder});
 
   std::size_t failures = 0;
   for (std::size_t i = 0; i < documents.size(); ++i) {

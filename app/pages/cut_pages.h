@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "data/sources/listing.h"
+#include "model/page/finder/line_finder.h"
 #include "model/read/reader.h"
 
 namespace crnn::app {
@@ -16,6 +17,7 @@ struct CutJob {
   data::ListingOptions options;
   int threads = 1;
   data::OnProgress progress;
+  std::shared_ptr<const model::LineFinder> finder;
 };
 
 /// Writes the lines of some pages as images into the new folder `out`. A line gets a label if its

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <fstream>
+#include <vector>
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 namespace crnn::app {
 
@@ -51,6 +54,24 @@ std::string draw_chart(const std::string& title, const std::string& unit,
         x(step), y(value), step, value, unit);
   }
   return svg + fmt::format(R"(<polyline points="{}"/></svg>)", line);
+}
+
+std::string draw_curves(const std::filesystem::path& metrics) {
+  std::vector<Point> losses;
+  std::vector<Point> rates;
+  std::vector<Point> line_errors;
+  std::ifstream file(metrics);
+  for (std::string line; std::getline(file, line);) {
+    auto row = nlohmann::json::parse(line, nullptr, false);
+    if (!row.is_object() || !row["step"].is_number()) continue;
+    if (row["loss"].is_number()) losses.push_back({row["step"], row["loss"]});
+    if (row["cer"].is_number()) rates.push_back({row["step"], 100 * row["cer"].get<double>()});
+    if (row["line_f1"].is_number())
+      line_errors.push_back({row["step"], 100 - 100 * row["line_f1"].get<double>()});
+  }
+  return "<div class=row>" + draw_chart("Training loss", "", losses) +
+         draw_chart("Validation CER", "%", rates) +
+         draw_chart("Line error (1 - F1)", "%", line_errors) + "</div>\n";
 }
 
 }  // namespace crnn::app

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <span>
 #include <string>
 
@@ -13,5 +14,8 @@ struct Point {
 /// An SVG curve on a logarithmic scale, or nothing without points. `title` and `unit` are markup.
 std::string draw_chart(const std::string& title, const std::string& unit,
                        std::span<const Point> points);
+
+/// The charts of a run's loss and validation error, from its metrics.jsonl.
+std::string draw_curves(const std::filesystem::path& metrics);
 
 }  // namespace crnn::app

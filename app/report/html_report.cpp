@@ -30,20 +30,6 @@ std::string character_cell(char32_t c) {
                      static_cast<std::uint32_t>(c));
 }
 
-std::string curves(const std::filesystem::path& metrics) {
-  std::vector<Point> losses;
-  std::vector<Point> rates;
-  std::ifstream file(metrics);
-  for (std::string line; std::getline(file, line);) {
-    auto row = nlohmann::json::parse(line, nullptr, false);
-    if (!row.is_object() || !row["step"].is_number()) continue;
-    if (row["loss"].is_number()) losses.push_back({row["step"], row["loss"]});
-    if (row["cer"].is_number()) rates.push_back({row["step"], 100 * row["cer"].get<double>()});
-  }
-  return "<div class=row>" + draw_chart("Training loss", "", losses) +
-         draw_chart("Validation CER", "%", rates) + "</div>\n";
-}
-
 template <typename Key>
 std::vector<std::pair<Key, int>> commonest(const std::map<Key, int>& counts, std::size_t most) {
   std::vector<std::pair<Key, int>> ranked(counts.begin(), counts.end());
@@ -139,7 +125,7 @@ std::string report_page(const ReportContent& content) {
   return html_page(
       content.model_name,
       fmt::format("<p id=scores>{}</p>\n{}{}{}", model::describe(content.evaluation.scores),
-                  curves(content.metrics), tables(errors), worst_lines(errors, content)));
+                  draw_curves(content.metrics), tables(errors), worst_lines(errors, content)));
 }
 
 }  // namespace crnn::app

@@ -19,7 +19,6 @@ data::Image draw_lines(const model::ReadPage& read) {
     const auto points = data::to_opencv<cv::Point>(shape.outline);
     cv::polylines(canvas, points, true, colour, thickness, cv::LINE_AA);
   };
-  for (const data::LineShape& shape : read.not_text) outline(shape, cv::Scalar::all(130));
   int number = 0;
   for (const data::Page::Line& line : read.page.lines) {
     const cv::Scalar& colour = kColours[line.block % kColours.size()];

@@ -9,12 +9,16 @@ namespace crnn::data {
 
 struct CutLine {
   Image pixels;  ///< Empty if the outline encloses nothing of the page.
-  Affine to_page;
+  Affine
+      from_level;  ///< From the crop, as it would be if it had not been straightened, to the page.
+  std::vector<double> bend = {};  ///< For each column, how far it was moved up. Empty if none was.
+
+  Point to_page(Point point) const;
 };
 
 /// Cuts a line out of its page, rotated so that its baseline, or else its stated direction, is
-/// level. Whatever lies outside its outline gets the paper's colour. Throws InputError if the page
-/// or the line is too large to be rotated.
+/// level. A baseline that is clearly curved is made straight. Whatever lies outside the outline
+/// gets the paper's colour.
 CutLine cut_line(const Image& page, const LineShape& shape);
 
 /// The scan, stretched so that its pixels are square, as a fax's are not. Nothing if they are

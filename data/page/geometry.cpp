@@ -2,8 +2,36 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace crnn::data {
+
+Affine Affine::inverse() const {
+  const auto [a, b, x, c, d, y] = rows;
+  const double k = 1 / (a * d - b * c);
+  return {{k * d, -k * b, k * (b * y - d * x), -k * c, k * a, k * (c * x - a * y)}};
+}
+
+Point direction_of(const LineShape& shape) {
+  constexpr double kShortest = 8;  // In pixels. A shorter baseline's angle is unreliable.
+  const double angle = shape.rotation * std::numbers::pi / 180;
+  const auto rounded = [](double value) { return std::abs(value) < 1e-9 ? 0 : value; };
+  const Point stated{rounded(std::cos(angle)), rounded(0 - std::sin(angle))};
+  const Point span =
+      shape.baseline.empty() ? Point() : shape.baseline.back() - shape.baseline.front();
+  if (span.length() < kShortest) return stated;
+  // Some tools draw the baselines of right-to-left lines from the right. They are not upside down.
+  const bool backwards = -stated.dot(span) > std::abs(stated.downwards().dot(span));
+  const double length = backwards ? -span.length() : span.length();
+  return {span.x / length, span.y / length};
+}
+
+double height_at(std::span<const Point> polyline, double x) {
+  const auto next = std::ranges::upper_bound(polyline, x, {}, &Point::x);
+  if (next == polyline.begin() || next == polyline.end())
+    return next == polyline.end() ? polyline.back().y : next->y;
+  return std::lerp(next[-1].y, next->y, (x - next[-1].x) / (next->x - next[-1].x));
+}
 
 Box bounding_box(std::span<const Point> points) {
   // Rounding to float first turns a scaled coordinate such as 99.999999999 into the intended 100.

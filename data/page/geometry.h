@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -12,6 +13,13 @@ struct Point {
   double x = 0;
   double y = 0;
   bool operator==(const Point&) const = default;
+  Point operator+(Point other) const { return {x + other.x, y + other.y}; }
+  Point operator-(Point other) const { return {x - other.x, y - other.y}; }
+  Point operator*(double factor) const { return {x * factor, y * factor}; }
+  double dot(Point other) const { return x * other.x + y * other.y; }
+  double length() const { return std::hypot(x, y); }
+  /// For the direction of a line of text, the direction from its top to its bottom.
+  Point downwards() const { return {0 - y, x}; }
 };
 
 /// A rectangle in whole pixels. `right()` and `bottom()` are exclusive.
@@ -41,7 +49,14 @@ struct Affine {
   Point operator()(Point p) const {
     return {rows[0] * p.x + rows[1] * p.y + rows[2], rows[3] * p.x + rows[4] * p.y + rows[5]};
   }
+  Affine inverse() const;
 };
+
+/// The unit vector along a line, from its baseline or else its stated rotation.
+Point direction_of(const LineShape& shape);
+
+/// The height of a polyline, which runs from left to right, at `x`. It is level past its ends.
+double height_at(std::span<const Point> polyline, double x);
 
 /// The smallest box that holds the pixels of all the points.
 Box bounding_box(std::span<const Point> points);

@@ -52,7 +52,6 @@ struct Page {
     int xml_line = 0;    ///< The line number of its element, if it is from an XML file.
     int xml_index = 0;   ///< Among the TextLine elements of that file, from 0.
     int order = 0;       ///< The place of its region in the ReadingOrder of that file.
-    bool is_recovered = false;  ///< Found in ink that Tesseract's layout analysis left out.
 
     /// The text that training would use: an XML file's ground truth, or a correction of it.
     std::string label = {};

@@ -76,14 +76,14 @@ std::optional<std::size_t> line_named(const CorrectionRecord& record,
   return found == lines.end() ? std::nullopt : std::optional<std::size_t>(found - lines.begin());
 }
 
-/// What the image of a cut line says of itself. It is decoded only if it does not name its page.
-LineIdentity identity_of_cut_line(const std::string& image, bool may_decode) try {
-  if (const LineIdentity origin = origin_in(read_head(image)); origin.is_known() || !may_decode)
-    return origin;
-  const std::optional<std::string> bytes = read_regular_file(image);
-  return {bytes ? fingerprint_of(decode_image(*bytes, 1, image)) : 0};
+/// Nothing if the record's image is gone, or is no longer the one that was reviewed.
+std::optional<InkProfile> profile_of(const CorrectionRecord& record) try {
+  const Image line = decode_image(read_regular_file(record.image).value_or(""), 1, record.image);
+  if (record.identity.pixels != 0 && record.identity.pixels != fingerprint_of(line))
+    return std::nullopt;
+  return InkProfile(line);
 } catch (const InputError&) {
-  return {};
+  return std::nullopt;
 }
 
 }  // namespace
@@ -106,12 +106,17 @@ Corrections::Corrections(const CorrectionFiles& files, Log log, bool for_pages)
     by_image_[record.image].push_back(&record);
     const auto& [pixels, page, box] = record.identity;
     if (page != 0) by_page_[page].push_back(&record);
-    if (page == 0 && pixels != 0 && for_pages) by_crop_[pixels].push_back(&record);
+
     // Both the scan's name and the ID may have a `#`.
     for (std::size_t mark = 0; (mark = record.image.find('#', mark + 1)) != std::string::npos;) {
       by_scan_[record.image.substr(0, mark)].push_back(&record);
     }
     const std::string name = fs::path(record.image).filename();
+    const bool is_cut_line =
+        for_pages && page == 0 && (is_named_ || record.image.find("-lines/") != std::string::npos);
+    if (auto profile = is_cut_line ? profile_of(record) : std::nullopt)
+      without_origin_.emplace(name.substr(0, name.rfind('_')),
+                              std::pair(&record, *std::move(profile)));
     if (page == 0) continue;
     by_stem_[pixels != 0 || name.find('#') == std::string::npos
                  ? name.substr(0, name.rfind('_'))
@@ -122,7 +127,7 @@ Corrections::Corrections(const CorrectionFiles& files, Log log, bool for_pages)
 
 void Corrections::read(const fs::path& file, bool cut_lines_only, bool for_pages) {
   const fs::path folder = real_folder(file.parent_path());
-  const bool may_decode = is_named_ || folder.string().ends_with("-lines");
+  const bool may_lack_origin = is_named_ || folder.string().ends_with("-lines");
   const std::size_t before = records_.size();
   std::unordered_map<std::string, std::int64_t> times;
   for (CorrectionRecord& record : read_corrections(file, log_)) {
@@ -131,8 +136,8 @@ void Corrections::read(const fs::path& file, bool cut_lines_only, bool for_pages
         cut_lines_only && record.identity.pixels == 0 && !fs::exists(record.image, error))
       continue;
     if (for_pages && !record.identity.is_known())
-      record.identity = identity_of_cut_line(record.image, may_decode);
-    if (cut_lines_only && record.identity.page == 0 && !may_decode) continue;
+      record.identity = origin_in(read_head(record.image));
+    if (cut_lines_only && record.identity.page == 0 && !may_lack_origin) continue;
     // Within a file, the order of a line's records decides which is latest, whatever the clock
     // said.
     record.time = times[record.image] = std::max(times[record.image], record.time);
@@ -211,9 +216,25 @@ std::vector<Decision> Corrections::decide(const PageLines& page, const Log& log)
   for (const CorrectionRecord* record : at(by_page_, page.fingerprint))
     place(record, line_at(*record, page, id_in(record)));
 
+  if (const auto [first, last] = without_origin_.equal_range(page.stem); first != last) {
+    std::vector<InkProfile> profiles;
+    profiles.reserve(page.lines.size());
+    for (const Line& line : page.lines)
+      profiles.emplace_back(line.crop != nullptr ? *line.crop : Image());
+    std::map<const CorrectionRecord*, std::optional<std::size_t>> oldest_first;
+    for (const auto& entry : std::ranges::subrange(first, last) | std::views::values) {
+      const auto matches = [&](const InkProfile& other) { return other.matches(entry.second); };
+      const auto found = std::ranges::find_if(profiles, matches);
+      oldest_first[entry.first] = std::ranges::count_if(profiles, matches) == 1
+                                      ? std::optional<std::size_t>(found - profiles.begin())
+                                      : std::nullopt;
+    }
+    for (const auto& [record, line] : oldest_first) place(record, line);
+  }
+
   for (std::size_t i = 0; i < own.size(); ++i) {
     const Line& line = page.lines[i];
-    std::ranges::copy(at(by_crop_, line.pixels), std::back_inserter(own[i]));
+
     if (own[i].empty()) continue;
     std::ranges::sort(own[i]);
     // The label of a cut line was a copy, so only an XML file's own labels tell records apart.
@@ -314,7 +335,7 @@ std::uint64_t Corrections::fingerprint_for(const std::string& scan, std::uint64_
   add(at(by_image_, name));
   add(at(by_scan_, name));
   add(at(by_page_, page));
-  for (const Records& records : by_crop_ | std::views::values) add(records);
+  for (const auto& [record, profile] : without_origin_ | std::views::values) add({record});
   return sum;
 }
 

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "data/page/ink_profile.h"
 #include "data/sources/corrections_file.h"
 #include "data/sources/find_corrections.h"
 #include "data/sources/listing.h"
@@ -46,8 +47,8 @@ class Corrections {
     std::string id;
     TextView label;
     Box box;
-    std::uint64_t pixels = 0;  ///< The fingerprint of its crop, if `needs_crops()`.
-    bool is_typed = false;     ///< Whether its XML file says that the label is a person's.
+    const Image* crop = nullptr;
+    bool is_typed = false;  ///< Whether its XML file says that the label is a person's.
   };
 
   /// The lines that one file gives a page, or that were found on it.
@@ -56,6 +57,7 @@ class Corrections {
     std::uint64_t fingerprint = 0;
     std::vector<Line> lines;
     bool were_found = false;
+    std::string stem = {};  ///< What the names of its cut lines start with.
   };
 
   /// Throws InputError. With `for_pages`, it looks up where the lines of older records were cut.
@@ -64,8 +66,6 @@ class Corrections {
   bool empty() const { return records_.empty(); }
   /// Whether any correction is of a line in or below `folder`, or is in a file stored there.
   bool concern(const std::filesystem::path& folder) const;
-  /// Whether some cut lines can be recognised on their pages only by their crops.
-  bool needs_crops() const { return !by_crop_.empty(); }
 
   /// For a line that is an image of its own. `identify` is called only if the name has a record.
   Decision decide(const std::string& image, TextView label,
@@ -106,7 +106,9 @@ class Corrections {
   std::unordered_map<std::string, Records>
       by_stem_;  ///< Of the scan, or of a cut line before its number.
   std::unordered_map<std::uint64_t, Records> by_page_;
-  std::unordered_map<std::uint64_t, Records> by_crop_;
+  /// Cut lines that do not name their page, by the stem of their image without the line's number.
+  std::unordered_multimap<std::string, std::pair<const CorrectionRecord*, InkProfile>>
+      without_origin_;
   mutable std::mutex mutex_;
   mutable std::unordered_map<std::string, std::filesystem::path> real_folders_;
 };

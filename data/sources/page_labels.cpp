@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "data/image/color.h"
 #include "data/system/file.h"
 #include "data/text/text_file.h"
 
@@ -48,20 +47,19 @@ void PageLabels::apply(const Document& document, Page& page, std::span<const Cut
     page.lines.front().review = Page::Review::accepted;
     return;
   }
+  const std::string stem = fs::path(page.source).stem().string() +
+                           (page.pages_in_source > 1 ? fmt::format("_{:04}", page.number) : "");
   std::vector<Text> labels;
   labels.reserve(page.lines.size());
-  Corrections::PageLines lines{page.scan, page.fingerprint, {}, page.lines_were_found};
+  Corrections::PageLines lines{page.scan, page.fingerprint, {}, page.lines_were_found, stem};
   for (Page::Line& line : page.lines) {
     const bool is_label = !page.lines_were_found && line.text_index <= highest_index(document);
     const Text& label =
         labels.emplace_back(is_label ? try_from_utf8(line.text).value_or(U"") : U"");
     line.label = to_utf8(trim(label));
     const std::size_t i = lines.lines.size();
-    const bool is_hashed =
-        corrections_.needs_crops() && i < crops.size() && !crops[i].pixels.samples.empty();
     lines.lines.push_back({line.id, label, page.box_of(line),
-                           is_hashed ? fingerprint_of(with_channels(crops[i].pixels, 1)) : 0,
-                           line.is_typed});
+                           i < crops.size() ? &crops[i].pixels : nullptr, line.is_typed});
   }
   if (corrections_.empty()) return;
 
@@ -79,8 +77,6 @@ void PageLabels::apply(const Document& document, Page& page, std::span<const Cut
     log_.warn("{}: {} line(s) were edited after their review, so their corrections are not applied",
               page.place(), count(State::label_edited));
   }
-  const std::string stem = fs::path(page.source).stem().string() +
-                           (page.pages_in_source > 1 ? fmt::format("_{:04}", page.number) : "");
   if (const std::size_t stale =
           count(State::image_changed) +
           corrections_.count_of_other_pixels(page.source, stem, page.fingerprint);

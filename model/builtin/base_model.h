@@ -10,4 +10,7 @@ inline constexpr std::string_view kBaseModelName = "base";
 /// The built-in model's file. It is compiled in, so it cannot be missing from an installation.
 std::string_view base_model_bytes();
 
+/// The same for the line finder, which has the same name. docs/reference/finder.md is its card.
+std::string_view built_in_finder_bytes();
+
 }  // namespace crnn::model

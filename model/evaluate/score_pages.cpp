@@ -19,6 +19,15 @@ std::string text_of(const data::Page& page) {
   return text;
 }
 
+std::vector<data::Box> boxes_of(const std::vector<data::Page::Line>& lines,
+                                const data::Page& page) {
+  std::vector<data::Box> boxes;
+  for (const data::Page::Line& line : lines) {
+    if (const data::Box box = page.box_of(line); !box.empty()) boxes.push_back(box);
+  }
+  return boxes;
+}
+
 Text comparable_text(const std::string& text, const data::TextSettings& settings) {
   return data::single_spaced(data::canonical_label(data::from_utf8(text), settings));
 }
@@ -90,12 +99,15 @@ PageScores score_pages(const std::string& data, const data::ListingOptions& opti
 
   PageStream pages(own_pages, labels, reader, reading);
   std::vector<Pair> pairs;
+  LineCounts own_lines;
   for (auto& entry : shard) {
     const data::Document& document = *entry.first;
     Text& truth = entry.second;
     std::string text;
     const bool is_whole = pages.read_document(document, [&](const ReadPage& read) {
       text += text_of(read.page);
+      if (read.page.lines_were_found && !read.given_lines.empty())
+        own_lines.add(boxes_of(read.given_lines, read.page), boxes_of(read.page.lines, read.page));
       if (document.is_xml()) truth = comparable_truth(document, labels_of(read, log), settings);
     });
     if (is_whole && truth.empty()) leave_out(document);
@@ -110,7 +122,10 @@ PageScores score_pages(const std::string& data, const data::ListingOptions& opti
       }
     }
   }
-  if (result.scores.samples() == 0) {
+  for (const auto& [truths, found, matched] :
+       gather(ranks, std::array{own_lines.truths, own_lines.found, own_lines.matched}))
+    result.lines.add({truths, found, matched});
+  if (result.scores.samples() == 0 && result.lines.truths == 0) {
     throw InputError(data + ": no page can be scored",
                      "give each an ALTO or PAGE file, or its text as NAME.gt.txt or NAME.txt");
   }

@@ -4,7 +4,7 @@
 
 #include "data/page/formats/open_document.h"
 #include "data/system/input_error.h"
-#include "model/page/finder/find_lines.h"
+#include "model/builtin/base_model.h"
 
 namespace crnn::model {
 
@@ -18,9 +18,11 @@ std::vector<PageOfDocument> pages_of(const data::Document& document) {
 PageStream::PageStream(std::vector<PageOfDocument> pages, const data::PageLabels& labels,
                        const Reader& reader, PageOptions options)
     : pages_(std::move(pages)), labels_(labels), reader_(reader), options_(std::move(options)) {
-  if (std::ranges::any_of(
-          pages_, [&](const PageOfDocument& page) { return finds_lines(*page.document); })) {
-    require_line_finder();
+  if (!options_.finder && std::ranges::any_of(pages_, [&](const PageOfDocument& page) {
+        return finds_lines(*page.document);
+      })) {
+    options_.finder = std::make_shared<LineFinder>(open_finder_weights(std::string(kBaseModelName)),
+                                                   ReadingOrder::automatic);
   }
   // Each worker needs about a hundred megabytes.
   const int workers = std::min(options_.threads, 8);
@@ -48,7 +50,8 @@ CutPage PageStream::load(const PageOfDocument& page) const {
     labels_.apply(document, scanned.page, {});
     given_lines = scanned.page.lines;
   }
-  CutPage cut = cut_page(std::move(scanned), find, spec, options_.log);
+  CutPage cut =
+      cut_page(std::move(scanned), find ? options_.finder.get() : nullptr, spec, options_.log);
   const bool needs_labels = !document.is_xml() || !find || options_.text != TextOrigin::read;
   if (needs_labels) labels_.apply(document, cut.page, cut.cut_lines);
   cut.given_lines = find ? std::move(given_lines) : cut.page.lines;
@@ -59,7 +62,7 @@ ReadPage PageStream::next() {
   if (options_.progress) options_.progress(done_, pages_.size());
   ++done_;
   ReadPage read = read_page(ahead_->next(), reader_, options_.text);
-  not_text_ += read.not_text.size();
+
   read_anew_ += std::ranges::count_if(read.page.lines, [](const data::Page::Line& line) {
     return !line.is_typed && !line.label.empty();
   });
@@ -68,11 +71,6 @@ ReadPage PageStream::next() {
 }
 
 void PageStream::report() const {
-  if (not_text_ > 0) {
-    options_.log.info(
-        "{} patch(es) of ink were taken for no text; predict --picture draws them in grey",
-        not_text_);
-  }
   if (read_anew_ > 0 && options_.text == TextOrigin::corrected) {
     options_.log.info(
         "{} line(s) have text in their XML file, and were read anew; --text given keeps it",

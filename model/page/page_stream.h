@@ -20,7 +20,8 @@ struct PageOptions {
   TextOrigin text = TextOrigin::read;
   int threads = 1;
   Log log = {};
-  data::OnProgress progress = {};  ///< In pages.
+  data::OnProgress progress = {};                 ///< In pages.
+  std::shared_ptr<const LineFinder> finder = {};  ///< Null for the built-in one.
 };
 
 struct PageOfDocument {
@@ -35,8 +36,7 @@ std::vector<PageOfDocument> pages_of(const data::Document& document);
 /// does not grow with their number.
 class PageStream {
  public:
-  /// The documents, the labels and the reader must outlive it. Throws InputError if lines must be
-  /// found and this build cannot find them.
+  /// The documents, the labels and the reader must outlive it.
   PageStream(std::vector<PageOfDocument> pages, const data::PageLabels& labels,
              const Reader& reader, PageOptions options);
 
@@ -58,7 +58,7 @@ class PageStream {
   const Reader& reader_;
   PageOptions options_;
   std::size_t done_ = 0;
-  std::size_t not_text_ = 0;
+
   std::size_t read_anew_ = 0;  ///< Lines that have text in their XML file.
   std::optional<data::Prefetcher<CutPage>> ahead_;
 };

@@ -1,29 +1,14 @@
 #include "model/page/read_page.h"
 
 #include <fmt/format.h>
-#include <unicode/uchar.h>
 
 #include "data/system/input_error.h"
 #include "data/text/bidi.h"
-#include "model/page/finder/find_lines.h"
 #include "model/page/words.h"
 #include "model/read/align_text.h"
 
 namespace crnn::model {
 namespace {
-
-/// Whether a detected line really is text. It may be a blot, part of a picture or the edge of the
-/// next page, and those are read as no letters or digits, or with low confidence.
-bool shows_text(const Reading& reading, const data::Page::Line& line) {
-  double sure = 0;
-  double all = 0;
-  for (const auto& [character, confidence, x] : reading.characters) {
-    if (u_isalnum(static_cast<UChar32>(character)) == 0) continue;
-    sure += confidence;
-    ++all;
-  }
-  return all > 0 && sure / all >= (line.is_recovered || all < 3 ? 0.65 : 0.4);
-}
 
 /// Empty if the line is to be read.
 Text typed_text(const data::Page::Line& line, TextOrigin origin) {
@@ -36,7 +21,7 @@ Text typed_text(const data::Page::Line& line, TextOrigin origin) {
       data::try_from_utf8(line.review == Review::accepted ? line.label : line.text).value_or(U"")));
 }
 
-void read_lines(CutPage& cut, const Reader& reader, TextOrigin origin) {
+void read_lines(CutPage& cut, const Reader& reader, TextOrigin origin, const Decoding* decoding) {
   data::Page& page = cut.page;
   std::vector<Text> typed;
   for (std::size_t i = 0; i < page.lines.size(); ++i) {
@@ -54,21 +39,21 @@ void read_lines(CutPage& cut, const Reader& reader, TextOrigin origin) {
         line.words.push_back({Text(word), {}, page.box_of(line), 1});
     }
   }
-  const std::vector<Reading> readings = reader.read(cut.inputs, typed);
+  const std::vector<Reading> readings = decoding != nullptr
+                                            ? reader.read(cut.inputs, *decoding, typed)
+                                            : reader.read(cut.inputs, typed);
   auto next = readings.begin();
   for (std::size_t i = 0; i < page.lines.size(); ++i) {
     data::Page::Line& line = page.lines[i];
     if (cut.cut_lines[i].pixels.samples.empty()) continue;
     const Reading& reading = *next++;
-    const bool is_wanted = line.is_typed || line.review == data::Page::Review::accepted;
-    if (page.lines_were_found && !is_wanted && !shows_text(reading, line)) continue;
     line.is_read = true;
     line.text = data::to_utf8(data::trim(reading.text));
     line.confidence = reading.confidence;
     line.calibrated_confidence = reading.calibrated_confidence;
     const data::Direction usual = reader.spec().text.direction;
     line.words =
-        place_words(reading, cut.cut_lines[i], line.shape, page.size,
+        place_words(reading, cut.cut_lines[i], page.size,
                     data::runs_right_to_left(
                         reading.text, line.is_typed ? direction_of(reading.text, usual) : usual));
   }
@@ -76,7 +61,9 @@ void read_lines(CutPage& cut, const Reader& reader, TextOrigin origin) {
 
 }  // namespace
 
-CutPage cut_page(data::ScannedPage scanned, bool find, const ModelSpec& spec, const Log& log) {
+CutPage cut_page(data::ScannedPage scanned, const LineFinder* finder, const ModelSpec& spec,
+                 const Log& log) {
+  const bool find = finder != nullptr;
   CutPage cut{std::move(scanned), {}, {}, {}};
   data::Page& page = cut.page;
   page.lines_were_found = find;
@@ -84,13 +71,16 @@ CutPage cut_page(data::ScannedPage scanned, bool find, const ModelSpec& spec, co
   std::optional<data::Image> stretched;
   try {
     stretched = data::with_square_pixels(cut.pixels, page.resolution);
-    if (find) page.lines = find_lines(stretched ? *stretched : cut.pixels, spec.text.direction);
+    if (find) page.lines = finder->find(stretched ? *stretched : cut.pixels, spec.text.direction);
   } catch (const InputError& error) {
     throw InputError(page.place() + ": " + error.what());
   }
   const data::Image& square = stretched ? *stretched : cut.pixels;
   for (data::Page::Line& line : page.lines) {
-    if (find) line.shape = data::rescaled(std::move(line.shape), square.size(), page.size);
+    if (find) {
+      line.shape = data::rescaled(std::move(line.shape), square.size(), page.size);
+      line.id = fmt::format("p{}_l{}", page.number, cut.cut_lines.size() + 1);
+    }
     const data::Image& crop =
         cut.cut_lines.emplace_back(data::cut_line(square, page.size, line.shape)).pixels;
     if (!crop.samples.empty()) {
@@ -102,20 +92,10 @@ CutPage cut_page(data::ScannedPage scanned, bool find, const ModelSpec& spec, co
   return cut;
 }
 
-ReadPage read_page(CutPage cut, const Reader& reader, TextOrigin origin) {
-  read_lines(cut, reader, origin);
-  std::vector<data::Page::Line> lines = std::exchange(cut.page.lines, {});
-  ReadPage read{{std::move(cut.pixels), std::move(cut.page)}, {}, {}, std::move(cut.given_lines)};
-  data::Page& page = read.page;
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    if (page.lines_were_found && lines[i].text.empty() && lines[i].label.empty()) {
-      read.not_text.push_back(std::move(lines[i].shape));
-      continue;
-    }
-    data::Page::Line& line = page.lines.emplace_back(std::move(lines[i]));
-    if (line.id.empty()) line.id = fmt::format("p{}_l{}", page.number, page.lines.size());
-    read.crops.push_back(std::move(cut.cut_lines[i].pixels));
-  }
+ReadPage read_page(CutPage cut, const Reader& reader, TextOrigin origin, const Decoding* decoding) {
+  read_lines(cut, reader, origin, decoding);
+  ReadPage read{{std::move(cut.pixels), std::move(cut.page)}, {}, std::move(cut.given_lines)};
+  for (data::CutLine& line : cut.cut_lines) read.crops.push_back(std::move(line.pixels));
   return read;
 }
 

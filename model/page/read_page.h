@@ -5,6 +5,7 @@
 #include "data/system/log.h"
 #include "data/text/names.h"
 #include "model/model.h"
+#include "model/page/finder/line_finder.h"
 #include "model/read/reader.h"
 
 // A page is read in two steps, so that other threads can cut the next pages meanwhile.
@@ -23,14 +24,14 @@ struct CutPage : data::ScannedPage {
 /// A page whose lines have their text and words.
 struct ReadPage : data::ScannedPage {
   std::vector<data::Image> crops;  ///< Each line's image. Empty if off the page.
-  /// Lines that the finder proposed, but in which the recogniser saw no text.
-  std::vector<data::LineShape> not_text;
+
   std::vector<data::Page::Line> given_lines;
 };
 
-/// Crops the lines that the page already has, or if `find` is set, those that the line finder
-/// detects. Throws InputError.
-CutPage cut_page(data::ScannedPage scanned, bool find, const ModelSpec& spec, const Log& log);
+/// Crops the lines that the page already has, or with a `finder`, those that it finds. Throws
+/// InputError.
+CutPage cut_page(data::ScannedPage scanned, const LineFinder* finder, const ModelSpec& spec,
+                 const Log& log);
 
 /// Which lines keep a person's text, and are not read.
 enum class TextOrigin {
@@ -44,6 +45,8 @@ constexpr auto enum_names(TextOrigin) {
 }
 
 /// Gives each line its text and its words. A typed text gets its words by forced alignment.
-ReadPage read_page(CutPage cut, const Reader& reader, TextOrigin origin);
+/// `decoding` replaces the reader's own.
+ReadPage read_page(CutPage cut, const Reader& reader, TextOrigin origin,
+                   const Decoding* decoding = nullptr);
 
 }  // namespace crnn::model

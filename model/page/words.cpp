@@ -1,31 +1,56 @@
 #include "model/page/words.h"
 
 #include <algorithm>
-
-#include <opencv2/imgproc.hpp>
+#include <array>
+#include <numeric>
+#include <utility>
 
 #include "data/image/color.h"
-#include "data/image/opencv.h"
 
 namespace crnn::model {
 namespace {
 
 using Word = data::Page::Word;
 
-cv::Mat ink_of(const data::Image& crop) {
-  const data::Image grey = data::with_channels(crop, 1);
-  cv::Mat ink;
-  cv::threshold(data::as_mat(grey), ink, 0, 255, cv::THRESH_BINARY_INV | cv::THRESH_OTSU);
-  return 2 * cv::countNonZero(ink) > ink.rows * ink.cols ? cv::Mat(~ink) : ink;
+/// The highest tone of the darker of two classes, by Otsu's method.
+int otsu_threshold(const data::Image& grey) {
+  std::array<double, 256> counts{};
+  for (const std::uint8_t tone : grey.samples) ++counts[tone];
+  const auto all = static_cast<double>(grey.samples.size());
+  const double total = std::accumulate(grey.samples.begin(), grey.samples.end(), 0.0);
+  double dark = 0;
+  double sum = 0;
+  double best = 0;
+  int threshold = 0;
+  for (int tone = 0; tone < 255; ++tone) {
+    dark += counts[tone];
+    sum += tone * counts[tone];
+    if (dark == 0 || dark == all) continue;
+    const double variance =
+        dark * (all - dark) * std::pow(sum / dark - (total - sum) / (all - dark), 2);
+    if (variance > best) std::tie(best, threshold) = std::pair(variance, tone);
+  }
+  return threshold;
+}
+
+/// 1 where there is ink, which is the rarer of dark and light.
+data::Image ink_of(const data::Image& crop) {
+  data::Image ink = data::with_channels(crop, 1);
+  const int threshold = otsu_threshold(ink);
+  const bool is_dark =
+      2 * std::ranges::count_if(ink.samples, [&](int tone) { return tone <= threshold; }) <=
+      std::ssize(ink.samples);
+  for (std::uint8_t& tone : ink.samples) tone = (tone <= threshold) == is_dark ? 1 : 0;
+  return ink;
 }
 
 /// Where to split two words: the middle of the longest run of columns with the least ink, from
 /// `first` to `last`.
-int split_column(const cv::Mat_<int>& columns, int first, int last) {
-  const int least = *std::min_element(&columns(first), &columns(last) + 1);
+int split_column(std::span<const int> columns, int first, int last) {
+  const int least = std::ranges::min(columns.subspan(first, last - first + 1));
   int middle = first;
   for (int x = first, run = 0, longest = 0; x <= last; ++x) {
-    run = columns(x) == least ? run + 1 : 0;
+    run = columns[x] == least ? run + 1 : 0;
     if (run <= longest) continue;
     longest = run;
     middle = x - run / 2;
@@ -51,71 +76,43 @@ std::vector<Word> words_as_displayed(const Reading& reading) {
   return words;
 }
 
-data::Box on_page(const cv::Rect2d& box, const data::Affine& to_page, data::Size page) {
-  std::vector<data::Point> corners;
-  for (const double x : {box.x, box.br().x - 1}) {
-    for (const double y : {box.y, box.br().y - 1}) {
-      const data::Point corner = to_page({x, y});
-      corners.push_back({std::clamp<double>(cvRound(corner.x), 0, page.width - 1),
-                         std::clamp<double>(cvRound(corner.y), 0, page.height - 1)});
-    }
+/// The box of the ink in some columns, or else of those columns.
+data::Box inked_box(const data::Image& ink, int left, int right) {
+  data::Box box;
+  for (int y = 0; y < ink.height; ++y) {
+    const std::string_view row(reinterpret_cast<const char*>(ink.row(y)) + left, right - left + 1);
+    const std::size_t first = row.find('\1');
+    if (first != std::string_view::npos)
+      box = data::union_of(box, {left + static_cast<int>(first), y,
+                                 static_cast<int>(row.rfind('\1') - first) + 1, 1});
   }
-  return data::bounding_box(corners);
+  return box.empty() ? data::Box{left, 0, right - left + 1, ink.height} : box;
 }
 
-/// The band of a crop that its text runs in. It bends with a curved baseline.
-class TextBand {
- public:
-  TextBand(const data::CutLine& line, const data::LineShape& shape)
-      : to_page_(line.to_page), size_(line.pixels.size()) {
-    cv::Matx23d to_crop;
-    cv::invertAffineTransform(cv::Matx23d(to_page_.rows.data()), to_crop);
-    for (const data::Point& point : shape.baseline)
-      baseline_.emplace_back(to_crop * cv::Vec3d(point.x, point.y, 1));
-    if (baseline_.size() > 2) {
-      std::ranges::sort(baseline_, {}, &cv::Point2d::x);
-      const auto [highest, lowest] = std::ranges::minmax(baseline_, {}, &cv::Point2d::y);
-      // Viewers split a line whose words are not in one row, so a slight wave is ignored.
-      if (lowest.y - highest.y > 0.25 * size_.height) {
-        highest_ = highest.y;
-        bend_ = std::min(lowest.y - highest.y, 0.75 * size_.height);
-      }
-    }
-    // For the same reason, a line that rises by a fraction of its height counts as level.
-    is_level_ = to_page_.rows[0] > 0 && bend_ == 0 &&
-                std::abs(to_page_.rows[3]) * size_.width < 0.25 * size_.height;
+/// Sets the word's place on the page from its box in the crop.
+void place(Word& word, const data::Box& box, const data::CutLine& line, data::Size page) {
+  std::vector<data::Point> corners =
+      data::corners_of({box.x, box.y, box.width - 1, box.height - 1});
+  for (data::Point& corner : corners) {
+    corner = line.to_page(corner);
+    corner = {std::clamp<double>(std::nearbyint(corner.x), 0, page.width - 1),
+              std::clamp<double>(std::nearbyint(corner.y), 0, page.height - 1)};
   }
+  word.box = data::bounding_box(corners);
 
-  /// Sets where a word stands that spans these columns of the crop.
-  void place(Word& word, int left, int right) const {
-    constexpr double kAboveBase = 0.9;  // The rest of the height is for descenders.
-    const double height = size_.height - bend_;
-    const double base = top_at((left + right) / 2.0) + kAboveBase * height;
-    word.start = to_page_({static_cast<double>(left), base});
-    word.end = to_page_({static_cast<double>(right), base});
-    word.up = {-height * to_page_.rows[1], -height * to_page_.rows[4]};
-    if (!is_level_) return;
-    word.start.y = word.end.y = to_page_({size_.width / 2.0, base}).y;
-    word.up.x = 0;
-  }
-
- private:
-  double top_at(double x) const {
-    if (bend_ == 0) return 0;
-    const auto next = std::ranges::lower_bound(baseline_.begin() + 1, baseline_.end() - 1, x, {},
-                                               &cv::Point2d::x);
-    const double fraction =
-        std::clamp((x - next[-1].x) / std::max(1.0, next->x - next[-1].x), 0.0, 1.0);
-    return std::min(std::lerp(next[-1].y, next->y, fraction) - highest_, bend_);
-  }
-
-  data::Affine to_page_;
-  data::Size size_;
-  std::vector<cv::Point2d> baseline_;  ///< In the crop, from left to right.
-  double highest_ = 0;
-  double bend_ = 0;
-  bool is_level_ = false;
-};
+  constexpr double kAboveBase = 0.9;  // The rest of the height is for descenders.
+  const double width = line.pixels.width;
+  const double height = line.pixels.height;
+  const data::Point middle{box.x + box.width / 2.0, kAboveBase * height};
+  const data::Point along = line.from_level({1, 0}) - line.from_level({});
+  word.start = line.to_page(middle) - along * (box.width / 2.0);
+  word.end = line.to_page(middle) + along * (box.width / 2.0);
+  word.up = line.from_level({}) - line.from_level({0, height});
+  // Viewers split a line whose words are not in one row, so one that hardly rises counts as level.
+  if (along.x <= 0 || !line.bend.empty() || std::abs(along.y) * width >= 0.25 * height) return;
+  word.start.y = word.end.y = line.to_page({width / 2, middle.y}).y;
+  word.up.x = 0;
+}
 
 /// Matches the words of `text` to the displayed ones. Latin words and numbers keep their own order
 /// in a right-to-left line, so reversing is not enough. Each word takes the first remaining
@@ -140,27 +137,23 @@ std::vector<Word> in_reading_order(std::vector<Word> displayed, TextView text, b
 
 }  // namespace
 
-std::vector<Word> place_words(const Reading& reading, const data::CutLine& line,
-                              const data::LineShape& shape, data::Size page, bool right_to_left) {
+std::vector<Word> place_words(const Reading& reading, const data::CutLine& line, data::Size page,
+                              bool right_to_left) {
   std::vector<Word> words = words_as_displayed(reading);
   if (words.empty()) return words;
-  const cv::Mat ink = ink_of(line.pixels);
-  cv::Mat_<int> columns;
+  const data::Image ink = ink_of(line.pixels);
+  std::vector<int> columns(ink.width);
   // The top and bottom fifths are left out, because neighbouring lines reach into them.
-  cv::reduce(ink.rowRange(ink.rows / 5, ink.rows - ink.rows / 5), columns, 0, cv::REDUCE_SUM,
-             CV_32S);
-  const TextBand band(line, shape);
-  int left = std::max(0, words.front().box.x - ink.rows);
+  for (int y = ink.height / 5; y < ink.height - ink.height / 5; ++y) {
+    for (int x = 0; x < ink.width; ++x) columns[x] += ink.row(y)[x];
+  }
+  int left = std::max(0, words.front().box.x - ink.height);
   for (std::size_t i = 0; i < words.size(); ++i) {
     const int last = words[i].box.right() - 1;
     const int right = i + 1 < words.size()
                           ? split_column(columns, last, std::max(last, words[i + 1].box.x))
-                          : std::min(ink.cols - 1, last + ink.rows);
-    const cv::Rect span(left, 0, right - left + 1, ink.rows);
-    const cv::Rect inked = cv::boundingRect(ink(span)) + span.tl();
-    const cv::Rect box = inked.empty() ? span : inked;
-    words[i].box = on_page(box, line.to_page, page);
-    band.place(words[i], box.x, box.br().x);
+                          : std::min(ink.width - 1, last + ink.height);
+    place(words[i], inked_box(ink, left, right), line, page);
     left = right;
   }
   return in_reading_order(std::move(words), reading.text, right_to_left);

@@ -20,4 +20,11 @@ struct LoopPlan {
   double peak_rate() const { return options.optimizer.lr.value(); }
 };
 
+/// Throws InputError past the limit.
+int samples_per_step(int batch_size, int accumulate, int ranks);
+
+/// Throws InputError if the ranks differ in their data, step or device. They would hang, or add
+/// gradients that do not belong together.
+void require_same_on_all_ranks(const Compute& compute, const Progress& progress);
+
 }  // namespace crnn::model

@@ -17,9 +17,14 @@
 
 namespace crnn::model {
 
+/// What is learnt: to read the text of lines, or to find the lines of pages.
+enum class TaskKind { text, lines };
 enum class Preset { small, easyocr_g2, easyocr_g1 };
 enum class HeadMode { config, merge, reset };
 
+constexpr auto enum_names(TaskKind) {
+  return data::names("text", "lines");
+}
 constexpr auto enum_names(Preset) {
   return data::names("small", "easyocr-g2", "easyocr-g1");
 }
@@ -86,6 +91,7 @@ struct LoopOptions {
 };
 
 struct TrainingOptions {
+  TaskKind task = TaskKind::text;
   std::optional<std::string> output;
   std::int64_t seed = 1;
   ComputeOptions compute;

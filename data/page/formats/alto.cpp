@@ -77,8 +77,8 @@ class AltoWriter final : public PageWriter {
     int blocks = 0;
     int lines = 0;
     for (const Block& block : blocks_of(page)) {
-      out_ << fmt::format("  <TextBlock ID=\"p{}_b{}\" {}>\n", page.number, ++blocks,
-                          place_of(block.box));
+      out_ << fmt::format("  <TextBlock ID=\"p{}_b{}\" {}{}>\n", page.number, ++blocks,
+                          place_of(block.box), angle_attribute("ROTATION", block));
       for (const Page::Line& line : block.lines) {
         add(line, fmt::format("p{}_l{}", page.number, ++lines), page.box_of(line));
       }

@@ -15,6 +15,7 @@ std::string bbox(const Box& box) {
 
 /// hOCR's baseline property: the slope, and the offset from the box's bottom left corner.
 std::string baseline(const LineShape& shape, const Box& box) {
+  if (shape.rotation != 0) return fmt::format("; textangle {:g}", shape.rotation);
   if (shape.baseline.size() < 2) return "";
   const Point start = shape.baseline.front();
   const Point span{shape.baseline.back().x - start.x, shape.baseline.back().y - start.y};

@@ -44,6 +44,11 @@ std::string points_text(std::span<const Point> points, char comma) {
   return text;
 }
 
+std::string angle_attribute(const char* name, const Block& block) {
+  const double angle = block.lines.front().shape.rotation;
+  return angle == 0 ? "" : fmt::format(R"( {}="{:g}")", name, angle > 180 ? angle - 360 : angle);
+}
+
 std::vector<Point> parse_points(std::string_view text) {
   std::vector<double> numbers;
   for (std::size_t start = 0; (start = text.find_first_not_of(" ,()\t\n")) != std::string::npos;) {

@@ -18,6 +18,10 @@ std::string xml_text(std::string_view text);
 
 /// Formats the points as `x,y x,y`, rounded to non-negative integers. `comma` separates x from y.
 std::string points_text(std::span<const Point> points, char comma = ',');
+/// The attribute, with a space before it, that says how a block's text is turned. Empty if it is
+/// not.
+std::string angle_attribute(const char* name, const Block& block);
+
 /// Reads `x,y x,y` or `x y x y`. Empty if the text is anything else.
 std::vector<Point> parse_points(std::string_view text);
 

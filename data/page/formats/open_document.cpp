@@ -149,8 +149,8 @@ ScannedPage load_page(const Document& document, std::size_t index, int channels)
     line.shape = in_pixels(std::move(line.shape), page.stated_size, page.size, page.scan);
   }
   if (document.kind == Kind::line) {
-    page.lines.emplace_back().shape.outline =
-        corners_of({0, 0, pixels.width - 1, pixels.height - 1});
+    page.lines.emplace_back().id = "p1_l1";
+    page.lines.back().shape.outline = corners_of({0, 0, pixels.width - 1, pixels.height - 1});
   }
   return {std::move(pixels), std::move(page)};
 }

@@ -90,7 +90,8 @@ class PageXmlWriter final : public PageWriter {
     }
     int lines = 0;
     for (std::size_t i = 0; i < blocks.size(); ++i) {
-      out << fmt::format("  <TextRegion id=\"p{}_b{}\">\n    {}\n", page.number, i + 1,
+      out << fmt::format("  <TextRegion id=\"p{}_b{}\"{}>\n    {}\n", page.number, i + 1,
+                         angle_attribute("readingOrientation", blocks[i]),
                          coords(corners_of(blocks[i].box)));
       for (const Page::Line& line : blocks[i].lines) {
         add(line, fmt::format("p{}_l{}", page.number, ++lines));

@@ -264,5 +264,31 @@ TEST(Api, ACutOrDamagedImageIsRefusedOrReadInSilence) {
   EXPECT_GE(formats, 8);
 }
 
+TEST(Api, ReadsAPageAlikeOnAnyNumberOfThreads) {
+  crnn_reader* reader = nullptr;
+  crnn_finder* finder = nullptr;
+  ASSERT_EQ(crnn_open("base", nullptr, &reader), CRNN_OK);
+  EXPECT_EQ(crnn_finder_open(kModel, CRNN_ORDER_AUTO, nullptr, &finder), CRNN_BAD_INPUT);
+  ASSERT_EQ(crnn_finder_open("base", CRNN_ORDER_AUTO, nullptr, &finder), CRNN_OK);
+  const auto read_page = [&] {
+    const crnn_image image{CRNN_PATH, FIXTURES "/corrections-1/scans/scan.png", 0, 0, 0, 0};
+    crnn_page* page = nullptr;
+    ASSERT_EQ(crnn_read_page(reader, nullptr, finder, &image, &page), CRNN_OK);
+    const crnn_page_line* line = crnn_page_line_at(page, 2);
+    ASSERT_NE(line, nullptr);
+    EXPECT_STREQ(line->text, "when an old book");
+    EXPECT_NEAR(line->baseline[0].y, 142, 3);
+    EXPECT_STREQ(line->words[line->word_count - 1].text, "book");
+    EXPECT_EQ(crnn_page_line_at(page, 3), nullptr);
+    crnn_page_free(page);
+  };
+  {
+    const std::jthread other(read_page);
+    read_page();
+  }
+  crnn_finder_close(finder);
+  crnn_close(reader);
+}
+
 }  // namespace
 }  // namespace crnn::model

@@ -1,0 +1,192 @@
+"""Layouts of running text: books, newspapers, manuscripts and title pages."""
+
+from dataclasses import replace
+
+from pictures import any_picture, ornament
+from sheet import Box, Sheet
+from type_case import ALPHABETS, Style, TypeCase
+
+PRINT = "serif serif serif serif sans sans italic blackletter slavonic typewriter"
+
+
+def heading_style(case: TypeCase, body: Style, factor: float) -> Style:
+    rng = case.rng
+    style = case.style(PRINT, body.em * factor) if rng.random() < 0.5 else body.scaled(factor)
+    is_spaced = case.script in ALPHABETS and rng.random() < 0.3
+    spacing = rng.uniform(0.08, 0.55) if is_spaced else 0
+    return replace(style, capitals=rng.random() < 0.5, spacing=spacing, ink=body.ink)
+
+
+def paragraphs(
+    sheet: Sheet, case: TypeCase, box: Box, style: Style, leading: float, justified: bool
+) -> None:
+    rng, (left, y, right, bottom) = sheet.rng, box
+    indent, pause = rng.choice([0, 1, 1.5, 3, -1.5]) * style.em, rng.choice([0, 0, 0, 0.5, 1])
+    mean_lines, remaining = rng.choice([2, 5, 10, 20]), 0
+    while (y := y + leading * style.em) < bottom:
+        starts = remaining == 0
+        if starts and rng.random() < 0.12:
+            heading = heading_style(case, style, rng.uniform(0.9, 1.6))
+            y += heading.em * rng.uniform(0.4, 1.2)
+            if y < bottom:
+                sheet.aligned(
+                    case.phrase(4, heading), left, right, y, heading, rng.choice([0, 0.5])
+                )
+            y += style.em * rng.uniform(0.1, 0.8)
+            continue
+        if (
+            starts
+            and rng.random() < 0.05
+            and y + (height := rng.uniform(4, 14) * style.em) < bottom
+        ):
+            sheet.paste(any_picture(rng, right - left, height), left, y - style.em / 2)
+            y += height
+            continue
+        remaining = (remaining or 1 + int(rng.expovariate(1 / mean_lines))) - 1
+        start = left + (max(0, indent) if starts else max(0, -indent))
+        room = (right - start) * (rng.uniform(0.06, 1) if remaining == 0 else 1)
+        words = style.fitting(case.words(int(room / style.em / 1.6) + 2, style), room)
+        gap = style.space
+        if justified and remaining and len(words) > 1:
+            gap = min(1.7 * style.em, gap + (room - style.width_of(words)) / (len(words) - 1))
+        sheet.write(words, start, y, style, gap)
+        y += pause * style.em * (remaining == 0)
+
+
+def margin_notes(sheet: Sheet, case: TypeCase, box: Box, style: Style) -> None:
+    left, y, right, bottom = box
+    while (y := y + sheet.rng.uniform(1, 12) * style.em) < bottom:
+        end = min(bottom, y + sheet.rng.uniform(1.5, 7) * style.em)
+        paragraphs(sheet, case, (left, y, right, end), style, 1.15, False)
+        y = end
+
+
+def book(case: TypeCase, kinds: str = PRINT) -> Sheet:
+    rng = case.rng
+    style = case.style(kinds, rng.uniform(17, 26))
+    style = replace(style, marked=rng.choice([0.004] * 7 + [0.3]))
+    em, leading = (
+        style.em,
+        rng.choice([rng.uniform(1, 1.35), rng.uniform(1.15, 1.6), rng.uniform(1.2, 2.4)]),
+    )
+    leading += 0.2 * (case.script not in ALPHABETS)
+    sheet = Sheet(
+        rng, int(em * rng.uniform(26, 52)), int(em * rng.uniform(28, 52)), case.right_to_left
+    )
+    left, right = em * rng.uniform(1, 5), sheet.width - em * rng.uniform(1, 5)
+    top, bottom = em * rng.uniform(3.5, 6), sheet.height - em * rng.uniform(3, 6)
+    if rng.random() < 0.3:
+        notes, gap = em * rng.uniform(4, 8), em * rng.uniform(0.7, 2)
+        if rng.random() < 0.5:
+            box, left = (left, top, left + notes, bottom), left + notes + gap
+        else:
+            box, right = (right - notes, top, right, bottom), right - notes - gap
+        margin_notes(sheet, case, box, style.scaled(rng.uniform(0.65, 0.95)))
+    elif rng.random() < 0.12 and left > 2.5 * em:
+        sheet.write_upwards(case.words(rng.randint(2, 7), style), left - 2.4 * em, style)
+    head = heading_style(case, style, rng.uniform(0.7, 1))
+    sheet.aligned(case.phrase(3, head), left + 5 * em, right - 5 * em, top - em, head, 0.5)
+    number = case.number(style, rng.choice(["#", "##", "###"]))
+    if rng.random() < 0.5:
+        sheet.aligned(number, left, right, top - em, style, rng.choice([0, 1]))
+    else:
+        sheet.aligned(number, left, right, bottom + 2 * em, style, rng.choice([0, 0.5, 1]))
+    justified = not style.by_hand and rng.random() < 0.75
+    if rng.random() < 0.25:
+        notes_top = bottom - rng.uniform(3, 12) * em
+        sheet.rule(left, left + rng.uniform(0, right - left), notes_top, style)
+        paragraphs(
+            sheet, case, (left, notes_top, right, bottom), style.scaled(0.75), 1.15, justified
+        )
+        bottom = notes_top - em / 2
+    paragraphs(sheet, case, (left, top, right, bottom), style, leading, justified)
+    return sheet
+
+
+def manuscript(case: TypeCase) -> Sheet:
+    sheet = book(case, "handwriting")
+    if case.rng.random() < 0.25:
+        for y in range(20, sheet.height, case.rng.randint(24, 50)):
+            sheet.rectangle((0, y, sheet.width, y), case.rng.randint(150, 170))
+    return sheet
+
+
+def columns(case: TypeCase) -> Sheet:
+    rng = case.rng
+    style = case.style(PRINT, rng.uniform(16, 22))
+    em, count = style.em, rng.choice([2, 2, 2, 3, 3, 4])
+    width, gutter = (
+        em * rng.uniform(11, 56 / count + 1),
+        em * rng.choice([rng.uniform(0.6, 1.2), rng.uniform(0.9, 3)]),
+    )
+    margin, leading = (
+        em * rng.uniform(1, 4),
+        rng.uniform(1, 1.4) + 0.25 * (case.script not in ALPHABETS),
+    )
+    size = int(count * (width + gutter) - gutter + 2 * margin), int(em * rng.uniform(36, 56))
+    sheet = Sheet(rng, *size, case.right_to_left)
+    y, is_ruled, justified = margin, rng.random() < 0.35, rng.random() < 0.8
+    while y < sheet.height - 8 * em:
+        if rng.random() < 0.7:
+            head = heading_style(case, style, rng.choice([1.3, 2, 2.5, 3.5, 5, 8]))
+            if rng.random() < 0.15:
+                sheet.rectangle(
+                    (margin, y, sheet.width - margin, y + 1.45 * head.em), rng.randint(0, 70)
+                )
+                head = replace(head, ink=255)
+            sheet.aligned(
+                case.words(rng.randint(1, 7), head),
+                margin + em,
+                sheet.width - margin - em,
+                y + 1.05 * head.em,
+                head,
+                0.5,
+            )
+            y += 1.5 * head.em
+        bottom = min(sheet.height - margin, y + em * rng.uniform(10, 60))
+        for column in range(count):
+            left = margin + column * (width + gutter)
+            shift = rng.choice([0, rng.uniform(0, em)])
+            paragraphs(
+                sheet, case, (left, y + shift, left + width, bottom), style, leading, justified
+            )
+            if is_ruled and column:
+                sheet.rectangle((left - gutter / 2, y, left - gutter / 2, bottom), 0)
+        y = bottom + em
+        if rng.random() < 0.5:
+            sheet.rule(margin, sheet.width - margin, y - em / 3, style)
+    return sheet
+
+
+def title_page(case: TypeCase) -> Sheet:
+    rng = case.rng
+    sheet = Sheet(rng, rng.randint(700, 1200), rng.randint(600, 1300), case.right_to_left)
+    body, y = case.style(PRINT, 20), rng.uniform(20, 120)
+    if rng.random() < 0.25:
+        sheet.paste(ornament(rng, sheet.width, sheet.height), 0, 0)
+        sheet.rectangle((35, 35, sheet.width - 35, sheet.height - 35), 255)
+        y += 35
+    while y < sheet.height - 150:
+        if rng.random() < 0.15:
+            width, height = rng.uniform(50, 500), rng.uniform(20, 250)
+            sheet.paste(any_picture(rng, width, height), (sheet.width - width) / 2, y)
+            y += height + 10
+        style = heading_style(case, body, rng.choice([0.8, 1, 1, 1.3, 1.7, 2.5, 4, 6]))
+        for _ in range(rng.choice([1, 1, 2, 4])):
+            sheet.aligned(case.phrase(7, style), 45, sheet.width - 45, y + style.em, style, 0.5)
+            y += style.em * 1.3
+        y += rng.uniform(0, 70)
+    return sheet
+
+
+def plate(case: TypeCase) -> Sheet:
+    """A page with hardly any text: blank, dirty, or one large picture."""
+    rng = case.rng
+    sheet = Sheet(rng, rng.randint(500, 900), rng.randint(600, 1000), case.right_to_left)
+    if rng.random() < 0.7:
+        sheet.paste(any_picture(rng, sheet.width - 40, sheet.height - 110), 20, 20)
+    style = case.style(PRINT, 20)
+    sheet.aligned(
+        case.phrase(5, style), 30, sheet.width - 30, sheet.height - 45, style, rng.random()
+    )
+    return sheet

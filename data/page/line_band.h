@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "data/page/geometry.h"
+
+namespace crnn::data {
+
+/// A line as the line finder sees it: a baseline, and how far the text reaches on either side.
+struct LineBand {
+  std::vector<Point> baseline;  ///< At least two points, from the left of the upright text.
+  double ascent = 0;
+  double descent = 0;
+
+  double height() const { return ascent + descent; }
+  double length() const { return (baseline.back() - baseline.front()).length(); }
+  Point direction() const { return (baseline.back() - baseline.front()) * (1 / length()); }
+  /// The same line in another image.
+  LineBand moved(const Affine& map) const;
+};
+
+/// Measures a line's outline. If it has no usable baseline, one is put near the outline's foot.
+/// Nothing if the outline encloses nothing.
+std::optional<LineBand> band_of(const LineShape& shape);
+
+LineShape shape_of(const LineBand& band);
+
+}  // namespace crnn::data

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "data/page/geometry.h"
+
+namespace crnn::model {
+
+using Indexes = std::vector<std::size_t>;
+
+/// A line, or a row of several, on a page that has been levelled and reads from left to right.
+struct Strip {
+  std::vector<data::Point> baseline;
+  double height = 0;
+  Indexes lines;
+
+  double left() const { return baseline.front().x; }
+  double right() const { return baseline.back().x; }
+  double width() const { return right() - left(); }
+  double y_at(double x) const { return data::height_at(baseline, x); }
+  double y() const { return y_at((left() + right()) / 2); }
+};
+
+/// Strips that follow each other down the page.
+struct Block {
+  Indexes strips;
+  double left = 0;
+  double right = 0;
+  double top = 0;
+  double bottom = 0;
+  double height = 0;  ///< Of its first strip.
+
+  double y() const { return (top + bottom) / 2; }
+};
+
+/// A block ends at a gap, at a change of size, and where columns split or merge. They are sorted by
+/// their tops.
+std::vector<Block> group_into_blocks(std::span<const Strip> strips);
+
+/// Whether two spans, of text that is `height` high, are more than just touching.
+bool overlap_across(double left, double right, double other_left, double other_right,
+                    double height);
+
+}  // namespace crnn::model

@@ -1,0 +1,278 @@
+#include "model/page/finder/find_bands.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "model/families/finder_network.h"
+#include "model/page/finder/trace_lines.h"
+
+namespace crnn::model {
+namespace {
+
+using data::Box;
+using data::LineBand;
+using data::Point;
+
+constexpr double kSurveyPixels = 250'000;
+constexpr double kMostPixels = 16'000'000;
+constexpr double kMostScale = 4;
+constexpr std::size_t kMostViews = 6;
+
+/// A cell in which a view saw text, in the page's pixels.
+struct Sighting {
+  Point at;
+  double height = 0;
+  double amount = 0;  ///< Its area, over the square of the text's height.
+  int turns = 0;
+  bool is_sharp = false;  ///< Whether the text was large enough to tell its top from its bottom.
+};
+
+struct Candidate {
+  LineBand band;  ///< On the page.
+  double worth = 0;
+  bool is_settled = false;  ///< Whether no other view would show it better.
+  std::size_t view = 0;
+  Box box;
+};
+
+double median_of(std::vector<std::pair<double, double>> weighted) {
+  std::ranges::sort(weighted);
+  double rest = 0;
+  for (const auto& [value, weight] : weighted) rest += weight / 2;
+  for (const auto& [value, weight] : weighted) {
+    if ((rest -= weight) <= 0) return value;
+  }
+  return weighted.back().first;
+}
+
+/// Whether the point is between these fractions of the line's ascent and of its descent.
+bool holds(const LineBand& band, Point point, double ascents, double descents, double slack = 0) {
+  const Point along = band.direction();
+  const double x = point.dot(along);
+  if (x < band.baseline.front().dot(along) - slack || x > band.baseline.back().dot(along) + slack)
+    return false;
+  const auto next = std::ranges::upper_bound(band.baseline.begin() + 1, band.baseline.end() - 1, x,
+                                             {}, [&](Point p) { return p.dot(along); });
+  const Point piece = *next - next[-1];
+  const double below = (point - next[-1]).dot(piece.downwards()) / piece.length();
+  return below >= -ascents * band.ascent && below <= descents * band.descent;
+}
+
+/// Whether much of `a` runs inside `b`.
+bool runs_inside(const LineBand& a, const LineBand& b) {
+  constexpr int kPoints = 10;
+  const Point up = a.direction().downwards() * (-0.3 * a.ascent);
+  int inside = 0;
+  for (int i = 0; i < kPoints; ++i) {
+    const double at = (i + 0.5) / kPoints * static_cast<double>(a.baseline.size() - 1);
+    const auto piece = static_cast<std::size_t>(at);
+    const Point point =
+        a.baseline[piece] + (a.baseline[piece + 1] - a.baseline[piece]) * (at - std::floor(at));
+    inside += holds(b, point + up, 0.8, 0.4) ? 1 : 0;
+  }
+  return inside >= 4;
+}
+
+class Search {
+ public:
+  Search(const data::Image& page, const Backend& network)
+      : network_(network), pyramid_(page), whole_{0, 0, page.width, page.height} {}
+
+  FoundBands run() {
+    const std::optional<View> main = survey();
+    if (!main) return {};
+    read_main_text(*main);
+    while (views_.size() < kMostViews) {
+      const std::optional<View> view = view_of_other_text();
+      if (!view) break;
+      const ViewMap map = pyramid_.look(*view, network_);
+      keep(*view, map, trace_lines(map));
+    }
+    return {best_lines(), views_.front().turns};
+  }
+
+ private:
+  static double scale_for(double height, const Box& region) {
+    return std::min({kFinderLineHeight / height, kMostScale,
+                     std::sqrt(kMostPixels / region.width / region.height)});
+  }
+
+  void note_text(const View& view, const ViewMap& map) {
+    constexpr float kLeastLogit = 0.4F;
+    for (int row = 0; row < map.size.height / kFinderCell; ++row) {
+      for (int column = 0; column < map.size.width / kFinderCell; ++column) {
+        const float* cell = map.cell(row, column);
+        if (!(cell[kText] > kLeastLogit)) continue;
+        const double height =
+            kFinderLineHeight * std::exp(std::clamp(cell[kLogHeight], -3.0F, 3.0F));
+        const auto turns =
+            static_cast<int>(std::max_element(cell + kTurns, cell + kTurns + 4) - (cell + kTurns));
+        sightings_.push_back(
+            {map.to_page({kFinderCell * (column + 0.5), kFinderCell * (row + 0.5)}),
+             height / view.scale, std::pow(kFinderCell / height, 2), (view.turns + turns) % 4,
+             height > kLowestFinderLine && turns_in(cell)[turns] > 0.8});
+      }
+    }
+  }
+
+  /// The view that suits most of the text, or nothing if there is none.
+  std::optional<View> survey() {
+    const double first = std::min(1.0, std::sqrt(kSurveyPixels / whole_.width / whole_.height));
+    // A few small lines on a large page may show only in a finer view.
+    for (const double scale : {first, std::min(2.5 * first, 2.0)}) {
+      const View view{whole_, scale, 0};
+      note_text(view, pyramid_.look(view, network_));
+      if (!sightings_.empty()) break;
+    }
+    if (sightings_.empty()) return std::nullopt;
+    std::vector<std::pair<double, double>> heights;
+    std::array<double, 4> turns{};
+    for (const Sighting& text : sightings_) {
+      heights.emplace_back(text.height, text.amount * text.height);
+      turns[text.turns] += text.amount * text.height;
+    }
+    const bool is_sideways = turns[1] + turns[3] > turns[0] + turns[2];
+    return View{whole_, scale_for(median_of(heights), whole_),
+                !is_sideways          ? 0
+                : turns[1] > turns[3] ? 1
+                                      : 3};
+  }
+
+  /// The survey only guesses, so its view is corrected by the lines that it gives.
+  void read_main_text(View view) {
+    for (int attempt = 0;; ++attempt) {
+      const ViewMap map = pyramid_.look(view, network_);
+      const std::vector<TracedLine> lines = trace_lines(map);
+      std::vector<std::pair<double, double>> heights;
+      std::array<double, 4> turns{};
+      for (const TracedLine& line : lines) {
+        heights.emplace_back(line.band.height(), line.band.length());
+        for (int i = 0; i < 4; ++i) turns[i] += line.band.length() * line.turns[i];
+      }
+      const View tried = view;
+      // Most pages are upright, so it takes good evidence to turn one over, and little to turn it
+      // back.
+      const double odds = view.turns == 0 ? 2.5 : view.turns == 2 ? 0.4 : 1;
+      if (turns[2] > odds * turns[0]) view.turns = (view.turns + 2) % 4;
+      const double suited =
+          lines.empty() ? view.scale : scale_for(median_of(heights) / view.scale, whole_);
+      const bool is_off = std::abs(std::log(suited / view.scale)) > std::log(1.4);
+      view.scale = suited;
+      if (attempt == 2 || (!is_off && view.turns == tried.turns)) return keep(tried, map, lines);
+    }
+  }
+
+  void keep(const View& view, const ViewMap& map, const std::vector<TracedLine>& lines) {
+    const Box inner{view.region.x + 1, view.region.y + 1, view.region.width - 2,
+                    view.region.height - 2};
+    for (const auto& [band, confidence, turns] : lines) {
+      const double height = band.height();
+      if (height < 0.8 * kLowestFinderLine && view.scale < kMostScale) continue;
+      if (height > 1.25 * kHighestFinderLine || turns[1] + turns[3] > 0.7) continue;
+      const LineBand placed = band.moved(map.to_page);
+      const Box box =
+          data::intersection_of(data::bounding_box(data::shape_of(placed).outline), whole_);
+      // A further view is for other text, and may cut lines that the first shows whole.
+      const bool is_cut = data::intersection_of(box, inner) !=
+                          data::intersection_of(box, {1, 1, whole_.width - 2, whole_.height - 2});
+      if (box.empty() || (!views_.empty() && (is_cut || turns[0] < 0.5))) continue;
+      const double misfit = std::log(height / kFinderLineHeight);
+      const double worth =
+          confidence * std::exp(-misfit * misfit) * (0.2 + turns[0]) * (views_.empty() ? 1.4 : 1);
+      candidates_.push_back(
+          {placed, worth, std::abs(misfit) < std::log(2) && turns[0] > 0.1, views_.size(), box});
+    }
+    views_.push_back(view);
+    note_text(view, map);
+    forget_text_in_lines();
+  }
+
+  void forget_text_in_lines() {
+    std::ranges::sort(sightings_, {}, [](const Sighting& text) { return text.at.y; });
+    for (const Candidate& line : candidates_) {
+      if (line.view + 1 != views_.size() || !line.is_settled) continue;
+      const double slack = line.band.height() / 2;
+      auto text = std::ranges::lower_bound(sightings_, line.box.y - slack, {},
+                                           [](const Sighting& other) { return other.at.y; });
+      for (; text != sightings_.end() && text->at.y < line.box.bottom() + slack; ++text) {
+        if (text->at.x < line.box.x - slack || text->at.x > line.box.right() + slack) continue;
+        if (holds(line.band, text->at, 1.4, 2.2, slack)) text->amount = 0;
+      }
+    }
+    std::erase_if(sightings_, [](const Sighting& text) { return text.amount == 0; });
+  }
+
+  /// The view that suits the most text that no view has suited yet.
+  std::optional<View> view_of_other_text() {
+    const int main = views_.front().turns;
+    for (Sighting& text : sightings_) {
+      if (text.turns == (main + 2) % 4 && !text.is_sharp) text.turns = main;
+    }
+    std::erase_if(sightings_, [&](const Sighting& text) {
+      return std::ranges::any_of(views_, [&](const View& view) {
+        const bool is_inside = text.at.x >= view.region.x && text.at.x < view.region.right() &&
+                               text.at.y >= view.region.y && text.at.y < view.region.bottom();
+        return is_inside && view.turns == text.turns &&
+               std::abs(std::log(scale_for(text.height, view.region) / view.scale)) < std::log(1.8);
+      });
+    });
+    std::map<std::pair<int, long>, double> amounts;  // By direction, and by size in half octaves.
+    for (const Sighting& text : sightings_) {
+      for (const long step : {-1, 0, 1})
+        amounts[{text.turns, std::lround(2 * std::log2(text.height)) + step}] +=
+            text.amount * (step == 0 ? 1 : 0.8);
+    }
+    const auto most =
+        std::ranges::max_element(amounts, {}, [](const auto& entry) { return entry.second; });
+    if (most == amounts.end()) return std::nullopt;
+    const auto [turns, size] = most->first;
+    const double height = std::exp2(static_cast<double>(size) / 2);
+    // A headline may be a single word, but a few specks may be taken for small or turned text.
+    const bool is_headline = turns == main && height * views_.front().scale > kFinderLineHeight;
+    if (most->second < (is_headline ? 1 : 4)) return std::nullopt;
+    Box region;
+    for (Sighting& text : sightings_) {
+      if (text.turns != turns || std::abs(std::lround(2 * std::log2(text.height)) - size) > 1)
+        continue;
+      const Point margin{4 * height, 4 * height};
+      region = data::union_of(region,
+                              data::bounding_box(std::array{text.at - margin, text.at + margin}));
+    }
+    region = data::intersection_of(region, whole_);
+    return View{region, scale_for(height, region), turns};
+  }
+
+  /// Where two views give lines in one place, those of the view that suits them stay.
+  std::vector<LineBand> best_lines() {
+    std::ranges::stable_sort(candidates_, std::greater(), &Candidate::worth);
+    std::vector<const Candidate*> kept;
+    std::vector<LineBand> bands;
+    for (const Candidate& line : candidates_) {
+      const auto rivals = [&](const Candidate* other) {
+        return other->view != line.view && !data::intersection_of(line.box, other->box).empty() &&
+               (runs_inside(line.band, other->band) || runs_inside(other->band, line.band));
+      };
+      if (views_.size() > 1 && std::ranges::any_of(kept, rivals)) continue;
+      kept.push_back(&line);
+      bands.push_back(line.band);
+    }
+    return bands;
+  }
+
+  const Backend& network_;
+  PagePyramid pyramid_;
+  Box whole_;
+  std::vector<View> views_;
+  std::vector<Sighting> sightings_;  ///< The text that is in no line yet.
+  std::vector<Candidate> candidates_;
+};
+
+}  // namespace
+
+FoundBands find_bands(const data::Image& page, const Backend& network) {
+  return Search(page, network).run();
+}
+
+}  // namespace crnn::model

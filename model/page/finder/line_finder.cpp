@@ -1,0 +1,55 @@
+#include "model/page/finder/line_finder.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "data/image/color.h"
+#include "data/system/file.h"
+#include "data/system/input_error.h"
+#include "model/backends/cpu/backend.h"
+#include "model/builtin/base_model.h"
+#include "model/families/finder_network.h"
+#include "model/io/finder_file.h"
+#include "model/page/finder/find_bands.h"
+
+namespace crnn::model {
+
+Weights open_finder_weights(const std::string& name) {
+  return name == kBaseModelName ? parse_finder(built_in_finder_bytes(), name)
+                                : parse_finder(data::read_file(name), name);
+}
+
+LineFinder::LineFinder(const Weights& weights, ReadingOrder order, int threads)
+    : network_(cpu_backend(finder_network(), weights, threads)), order_(order) {}
+
+std::vector<data::Page::Line> LineFinder::find(const data::Image& scan,
+                                               data::Direction direction) const {
+  const auto [bands, turns] = scan.channels == 1
+                                  ? find_bands(scan, network_)
+                                  : find_bands(data::with_channels(scan, 1), network_);
+  if (std::ssize(bands) > kMaxLinesOnPage) {
+    throw InputError(fmt::format("the page has over {} lines", kMaxLinesOnPage),
+                     "cut it into parts");
+  }
+  std::vector<data::Page::Line> lines;
+  for (int number = 0; const std::vector<std::size_t>& block :
+                       blocks_in_reading_order(bands, turns, direction, order_)) {
+    for (const std::size_t i : block) {
+      data::Page::Line& line = lines.emplace_back();
+      line.block = number;
+      line.shape = data::shape_of(bands[i]);
+      // ALTO and PAGE hold whole pixels on the page, and a line must be the same when it is read
+      // back.
+      for (auto* points : {&line.shape.outline, &line.shape.baseline}) {
+        for (auto& [x, y] : *points)
+          std::tie(x, y) = std::pair(std::clamp(std::round(x), 0.0, scan.width - 1.0),
+                                     std::clamp(std::round(y), 0.0, scan.height - 1.0));
+      }
+    }
+    ++number;
+  }
+  return lines;
+}
+
+}  // namespace crnn::model

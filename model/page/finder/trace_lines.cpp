@@ -1,0 +1,167 @@
+#include "model/page/finder/trace_lines.h"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "model/families/finder_network.h"
+
+namespace crnn::model {
+namespace {
+
+using data::Point;
+
+/// A cell that may be in a line's core.
+struct Cell {
+  int column = 0;
+  const float* values = nullptr;
+  double weight = 0;
+  double baseline = 0;  ///< Where it says that its line's baseline is.
+};
+
+double length_in(const float* cell, FinderChannel channel) {
+  return kFinderLineHeight * std::exp(std::clamp(cell[channel], -4.0F, 4.0F));
+}
+
+/// Where one column of cells puts the baseline.
+struct Column {
+  double weight = 0;
+  double y = 0;
+  double peak = 0;  ///< Its highest chance of being in a line.
+};
+
+/// The value at `at` of a straight line, fitted to the columns within about `reach` of there.
+double fitted(std::span<const Column> columns, double at, double reach) {
+  double sum = 0;
+  double x = 0;
+  double y = 0;
+  double xx = 0;
+  double xy = 0;
+  const auto first = static_cast<std::ptrdiff_t>(std::max(0.0, at - 3 * reach));
+  for (std::ptrdiff_t i = first;
+       i < std::ssize(columns) && static_cast<double>(i) <= at + 3 * reach; ++i) {
+    const double offset = static_cast<double>(i) - at;
+    const double weight = columns[i].weight * std::exp(-0.5 * offset * offset / (reach * reach));
+    sum += weight;
+    x += weight * offset;
+    y += weight * columns[i].y;
+    xx += weight * offset * offset;
+    xy += weight * offset * columns[i].y;
+  }
+  // A short line says little about its slope, and so is drawn nearly level.
+  constexpr double kStiffness = 4;
+  const double slope = (sum * xy - x * y) / (sum * xx - x * x + kStiffness * sum * sum);
+  return (y - slope * x) / sum;
+}
+
+/// It is straight if it nearly is, and otherwise has a point every few letters.
+std::vector<Point> baseline_through(std::span<const Column> columns, int first_column, double left,
+                                    double right, double height) {
+  const auto point_at = [&](double x, double reach) {
+    return Point{x, fitted(columns, x / kFinderCell - 0.5 - first_column, reach)};
+  };
+  const double everywhere = 10.0 * static_cast<double>(columns.size());
+  const std::vector straight = {point_at(left, everywhere), point_at(right, everywhere)};
+  const int pieces = static_cast<int>((right - left) / (1.5 * height)) + 1;
+  std::vector<Point> curved;
+  double furthest = 0;
+  for (int i = 0; i <= pieces; ++i) {
+    const Point point = curved.emplace_back(
+        point_at(std::lerp(left, right, 1.0 * i / pieces), height / kFinderCell));
+    furthest = std::max(furthest, std::abs(point.y - data::height_at(straight, point.x)));
+  }
+  return furthest < 0.08 * height ? straight : curved;
+}
+
+TracedLine line_of(std::span<const Cell> cells) {
+  const auto [first, last] = std::ranges::minmax(cells, {}, &Cell::column);
+  std::vector<Column> columns(last.column - first.column + 1);
+  TracedLine line;
+  double total = 0;
+  for (const auto& [column, values, weight, baseline] : cells) {
+    Column& own = columns[column - first.column];
+    own = {own.weight + weight, own.y + weight * baseline, std::max(own.peak, weight)};
+    total += weight;
+    line.band.ascent += weight * length_in(values, kLogAscent);
+    line.band.descent += weight * length_in(values, kLogDescent);
+    const std::array<double, 4> turns = turns_in(values);
+    for (int i = 0; i < 4; ++i) line.turns[i] += weight * turns[i];
+  }
+  line.band.ascent /= total;
+  line.band.descent /= total;
+  for (double& chance : line.turns) chance /= total;
+  for (Column& column : columns) {
+    column.y /= column.weight;
+    line.confidence += column.peak / static_cast<double>(columns.size());
+  }
+  // A cell at the end is only as likely as the part of it that the line covers.
+  const double margin = 0.06 * line.band.height();
+  const double left = kFinderCell * (first.column + 1 - columns.front().peak) - margin;
+  const double right =
+      std::max(left + kFinderCell, kFinderCell * (last.column + columns.back().peak) + margin);
+  line.band.baseline = baseline_through(columns, first.column, left, right, line.band.height());
+  return line;
+}
+
+}  // namespace
+
+std::array<double, 4> turns_in(const float* cell) {
+  const std::span<const float, 4> logits(cell + kTurns, 4);
+  const float most = std::ranges::max(logits);
+  std::array<double, 4> chances{};
+  double sum = 0;
+  for (int i = 0; i < 4; ++i) sum += chances[i] = std::exp(logits[i] - most);
+  for (double& chance : chances) chance /= sum;
+  return chances;
+}
+
+std::vector<TracedLine> trace_lines(const ViewMap& map) {
+  constexpr float kLeastLogit = -0.5;
+  constexpr double kLeastConfidence = 0.6;
+  const int rows = std::min(map.rows(), map.size.height / kFinderCell + 1);
+  const int columns = std::min(map.columns(), map.size.width / kFinderCell + 1);
+  std::vector<bool> taken(std::size_t{1} * rows * columns);
+  const auto is_free = [&](int row, int column) {
+    return row >= 0 && row < rows && column >= 0 && column < columns &&
+           !taken[std::size_t{1} * row * columns + column] &&
+           map.cell(row, column)[kCore] > kLeastLogit;
+  };
+  const auto baseline_at = [&](int row, int column) {
+    return kFinderCell * (row + 0.5) +
+           kFinderLineHeight * std::clamp(map.cell(row, column)[kDrop], -2.0F, 2.0F);
+  };
+
+  std::vector<TracedLine> lines;
+  std::vector<Cell> cells;
+  std::vector<std::pair<int, int>> due;
+  const auto take = [&](int row, int column) {
+    taken[std::size_t{1} * row * columns + column] = true;
+    due.emplace_back(row, column);
+  };
+  for (int seed = 0; seed < rows * columns; ++seed) {
+    if (!is_free(seed / columns, seed % columns)) continue;
+    cells.clear();
+    for (take(seed / columns, seed % columns); !due.empty();) {
+      const auto [row, column] = due.back();
+      due.pop_back();
+      const float* values = map.cell(row, column);
+      const double baseline =
+          cells.emplace_back(Cell{column, values, sigmoid(values[kCore]), baseline_at(row, column)})
+              .baseline;
+      // The cores of two lines may touch, but their cells then point to different baselines.
+      const double tolerance = 1 + 0.1 * length_in(values, kLogAscent);
+      for (int y = row - 1; y <= row + 1; ++y) {
+        for (int x = column - 1; x <= column + 1; ++x) {
+          if (is_free(y, x) && std::abs(baseline_at(y, x) - baseline) < tolerance) take(y, x);
+        }
+      }
+    }
+    TracedLine line = line_of(cells);
+    const double least_cells = 0.04 * std::pow(line.band.height() / kFinderCell, 2);
+    if (line.confidence >= kLeastConfidence && static_cast<double>(cells.size()) >= least_cells)
+      lines.push_back(std::move(line));
+  }
+  return lines;
+}
+
+}  // namespace crnn::model

@@ -1,0 +1,196 @@
+"""The line finder: hard pages, the reading order, and training it."""
+
+import random
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageOps
+from safetensors.numpy import load_file
+
+from page_files import TOLERANCE, alto, box, describe, error_rate, pdf_text
+from printed_pages import PITCH, Sheet, plain, two_columns
+from runs import ROOT, evaluate, predict, texts, validations
+
+ITEMS = ["rye bread", "green tea", "olive oil and salt", "apples", "dish soap", "whole milk"]
+
+
+def read(crnn, image, folder, *options):
+    image.save(folder / "a.png")
+    return crnn("predict", "base", folder / "a.png", "--pages", *options).stdout
+
+
+def warped(sheet, shift):
+    """`shift(x, y)` gives how far up each pixel moves, from coordinates between 0 and 1."""
+    width, height = sheet.image.size
+    ys, xs = np.mgrid[:height, :width].astype(np.float32)
+    rows = ys + shift(xs / width, ys / height).astype(np.float32)
+    return Image.fromarray(
+        cv2.remap(np.asarray(sheet.image), xs, rows, cv2.INTER_LINEAR, borderValue=235)
+    )
+
+
+CHANGES = {
+    "dark bed": lambda sheet: ImageOps.expand(sheet.image, 500, 10),
+    "bilevel": lambda sheet: sheet.image.resize((4500, 2600), Image.BICUBIC).point(
+        lambda tone: 255 * (tone > 128)
+    ),
+    "curl": lambda sheet: warped(sheet, lambda x, y: 110 * np.exp(-4 * x) * (1 - 2 * y)),
+    "fan": lambda sheet: warped(sheet, lambda x, y: 120 * x * (y - 0.5)),
+    "dark half": lambda sheet: Image.fromarray(
+        np.vstack([255 - np.asarray(sheet.image)[:253], np.asarray(sheet.image)[253:]])
+    ),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_hard_page_gives_its_lines(crnn, tmp_path, change):
+    text = read(crnn, CHANGES[change](plain()), tmp_path)
+    assert len(list(filter(None, text.splitlines()))) == 8
+    assert error_rate(plain(), text) < TOLERANCE
+
+
+def test_a_headline_and_small_print_are_both_found(crnn, tmp_path):
+    sheet = Sheet(size=(1400, 900))
+    sheet.line("Harbour", 80, 260, 240)
+    sheet.column(80, 380, 1200, 7)
+    sheet.line("a note in very small print at the foot of the page", 80, 800, 11)
+    assert error_rate(sheet, read(crnn, sheet.image, tmp_path)) < TOLERANCE
+
+
+def test_the_pages_of_a_spread_may_tilt_opposite_ways(crnn, tmp_path):
+    spread, left, right = Image.new("L", (1800, 520)), plain(1), plain(2)
+    for x, sheet, degrees in [(0, left, 4), (900, right, -4)]:
+        spread.paste(sheet.image.rotate(degrees, Image.BICUBIC, fillcolor=235), (x, 0))
+    left.lines += right.lines
+    assert error_rate(left, read(crnn, spread, tmp_path)) < TOLERANCE
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_turned_page_is_read_upright_in_its_own_coordinates(crnn, tmp_path, degrees):
+    sheet = two_columns()
+    scan = sheet.save(tmp_path / "a.png", degrees)
+    rows = predict(crnn, "base", scan, "--pages")
+    assert error_rate(sheet, " ".join(row["text"] for row in rows)) < TOLERANCE
+    mask = Image.new("L", sheet.image.size)
+    ImageDraw.Draw(mask).rectangle(sheet.lines[0][1], 255)
+    x, y, width, height = rows[0]["box"]
+    assert [x, y, x + width, y + height] == pytest.approx(
+        mask.rotate(degrees, expand=True).getbbox(), abs=14
+    )
+    for form in ("alto", "page"):
+        crnn("predict", "base", scan, "--pages", "--format", form, "-o", tmp_path / form)
+        assert texts(crnn, "base", tmp_path / form / "a.xml") == [row["text"] for row in rows]
+    crnn("predict", "base", scan, "--pages", "-o", tmp_path / "a.pdf")
+    assert rows[1]["text"] in pdf_text(tmp_path / "a.pdf")
+
+
+@pytest.mark.parametrize("leaders", [False, True])
+def test_a_price_stays_beside_its_item(crnn, tmp_path, leaders):
+    sheet = Sheet(size=(800, 420))
+    for i, item in enumerate(ITEMS):
+        sheet.line(item, 60, 80 + PITCH * i)
+        for x in range(sheet.lines[-1][1][2] + 10, 640, 9) if leaders else ():
+            ImageDraw.Draw(sheet.image).ellipse((x, 77 + PITCH * i, x + 2, 79 + PITCH * i), 30)
+        sheet.line(f"{12 + 7 * i}.40", 650, 80 + PITCH * i)
+    rows = [line.split("\t") for line in read(crnn, sheet.image, tmp_path).splitlines() if line]
+    assert [len(row) for row in rows] == [2] * 6 and error_rate(
+        sheet, " ".join(map(" ".join, rows))
+    ) < TOLERANCE
+    sheet.lines = sheet.lines[::2] + sheet.lines[1::2]
+    assert error_rate(sheet, read(crnn, sheet.image, tmp_path, "--order", "columns")) < TOLERANCE
+
+
+def test_columns_can_be_read_row_by_row(crnn, tmp_path):
+    sheet = two_columns()
+    sheet.lines.sort(key=lambda line: (line[1][3] + 20) // PITCH)
+    assert error_rate(sheet, read(crnn, sheet.image, tmp_path, "--order", "rows")) < TOLERANCE
+
+
+def test_a_line_is_kept_whatever_the_model_reads(crnn, tmp_path):
+    scan = plain().save(tmp_path / "a.png")
+    assert len(predict(crnn, "base", scan, "--pages", "--allow", "§")) == 8
+
+
+@pytest.mark.parametrize("pitch", [4, 7, 12])
+def test_halftone_and_specks_are_no_text(crnn, tmp_path, pitch):
+    ys, xs = np.mgrid[:700, :700]
+    screen = np.sin(xs * 2 * np.pi / pitch) + np.sin(ys * 2 * np.pi / pitch)
+    specks = np.random.default_rng(pitch).random((175, 175)) > 0.01 * pitch
+    for bits in (screen > (xs + ys) / 500 - 1.4, np.kron(specks, np.ones((4, 4))) > 0):
+        assert len(read(crnn, Image.fromarray(bits), tmp_path).split()) <= 2
+
+
+def test_line_f1_counts_missed_and_extra_lines(crnn, tmp_path):
+    sheet = plain()
+    sheet.lines[6:] = [("not there", (80, 470, 300, 495))]
+    describe(sheet, tmp_path, alto)
+    scores = evaluate(crnn, "base", tmp_path, "--pages")
+    assert (scores["line_precision"], scores["line_recall"]) == (6 / 8, 6 / 7)
+    assert scores["line_f1"] == pytest.approx(12 / 15)
+
+
+@pytest.fixture(scope="module")
+def bars(tmp_path_factory):
+    """Pages whose lines are plain bars, which the built-in finder takes for no text."""
+    folder, rng = tmp_path_factory.mktemp("bars"), random.Random(1)
+    for number in range(5):
+        image, lines = Image.new("L", (500, 400), 230), []
+        for y in range(60, 360, 50):
+            left, right = rng.randint(20, 150), rng.randint(300, 480)
+            ImageDraw.Draw(image).rectangle((left, y - 12, right, y), 40)
+            lines.append(("", box(left, y - 18, right, y + 6), [(left, y), (right, y)]))
+        image.save(folder / f"{number}.png")
+        (folder / f"{number}.xml").write_text(
+            alto(lines, image.size).replace("scan.", f"{number}.")
+        )
+    return folder
+
+
+def test_fine_tuning_teaches_new_lines_and_resumes_to_the_same_bits(crnn, bars, tmp_path):
+    command = [
+        "train",
+        "task=lines",
+        f"data.train={bars}",
+        "train.batch_size=2",
+        "train.decay=0",
+        "train.lr=0.003",
+        "train.warmup_steps=5",
+    ]
+    crnn(*command, "train.steps=40", "output=whole", cwd=tmp_path)
+    crnn(*command, "train.steps=25", "output=parts", cwd=tmp_path)
+    crnn("train", "train.steps=40", "output=parts", "--resume", cwd=tmp_path)
+    whole, parts = (load_file(tmp_path / run / "last.safetensors") for run in ("whole", "parts"))
+    assert all(np.array_equal(whole[name], parts[name]) for name in whole)
+    assert validations(tmp_path / "whole")[0]["line_f1"] < 0.5
+    assert "<img" in (tmp_path / "whole/report.html").read_text()
+
+    crnn("export", "whole/best.safetensors", "--to", "int8", "--out", ".", cwd=tmp_path)
+    assert (tmp_path / "crnn_model.safetensors").stat().st_size < 2_000_000
+    assert (
+        evaluate(crnn, "base", bars, "--pages", "--finder", tmp_path / "crnn_model.safetensors")[
+            "line_f1"
+        ]
+        > 0.9
+    )
+
+
+def test_the_wrong_kind_of_model_or_key_is_refused(crnn, model, bars, tmp_path):
+    scan = plain().save(tmp_path / "a.png")
+    assert (
+        "'line_finder' is needed"
+        in crnn("predict", "base", scan, "--pages", "--finder", model, code=2).stderr
+    )
+    assert (
+        "'recognizer' is needed"
+        in crnn("predict", ROOT / "model/builtin/finder.safetensors", scan, code=2).stderr
+    )
+    for settings, cause in [
+        ([f"data.train={bars}", "model.height=40"], "no meaning"),
+        ([f"data.train={scan}"], "no page with marked lines"),
+    ]:
+        assert (
+            cause
+            in crnn("train", "task=lines", *settings, "output=run", cwd=tmp_path, code=2).stderr
+        )
+    assert not (tmp_path / "run").exists()
