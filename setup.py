@@ -1,9 +1,10 @@
-"""Builds libcrnn into the Python package. pyproject.toml has the rest."""
+"""Builds the programs and libcrnn into the Python package. pyproject.toml has the rest."""
 
-import re
+import json
+import os
 import shutil
 import subprocess
-import tempfile
+import sys
 from pathlib import Path
 
 from setuptools import Distribution, setup
@@ -11,25 +12,36 @@ from setuptools.command.bdist_wheel import bdist_wheel
 from setuptools.command.build_py import build_py
 
 ROOT = Path(__file__).resolve().parent
+PACKAGE = ROOT / "app/api/python/crnn"
+# That of scripts/env/. It is also the oldest that crnn can be built for.
+DEFAULT_TORCH = "2.10.0"
+
+# pip hides the user's packages from a build through these.
+ENVIRONMENT = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "PYTHONNOUSERSITE")}
 
 
-class BuildWithLibrary(build_py):
+def own_torch() -> list[str]:
+    """The folder, the version and the CUDA of the user's PyTorch. Empty if none can be used."""
+    script = (
+        "import json, runpy, sys; print(json.dumps(runpy.run_path(sys.argv[1])['find_torch']()))"
+    )
+    command = [sys.executable, "-c", script, str(PACKAGE / "_torch.py")]
+    found = json.loads(subprocess.check_output(command, env=ENVIRONMENT))
+    is_usable = found and [*map(int, found[1].split("."))] >= [*map(int, DEFAULT_TORCH.split("."))]
+    return [*filter(None, found)] if is_usable else []
+
+
+TORCH = own_torch()
+
+
+class BuildWithPrograms(build_py):
     def run(self) -> None:
+        package = PACKAGE if self.editable_mode else Path(self.build_lib, "crnn").resolve()
+        shutil.rmtree(package / "native" if self.editable_mode else package, ignore_errors=True)
         super().run()
-        base = ROOT / "app/api/python" if self.editable_mode else Path(self.build_lib).resolve()
-        target = base / "crnn/lib"
-        shutil.rmtree(target, ignore_errors=True)
-        (target / "crnn").mkdir(parents=True)
-        with tempfile.TemporaryDirectory() as prefix:
-            subprocess.run([ROOT / "scripts/install_library.sh", prefix], check=True)
-            library = Path(prefix, "lib/libcrnn.so.1")
-            shutil.copy(library, target)
-            # A wheel holds no links, so each library goes by the one name that it is asked for.
-            for name in re.findall(
-                r"(\S+) =>", subprocess.check_output(["ldd", library], text=True)
-            ):
-                if (bundled := Path(prefix, "lib/crnn", name)).exists():
-                    shutil.copy(bundled, target / "crnn")
+        command = [str(ROOT / "scripts/wheel/build.sh"), str(package / "native"), *TORCH]
+        if subprocess.run(command, env=ENVIRONMENT | {"PYTHON": sys.executable}).returncode != 0:
+            raise SystemExit("error: crnn could not be built, for the reason given above")
 
 
 class WheelForAnyPython(bdist_wheel):
@@ -37,14 +49,16 @@ class WheelForAnyPython(bdist_wheel):
         return "py3", "none", super().get_tag()[2]
 
 
-class WithLibrary(Distribution):
+class WithPrograms(Distribution):
     def has_ext_modules(self) -> bool:
         return True
 
 
 setup(
-    cmdclass={"build_py": BuildWithLibrary, "bdist_wheel": WheelForAnyPython},
-    distclass=WithLibrary,
+    cmdclass={"build_py": BuildWithPrograms, "bdist_wheel": WheelForAnyPython},
+    distclass=WithPrograms,
+    # PyTorch's C++ interface changes with each release, so the trainer runs on that one alone.
+    extras_require={"train": [f"torch=={TORCH[1] if TORCH else DEFAULT_TORCH}"]},
     # build/ is CMake's.
-    options={"build": {"build_base": "build-library/python"}},
+    options={"build": {"build_base": "build-wheel/python"}},
 )

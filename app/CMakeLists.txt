@@ -13,11 +13,11 @@ endfunction()
 # The commands that need no LibTorch, and all that they call.
 set(torch_commands cli/check.cpp cli/doctor.cpp cli/train.cpp)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-  cli/*.cpp output/*.cpp pages/*.cpp report/*.cpp review/*.cpp)
+  cli/*.cpp pages/*.cpp report/*.cpp review/*.cpp)
 list(REMOVE_ITEM sources ${torch_commands} report/finder_report.cpp review/http_server.cpp review/web_files.cpp
   cli/front.cpp cli/main.cpp cli/with_libtorch.cpp cli/without_libtorch.cpp)
 crnn_add_app_library(crnn_app ${sources})
-target_link_libraries(crnn_app PUBLIC crnn_config crnn_reading CLI11::CLI11 spdlog::spdlog
+target_link_libraries(crnn_app PUBLIC crnn_config crnn_output crnn_reading CLI11::CLI11 spdlog::spdlog
   PRIVATE crnn_http ICU::uc)
 if(indicators_FOUND)
   target_link_libraries(crnn_app PRIVATE indicators::indicators)

@@ -49,6 +49,12 @@ if(CRNN_CUDA)
   endif()
   list(APPEND parts c10_cuda)
 endif()
+# The Python package compares this with the PyTorch that it finds.
+set(cuda_major null)
+if(CRNN_CUDA)
+  set(cuda_major ${CUDAToolkit_VERSION_MAJOR})
+endif()
+file(WRITE ${PROJECT_BINARY_DIR}/torch.json "{\"version\": \"${torch_version}\", \"cuda\": ${cuda_major}}\n")
 list(TRANSFORM parts REPLACE ".+" "${torch_libraries}/lib\\0.so")
 
 add_library(torch INTERFACE IMPORTED)

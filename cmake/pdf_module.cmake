@@ -17,8 +17,11 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS data/page/formats/pdf_module/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/isolated_pdfium.cpp$")
 add_library(crnn_pdf MODULE ${sources} data/page/formats/tiff.cpp)
+target_compile_definitions(crnn_pdf PRIVATE POINTERHOLDER_TRANSITION=4) # qpdf 11 asks for it.
 target_include_directories(crnn_pdf SYSTEM PRIVATE ${qpdf_INCLUDE_DIR})
-target_link_libraries(crnn_pdf PRIVATE ${qpdf_LIBRARY} crnn_image crnn::opencv_core TIFF::TIFF)
+target_link_libraries(crnn_pdf PRIVATE ${qpdf_LIBRARY} crnn_image TIFF::TIFF)
+# As for libcrnn, which may load it into a process that has an older C++ runtime.
+target_link_options(crnn_pdf PRIVATE -static-libstdc++)
 add_library(crnn_pdfium MODULE data/page/formats/pdf_module/isolated_pdfium.cpp)
 target_include_directories(crnn_pdfium PRIVATE ${PROJECT_SOURCE_DIR})
 

@@ -11,11 +11,11 @@ target_include_directories(crnn_kernels PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(crnn_kernels PRIVATE hwy::hwy Threads::Threads crnn_warnings)
 
 # Opens, reads with and exports a model, with no LibTorch.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp backends/cpu/*.cpp builtin/*.cpp easyocr/*.cpp export/*.cpp
+file(GLOB sources CONFIGURE_DEPENDS *.cpp backends/cpu/*.cpp easyocr/*.cpp export/*.cpp
   families/*.cpp graph/*.cpp io/*.cpp io/pth/*.cpp page/*.cpp page/finder/*.cpp read/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/page_stream.cpp$")
 add_library(crnn_model STATIC ${sources})
-target_link_libraries(crnn_model PUBLIC crnn_decode crnn_image crnn_kernels
+target_link_libraries(crnn_model PUBLIC crnn_builtin crnn_decode crnn_image crnn_kernels
   PRIVATE crnn::md nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp ZLIB::ZLIB
           crnn_warnings)
 set_target_properties(crnn_kernels crnn_model PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -27,6 +27,11 @@ file(CONFIGURE OUTPUT embedded/model/easyocr/network.py.inc CONTENT "R\"py(@modu
 set_source_files_properties(easyocr/export.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 
+# The built-in weights are a shared library, so that the two programs and libcrnn need only one copy.
+add_library(crnn_builtin SHARED builtin/base_model.cpp)
+target_include_directories(crnn_builtin PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_options(crnn_builtin PRIVATE LINKER:--as-needed)
+set_target_properties(crnn_builtin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/crnn)
 # The assembler reads these files. Their hashes are on the command line for the compiler cache to see.
 foreach(name base finder)
   set(file ${CMAKE_CURRENT_SOURCE_DIR}/builtin/${name}.safetensors)

@@ -19,16 +19,16 @@ if uses_conda; then
   environment="$(cat "$root/build/variant" 2>/dev/null || true)"
   if [[ ! -f $root/.env/$environment/crnn-stamp ]]; then
     environment=library
-    install_env library
+    install_env library pdf
   fi
   activate "$environment"
-  options=(-G Ninja -DCRNN_BUNDLE="$prefix" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+  options=(-G Ninja -DCRNN_BUNDLE="$prefix" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache "$(same_warnings)")
 fi
 command -v cmake >/dev/null || refuse "there is neither a conda client nor CMake" \
   "install micromamba, or the packages of $root/scripts/env/apt-library.txt"
 
 build="$root/build-library"
 cmake --fresh -S "$root" -B "$build" --log-level=WARNING -DCRNN_PROGRAM=OFF "${options[@]}" >&2
-cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target crnn_library >&2
+cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2
 cmake --install "$build" --prefix "$destination" --strip >"$build/install.log"
 echo "Installed $destination/lib/libcrnn.so" >&2

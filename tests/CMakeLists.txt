@@ -22,7 +22,7 @@ add_subdirectory(toy_family)
 # Tests that need no LibTorch start in milliseconds, so they get a program of their own.
 file(GLOB sources CONFIGURE_DEPENDS ctc/decode/*_test.cpp data/*_test.cpp)
 crnn_add_test(unit_test ${sources} model/align_text_test.cpp model/int8_test.cpp
-  model/model_test.cpp model/word_scripts_test.cpp)
+  model/model_test.cpp model/pattern_test.cpp model/word_scripts_test.cpp)
 target_link_libraries(unit_test PRIVATE crnn_data crnn_model crnn::opencv_imgcodecs ICU::uc)
 
 file(GLOB sources CONFIGURE_DEPENDS app/*_test.cpp model/train/*_test.cpp)

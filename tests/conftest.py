@@ -1,3 +1,4 @@
+import importlib
 import os
 import subprocess
 import sys
@@ -92,7 +93,7 @@ def model(trained_run):
 
 @pytest.fixture(scope="session")
 def python_package(tmp_path_factory):
-    """The folder that a wheel of the checkout was installed into."""
+    """The folder that a wheel of the checkout was installed into. The wheel lies beside it."""
     folder = tmp_path_factory.mktemp("package")
     pip = [sys.executable, "-m", "pip", "--quiet"]
     subprocess.run(
@@ -101,3 +102,10 @@ def python_package(tmp_path_factory):
     (wheel,) = folder.glob("crnn-*-py3-none-linux_*.whl")
     subprocess.run([*pip, "install", "--no-index", "--target", folder / "site", wheel], check=True)
     return folder / "site"
+
+
+@pytest.fixture(scope="session")
+def package(python_package):
+    sys.path.append(str(python_package))
+    importlib.import_module("crnn.easyocr")
+    return sys.modules["crnn"]

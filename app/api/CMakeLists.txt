@@ -6,7 +6,7 @@ set_target_properties(crnn_library PROPERTIES OUTPUT_NAME crnn EXPORT_NAME crnn 
 target_include_directories(crnn_library INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:include>)
 target_compile_definitions(crnn_library PRIVATE CRNN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(crnn_library PRIVATE crnn_model crnn_warnings)
+target_link_libraries(crnn_library PRIVATE crnn_output crnn_warnings)
 target_link_options(crnn_library PRIVATE LINKER:--as-needed,--gc-sections
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 if(NOT CRNN_SANITIZED) # A sanitizer's runtime is in the program, and replaces parts of C++'s.

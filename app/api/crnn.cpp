@@ -2,44 +2,22 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
-#include <memory>
-#include <stdexcept>
 
 #include <fmt/format.h>
 
+#include "app/api/calls.h"
 #include "app/api/images.h"
-#include "app/api/page_result.h"
 #include "app/api/results.h"
 #include "data/system/input_error.h"
 #include "model/backends/cpu/backend.h"
+#include "model/builtin/base_model.h"
 #include "model/kernels/threads.h"
-#include "model/page/read_page.h"
+#include "model/page/finder/line_finder.h"
 #include "model/read/open_model.h"
 #include "model/read/reader.h"
 
-struct crnn_reader {
-  crnn::model::Reader reader;
-  crnn::model::Host host;
-  std::string charset;
-  int threads;
-};
-
-struct crnn_decoder {
-  crnn::model::Decoding decoding;
-  std::string charset;
-};
-
 struct crnn_results {
   std::vector<crnn::app::api::Line> lines;
-};
-
-struct crnn_finder {
-  crnn::model::LineFinder finder;
-};
-
-struct crnn_page {
-  crnn::app::api::PageResult result;
 };
 
 namespace crnn::app::api {
@@ -47,78 +25,8 @@ namespace {
 
 thread_local std::string last_error;
 
-struct BadArgument : std::invalid_argument {
-  using invalid_argument::invalid_argument;
-};
-
-void require(bool holds, const char* message) {
-  if (!holds) throw BadArgument(message);
-}
-
-crnn_status fail(crnn_status status, const char* message) noexcept {
-  try {
-    last_error = message;
-  } catch (const std::bad_alloc&) {
-    last_error = "out of memory";  // This is short enough to need no allocation.
-  }
-  return status;
-}
-
-/// Sets `*result` to what `make` gives, or to null if that throws.
-template <typename Handle>
-crnn_status guarded(Handle** result, const auto& make) noexcept {
-  try {
-    require(result != nullptr, "the pointer for the result is null");
-    *result = nullptr;
-    *result = new Handle(make());
-    return CRNN_OK;
-  } catch (const BadArgument& error) {
-    return fail(CRNN_BAD_ARGUMENT, error.what());
-  } catch (const InputError& error) {
-    return fail(CRNN_BAD_INPUT, error.what());
-  } catch (const std::bad_alloc&) {
-    return fail(CRNN_OUT_OF_MEMORY, "out of memory");
-  } catch (const std::exception& error) {
-    return fail(CRNN_FAILED, error.what());
-  } catch (...) {
-    return fail(CRNN_FAILED, "the log callback threw an exception");
-  }
-}
-
-/// Copies the members that both versions of the struct have. A program that was compiled against
-/// another version of crnn.h has a struct of another `size`.
-template <typename Options>
-void copy_shared_members(Options* to, const Options* from, std::size_t size) {
-  std::memcpy(to, from, std::min(size, sizeof(Options)));
-}
-
-template <typename Options>
-Options with_defaults(const Options* given, void (*init)(Options*, std::size_t)) {
-  Options options{};
-  init(&options, sizeof options);
-  if (given == nullptr) return options;
-  require(given->size > sizeof given->size, "the options were not set up by their init function");
-  copy_shared_members(&options, given, given->size);
-  return options;
-}
-
 std::string or_empty(const char* text) {
   return text == nullptr ? "" : text;
-}
-
-model::Host host_of(const crnn_options& options) {
-  if (options.log == nullptr) return {};
-  return {Log([options](Log::Level level, const std::string& message) {
-    if (level == Log::Level::debug) return;
-    options.log(level >= Log::Level::warning ? 1 : 0, message.c_str(), options.log_data);
-  })};
-}
-
-int threads_of(const crnn_options& options) {
-  require(options.threads >= 0 && options.threads <= 1024, "threads must be from 0 to 1024");
-  return options.threads > 0
-             ? options.threads
-             : std::min(model::kernels::available_processors(), model::kernels::kMostUsefulThreads);
 }
 
 crnn_reader open(model::ModelRequest request, const crnn_options* given) {
@@ -155,7 +63,18 @@ crnn_decoder open_decoder(const crnn_reader* reader, const crnn_decoder_options*
   if (options.beam > 0) decode.beam = options.beam;
   if (options.allow != nullptr) decode.allow = options.allow;
   if (options.lang != nullptr) decode.lang = options.lang;
+  if (options.pattern != nullptr) decode.pattern = options.pattern;
   return {model::open_decoding(decode, reader->reader.spec(), reader->host), reader->charset};
+}
+
+/// A page that is read as one line gives nonsense. A large photograph of one word is still read.
+void refuse_page(const data::Image& image, const std::string& source) {
+  if (!data::looks_like_page(image.size())) return;
+  static const model::LineFinder kFinder(
+      model::open_finder_weights(std::string(model::kBaseModelName)), model::ReadingOrder::rows);
+  if (const std::size_t lines = kFinder.find(image, data::Direction::ltr).size(); lines > 1)
+    throw InputError(fmt::format("{}: this is a page of {} lines, and not one line", source, lines),
+                     "use read_page");
 }
 
 /// `first` is the index of the first image in the whole call.
@@ -166,8 +85,9 @@ void read_window(const crnn_reader& reader, const model::Decoding& decoding,
   model::kernels::Threads(reader.threads).run(std::ssize(images), [&](std::int64_t i) {
     const std::string source = name_of(images[i], first + i);
     try {
-      scaled[i] = data::scale_image(load_image(images[i], preprocessing.channels, source).pixels,
-                                    preprocessing, source);
+      const data::Image pixels = load_image(images[i], preprocessing.channels, source).pixels;
+      refuse_page(pixels, source);
+      scaled[i] = data::scale_image(pixels, preprocessing, source);
     } catch (const InputError& error) {
       lines[i].fail(error.what());
     }
@@ -184,46 +104,49 @@ crnn_results read(const crnn_reader* reader, const crnn_decoder* decoder, const 
                   std::size_t count) {
   require(reader != nullptr, "the reader is null");
   require(images != nullptr || count == 0, "the images are null");
-  require(decoder == nullptr || decoder->charset == reader->charset,
-          "the decoder was opened for another model");
-  const model::Decoding greedy;
+  const model::Decoding& decoding = decoding_of(*reader, decoder);
   crnn_results results{std::vector<Line>(count)};
   for (std::size_t first = 0; first < count; first += model::Reader::kWindow) {
     const std::size_t size = std::min(model::Reader::kWindow, count - first);
-    read_window(*reader, decoder != nullptr ? decoder->decoding : greedy, {images + first, size},
-                first, std::span(results.lines).subspan(first, size));
+    read_window(*reader, decoding, {images + first, size}, first,
+                std::span(results.lines).subspan(first, size));
   }
   return results;
 }
 
-crnn_finder open_finder(const char* name, int order, const crnn_options* given) {
-  require(name != nullptr, "the model's path is null");
-  require(order >= CRNN_ORDER_AUTO && order <= CRNN_ORDER_COLUMNS,
-          "order must be CRNN_ORDER_AUTO, CRNN_ORDER_ROWS or CRNN_ORDER_COLUMNS");
-  return {model::LineFinder(model::open_finder_weights(name),
-                            static_cast<model::ReadingOrder>(order),
-                            threads_of(with_defaults(given, crnn_options_init)))};
-}
-
-crnn_page read_page(const crnn_reader* reader, const crnn_decoder* decoder,
-                    const crnn_finder* finder, const crnn_image* image) {
-  require(reader != nullptr && finder != nullptr && image != nullptr,
-          "the reader, the finder or the image is null");
-  require(decoder == nullptr || decoder->charset == reader->charset,
-          "the decoder was opened for another model");
-  const model::ModelSpec& spec = reader->reader.spec();
-  data::Page page{.source = name_of(*image, 0)};
-  auto [pixels, resolution] = load_image(*image, spec.preprocessing.channels, page.source);
-  page.size = pixels.size();
-  page.resolution = resolution;
-  model::CutPage cut =
-      model::cut_page({std::move(pixels), std::move(page)}, &finder->finder, spec, {});
-  return {PageResult(model::read_page(std::move(cut), reader->reader, model::TextOrigin::read,
-                                      decoder != nullptr ? &decoder->decoding : nullptr)
-                         .page)};
-}
-
 }  // namespace
+
+crnn_status fail(crnn_status status, const char* message) noexcept {
+  try {
+    last_error = message;
+  } catch (const std::bad_alloc&) {
+    last_error = "out of memory";  // This is short enough to need no allocation.
+  }
+  return status;
+}
+
+model::Host host_of(const crnn_options& options) {
+  if (options.log == nullptr) return {};
+  return {Log([options](Log::Level level, const std::string& message) {
+    if (level == Log::Level::debug) return;
+    options.log(level >= Log::Level::warning ? 1 : 0, message.c_str(), options.log_data);
+  })};
+}
+
+int threads_of(const crnn_options& options) {
+  require(options.threads >= 0 && options.threads <= 1024, "threads must be from 0 to 1024");
+  return options.threads > 0
+             ? options.threads
+             : std::min(model::kernels::available_processors(), model::kernels::kMostUsefulThreads);
+}
+
+const model::Decoding& decoding_of(const crnn_reader& reader, const crnn_decoder* decoder) {
+  static const model::Decoding kGreedy;
+  require(decoder == nullptr || decoder->charset == reader.charset,
+          "the decoder was opened for another model");
+  return decoder != nullptr ? decoder->decoding : kGreedy;
+}
+
 }  // namespace crnn::app::api
 
 using namespace crnn::app::api;
@@ -298,27 +221,4 @@ const crnn_line* crnn_results_line(const crnn_results* results, size_t index) {
 
 void crnn_results_free(crnn_results* results) {
   delete results;
-}
-
-crnn_status crnn_finder_open(const char* model, int order, const crnn_options* options,
-                             crnn_finder** finder) {
-  return guarded(finder, [&] { return open_finder(model, order, options); });
-}
-
-void crnn_finder_close(crnn_finder* finder) {
-  delete finder;
-}
-
-crnn_status crnn_read_page(const crnn_reader* reader, const crnn_decoder* decoder,
-                           const crnn_finder* finder, const crnn_image* image, crnn_page** page) {
-  return guarded(page, [&] { return read_page(reader, decoder, finder, image); });
-}
-
-const crnn_page_line* crnn_page_line_at(const crnn_page* page, size_t index) {
-  return page != nullptr && index < page->result.lines().size() ? &page->result.lines()[index]
-                                                                : nullptr;
-}
-
-void crnn_page_free(crnn_page* page) {
-  delete page;
 }

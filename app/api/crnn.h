@@ -2,8 +2,8 @@
  * docs/reference/library.md is its manual.
  *
  * Strings are UTF-8. No function throws, exits or prints. Any number of threads may use one reader,
- * decoder or finder at once, but none may while it is being closed. Later versions only add
- * functions, constants, and members at the end of the options, crnn_line and crnn_page_line. */
+ * decoder, finder, document or page at once, but none may while it is being closed. Later versions
+ * only add functions, constants, and members at the end of the options and of the results. */
 #ifndef CRNN_H
 #define CRNN_H
 
@@ -19,7 +19,9 @@ typedef struct crnn_reader crnn_reader;
 typedef struct crnn_decoder crnn_decoder;
 typedef struct crnn_results crnn_results;
 typedef struct crnn_finder crnn_finder;
+typedef struct crnn_document crnn_document;
 typedef struct crnn_page crnn_page;
+typedef struct crnn_bytes crnn_bytes;
 
 typedef enum crnn_status {
   CRNN_OK = 0,
@@ -78,6 +80,7 @@ typedef struct crnn_decoder_options {
   const char* allow;
   const char* block;
   const char* lang;
+  const char* pattern;
 } crnn_decoder_options;
 
 void crnn_decoder_options_init(crnn_decoder_options* options, size_t size);
@@ -133,9 +136,9 @@ typedef struct crnn_line {
   size_t alternative_count;
 } crnn_line;
 
-/* Reads a line from each image. One that cannot be read fails its own line, and not the call. A
- * line's result does not depend on the others, but many at once are read faster. `decoder` may be
- * null. */
+/* Reads a line from each image. One that cannot be read, or that is a page, fails its own line, and
+ * not the call. A line's result does not depend on the others, but many at once are read faster.
+ * `decoder` may be null. */
 crnn_status crnn_read(const crnn_reader* reader, const crnn_decoder* decoder,
                       const crnn_image* images, size_t count, crnn_results** results);
 
@@ -152,6 +155,12 @@ enum { CRNN_ORDER_AUTO = 0, CRNN_ORDER_ROWS = 1, CRNN_ORDER_COLUMNS = 2 };
 crnn_status crnn_finder_open(const char* model, int order, const crnn_options* options,
                              crnn_finder** finder);
 void crnn_finder_close(crnn_finder* finder);
+
+/* `source` is an image, a TIFF of any number of pages, or a PDF. Bytes and pixels are copied. */
+crnn_status crnn_document_open(const crnn_image* source, crnn_document** document);
+size_t crnn_document_pages(const crnn_document* document);
+/* Its pages stay usable. */
+void crnn_document_close(crnn_document* document);
 
 /* In the pixels of the image as it was given, whichever way up its text is. */
 typedef struct crnn_box {
@@ -180,17 +189,45 @@ typedef struct crnn_page_line {
   crnn_box box;
   const crnn_point* baseline; /* From the left of the upright text. */
   size_t baseline_count;
+  const crnn_point* outline;
+  size_t outline_count;
   const crnn_word* words;
   size_t word_count;
 } crnn_page_line;
 
-/* Finds the lines of one image, and reads them. `decoder` may be null. */
-crnn_status crnn_read_page(const crnn_reader* reader, const crnn_decoder* decoder,
-                           const crnn_finder* finder, const crnn_image* image, crnn_page** page);
+typedef struct crnn_page_info {
+  const char* text; /* As the format txt has it. */
+  int number;       /* Among the pages of its document, from 1. */
+  int width;
+  int height;
+  size_t line_count;
+} crnn_page_info;
 
-/* The lines are in reading order, and live as long as the page. Null after the last one. */
+/* Finds the lines of page `index`, counted from 0, and reads them. `decoder` may be null. */
+crnn_status crnn_read_page(const crnn_reader* reader, const crnn_decoder* decoder,
+                           const crnn_finder* finder, const crnn_document* document, size_t index,
+                           crnn_page** page);
+
+/* These two live as long as the page. The lines are in reading order, and null after the last. */
+const crnn_page_info* crnn_page_info_of(const crnn_page* page);
 const crnn_page_line* crnn_page_line_at(const crnn_page* page, size_t index);
 void crnn_page_free(crnn_page* page);
+
+/* Writes pages into one file. `format` is as --format in `crnn predict`, or null for that of the
+ * path's extension. Of the options, which may be null, only the log counts. */
+crnn_status crnn_save_pages(const crnn_page* const* pages, size_t count, const char* path,
+                            const char* format, const crnn_options* options);
+
+/* The page's scan as a PNG file, made smaller if a side is over `longest_side`. */
+crnn_status crnn_page_picture(const crnn_page* page, int longest_side, crnn_bytes** png);
+
+/* A page without its pixels, as bytes that another process with the same library can unpack. */
+crnn_status crnn_page_pack(const crnn_page* page, crnn_bytes** packed);
+crnn_status crnn_page_unpack(const crnn_document* document, const void* packed, size_t size,
+                             crnn_page** page);
+
+const void* crnn_bytes_data(const crnn_bytes* bytes, size_t* size);
+void crnn_bytes_free(crnn_bytes* bytes);
 
 /* NOLINTEND(modernize-use-using) */
 #ifdef __cplusplus

@@ -41,6 +41,14 @@ data::Image copy_pixels(const crnn_image& given) {
   return image;
 }
 
+data::Scan decode(std::string_view bytes, int channels, const std::string& source) {
+  if (bytes.starts_with("%PDF-") ||
+      data::read_image_header(bytes).value_or(data::ImageHeader()).has_more_pages)
+    throw InputError(source + ": this has pages, so it is not one line",
+                     "use read_pages, or in C, crnn_read_page");
+  return data::decode_scan(bytes, channels, source);
+}
+
 }  // namespace
 
 std::string name_of(const crnn_image& image, std::size_t index) {
@@ -50,11 +58,9 @@ std::string name_of(const crnn_image& image, std::size_t index) {
 
 data::Scan load_image(const crnn_image& image, int channels, const std::string& source) {
   if (image.data == nullptr) throw InputError(source + ": its data is null");
-  if (image.format == CRNN_PATH)
-    return data::decode_scan(data::read_file(source), channels, source);
-  if (image.format == CRNN_ENCODED) {
-    return data::decode_scan({static_cast<const char*>(image.data), image.size}, channels, source);
-  }
+  if (image.format == CRNN_PATH) return decode(data::read_file(source), channels, source);
+  if (image.format == CRNN_ENCODED)
+    return decode({static_cast<const char*>(image.data), image.size}, channels, source);
   try {
     return {data::with_channels(copy_pixels(image), channels), {}};
   } catch (const InputError& error) {

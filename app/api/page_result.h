@@ -16,13 +16,15 @@ class PageResult {
   PageResult(const PageResult&) = delete;
   PageResult& operator=(const PageResult&) = delete;
 
+  const crnn_page_info& info() const { return info_; }
   const std::vector<crnn_page_line>& lines() const { return lines_; }
 
  private:
   std::deque<std::string> texts_;
-  std::deque<std::vector<crnn_point>> baselines_;
+  std::deque<std::vector<crnn_point>> points_;
   std::deque<std::vector<crnn_word>> words_;
   std::vector<crnn_page_line> lines_;
+  crnn_page_info info_{};
 };
 
 }  // namespace crnn::app::api

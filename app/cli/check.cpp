@@ -34,7 +34,6 @@ struct CheckCommand {
 };
 
 void add_flags(CLI::App& app, CheckCommand& command) {
-  app.description("Find what is wrong with labelled lines");
   app.footer("Example:\n  crnn check lines/train data.val=lines/val --picture batch.png");
   app.add_option("INPUT", command.input, "Data or a config, then KEY=VALUE overrides")->required();
   CLI::Option* json = app.add_flag("--json", command.json, "Print JSON");

@@ -65,7 +65,6 @@ std::string bash_completion(const std::vector<CommandWords>& commands) {
 }  // namespace
 
 Action declare_completion(CLI::App& app) {
-  app.description("Print a script that makes Bash complete these commands");
   app.footer("Example:\n  source <(crnn completion)");
   return [&app] {
     std::cout << bash_completion(words_of(*app.get_parent()));

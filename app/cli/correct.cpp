@@ -15,7 +15,6 @@ struct CorrectCommand {
 };
 
 void add_flags(CLI::App& app, CorrectCommand& command) {
-  app.description("Write a copy of some data with its review's corrections in place");
   app.footer("Example:\n  crnn correct lines/ --out corrected/");
   app.add_option("DATA", command.data, "The lines or the XML pages that were reviewed")->required();
   app.add_option("--out", command.out, "A new or empty folder")->required();

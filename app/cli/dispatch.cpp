@@ -1,5 +1,6 @@
 #include "app/cli/dispatch.h"
 
+#include <algorithm>
 #include <csignal>
 #include <iostream>
 
@@ -50,9 +51,11 @@ int run_command(std::span<const Subcommand> commands, int argc, const char* cons
   app.footer("Example:\n  crnn train data.train=lines/ train.minutes=5");
   app.require_subcommand(0, 1);
   Action chosen;
-  for (const auto& [name, declare_flags] : commands) {
-    CLI::App& subcommand = *app.add_subcommand(std::string(name));
-    subcommand.callback([action = declare_flags(subcommand), &chosen] { chosen = action; });
+  for (const auto& [name, summary] : kAllCommands) {
+    CLI::App& subcommand = *app.add_subcommand(std::string(name), summary);
+    const auto own = std::ranges::find(commands, name, &Subcommand::name);
+    if (own == commands.end()) continue;
+    subcommand.callback([action = own->declare(subcommand), &chosen] { chosen = action; });
   }
   try {
     app.parse(argc, argv);
@@ -64,7 +67,7 @@ int run_command(std::span<const Subcommand> commands, int argc, const char* cons
         error.what(),
         "see crnn " + (started.empty() ? "" : started[0]->get_name() + " ") + "--help");
   }
-  if (app.get_subcommands().empty()) throw InputError("no command was given", "see crnn --help");
+  if (!chosen) throw InputError("no command was given", "see crnn --help");
   return chosen();
 }
 

@@ -16,7 +16,6 @@ struct DoctorCommand {
 };
 
 void add_flags(CLI::App& app, DoctorCommand& command) {
-  app.description("Check the build, the driver and each card");
   app.footer("Example:\n  crnn doctor --json");
   app.add_flag("--json", command.json, "Print JSON");
 }

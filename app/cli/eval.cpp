@@ -14,15 +14,10 @@
 #include "app/cli/shared_flags.h"
 #include "app/report/html.h"
 #include "app/report/html_report.h"
-#include "data/dataset/alphabet.h"
-#include "data/dataset/file_source.h"
-#include "data/sources/layouts/discover.h"
-#include "data/sources/rejections.h"
-#include "data/system/input_error.h"
 #include "data/text/text_file.h"
 #include "model/builtin/base_model.h"
-#include "model/evaluate/evaluate.h"
 #include "model/evaluate/fit_calibration.h"
+#include "model/evaluate/labelled_lines.h"
 #include "model/evaluate/score_pages.h"
 
 namespace crnn::app {
@@ -42,7 +37,6 @@ struct EvalCommand {
 };
 
 void add_flags(CLI::App& app, EvalCommand& command) {
-  app.description("Score a model on labelled lines");
   app.footer("Example:\n  crnn eval runs/lines/best.safetensors lines/val --json");
   add_model_flags(app, command.model);
   app.add_option("DATA", command.data, "A folder of labelled lines, or a label table")->required();
@@ -85,7 +79,6 @@ int run_on_pages(const EvalCommand& command, const model::Reader& reader,
 }
 
 int run(const EvalCommand& command) {
-  constexpr std::size_t kCacheBytes = std::size_t{1} << 30;
   ensure_program_for(command.reading.compute);
   const std::shared_ptr<model::Ranks> ranks = join_job();
   std::optional<data::OutputFile> report;
@@ -101,22 +94,8 @@ int run(const EvalCommand& command) {
                   {.decoding = model::open_decoding(command.decode, model.spec, library_host())});
   if (command.pages) return run_on_pages(command, reader, compute);
 
-  data::Listing listing = data::list_samples(command.data, command.listing);
-  data::canonicalize_labels(listing, model.spec.text);
-  const auto cache = std::make_shared<data::ImageCache>(kCacheBytes);
-  data::inspect_images(listing, model.spec.preprocessing, *cache, compute.threads);
-  if (listing.samples.empty()) {
-    throw InputError(fmt::format("{}: none of the {} samples can be used:{}", command.data,
-                                 listing.rejected.size(),
-                                 data::summarize_rejections(listing.rejected)));
-  }
-  data::log_rejections(command.data, listing.rejected, listing.samples.size(), program_log());
-  data::warn_of_unspellable_labels(listing, model.spec.charset, program_log());
-
-  const data::Sources sources = {
-      std::make_shared<data::FileSource>(std::move(listing.samples), cache)};
-  const model::Evaluation evaluation =
-      model::merge_shards(model::read_shard(reader, sources, compute), *ranks);
+  const auto [evaluation, sources, rejected] =
+      model::evaluate_labelled_lines(command.data, command.listing, reader, compute);
   if (!ranks->leads()) return 0;
   const data::Scores& scores = evaluation.scores;
   const nlohmann::ordered_json record = {
@@ -125,7 +104,7 @@ int run(const EvalCommand& command) {
       {"wer", scores.wer()},
       {"accuracy", scores.accuracy()},
       {"norm_ed", scores.norm_ed()},
-      {"left_out", listing.rejected.size()},
+      {"left_out", rejected.size()},
       {"calibration_error", model::calibration_error(evaluation.lines, model.calibration)}};
   std::cout << (command.json ? record.dump() : model::describe(scores)) << '\n' << std::flush;
   if (report) {
@@ -137,13 +116,12 @@ int run(const EvalCommand& command) {
   }
 
   // A labelled line that could not be read is missing from the score, which a script must notice.
-  const bool incomplete =
-      std::ranges::any_of(listing.rejected, [](const data::Rejection& rejection) {
-        return rejection.fault == data::Fault::missing_image ||
-               rejection.fault == data::Fault::unreadable_image ||
-               rejection.fault == data::Fault::unreadable_label ||
-               rejection.fault == data::Fault::malformed_row;
-      });
+  const bool incomplete = std::ranges::any_of(rejected, [](const data::Rejection& rejection) {
+    return rejection.fault == data::Fault::missing_image ||
+           rejection.fault == data::Fault::unreadable_image ||
+           rejection.fault == data::Fault::unreadable_label ||
+           rejection.fault == data::Fault::malformed_row;
+  });
   return incomplete ? 1 : 0;
 }
 

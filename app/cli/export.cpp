@@ -29,7 +29,6 @@ struct ExportCommand {
 };
 
 void add_flags(CLI::App& app, ExportCommand& command) {
-  app.description("Write a model for easyocr.Reader or ONNX Runtime, or in int8");
   app.footer("Example:\n  crnn export runs/lines/best.safetensors --to onnx --out deploy/");
   add_model_flags(app, command.model);
   app.add_option("--to", command.to, "The target")

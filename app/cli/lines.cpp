@@ -22,7 +22,6 @@ struct LinesCommand {
 };
 
 void add_flags(CLI::App& app, LinesCommand& command) {
-  app.description("Cut pages into line images, with labels where the pages have text");
   app.footer("Example:\n  crnn lines pages/ --out cut/");
   app.add_option("PAGES", command.inputs, "Images, PDF, ALTO or PAGE files, or folders of them")
       ->required();

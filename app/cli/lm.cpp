@@ -23,7 +23,6 @@ struct LmCommand {
 };
 
 void add_flags(CLI::App& app, LmCommand& command) {
-  app.description("Build a character n-gram model, for --lm");
   app.footer("Example:\n  crnn lm runs/lines/best.safetensors lines/train --out text.arpa");
   add_model_flags(app, command.model);
   app.add_option("TEXT", command.inputs, "Text files, label files, or folders of labelled lines")

@@ -59,7 +59,6 @@ struct PredictCommand {
 };
 
 void add_flags(CLI::App& app, PredictCommand& command) {
-  app.description("Read line images, pages or PDFs");
   app.footer("Example:\n  crnn predict runs/lines/best.safetensors scans/ --format jsonl");
   add_model_flags(app, command.model);
   app.add_option("INPUT", command.inputs,
@@ -127,15 +126,16 @@ std::uint64_t settings_of(const PredictCommand& command, const model::Model& mod
         {reinterpret_cast<const char*>(array.values.data()), array.values.size() * sizeof(float)},
         hash);
   }
-  const auto& [beam, n_best, lm, lm_weight, lm_bonus, words, allow, block, lang] = command.decode;
+  const auto& [beam, n_best, lm, lm_weight, lm_bonus, words, allow, block, lang, pattern] =
+      command.decode;
   const auto content_of = [](const std::string& file) {
     return data::is_stream(file) ? 0 : data::fingerprint_of_file(file);
   };
   const auto settings = std::tuple(
       CRNN_VERSION, data::name_of(compute.precision), command.reading.int8.value_or(model.int8),
       beam, n_best, content_of(lm), lm_weight, lm_bonus, content_of(words), allow, block, lang,
-      command.logits, command.pages, static_cast<int>(command.lines), data::name_of(command.text),
-      static_cast<int>(command.existing_text), command.labels.encoding,
+      pattern, command.logits, command.pages, static_cast<int>(command.lines),
+      data::name_of(command.text), static_cast<int>(command.existing_text), command.labels.encoding,
       data::name_of(command.finding.order),
       command.finding.finder == model::kBaseModelName
           ? data::fingerprint(model::built_in_finder_bytes())

@@ -39,7 +39,6 @@ struct ReviewCommand {
 };
 
 void add_flags(CLI::App& app, ReviewCommand& command) {
-  app.description("Label and correct lines in a browser, the most useful first");
   app.footer("Example:\n  crnn review base lines/");
   add_model_flags(app, command.model);
   app.add_option("DATA", command.data, "Lines with or without labels, or ALTO or PAGE")->required();

@@ -95,8 +95,12 @@ void add_decoding_flags(CLI::App& parent, model::DecodeOptions& decode) {
       ->needs(lm);
   app.add_option("--words", decode.words, "A file of the only words that may be read");
   app.add_option("--lang", decode.lang, "Only the letters of these languages, such as fr,de");
-  app.add_option("--allow", decode.allow, "The only characters that may be read");
+  app.add_option("--allow", decode.allow,
+                 "The only characters that may be read; {latin} is a preset, and {A-Z} a range");
   app.add_option("--block", decode.block, "Characters that may not be read");
+  app.add_option_function<std::string>(
+      "--pattern", [&decode](const std::string& pattern) { decode.pattern = pattern; },
+      "A regular expression that each whole line must match");
 }
 
 }  // namespace crnn::app

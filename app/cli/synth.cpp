@@ -26,7 +26,6 @@ struct SynthCommand {
 };
 
 void add_flags(CLI::App& app, SynthCommand& command) {
-  app.description("Render labelled lines from fonts and text");
   app.footer("Example:\n  crnn synth synth.text=words.txt synth.fonts=fonts/ --out lines/");
   app.add_option("CONFIG", command.config, "A config, then KEY=VALUE overrides");
   app.add_option("--out", command.out, "A new folder")->required();

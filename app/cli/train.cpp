@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
 
 #include "app/cli/commands.h"
@@ -14,6 +15,7 @@
 #include "app/config/easyocr_dump.h"
 #include "app/config/load.h"
 #include "app/config/native.h"
+#include "app/output/text_output.h"
 #include "app/report/finder_report.h"
 #include "app/report/html.h"
 #include "app/report/html_report.h"
@@ -29,14 +31,16 @@ struct TrainCommand {
   std::vector<std::string> config;  ///< [CONFIG] [KEY=VALUE ...]
   bool resume = false;
   bool print_config = false;
+  bool json = false;
 };
 
 void add_flags(CLI::App& app, TrainCommand& command) {
-  app.description("Train or fine-tune a model");
   app.footer("Example:\n  crnn train data.train=lines/ train.minutes=5");
   app.add_option("CONFIG", command.config, "A native or EasyOCR config, then KEY=VALUE overrides");
   app.add_flag("--resume", command.resume, "Go on with the run in the output folder");
   app.add_flag("--print-config", command.print_config, "Print every key as native YAML, and stop");
+  app.add_flag("--json", command.json,
+               "Print the run's folder, progress and metrics as JSON Lines");
 }
 
 void warn_of_config_changes(const model::RunStart& start) {
@@ -58,6 +62,27 @@ void show_status(const model::Status& status) {
   show_progress(status.fraction,
                 fmt::format("{:.0f}%, step {}, loss {:.3f}, {} left", 100 * status.fraction,
                             status.step, status.loss, data::clock_time(status.seconds_left)));
+}
+
+/// For a program that watches the run. It gets the progress in place of the log.
+void print_events(model::Callbacks& callbacks) {
+  const auto print = [](const char* kind, const nlohmann::ordered_json& event) {
+    std::cout << json_text({{kind, event}}) << '\n' << std::flush;
+  };
+  callbacks.started = [=, others = callbacks.started](const model::RunStart& start) {
+    others(start);
+    print("folder", start.folder.string());
+  };
+  callbacks.progress = [=](const model::Status& status) {
+    print("progress", {{"step", status.step},
+                       {"fraction", status.fraction},
+                       {"loss", status.loss},
+                       {"seconds_left", status.seconds_left}});
+  };
+  callbacks.progress_seconds = 0.5;
+  callbacks.metrics = [=](const model::Metrics& metrics) {
+    print("metrics", nlohmann::ordered_json::parse(model::row_of(metrics)));
+  };
 }
 
 std::string report_of(const model::RecognitionResult& result) {
@@ -98,18 +123,20 @@ void refuse_keys_for_text(const Config& config) {
   }
 }
 
-int train(const Config& config, bool resume, const std::shared_ptr<model::Ranks>& ranks) {
+int train(const Config& config, const TrainCommand& command,
+          const std::shared_ptr<model::Ranks>& ranks) {
   const auto started = [&](const model::RunStart& start) {
     if (ranks->leads()) write_log_to(start.log_file);
     if (!start.earlier_config.empty()) warn_of_config_changes(start);
     catch_stop_signals();
   };
-  const model::Launch launch{resume, ranks, to_yaml, easyocr_dump};
-  const model::Callbacks callbacks{.log = program_log(),
-                                   .started = started,
-                                   .progress = show_status,
-                                   .progress_seconds = progress_interval(),
-                                   .stop = [] { return stop_signal() != 0; }};
+  const model::Launch launch{command.resume, ranks, to_yaml, easyocr_dump};
+  model::Callbacks callbacks{.log = program_log(),
+                             .started = started,
+                             .progress = show_status,
+                             .progress_seconds = progress_interval(),
+                             .stop = [] { return stop_signal() != 0; }};
+  if (command.json && ranks->leads()) print_events(callbacks);
   if (config.task == model::TaskKind::text)
     return finish(model::train_recognizer(config, launch, callbacks), *ranks);
   refuse_keys_for_text(config);
@@ -128,7 +155,7 @@ int run(const TrainCommand& command) {
                          .string();
     config = load_config(arguments, library_host());
   }
-  if (!command.print_config) return train(config, command.resume, ranks);
+  if (!command.print_config) return train(config, command, ranks);
   if (ranks->leads()) std::cout << to_yaml(config);
   return 0;
 }

@@ -8,10 +8,23 @@
 #include "app/config/easyocr_config.h"
 #include "app/config/native.h"
 #include "data/system/input_error.h"
+#include "data/system/installation.h"
 #include "data/text/text_file.h"
 
 namespace crnn::app {
 namespace {
+
+/// The example configs can be named as in the checkout from any folder that has no file of that
+/// name.
+std::string find_config(const std::string& name, const Log& log) {
+  const std::filesystem::path example = data::installation_folder() / "share/crnn" / name;
+  std::error_code error;
+  if (!name.starts_with("configs/") || std::filesystem::exists(name, error) ||
+      !std::filesystem::exists(example, error))
+    return name;
+  log.info("using the example {}", example.string());
+  return example;
+}
 
 Config read_config_file(const std::string& file, const std::optional<std::string>& encoding,
                         const model::Host& host) {
@@ -89,8 +102,9 @@ Config load_config(const ConfigArguments& arguments, const model::Host& host) {
   for (const auto& [key, value] : arguments.overrides) {
     if (key == "data.encoding") encoding = value;
   }
-  Config config =
-      arguments.file.empty() ? Config() : read_config_file(arguments.file, encoding, host);
+  Config config = arguments.file.empty()
+                      ? Config()
+                      : read_config_file(find_config(arguments.file, host.log), encoding, host);
   config.data.encoding = encoding.value_or(config.data.encoding);
   for (const auto& [key, value] : arguments.overrides)
     reset_related_settings(config, key, value, host.log);

@@ -2,6 +2,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
 #include <set>
 
 #include <fmt/format.h>
@@ -10,8 +11,8 @@
 #include "app/config/native.h"
 #include "data/sources/layouts/discover.h"
 #include "data/system/input_error.h"
+#include "data/text/character_sets.h"
 #include "data/text/charset.h"
-#include "data/text/presets.h"
 #include "data/text/text_file.h"
 #include "data/text/yaml_text.h"
 
@@ -36,6 +37,15 @@ struct Value {
     throw InputError(fmt::format("{}{}: {}", source,
                                  has_line ? fmt::format(":{}", node.Mark().line + 1) : "", cause),
                      remedy);
+  }
+
+  /// Runs `work`, and adds the value's place to an InputError.
+  auto placed(const auto& work) const {
+    try {
+      return work();
+    } catch (const InputError& error) {
+      refuse(error.what(), "");
+    }
   }
 
   [[noreturn]] void expected(const std::string& what) const {
@@ -76,6 +86,11 @@ void read(const Value& value, std::string& text, Range = {}) {
   // A shell leaves the tilde in `data.train=~/lines`.
   const char* home = std::getenv("HOME");
   if (text.starts_with("~/") && home != nullptr) text.replace(0, 1, home);
+  if (constexpr std::string_view kFolder = "$CONFIG_DIR/";
+      value.from_file && text.starts_with(kFolder)) {
+    text =
+        (std::filesystem::path(value.source).parent_path() / text.substr(kFolder.size())).string();
+  }
 }
 
 void read(const Value& value, bool& flag, Range = {}) {
@@ -140,16 +155,9 @@ Text read_charset_parts(const Value& value) {
       part.refuse("unknown key " + part.key, "a charset has presets, chars and file");
     }
     for (const std::string& item : items) {
-      const auto presets = data::charset_presets();
-      const auto preset = std::ranges::find(presets, item, &data::CharsetPreset::name);
-      if (name == "presets" && preset == presets.end()) {
-        std::vector<std::string_view> known;
-        for (const data::CharsetPreset& each : presets) known.push_back(each.name);
-        part.refuse(fmt::format("there is no charset preset '{}'", item), "use " + one_of(known));
-      }
-      characters = data::merge_characters(characters, name == "file"
-                                                          ? read_charset_file(item, value.encoding)
-                                                          : Text(preset->characters));
+      characters = data::merge_characters(
+          characters, name == "file" ? read_charset_file(item, value.encoding)
+                                     : part.placed([&] { return Text(data::preset_named(item)); }));
     }
   }
   return characters;
@@ -167,6 +175,10 @@ void read(const Value& value, Text& charset, Range = {}) {
   const std::string what = "auto, the characters in single quotes, or {presets, chars, file}";
   charset = parts.node.IsMap() ? read_charset_parts(parts) : data::from_utf8(value.text(what));
   if (charset.empty()) value.expected(what);
+  if (!parts.node.IsMap())
+    value.placed([&] {
+      data::refuse_bare_preset_names(literal, "write it as in {presets: [latin, digits]}");
+    });
 }
 
 template <typename T>

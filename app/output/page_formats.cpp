@@ -9,7 +9,6 @@
 #include "data/page/formats/hocr.h"
 #include "data/page/formats/page_xml.h"
 #include "data/page/formats/pdf.h"
-#include "data/page/formats/rewrite/rewrite_xml.h"
 #include "data/page/formats/text.h"
 #include "data/text/strings.h"
 
@@ -30,11 +29,7 @@ std::optional<PageFormat> format_by_extension(const std::string& file) {
   return data::enum_named<PageFormat>(extension.empty() ? "" : extension.substr(1));
 }
 
-data::OpenWriter writer_for(PageFormat format, const data::Document& document,
-                            bool lines_are_found) {
-  const auto keeps = [&](data::Document::Kind kind) {
-    return document.kind == kind && !lines_are_found;
-  };
+data::OpenWriter writer_for(PageFormat format) {
   switch (format) {
     case PageFormat::tsv:
       return open_tsv_writer;
@@ -45,10 +40,9 @@ data::OpenWriter writer_for(PageFormat format, const data::Document& document,
     case PageFormat::txt:
       return data::open_text_writer;
     case PageFormat::alto:
-      return keeps(data::Document::Kind::alto) ? data::open_xml_rewriter : data::open_alto_writer;
+      return data::open_alto_writer;
     case PageFormat::page:
-      return keeps(data::Document::Kind::page_xml) ? data::open_xml_rewriter
-                                                   : data::open_page_xml_writer;
+      return data::open_page_xml_writer;
     case PageFormat::hocr:
       return data::open_hocr_writer;
     case PageFormat::pdf:

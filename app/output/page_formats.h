@@ -20,9 +20,6 @@ std::string extension_of(PageFormat format);
 /// The format whose usual extension `file` has, if any. `.xml` gives ALTO.
 std::optional<PageFormat> format_by_extension(const std::string& file);
 
-/// The writer of `format` for this document. An ALTO or PAGE document that keeps its format and its
-/// lines gets a writer that updates the original XML.
-data::OpenWriter writer_for(PageFormat format, const data::Document& document,
-                            bool lines_are_found);
+data::OpenWriter writer_for(PageFormat format);
 
 }  // namespace crnn::app

@@ -8,6 +8,7 @@
 
 #include "app/output/result_file.h"
 #include "app/pages/page_job.h"
+#include "data/page/formats/scan_file.h"
 
 namespace crnn::app {
 
@@ -62,10 +63,5 @@ class Destination {
   std::set<std::filesystem::path> inputs_;
   std::set<std::filesystem::path> transcriptions_;
 };
-
-/// Whether the pixels of the document's pages are in no file of their own.
-inline bool needs_page_images(const data::Document& document) {
-  return document.kind == data::Document::Kind::pdf || document.pages > 1;
-}
 
 }  // namespace crnn::app

@@ -26,10 +26,16 @@ std::string result_of(const model::PageOfDocument& source, const data::Page& pag
                       const PageJob& job, const Destination& destination) {
   if (!is_joined(destination.format())) return pack_page(page);
   const data::Document& document = *source.document;
-  const data::OpenWriter open = writer_for(destination.format(), document, page.lines_were_found);
+  // ALTO or PAGE that keeps its format and its lines is updated, and not written anew.
+  const bool rewrites =
+      !page.lines_were_found &&
+      ((destination.format() == PageFormat::alto && document.kind == data::Document::Kind::alto) ||
+       (destination.format() == PageFormat::page &&
+        document.kind == data::Document::Kind::page_xml));
+  const data::OpenWriter open =
+      rewrites ? data::open_xml_rewriter : writer_for(destination.format());
   // On standard output, XML that is rewritten has no better name for its image than its own.
-  const bool keeps_name =
-      open == data::open_xml_rewriter && (job.output.empty() || data::is_stream(job.output));
+  const bool keeps_name = rewrites && (job.output.empty() || data::is_stream(job.output));
   std::ostringstream out;
   const auto writer =
       open({document, out, keeps_name ? "" : destination.scan_name(source), job.reading.log});
@@ -90,9 +96,9 @@ void PageOutput::add(const model::PageOfDocument& page, const PageResult& result
     const data::Document& document = *page.document;
     if (writer_ && page.index == 0) writer_->begin(document);
     if (!writer_) {
-      writer_ = writer_for(destination_.format(), document,
-                           true)({document, file_.out(), destination_.scan_name(page),
-                                  job_.reading.log, job_.existing_text});
+      writer_ =
+          writer_for(destination_.format())({document, file_.out(), destination_.scan_name(page),
+                                             job_.reading.log, job_.existing_text});
     }
     writer_->add(unpack_page(result.bytes));
   }

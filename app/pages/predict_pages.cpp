@@ -213,7 +213,7 @@ int predict_pages(const PageJob& job, const model::Reader& reader, model::Ranks&
   if (documents.empty()) return 0;
   const Destination destination(job, documents);
   // Fails early if this build lacks the format's writer.
-  writer_for(destination.format(), documents.front(), false);
+  writer_for(destination.format());
   const data::PageLabels labels(job.inputs, documents, job.labels);
   const PageKeys keys(job, destination, labels);
   const std::vector<Output> outputs = destination.outputs();

@@ -59,6 +59,7 @@ std::string draw_chart(const std::string& title, const std::string& unit,
 std::string draw_curves(const std::filesystem::path& metrics) {
   std::vector<Point> losses;
   std::vector<Point> rates;
+  std::vector<Point> estimates;
   std::vector<Point> line_errors;
   std::ifstream file(metrics);
   for (std::string line; std::getline(file, line);) {
@@ -66,11 +67,14 @@ std::string draw_curves(const std::filesystem::path& metrics) {
     if (!row.is_object() || !row["step"].is_number()) continue;
     if (row["loss"].is_number()) losses.push_back({row["step"], row["loss"]});
     if (row["cer"].is_number()) rates.push_back({row["step"], 100 * row["cer"].get<double>()});
+    if (row["sample_cer"].is_number())
+      estimates.push_back({row["step"], 100 * row["sample_cer"].get<double>()});
     if (row["line_f1"].is_number())
       line_errors.push_back({row["step"], 100 - 100 * row["line_f1"].get<double>()});
   }
   return "<div class=row>" + draw_chart("Training loss", "", losses) +
          draw_chart("Validation CER", "%", rates) +
+         draw_chart("CER of a sample of those lines", "%", estimates) +
          draw_chart("Line error (1 - F1)", "%", line_errors) + "</div>\n";
 }
 

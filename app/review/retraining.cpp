@@ -47,8 +47,7 @@ void Retraining::start() {
   const std::lock_guard lock(mutex_);
   if (status_.running) return;
   const fs::path run = new_run_in(options_.folder);
-  std::vector<std::string> arguments = {data::installation_folder() / "libexec/crnn-torch",
-                                        "train"};
+  std::vector<std::string> arguments = {data::installation_folder() / "bin/crnn", "train"};
   arguments.insert(arguments.end(), options_.settings.begin(), options_.settings.end());
   arguments.push_back("output=" + fs::absolute(run).string());
   trainer_.emplace(std::move(arguments), STDERR_FILENO);

@@ -8,11 +8,11 @@ init:
 data:
   train:
     - synth:
-        text: configs/demo/russian.txt
+        text: $CONFIG_DIR/russian.txt
         # Installed families, each with all its styles. Files and folders work too.
         fonts: [DejaVu Sans, DejaVu Serif, Noto Sans, Noto Serif, Roboto, Open Sans, Cousine]
   val:
     # Other words, in a font that is not above.
-    - synth: {text: configs/demo/russian-unseen.txt, fonts: Lato, lines: 200, invented: 0}
+    - synth: {text: $CONFIG_DIR/russian-unseen.txt, fonts: Lato, lines: 200, invented: 0}
 train:
   minutes: 2.5

@@ -7,12 +7,12 @@ data:
   train:
     - weight: 2
       synth:
-        text: configs/demo/ukrainian.txt
+        text: $CONFIG_DIR/ukrainian.txt
         fonts: &fonts [DejaVu Sans, DejaVu Serif, Noto Sans, Noto Serif, Roboto, Open Sans, Cousine]
     # Some of the old data, so that the model does not forget the letters that Ukrainian lacks.
     - weight: 1
-      synth: {text: configs/demo/russian.txt, fonts: *fonts}
+      synth: {text: $CONFIG_DIR/russian.txt, fonts: *fonts}
   val:
-    - synth: {text: configs/demo/ukrainian-unseen.txt, fonts: Lato, lines: 200, invented: 0}
+    - synth: {text: $CONFIG_DIR/ukrainian-unseen.txt, fonts: Lato, lines: 200, invented: 0}
 train:
   minutes: 1

@@ -4,7 +4,8 @@
 
 namespace crnn::data {
 
-/// The folder above the program's own: the build folder, or the prefix that it was installed under.
+/// The folder above that of the program, or of libcrnn: the build folder, or the prefix that it was
+/// installed under.
 std::filesystem::path installation_folder();
 
 /// Lets rendered lines use the fonts that were installed with the program, if any were. It sets

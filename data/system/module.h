@@ -10,8 +10,9 @@ struct Module {
   const char* name;  ///< Its file is libcrnn_NAME.so.
   const char* need;  ///< What it provides, as the subject of "... does not load".
   const char* remedy;
-  /// Whether its libraries prefer their own symbols to the program's of the same name.
-  bool is_isolated = false;
+  /// `shared` symbols serve whatever is loaded later. `isolated` libraries prefer their own symbols
+  /// to the program's of the same name.
+  enum class Symbols { local, shared, isolated } symbols = Symbols::local;
 };
 
 /// The address of a function or variable with C linkage. Throws InputError.

@@ -72,6 +72,15 @@ Text from_utf8(std::string_view utf8) {
   throw InputError(fmt::format("'{}' is not UTF-8 text", utf8.substr(0, 60)), "save it as UTF-8");
 }
 
+Text from_any_bytes(std::string_view utf8) {
+  Text text;
+  for (std::size_t i = 0; i < utf8.size();) {
+    const CodePoint c = next_code_point(utf8, i);
+    text.push_back(c < 0 ? U'\uFFFD' : static_cast<char32_t>(c));
+  }
+  return text;
+}
+
 std::string to_utf8(TextView text) {
   constexpr CodePoint kReplacement = 0xFFFD;
   std::string utf8;
@@ -125,6 +134,10 @@ bool is_space(char32_t c) {
 
 bool is_mark(char32_t c) {
   return in_categories(c, UTF8PROC_CATEGORY_MN, UTF8PROC_CATEGORY_ME);
+}
+
+bool is_digit(char32_t c) {
+  return in_categories(c, UTF8PROC_CATEGORY_ND, UTF8PROC_CATEGORY_ND);
 }
 
 bool is_letter(char32_t c) {

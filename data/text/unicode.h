@@ -18,6 +18,8 @@ bool is_utf8(std::string_view bytes);
 std::optional<Text> try_from_utf8(std::string_view utf8);
 /// Throws InputError if `utf8` is malformed.
 Text from_utf8(std::string_view utf8);
+/// Each malformed byte becomes U+FFFD.
+Text from_any_bytes(std::string_view utf8);
 std::string to_utf8(TextView text);
 
 Text normalize(TextView text, Normalization form);
@@ -27,6 +29,7 @@ bool is_space(char32_t c);
 /// Whether `c` combines with the character before it.
 bool is_mark(char32_t c);
 bool is_letter(char32_t c);
+bool is_digit(char32_t c);
 /// Whether `c` only steers layout, like a joiner or a direction mark, and needs no glyph.
 bool is_ignorable(char32_t c);
 /// Whether `c` leaves no ink: a space of any kind, a control, or an ignorable character.

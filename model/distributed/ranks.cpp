@@ -25,7 +25,8 @@ long launched_processes() {
 Ranks* open_mpi_module() {
   void* start = data::find_in_module(
       {"mpi", "several processes were started, but MPI support",
-       "build where CMake finds MPI, as scripts/setup.sh does, or start one process"},
+       "build where CMake finds MPI, as scripts/setup.sh does, or start one process",
+       data::Module::Symbols::shared},
       "crnn_start_mpi");
   return reinterpret_cast<Ranks* (*)()>(start)();
 }

@@ -1,15 +1,19 @@
 #include "model/read/decoding.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
 #include "ctc/decode/word_list.h"
 #include "data/system/input_error.h"
 #include "data/text/bidi.h"
+#include "data/text/character_sets.h"
 #include "data/text/languages.h"
+#include "data/text/scripts.h"
 #include "data/text/strings.h"
 #include "model/read/arpa.h"
+#include "model/read/pattern.h"
 
 namespace crnn::model {
 namespace {
@@ -17,12 +21,22 @@ namespace {
 using ctc::NgramModel;
 using Labels = std::span<const int>;
 
+auto naming(const char* option, const Host& host, const auto& parse) {
+  try {
+    return parse();
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}{}: {}", host.option_prefix, option, error.what()));
+  }
+}
+
 Text characters_named(const char* option, const std::string& typed, const ModelSpec& spec,
                       const Host& host) {
+  const data::CharacterSet set =
+      naming(option, host, [&] { return data::parse_character_set(typed); });
   // Characters are normalised one by one, so that a letter does not compose with a mark that
   // happens to be listed after it.
   Text characters;
-  for (const char32_t c : data::from_utf8(typed)) {
+  for (const char32_t c : set.listed) {
     characters +=
         spec.charset.contains(c) ? Text(1, c) : data::normalize({&c, 1}, spec.text.normalize);
   }
@@ -30,7 +44,7 @@ Text characters_named(const char* option, const std::string& typed, const ModelS
     if (!spec.charset.contains(c))
       host.log.warn("{}{}: {} is not in the charset", host.option_prefix, option, data::quoted(c));
   }
-  return characters;
+  return characters + set.included;
 }
 
 /// The letters of the model's charset that none of `languages` uses.
@@ -127,12 +141,40 @@ ctc::Prior within_words(const ctc::Prior& prior, ctc::WordList list) {
           std::max(prior.memory, words->longest() + 1)};
 }
 
+void add_pattern(Decoding& decoding, const std::string& pattern, const ModelSpec& spec,
+                 const Host& host) {
+  const ctc::Automaton& automaton = decoding.pattern.emplace(naming("pattern", host, [&] {
+    return compile_pattern(data::normalize(data::from_utf8(pattern), data::Normalization::nfc),
+                           spec, decoding.blocked_classes);
+  }));
+  std::set<int> used;
+  for (const ctc::Automaton::State& state : automaton.states)
+    used.insert(state.labels.begin(), state.labels.end());
+  for (int label = 0; const char32_t c : spec.charset.characters()) {
+    if (used.contains(++label)) continue;
+    for (const data::Script script : data::kScripts) {
+      const int same =
+          spec.charset.class_of(data::homoglyph_in(script, c).value_or(c)).value_or(label);
+      if (used.contains(same)) decoding.homoglyphs.emplace_back(label, same);
+    }
+  }
+  if (spec.text.direction == data::Direction::rtl)
+    host.log.warn("{}pattern is matched from left to right, as the line is printed",
+                  host.option_prefix);
+}
+
 }  // namespace
 
 Decoding open_decoding(const DecodeOptions& options, const ModelSpec& spec, const Host& host) {
   Decoding decoding{blocked_classes(options, spec, host), {}, {.memory = 0}, options.n_best};
   if (!options.beam && options.n_best == 1 && options.lm.empty() && options.words.empty()) {
+    if (options.pattern) add_pattern(decoding, *options.pattern, spec, host);
     return decoding;
+  }
+  if (options.pattern) {
+    throw InputError(
+        fmt::format("{0}pattern has a search of its own", host.option_prefix),
+        fmt::format("leave out {0}beam, {0}n-best, {0}lm and {0}words", host.option_prefix));
   }
   ctc::BeamOptions& beam = decoding.beam.emplace();
   beam.width = options.beam.value_or(std::max(beam.width, 2 * options.n_best));

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "ctc/decode/automaton.h"
 #include "ctc/decode/beam.h"
 #include "model/host.h"
 #include "model/model.h"
@@ -19,6 +20,7 @@ struct DecodeOptions {
   std::optional<std::string> allow;
   std::string block;
   std::optional<std::string> lang = {};
+  std::optional<std::string> pattern = {};
 };
 
 /// How frames become text. The default is greedy.
@@ -27,6 +29,9 @@ struct Decoding {
   std::optional<ctc::BeamOptions> beam;
   ctc::Prior prior;
   int n_best = 1;
+  std::optional<ctc::Automaton> pattern = {};
+  /// Each class that the pattern lacks, and the letter of the pattern that looks the same.
+  std::vector<std::pair<int, int>> homoglyphs = {};
 };
 
 /// Loads the files that `options` name. Throws InputError.

@@ -25,12 +25,29 @@ ctc::Frames to_log_probabilities(Array& logits, std::span<const int> blocked_cla
   return {logits.values, classes};
 }
 
+void merge_classes(std::span<float> log_probabilities, int classes,
+                   std::span<const std::pair<int, int>> moves) {
+  for (std::size_t first = 0; first < log_probabilities.size(); first += classes) {
+    const std::span<float> frame = log_probabilities.subspan(first, classes);
+    for (const auto& [from, to] : moves) {
+      const auto [low, high] = std::minmax({frame[from], frame[to]});
+      frame[to] = high + std::log1p(std::exp(low - high));
+      frame[from] = ctc::kImpossible;
+    }
+  }
+}
+
 struct SearchResult {
   std::vector<ctc::Hypothesis> hypotheses;  ///< Best first.
   std::vector<ctc::Emission> emissions;     ///< The alignment of the best hypothesis.
 };
 
 SearchResult search(const ctc::Frames& frames, const Decoding& decoding) {
+  if (decoding.pattern) {
+    const std::optional<std::vector<int>> labels = ctc::best_match(frames, *decoding.pattern);
+    if (!labels) return {{{{}, ctc::kImpossible, ctc::kImpossible}}, {}};
+    return {{{*labels}}, ctc::align(frames, *labels)};
+  }
   if (!decoding.beam) {
     SearchResult result{{{}}, ctc::greedy_search(frames)};
     for (const ctc::Emission& emission : result.emissions) {
@@ -103,13 +120,19 @@ Reading Reader::decode(Array logits, const data::ScaledImage& image,
   Reading reading;
   if (options_.keep_logits) reading.logits = logits;
   const ctc::Frames frames = to_log_probabilities(logits, decoding.blocked_classes);
-  if (word_scripts_) word_scripts_->unify_scripts(logits.values);
+  if (decoding.pattern) {
+    merge_classes(logits.values, frames.classes, decoding.homoglyphs);
+  } else if (word_scripts_) {
+    word_scripts_->unify_scripts(logits.values);
+  }
   const auto [hypotheses, emissions] = search(frames, decoding);
 
   for (const ctc::Hypothesis& hypothesis : hypotheses) {
     const Text text =
         data::to_reading_order(spec_.charset.decode(hypothesis.labels), spec_.text.direction);
-    const auto confidence = static_cast<float>(ctc::probability(frames, hypothesis.labels));
+    const float confidence = hypothesis.score == ctc::kImpossible
+                                 ? 0
+                                 : static_cast<float>(ctc::probability(frames, hypothesis.labels));
     reading.alternatives.push_back(
         {data::normalize(text, spec_.text.normalize), confidence, hypothesis.score});
   }

@@ -7,17 +7,26 @@
 #include <string>
 #include <vector>
 
+#include "data/image/raster.h"
 #include "data/system/log.h"
 
 namespace crnn::model {
+
+/// One validation sample, for people to look at.
+struct Example {
+  data::Image picture;
+  std::vector<std::string> caption;  ///< Its lines.
+};
+
+using NamedValues = std::vector<std::pair<std::string, double>>;  ///< Named as in metrics.jsonl.
 
 /// The result of a validation.
 struct Score {
   double error = 0;  ///< A fraction. The model with the lowest is the run's best.
   std::size_t samples = 0;
-  std::vector<std::pair<std::string, double>> values = {};  ///< Named as in metrics.jsonl.
-  std::string summary = {};                                 ///< For the log, on one line.
-  std::string examples = {};                                ///< For the log, on lines below that.
+  NamedValues values = {};
+  std::string summary = {};  ///< For the log, on one line.
+  std::vector<Example> examples = {};
 };
 
 /// A row of metrics.jsonl.
@@ -29,6 +38,8 @@ struct Metrics {
   double lr = 0;
   std::optional<Score> score;  ///< Only in the row of a validation.
   bool is_best = false;        ///< Whether that score is the best so far.
+  /// Scores on a few of the validation samples, where validations are too far apart for a curve.
+  NamedValues estimates = {};
 };
 
 struct Status {

@@ -38,9 +38,13 @@ void log_resumption(const LoopPlan& plan, const Progress& saved, const Log& log)
 
 void log_validation(const Metrics& metrics, const Log& log) {
   const Score& score = metrics.score.value();
+  std::string captions;
+  for (const Example& example : score.examples) {
+    for (const std::string& line : example.caption) captions += "\n  " + line;
+  }
   log.info("step {}, {}: {}{}{}{}", metrics.step, data::clock_time(metrics.seconds),
            metrics.loss ? fmt::format("loss {:.3f}, ", *metrics.loss) : "", score.summary,
-           metrics.is_best ? " (best)" : "", score.examples);
+           metrics.is_best ? " (best)" : "", captions);
 }
 
 void log_totals(const Progress& start, const Progress& end, double seconds_waiting,

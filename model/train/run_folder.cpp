@@ -37,8 +37,8 @@ std::string metrics_up_to(const fs::path& file, const Progress& progress) {
   for (const std::string_view line : data::split(text, '\n')) {
     const auto row = nlohmann::json::parse(line, nullptr, false);
     if (!row.is_object()) continue;
-    constexpr std::size_t kKeysWithoutScore = 4;
-    const std::int64_t limit = row.size() > kKeysWithoutScore ? progress.validated_step : last;
+
+    const std::int64_t limit = row.contains("samples") ? progress.validated_step : last;
     if (row.value("step", limit) <= limit) kept.append(line) += '\n';
   }
   return kept;
@@ -64,6 +64,18 @@ fs::path choose_run_folder(const TrainingOptions& options, bool resume) {
   int number = 1;
   while (is_there(numbered(number + (resume ? 1 : 0)))) ++number;
   return numbered(number);
+}
+
+std::string row_of(const Metrics& metrics) {
+  nlohmann::ordered_json row = {
+      {"step", metrics.step}, {"seconds", metrics.seconds}, {"loss", nullptr}, {"lr", metrics.lr}};
+  if (metrics.loss) row["loss"] = *metrics.loss;
+  if (metrics.score) {
+    for (const auto& [name, value] : metrics.score->values) row[name] = value;
+    row["samples"] = metrics.score->samples;
+  }
+  for (const auto& [name, value] : metrics.estimates) row[name] = value;
+  return row.dump();
 }
 
 RunFolder::RunFolder(fs::path path, bool resume, bool writer, Log log)
@@ -132,21 +144,16 @@ void RunFolder::open(std::string config, const Progress& progress,
     data::keep_earlier_file(metrics_file(), log_);
   data::write_file_atomically(metrics_file(), metrics_up_to(metrics_file(), progress));
   metrics_.open(metrics_file(), std::ios::app);
+  events_.emplace(path_, progress);
 }
 
 void RunFolder::record(const Metrics& metrics) {
   if (!writer_) return;
-  nlohmann::ordered_json row = {
-      {"step", metrics.step}, {"seconds", metrics.seconds}, {"loss", nullptr}, {"lr", metrics.lr}};
-  if (metrics.loss) row["loss"] = *metrics.loss;
-  if (metrics.score) {
-    for (const auto& [name, value] : metrics.score->values) row[name] = value;
-    row["samples"] = metrics.score->samples;
-  }
-  if (!(metrics_ << row.dump() << '\n' << std::flush)) {
+  if (!(metrics_ << row_of(metrics) << '\n' << std::flush)) {
     throw std::runtime_error(metrics_file().string() +
                              ": cannot be written\n  check the folder's free space");
   }
+  events_.value().record(metrics);
 }
 
 void RunFolder::save_model(const fs::path& file, std::string_view bytes) const {

@@ -5,6 +5,7 @@
 
 #include "data/system/file_lock.h"
 #include "model/train/callbacks.h"
+#include "model/train/event_file.h"
 #include "model/train/options.h"
 #include "model/train/run_state.h"
 
@@ -13,6 +14,9 @@ namespace crnn::model {
 /// The folder that the options name. If they name none, it is a new folder under runs/, or when
 /// resuming, the newest one there for this data.
 std::filesystem::path choose_run_folder(const TrainingOptions& options, bool resume);
+
+/// A line of metrics.jsonl, without its line end.
+std::string row_of(const Metrics& metrics);
 
 /// The files of one run. docs/reference/formats.md describes them.
 class RunFolder {
@@ -62,6 +66,7 @@ class RunFolder {
   bool state_is_damaged_ = false;
   std::optional<data::FileLock> lock_;
   std::ofstream metrics_;
+  std::optional<EventFile> events_;
 };
 
 }  // namespace crnn::model

@@ -71,6 +71,16 @@ bool Schedule::validation_due(const Progress& now) const {
   return now.seconds - now.validated_seconds >= wait && *seconds_ - now.seconds > wait / 2;
 }
 
+bool Schedule::has_few_validations(const Progress& now) const {
+  return seconds_ && !options_.val_every &&
+         kMinTrainingPerPause * now.validation_duration > *seconds_ / kValidations;
+}
+
+bool Schedule::estimate_due(const Progress& now, double elapsed) const {
+  constexpr double kMinSeconds = 2;
+  return has_few_validations(now) && elapsed >= std::max(kMinSeconds, *seconds_ / kValidations);
+}
+
 bool Schedule::save_due(double elapsed, double last_duration) const {
   if (options_.save_minutes) return elapsed >= 60 * *options_.save_minutes;
   return elapsed >= std::max(60.0, kMinTrainingPerPause * last_duration);

@@ -24,6 +24,11 @@ class Schedule {
 
   bool validation_due(const Progress& now) const;
 
+  /// Whether validation takes too long to be done ten times within the run's minutes.
+  bool has_few_validations(const Progress& now) const;
+  /// Whether such a run needs another point on its curve, `elapsed` seconds after the last.
+  bool estimate_due(const Progress& now, double elapsed) const;
+
   /// `elapsed` is the time since the last save, and `last_duration` how long that save took, both
   /// in seconds.
   bool save_due(double elapsed, double last_duration) const;

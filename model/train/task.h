@@ -38,6 +38,9 @@ class Task {
 
   /// Must give every rank the same score.
   virtual Validation validate(const Weights& weights) = 0;
+  /// Quick scores on a fixed few of the validation samples. They choose nothing, and only give a
+  /// short run a curve.
+  virtual NamedValues estimate(const Weights& /*weights*/) { return {}; }
   /// What messages call `Score::error`, such as CER.
   virtual std::string error_name() const = 0;
 

@@ -110,7 +110,9 @@ class Trainer {
         validate();
         continue;
       }
-      if (progress_.step % kStepsPerRecord == 0 && progress_.step > recorded_step_) record({});
+      if (progress_.step > recorded_step_ &&
+          (progress_.step % kStepsPerRecord == 0 || estimate_due()))
+        record({});
       if (plan_.schedule.save_due(progress_.seconds - saved_at_, save_duration_)) save();
       if (task_.batches_change(progress_.step)) batches.reset();
       if (!batches) {
@@ -181,6 +183,10 @@ class Trainer {
                                          non_finite_in_a_row_, kDivergedRemedy));
   }
 
+  bool estimate_due() const {
+    return plan_.schedule.estimate_due(progress_, progress_.seconds - estimated_at_);
+  }
+
   /// Writes a row of metrics.
   Metrics record(std::optional<Score> score) {
     require_finite_steps();
@@ -188,6 +194,10 @@ class Trainer {
     Metrics metrics{progress_.step, progress_.seconds, recent_loss_,
                     rate_,          std::move(score),  is_best};
     if (progress_.loss_count > 0) metrics.loss = progress_.loss_sum / progress_.loss_count;
+    if (estimate_due() || (metrics.score && plan_.schedule.has_few_validations(progress_))) {
+      metrics.estimates = task_.estimate(current_weights());
+      estimated_at_ = progress_.seconds;
+    }
     progress_.loss_sum = 0;
     progress_.loss_count = 0;
     recorded_step_ = progress_.step;
@@ -304,6 +314,7 @@ class Trainer {
   double spent_at_start_ = spent();
   double seconds_waiting_ = 0;
   double reported_at_ = progress_.seconds;
+  double estimated_at_ = progress_.seconds;
   double saved_at_ = progress_.seconds;
   double save_duration_ = 0;
   /// The last step with a row of metrics. A resumed state with no pending losses has already

@@ -31,7 +31,7 @@ activate_conda() {
   export CC="$prefix/bin/$triple-gcc" CXX="$prefix/bin/$triple-g++"
   export CMAKE_PREFIX_PATH="$prefix" PKG_CONFIG_PATH="$prefix/lib/pkgconfig:$prefix/share/pkgconfig"
   unset CUDA_HOME CUDA_PATH
-  if [[ $1 == cuda* ]]; then
+  if [[ -x $prefix/bin/nvcc ]]; then
     export CUDACXX="$prefix/bin/nvcc" CUDAHOSTCXX="$CXX"
   fi
 }

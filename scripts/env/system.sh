@@ -53,11 +53,13 @@ install_with_apt_and_pip() {
   local -a packages
   folder="$(env_folder)"
   case "$1" in
-    cpu | cuda12 | cuda13)
+    cpu | cuda12 | cuda13 | wheel)
       check_distribution
       mapfile -t packages < <(listed apt-library apt)
       install_apt "${packages[@]}"
-      pip_install "$folder/$1" crnn-stamp "$(torch_wheel "$1")" pypdfium2
+      packages=(pypdfium2)
+      [[ $1 == wheel ]] || packages+=("$(torch_wheel "$1")")
+      pip_install "$folder/$1" crnn-stamp "${packages[@]}"
       ;;
     tools)
       # They join the variant's environment, so that there is one copy of torch.
@@ -74,6 +76,6 @@ activate_system() {
   local torch=("${prefix:?}"/lib/python3*/site-packages/torch)
   # Ahead of any other Python's CMake, and of any other MPI.
   export PATH="$prefix/bin:/usr/bin:$PATH" CMAKE_PREFIX_PATH="${torch[0]}"
-  [[ $prefix != */cuda* ]] || CUDACXX="$(nvcc_path)"
+  [[ $prefix == */cpu ]] || CUDACXX="$(nvcc_path)"
   export CUDACXX
 }

@@ -69,6 +69,44 @@ def test_characters_can_be_allowed_and_blocked(crnn, model, val_lines):
     assert "no character" in crnn("predict", model, val_lines, "--allow", "Z", code=2).stderr
 
 
+def test_presets_and_ranges_have_a_spelling_of_their_own(crnn, model, val_lines):
+    def read(allowed):
+        return texts(crnn, model, val_lines, "--allow", allowed)
+
+    assert read("{digits}{к-м} ") == read("0123456789клм ") != read("{0-2}клм ")
+    for typed in ("latin", "Russian,digits", "[:greek:]", "a-z", "0-9 ", "{latn}", "{9-0}"):
+        assert "--allow: " in crnn("predict", model, val_lines, "--allow", typed, code=2).stderr
+    assert "presets" in crnn("train", "text.charset=latin", "--print-config", code=2).stderr
+
+
+def test_a_pattern_mends_the_lines_that_break_it(crnn, model, smudged):
+    pattern = r"(2024|10|35|[[:russian:]]+[,.]?| )+"
+    truths = list(labels(smudged).values())
+    free, within = (texts(crnn, model, smudged, *flags) for flags in ([], ["--pattern", pattern]))
+    fits = re.compile(pattern.replace("[:russian:]]+", "а-я]")).fullmatch
+    assert all(map(fits, within)) and not all(map(fits, free))
+    assert all(a == b for a, b in zip(free, within, strict=True) if fits(a))
+    kept = [i for i, truth in enumerate(truths) if fits(truth)]
+    assert sum(within[i] == truths[i] for i in kept) > sum(free[i] == truths[i] for i in kept)
+    (row,) = predict(crnn, model, min(labels(smudged)), "--pattern", "к{400}")
+    assert (row["text"], row["confidence"]) == ("", 0)
+
+
+def test_a_look_alike_counts_as_the_patterns_letter(crnn, render):
+    lines = render("оса", 3, 1, "synth.max_words=1", "synth.invented=0", "synth.damage=0")
+    for pattern, word in [("[a-z]{3}", "oca"), ("[а-я]{3}", "оса")]:
+        rows = predict(crnn, "base", lines, "--pattern", pattern)
+        assert all(row["text"] == word and row["confidence"] > 0.3 for row in rows)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["", "(к", "к)", "[к", "*к", "к{3,1}", "(?=к)", r"\bк", "Z", "[:digits:]", "(.{99}){9}"],
+)
+def test_a_bad_pattern_is_refused(crnn, model, val_lines, pattern):
+    assert "--pattern: " in crnn("predict", model, val_lines, "--pattern", pattern, code=2).stderr
+
+
 def test_only_listed_words_are_read(crnn, model, val_lines, tmp_path):
     (tmp_path / "words.txt").write_text("кот\r\nмаска торт\nzebra\n", encoding="utf-8-sig")
     free = texts(crnn, model, val_lines)

@@ -32,6 +32,7 @@ XML_ROOTS = {"alto": "alto", "page": "PcGts", "hocr": "html"}
 EXPORTED = {"easyocr": {".pth", ".py", ".yaml"}, "onnx": {".onnx"}, "int8": {".safetensors"}}
 PRINTED = {
     "check": r"[1-9]\d* usable samples, 0 rejected",
+    "compare": r"(?s)CER.*on \d+ lines",
     "doctor": "ctc ok",
     "eval": r"^CER [0-4]\.\d\d%",
     "info": r"classes +\d+",
@@ -54,10 +55,13 @@ def folder(crnn, tmp_path):
     save_lines(plain(), tmp_path / "lines/val")
     scans = save_lines(plain(), tmp_path / "scans")
     as_easyocr_folder(scans, tmp_path / "all_data/set")
-    for name in ("fonts", "pages"):
+    for name in ("fonts", "pages", "marked"):
         (tmp_path / name).mkdir()
     for name in ("page.jpg", "book.pdf", "pages/1.png"):
         plain().save(tmp_path / name)
+    for seed in (1, 2):
+        plain(seed).save(tmp_path / f"marked/{seed}.png")
+    crnn("predict", "base", "marked", "--pages", "--format", "alto", "-o", "marked", cwd=tmp_path)
     (tmp_path / "pages/1.txt").write_text(TEXT)
     for name in ("book.txt", "more-text.txt", "words.txt"):
         (tmp_path / name).write_text(ENGLISH)
@@ -166,7 +170,7 @@ def check_results(words, printed, folder):
     elif name == "train":
         named = [folder / word.removeprefix("output=") for word in words if "output=" in word]
         newest = max(folder.glob("*/**/train.log"), key=lambda log: log.stat().st_mtime_ns).parent
-        assert named in ([], [newest]) and "cer" in metrics(newest)[-1]
+        assert named in ([], [newest]) and "samples" in metrics(newest)[-1]
         with safe_open(newest / "best.safetensors", "np") as model:
             assert model.metadata()["format"] == "crnn"
     elif name != "lm":
@@ -219,6 +223,15 @@ def test_the_documented_commands_work(folder, page):
             assert_reads(printed, TEXTS["line.png"])
 
 
+@pytest.mark.parametrize("page", [PAGES[0], REFERENCE / "python.md"], ids=lambda page: page.stem)
+def test_the_documented_python_works(folder, python_package, page):
+    blocks = [code for code in blocks_in(page, "python") if "easyocr" not in code]
+    code = "".join(blocks).replace('"train.minutes": 5', '"train.steps": 1')
+    env = os.environ | {"PYTHONPATH": str(python_package)}
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=folder, env=env, text=True)
+    assert TEXTS["line.png"] in printed and re.search(r"^0\.0\d*$", printed, re.MULTILINE)
+
+
 def test_every_help_has_an_example_that_works(crnn, folder):
     listing = crnn("--help").stdout.lower().split("subcommands:")[1].split("example:")[0]
     names = re.findall(r"^  ([a-z]+) ", listing, re.MULTILINE)
@@ -263,8 +276,10 @@ def test_the_documented_files_and_metadata_are_the_written_ones(crnn, folder):
     settings = ["train.steps=2", "train.val_every=1", "train.batch_size=2"]
     crnn("train", "data.train=lines/train", "data.val=scans", "output=run", *settings, cwd=folder)
     run = folder / "run"
-    assert documented("formats.md", "File of a run") == {file.name for file in run.glob("[!.]*")}
-    assert documented("formats.md", "Metric") == set(metrics(run)[-1])
+    assert documented("formats.md", "File of a run") == {
+        re.sub(r"\d.*", "*", file.name) for file in run.glob("[!.]*")
+    }
+    assert documented("formats.md", "Metric") - {"sample_cer"} == set(metrics(run)[-1])
     crnn("export", run / "best.safetensors", "--to", "int8", "--out", run)
     model = documented("formats.md", "Metadata key")
     assert model == keys("crnn_model.safetensors")

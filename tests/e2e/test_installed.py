@@ -35,7 +35,6 @@ def test_an_installed_copy_renders_trains_and_reads_without_the_checkout(prefix,
         return result.stdout
 
     assert crnn("--version").startswith("crnn 0.")
-    shutil.copytree(prefix / "share/crnn/configs", tmp_path / "configs")
     crnn("train", "configs/demo/russian.yaml", "train.steps=2", "output=run", *TINY)
     crnn("synth", "configs/rendered/arabic.yaml", "synth.lines=3", "--out", "lines")
     assert len(crnn("predict", "run/best.safetensors", "lines").splitlines()) == 3

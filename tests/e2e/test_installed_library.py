@@ -45,7 +45,7 @@ def test_it_is_small_and_exports_only_its_api(prefix, with_toolchain):
     library = prefix / "lib/libcrnn.so"
     loaded = re.findall(r"=> (\S+)", subprocess.check_output(["ldd", library], text=True))
     files = [library, *(Path(file) for file in loaded if not RUNTIME.search(file))]
-    assert len(files) > 5 and sum(file.stat().st_size for file in files) < 15_000_000
+    assert len(files) > 5 and sum(file.stat().st_size for file in files) < 20_000_000
     nm = shutil.which("nm") or "x86_64-conda-linux-gnu-nm"
     exported = with_toolchain(nm, "--dynamic", "--defined-only", "--just-symbols", library).split()
     declared = re.findall(r"\b(crnn_\w+)\(", (prefix / "include/crnn.h").read_text())

@@ -127,7 +127,7 @@ def copy(file: str, prefix: Path, staging: Path) -> None:
 def fingerprint(prefix: Path) -> str:
     """Of all that decides what the archive holds. A package's record is named for its build."""
     digest = hashlib.sha256(" ".join(sorted(os.listdir(prefix / "conda-meta"))).encode())
-    for name in ("tests/gpu/pack.py", "tests/gpu/shrink.py", *LISTS):
+    for name in ("tests/gpu/pack.py", "tests/gpu/shrink.py", "scripts/wheel/icu_data.py", *LISTS):
         digest.update((ROOT / name).read_bytes())
     return digest.hexdigest()
 

@@ -1,8 +1,13 @@
 """The Python package, from a wheel, against `crnn predict` and against EasyOCR."""
 
-import importlib
+import copy
+import gc
 import inspect
 import io
+import multiprocessing
+import pickle
+import re
+import shutil
 import sys
 import threading
 import time
@@ -13,13 +18,6 @@ import pytest
 from PIL import Image
 
 from runs import WORDS, labels, predict
-
-
-@pytest.fixture(scope="module")
-def package(python_package):
-    sys.path.append(str(python_package))
-    importlib.import_module("crnn.easyocr")
-    return sys.modules["crnn"]
 
 
 @pytest.fixture(scope="module")
@@ -93,6 +91,50 @@ def test_each_failure_names_its_cause(package, reader, model, val_lines):
         package.Reader(model, threads=-1)
 
 
+def test_open_files_cut_pillow_images_and_light_text_on_a_clear_ground(package, reader, val_lines):
+    path = min(labels(val_lines))
+    line, data = reader.read(path), path.read_bytes()
+    written = io.BytesIO()
+    Image.open(path).save(written, "PNG")
+    with open(path, "rb") as file:
+        assert reader.read(file) == reader.read(written) == line
+    with open(path) as file, pytest.raises(TypeError, match='"rb"'):
+        reader.read(file)
+    good, cut = reader.read([path, Image.open(io.BytesIO(data[: len(data) // 2]))], errors="keep")
+    assert good == line and cut.error.startswith("image 1: ")
+
+    grey = np.array(Image.open(path))
+    ink = np.where(grey < (int(grey.min()) + np.median(grey)) / 2, 255, 0).astype("uint8")
+    for colour in ((255, 255, 255), (255, 240, 0)):
+        subtitle = np.dstack([*(np.full_like(ink, value) for value in colour), ink])
+        assert reader.read(subtitle) == reader.read(255 - ink)
+    # A pale scan within a mask is no such text.
+    pale = np.pad(170 + grey // 4, ((0, 0), (0, 2 * grey.shape[1])), constant_values=255)
+    assert reader.read(np.dstack([pale] * 3 + [(pale < 255) * np.uint8(255)])) == reader.read(pale)
+
+
+def test_copies_and_pickles_read_alike(package, model, val_lines, tmp_path):
+    path, own = min(labels(val_lines)), shutil.copy(model, tmp_path)
+    reader = package.Reader(own, threads=1)
+    decoder = package.Decoder(reader, block="о", n_best=2)
+    expected = reader.read(path, decoder)
+    (tmp_path / model.name).unlink()
+    pairs = [(copy.copy(reader), copy.copy(decoder)), copy.deepcopy((reader, decoder))]
+    pairs.append(pickle.loads(pickle.dumps((reader, decoder))))
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(reader.read, (path, decoder)) == expected
+    del reader, decoder
+    gc.collect()
+    assert [reader.read(path, decoder) for reader, decoder in pairs] == [expected] * 3
+
+
+def test_decoding_options_as_keywords(package, reader, val_lines):
+    readings = reader.read(labels(val_lines), pattern=r"\d{2}|к[ор]+т")
+    assert all(re.fullmatch(r"\d{2}|к[ор]+т", reading.text) for reading in readings)
+    with pytest.raises(package.Error, match="allow: 'latin' looks like a preset"):
+        reader.read([], allow="latin")
+
+
 def test_other_threads_run_while_it_reads(package, model):
     reader = package.Reader(model, threads=1)
     line = np.random.default_rng(1).integers(0, 256, (32, 3000), "uint8")
@@ -102,7 +144,7 @@ def test_other_threads_run_while_it_reads(package, model):
     try:
         worker.start()
         while worker.is_alive():
-            turns += sys._current_frames()[worker.ident].f_code.co_name == "read"
+            turns += sys._current_frames()[worker.ident].f_code.co_name == "__init__"
             time.sleep(0.001)
     finally:
         sys.setswitchinterval(usual)

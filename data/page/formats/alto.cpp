@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "data/page/formats/markup.h"
+#include "data/page/formats/xml_lines.h"
 #include "data/system/hex.h"
 #include "data/system/input_error.h"
 #include "data/text/names.h"

@@ -5,15 +5,13 @@
 #include <cmath>
 
 #include <fmt/format.h>
-#include <unicode/unistr.h>
 
 #include "data/image/codecs/decode.h"
-#include "data/text/icu_string.h"
 
 namespace crnn::data {
 
 std::string xml_characters(std::string_view text) {
-  Text characters = from_icu(icu::UnicodeString::fromUTF8(text));
+  Text characters = from_any_bytes(text);
   std::ranges::replace_if(
       characters,
       [](char32_t c) {

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "data/page/formats/markup.h"
+#include "data/page/formats/xml_lines.h"
 #include "data/system/hex.h"
 
 namespace crnn::data {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,10 +25,12 @@ class XmlFile {
   XmlFile(const std::string& file, TextReader& reader, bool verbatim = false);
 
   pugi::xml_node root() const { return document_.document_element(); }
-  int line_of(pugi::xml_node node) const;
+  int line_of(pugi::xml_node node) const { return line_at(node.offset_debug()); }
 
  private:
-  int line_at(std::ptrdiff_t offset) const;
+  int line_at(std::ptrdiff_t offset) const {
+    return 1 + static_cast<int>(std::ranges::lower_bound(line_ends_, offset) - line_ends_.begin());
+  }
 
   pugi::xml_document document_;
   std::vector<std::ptrdiff_t> line_ends_;
@@ -36,13 +38,5 @@ class XmlFile {
 
 /// Whether the file is named `.xml` and opens an element of this name near its start.
 bool is_xml_of(const std::filesystem::path& folder, const std::string& name, std::string_view root);
-
-/// Calls `read` on each TextLine below `page`, in document order. Lines with the same parent
-/// element become one block.
-std::vector<Page::Line> read_line_elements(const XmlFile& xml, pugi::xml_node page,
-                                           const std::function<Page::Line(pugi::xml_node)>& read);
-
-/// The angle in the attribute `name` of the element, or else of its nearest ancestor that has one.
-double inherited_angle(pugi::xml_node element, const char* name);
 
 }  // namespace crnn::data

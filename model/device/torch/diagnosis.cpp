@@ -120,8 +120,9 @@ std::optional<Finding> diagnose(const Facts& facts, std::size_t card) {
                    "use the device cpu; in a container or on a cluster, ask for a GPU"};
   }
   if (facts.toolkit == 0) {
-    return Finding{"cpu_build", "this build has no CUDA support",
-                   "run scripts/setup.sh cuda13, or cuda12 for a driver before 580"};
+    return Finding{
+        "cpu_build", "this build has no CUDA support",
+        facts.rebuild.value_or("run scripts/setup.sh cuda13, or cuda12 for a driver before 580")};
   }
   if (auto finding = check_driver(facts)) return finding;
   if (auto finding = check_libraries(facts)) return finding;

@@ -93,6 +93,7 @@ Facts gather_facts() {
   if (const char* path = std::getenv("LD_LIBRARY_PATH")) {
     facts.driver_folder = driver_folder_in(path);
   }
+  if (const char* rebuild = std::getenv("CRNN_REBUILD")) facts.rebuild = rebuild;
   facts.load_error = load_error();
 #ifdef CRNN_CUDA
   ask_cuda(facts);

@@ -38,6 +38,8 @@ struct Facts {
   std::vector<Card> cards;
 
   std::string load_error = {};  ///< Why load_cuda_libtorch() failed, if it was called and did.
+  /// How to get a build with CUDA, if this one is from the Python package.
+  std::optional<std::string> rebuild = {};
   /// The folder of LD_LIBRARY_PATH that has the driver, as on Colab and in some containers.
   std::optional<std::string> driver_folder = {};
 };

@@ -6,10 +6,12 @@
 #include <fstream>
 #include <memory>
 #include <random>
+#include <sstream>
 #include <thread>
 
 #include <crnn.h>
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 namespace crnn::model {
 namespace {
@@ -270,22 +272,38 @@ TEST(Api, ReadsAPageAlikeOnAnyNumberOfThreads) {
   ASSERT_EQ(crnn_open("base", nullptr, &reader), CRNN_OK);
   EXPECT_EQ(crnn_finder_open(kModel, CRNN_ORDER_AUTO, nullptr, &finder), CRNN_BAD_INPUT);
   ASSERT_EQ(crnn_finder_open("base", CRNN_ORDER_AUTO, nullptr, &finder), CRNN_OK);
+  std::ostringstream bytes;
+  bytes << std::ifstream(FIXTURES "/corrections-1/scans/scan.png").rdbuf();
+  const crnn_image image{CRNN_ENCODED, bytes.view().data(), bytes.view().size(), 0, 0, 0};
+  crnn_document* document = nullptr;
+  ASSERT_EQ(crnn_document_open(&image, &document), CRNN_OK);
+  EXPECT_EQ(crnn_document_pages(document), 1);
   const auto read_page = [&] {
-    const crnn_image image{CRNN_PATH, FIXTURES "/corrections-1/scans/scan.png", 0, 0, 0, 0};
     crnn_page* page = nullptr;
-    ASSERT_EQ(crnn_read_page(reader, nullptr, finder, &image, &page), CRNN_OK);
+    EXPECT_EQ(crnn_read_page(reader, nullptr, finder, document, 1, &page), CRNN_BAD_INPUT);
+    ASSERT_EQ(crnn_read_page(reader, nullptr, finder, document, 0, &page), CRNN_OK);
     const crnn_page_line* line = crnn_page_line_at(page, 2);
     ASSERT_NE(line, nullptr);
     EXPECT_STREQ(line->text, "when an old book");
     EXPECT_NEAR(line->baseline[0].y, 142, 3);
     EXPECT_STREQ(line->words[line->word_count - 1].text, "book");
     EXPECT_EQ(crnn_page_line_at(page, 3), nullptr);
+    const std::filesystem::path file = std::filesystem::path(testing::TempDir()) /
+                                       ("crnn-" + std::to_string(gettid())) / "page.txt";
+    std::filesystem::create_directories(file.parent_path());
+    EXPECT_EQ(crnn_save_pages(&page, 1, file.c_str(), "word", nullptr), CRNN_BAD_INPUT);
+    EXPECT_EQ(crnn_save_pages(&page, 1, file.c_str(), nullptr, nullptr), CRNN_OK);
+    std::ostringstream saved;
+    saved << std::ifstream(file).rdbuf();
+    EXPECT_EQ(saved.str(), crnn_page_info_of(page)->text + std::string("\n"));
+    std::filesystem::remove_all(file.parent_path());
     crnn_page_free(page);
   };
   {
     const std::jthread other(read_page);
     read_page();
   }
+  crnn_document_close(document);
   crnn_finder_close(finder);
   crnn_close(reader);
 }

@@ -1,12 +1,33 @@
-"""Reads lines of text with a model from `crnn train` or from EasyOCR.
+"""Reads lines, pages and PDFs, and trains the models that read them.
 
-for line in crnn.Reader("best.safetensors").read(["1.png", "2.png"]):
-    print(line.text, line.confidence)
+print(crnn.Reader("base").read_page("scan.jpg").text)
+run = crnn.train({"data.train": "lines/", "train.minutes": 5})
 """
 
 from ._images import Image
 from ._native import Error, library
+from ._page import Box, Line, Page, Word, save_pages
 from ._reader import Alternative, Character, Decoder, Reader, Reading
+from ._training import Run, Scores, compare, evaluate, synth, train
 
-__all__ = ["Alternative", "Character", "Decoder", "Error", "Image", "Reader", "Reading"]
+__all__ = [
+    "Alternative",
+    "Box",
+    "Character",
+    "Decoder",
+    "Error",
+    "Image",
+    "Line",
+    "Page",
+    "Reader",
+    "Reading",
+    "Run",
+    "Scores",
+    "Word",
+    "compare",
+    "evaluate",
+    "save_pages",
+    "synth",
+    "train",
+]
 __version__: str = library.crnn_version().decode()

@@ -8,11 +8,12 @@ EasyOCR is imported only for what is more than upright boxes on a grey array.
 """
 
 import json
+import logging
 from collections.abc import Sequence
 from typing import Any
 
 from . import Decoder, Error, Reader
-from ._reader import FilePath
+from ._images import FilePath
 
 Corners = Sequence[Sequence[float]]
 
@@ -38,6 +39,11 @@ def _cut(grey: Any, upright: Sequence[Sequence[int]], free: Sequence[Corners]) -
         points = numpy.array(corners_given, dtype="float32")
         crops.append((corners_given, _utils().four_point_transform(grey, points)))
     return [crop for crop in crops if crop[1].size > 0]
+
+
+def _literally(characters: str) -> str:
+    """In an order that cannot be taken for a preset or a range."""
+    return "".join(sorted(set(characters), key=lambda c: (c == "-", c)))
 
 
 def _formatted(result: Sequence[Any], output_format: str) -> Any:
@@ -95,10 +101,12 @@ class Recognizer:
         decoding = Decoder(
             self.reader,
             beam=beamWidth if decoder == "beamsearch" else None,
-            allow="".join(allowlist) if allowlist else None,
-            block="".join(blocklist) if blocklist and not allowlist else None,
+            allow=_literally(allowlist) if allowlist else None,
+            block=_literally(blocklist) if blocklist and not allowlist else None,
         )
-        readings = self.reader.read([pixels for _, pixels in turned], decoding)
+        readings = self.reader.read([pixels for _, pixels in turned], decoding, errors="keep")
+        for error in filter(None, (reading.error for reading in readings)):
+            logging.getLogger("crnn").warning("a box is left unread: %s", error)
         results: list[Any] = []
         for i, (corners, _) in enumerate(crops):
             # A line on its side is often read as nothing, with confidence.

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <list>
+#include <map>
 #include <mutex>
 #include <set>
 #include <utility>
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "data/page/formats/pdf_module/image_damage.h"
 #include "data/page/formats/pdf_module/open_pdf.h"
@@ -63,8 +65,10 @@ class LockedPage {
     // Both libraries keep what they have read, so a book is opened afresh now and then. Opening
     // takes time by its length, so a long one is opened no more often than a short one.
     const std::size_t most_uses = std::max<std::size_t>(32, document.pages / 20);
-    // Never destroyed, since PDFium may be gone by then.
-    static std::list<OpenFile>& files = *new std::list<OpenFile>;
+    // Never destroyed, since PDFium may be gone by then. A forked process must leave its parent's
+    // files alone, since the two share their positions.
+    static auto& by_process = *new std::map<pid_t, std::list<OpenFile>>;
+    std::list<OpenFile>& files = by_process[getpid()];
     auto found = std::ranges::find_if(files, [&](const OpenFile& file) {
       return file.path == document.path && file.stamp == document.path_stamp;
     });

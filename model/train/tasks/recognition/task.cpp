@@ -12,7 +12,7 @@
 namespace crnn::model {
 namespace {
 
-Score score_of(const Evaluation& evaluation) {
+Score score_of(const Evaluation& evaluation, const RunData& data) {
   const data::Scores& scores = evaluation.scores;
   Score score{scores.cer(),
               scores.samples(),
@@ -22,8 +22,9 @@ Score score_of(const Evaluation& evaluation) {
                {"norm_ed", scores.norm_ed()}},
               describe(scores)};
   for (const ScoredLine& line : evaluation.examples()) {
-    score.examples += fmt::format("\n  label: {}\n  read:  {}", data::to_utf8(line.label),
-                                  data::to_utf8(line.prediction));
+    score.examples.push_back(
+        {data.val[line.source]->line(line.index, data.spec.preprocessing).image.pixels,
+         {"label: " + data::to_utf8(line.label), "read:  " + data::to_utf8(line.prediction)}});
   }
   return score;
 }
@@ -65,7 +66,26 @@ Validation RecognitionTask::validate(const Weights& weights) {
   latest_ = evaluate(validated);
   validated.calibration = fit_calibration(latest_.lines);
   if (easyocr_files_) validated_weights_ = weights;
-  return {score_of(latest_), model::encode_model(validated)};
+  return {score_of(latest_, plan_.data), model::encode_model(validated)};
+}
+
+NamedValues RecognitionTask::estimate(const Weights& weights) {
+  constexpr std::uint64_t kLines = 40;
+  const Compute& compute = plan_.loop.compute;
+  std::uint64_t total = 0;
+  for (const auto& source : plan_.data.val) total += source->size().value();
+  const std::uint64_t spacing = (total + kLines - 1) / kLines * compute.ranks->size();
+  std::vector<ScoredLine> shard;
+  std::uint64_t next = spacing / compute.ranks->size() * compute.ranks->rank();
+  for (std::size_t source = 0; source < plan_.data.val.size(); ++source) {
+    const std::uint64_t size = plan_.data.val[source]->size().value();
+    for (; next < size; next += spacing) shard.push_back({source, next, {}, {}});
+    next -= size;
+  }
+  const Reader reader = open_reader({plan_.data.spec, weights}, compute, plan_.read_options());
+  shard = succeed_together(
+      *compute.ranks, [&] { return read_lines(reader, plan_.data.val, shard, compute.threads); });
+  return {{"sample_cer", merge_shards(shard, *compute.ranks).scores.cer()}};
 }
 
 std::string RecognitionTask::encode_model(const Weights& weights) const {

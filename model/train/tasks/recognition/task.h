@@ -21,6 +21,7 @@ class RecognitionTask final : public Task {
   bool batches_change(std::int64_t step) const override { return self_training_.round_due(step); }
 
   Validation validate(const Weights& weights) override;
+  NamedValues estimate(const Weights& weights) override;
   std::string error_name() const override { return "CER"; }
 
   std::string encode_model(const Weights& weights) const override;

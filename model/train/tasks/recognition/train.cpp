@@ -3,6 +3,7 @@
 #include "data/system/input_error.h"
 #include "data/text/text_file.h"
 #include "model/device/torch/start_device.h"
+#include "model/evaluate/compare.h"
 #include "model/train/tasks/recognition/messages.h"
 #include "model/train/tasks/recognition/model_choice.h"
 #include "model/train/tasks/recognition/pseudo_labels.h"
@@ -102,7 +103,11 @@ RecognitionResult train_recognizer(const TrainingOptions& asked, const Launch& l
                            plan.data.spec,
                            plan.data.val,
                            {}};
-  if (!result.stopped) result.evaluation = task.finish(result);
+  if (result.stopped) return result;
+  result.evaluation = task.finish(result);
+  if (launch.ranks->leads())
+    save_line_scores(folder.path() / kLineScoresFile,
+                     score_lines(result.evaluation, plan.data.val));
   return result;
 }
 

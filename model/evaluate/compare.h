@@ -1,0 +1,44 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <span>
+
+#include "model/evaluate/evaluate.h"
+
+namespace crnn::model {
+
+/// In a run's folder: its best model's readings of the validation lines.
+inline constexpr const char* kLineScoresFile = "validation.jsonl";
+
+struct LineScore {
+  std::string image;
+  Text label;
+  Text prediction;
+};
+
+std::vector<LineScore> score_lines(const Evaluation& evaluation, const data::Sources& sources);
+void save_line_scores(const std::filesystem::path& file, std::span<const LineScore> lines);
+/// Throws InputError.
+std::vector<LineScore> load_line_scores(const std::filesystem::path& file);
+
+/// A model's CER less another's, and the range that holds 95% of that over resampled lines.
+struct Difference {
+  double value = 0;
+  double low = 0;
+  double high = 0;
+
+  /// Whether the lines show that one of the two is better.
+  bool is_clear() const { return low > 0 || high < 0; }
+};
+
+struct Comparison {
+  std::size_t lines = 0;  ///< Those that every model has read. No other counts.
+  std::vector<data::Scores> scores;
+  std::vector<Difference> differences;  ///< Each model's from the first.
+};
+
+/// A paired bootstrap. Copies of one image count as one line. Empty if the models share no line.
+Comparison compare_models(std::span<const std::vector<LineScore>> models);
+
+}  // namespace crnn::model
