@@ -7,7 +7,8 @@ list(REMOVE_ITEM sources ${not_for_reading})
 add_library(crnn_text STATIC ${sources})
 target_include_directories(crnn_text PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(crnn_text PUBLIC fmt::fmt
-  PRIVATE crnn::fribidi crnn::utf8proc yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS} crnn_warnings)
+  PRIVATE crnn::fribidi crnn::utf8proc nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp
+          ${CMAKE_DL_LIBS} crnn_warnings)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} image/*.cpp)
 set(page_basics page/cut_line.cpp page/geometry.cpp page/line_band.cpp page/page.cpp)

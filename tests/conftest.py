@@ -1,11 +1,26 @@
 import importlib
+import json
 import os
+import random
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+from PIL import Image, ImageDraw
+from playwright.sync_api import sync_playwright
 
+from page_files import alto, box
+from review_tab import Tab
 from runs import BINARY, ROOT, WORDS
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """One level deeper, or another test's corrections would lie beside the pages, and count."""
+    (tmp_path / "own").mkdir()
+    return tmp_path / "own"
 
 
 @pytest.fixture(scope="session")
@@ -109,3 +124,48 @@ def package(python_package):
     sys.path.append(str(python_package))
     importlib.import_module("crnn.easyocr")
     return sys.modules["crnn"]
+
+
+@pytest.fixture(scope="session")
+def bars(tmp_path_factory):
+    """Pages whose lines are plain bars, which the built-in finder takes for no text."""
+    folder, rng = tmp_path_factory.mktemp("bars"), random.Random(1)
+    for number in range(5):
+        image, lines = Image.new("L", (500, 400), 230), []
+        for y in range(60, 360, 50):
+            left, right = rng.randint(20, 150), rng.randint(300, 480)
+            ImageDraw.Draw(image).rectangle((left, y - 12, right, y), 40)
+            lines.append(("", box(left, y - 18, right, y + 6), [(left, y), (right, y)]))
+        (folder / f"{number}.json").write_text(json.dumps([line[2] for line in lines]))
+        image.save(folder / f"{number}.png")
+        (folder / f"{number}.xml").write_text(
+            alto(lines, image.size).replace("scan.", f"{number}.")
+        )
+    return folder
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """A folder with slavonic/, nubis/ and peraire/, each with train/ and val/."""
+    folder = Path(os.environ.get("CRNN_REAL_DATA", ROOT.parent / "shared/data"))
+    if not folder.is_dir():
+        pytest.skip(f"there are no real scans in {folder}; set CRNN_REAL_DATA")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not on the PATH")
+    options = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=options)
+
+
+@pytest.fixture
+def open_tab(browser):
+    tabs = []
+    yield lambda review: tabs.append(Tab(browser, review.address)) or tabs[-1]
+    for tab in tabs:
+        tab.page.close()
+        assert tab.faults == []

@@ -27,9 +27,7 @@ Document::Document(const crnn_image& given) {
 }
 
 void Document::open(const std::string& path) const try {
-  const data::FileStamp stamp = data::stamp_of(path);
-  data::count_scans(file_.emplace(
-      data::Document{.path = path, .scan = path, .path_stamp = stamp, .scan_stamp = stamp}));
+  file_ = data::open_scans(path);
 } catch (const InputError& error) {
   throw renamed(error);
 }

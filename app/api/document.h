@@ -6,10 +6,10 @@
 #include <string>
 
 #include "app/api/crnn.h"
+#include "data/image/codecs/decode.h"
 #include "data/page/document.h"
 #include "data/page/page.h"
 #include "data/system/memory_file.h"
-#include "data/image/codecs/decode.h"
 
 namespace crnn::app::api {
 

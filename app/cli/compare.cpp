@@ -12,8 +12,8 @@
 #include "app/cli/reading.h"
 #include "app/cli/shared_flags.h"
 #include "app/config/native.h"
-#include "app/output/text_output.h"
 #include "data/system/input_error.h"
+#include "data/text/json_text.h"
 #include "model/evaluate/labelled_lines.h"
 
 namespace crnn::app {
@@ -161,7 +161,7 @@ int run(const CompareCommand& command) {
                               {"difference", value},
                               {"interval", {low, high}}});
   }
-  std::cout << json_text(record) << '\n';
+  std::cout << data::json_text(record) << '\n';
   return 0;
 }
 

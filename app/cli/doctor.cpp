@@ -6,7 +6,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/libtorch.h"
 #include "app/doctor/report.h"
-#include "app/output/text_output.h"
+#include "data/text/json_text.h"
 
 namespace crnn::app {
 namespace {
@@ -25,7 +25,7 @@ int run(const DoctorCommand& command) {
   start_compute({.device = "cpu"});
   const nlohmann::ordered_json report = examine_machine(model::gather_facts());
   if (command.json) {
-    std::cout << json_text(report) << '\n';
+    std::cout << data::json_text(report) << '\n';
   } else {
     print_report(report, std::cout);
   }

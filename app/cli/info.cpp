@@ -8,6 +8,7 @@
 #include "app/cli/shared_flags.h"
 #include "app/output/text_output.h"
 #include "data/system/file.h"
+#include "data/text/json_text.h"
 #include "model/builtin/base_model.h"
 #include "model/families/finder_network.h"
 #include "model/io/finder_file.h"
@@ -78,7 +79,7 @@ int run(const InfoCommand& command) {
                           ? describe_finder(file)
                           : describe_recognizer(command);
   if (command.json) {
-    std::cout << json_text(record) << '\n';
+    std::cout << data::json_text(record) << '\n';
     return 0;
   }
   const auto plain = [](const Json& value) {

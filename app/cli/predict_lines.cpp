@@ -14,6 +14,7 @@
 #include "data/system/input_error.h"
 #include "data/system/prefetcher.h"
 #include "model/distributed/gather.h"
+#include "model/read/legibility.h"
 
 namespace crnn::app {
 
@@ -61,6 +62,9 @@ class LineReader {
     }
     const std::vector<model::Reading> readings = reader_.read(images, typed);
     typed_ += std::ranges::count_if(readings, &model::Reading::is_typed);
+    for (const model::Reading& line : readings) {
+      if (!line.is_typed) legibility_.add(line.text.size(), line.confidence);
+    }
     auto reading = readings.begin();
     std::vector<Result> results;
     results.reserve(paths.size());
@@ -73,6 +77,7 @@ class LineReader {
   }
 
   std::size_t typed() const { return typed_; }
+  bool are_illegible() const { return legibility_.is_poor(); }
 
  private:
   struct Loaded {
@@ -118,6 +123,7 @@ class LineReader {
   int threads_;
   data::LineInputs inputs_;
   std::size_t typed_ = 0;
+  model::Legibility legibility_;
 };
 
 ResultFile::Options output_of(const LineJob& job) {
@@ -227,6 +233,7 @@ int predict_lines(const LineJob& job, const model::Reader& reader, const model::
   if (lines.typed() > 0)
     spdlog::info("{} line(s) keep the text of their review; --text read reads them anew",
                  lines.typed());
+  if (lines.are_illegible()) spdlog::warn("{}", model::kIllegibleAdvice);
   return leader ? leader->finish() : 0;
 }
 

@@ -15,11 +15,15 @@
 #include "app/config/load.h"
 #include "app/pages/cut_pages.h"
 #include "app/review/routes.h"
+#include "data/image/codecs/header.h"
 #include "data/page/page.h"
 #include "data/sources/layouts/discover.h"
 #include "data/sources/rejections.h"
+#include "data/sources/segmented_lines.h"
 #include "data/system/file.h"
 #include "data/system/input_error.h"
+#include "data/text/character_sets.h"
+#include "data/text/languages.h"
 #include "data/text/text_file.h"
 
 namespace crnn::app {
@@ -33,6 +37,8 @@ struct ReviewCommand {
   data::ListingOptions listing;
   bool pages = false;
   int port = 0;
+  std::optional<std::string> lang;
+  std::string alphabet;
   std::string runs = "runs";
   ReadingFlags reading;
   FinderFlags finding;
@@ -46,8 +52,12 @@ void add_flags(CLI::App& app, ReviewCommand& command) {
   app.add_flag("--pages", command.pages, "DATA is scans or PDF; cut them into DATA-lines/ first");
   app.add_option("--port", command.port, "Of 127.0.0.1; by default a free one")
       ->check(CLI::Range(0, 65'535));
-  app.add_option("--runs", command.runs, "Where training again puts its runs")
+  app.add_option("--runs", command.runs, "Where training and the export put their results")
       ->capture_default_str();
+  app.add_option("--lang", command.lang,
+                 "The languages whose letters the palette offers, such as kv,ru");
+  app.add_option("--alphabet", command.alphabet,
+                 "More characters for the palette; {greek} is a preset, and {ა-ჰ} a range");
   add_listing_flags(app, command.listing);
   add_finder_flags(app, command.finding);
   add_compute_flags(app, command.reading);
@@ -60,10 +70,10 @@ std::string lines_folder_of(const std::string& data) {
   return fs::proximate(pages.parent_path() / name).string() + "-lines";
 }
 
-/// Cuts each page only once, so that its lines keep their corrections. Returns the fingerprints of
-/// the pages that there are now.
-std::set<std::uint64_t> cut_for_review(const ReviewCommand& command, const std::string& lines,
-                                       const model::Reader& reader, int threads) {
+/// Cuts each page only once, so that its lines keep their corrections. Returns the pages that there
+/// are now.
+std::vector<KnownPage> cut_for_review(const ReviewCommand& command, const std::string& lines,
+                                      const model::Reader& reader, int threads) {
   if (fs::exists(lines)) spdlog::info("going on with the lines in {}", lines);
   auto pages = cut_new_pages({{command.data},
                               lines,
@@ -72,16 +82,15 @@ std::set<std::uint64_t> cut_for_review(const ReviewCommand& command, const std::
                               stoppable(progress_of("pages")),
                               open_finder(command.finding)},
                              reader);
-  const auto has_files = [](const data::FolderIndex& folder) { return !folder.names.empty(); };
-  if (!fs::exists(lines) || std::ranges::none_of(data::index_folders(lines), has_files)) {
-    throw InputError(command.data + ": no line was found on these pages");
-  }
+  if (!fs::exists(lines)) throw InputError(command.data + ": none of these pages can be read");
   spdlog::info("the lines are in {}, which is what to train on", lines);
   return pages;
 }
 
 /// What is typed for a line of a scan that has been replaced would reach no page.
-void leave_out_lost_pages(data::Listing& listing, const std::set<std::uint64_t>& pages) {
+void leave_out_lost_pages(data::Listing& listing, std::span<const KnownPage> known) {
+  std::set<std::uint64_t> pages;
+  for (const KnownPage& page : known) pages.insert(page.fingerprint);
   const std::size_t count = std::erase_if(listing.samples, [&](const data::Sample& line) {
     const std::uint64_t page = data::origin_in(data::read_head(line.image_file())).page;
     return page != 0 && !pages.contains(page);
@@ -125,6 +134,56 @@ std::vector<std::string> training_settings(const ReviewCommand& command, const s
   return settings;
 }
 
+/// Those for the line finder. It has the same budget as the recogniser.
+std::vector<std::string> finder_settings(const ReviewCommand& command,
+                                         std::span<const std::string> text,
+                                         const fs::path& corrections) {
+  std::vector<std::string> settings = {"task=lines",
+                                       "data.train=" + fs::absolute(command.data).string(),
+                                       "data.corrections=" + corrections.string(),
+                                       "data.max_rejected=1",
+                                       "data.complete_pages_only=true",
+                                       "init.from=" + command.finding.finder};
+  std::ranges::copy_if(text, std::back_inserter(settings), [](std::string_view setting) {
+    return std::ranges::count(data::names("train.minutes", "train.steps", "train.epochs",
+                                          "data.encoding", "device", "threads"),
+                              setting.substr(0, setting.find('='))) > 0;
+  });
+  return settings;
+}
+
+Export::Options export_options(const ReviewCommand& command) {
+  Export::Options options{
+      command.data,
+      {"--corrections=" + command.listing.corrections, "--encoding=" + command.listing.encoding,
+       "--device=" + command.reading.compute.device,
+       fmt::format("--order={}", data::name_of(command.finding.order))},
+      {},
+      command.model.name,
+      command.runs,
+      program_log()};
+  if (const auto threads = command.reading.compute.threads)
+    options.flags.push_back(fmt::format("--threads={}", *threads));
+  if (!command.model.charset.empty())
+    options.flags_of_start.push_back("--charset=" + command.model.charset);
+  if (const auto height = command.model.height)
+    options.flags_of_start.push_back(fmt::format("--height={}", *height));
+  return options;
+}
+
+Text alphabet_of(const ReviewCommand& command) {
+  const data::CharacterSet set = data::parse_character_set(command.alphabet);
+  return (command.lang ? data::letters_of_languages(*command.lang) : Text()) + set.listed +
+         set.included;
+}
+
+bool has_images(const std::string& folder) {
+  return std::ranges::any_of(data::index_folders(folder), [](const data::FolderIndex& index) {
+    return std::ranges::any_of(index.names,
+                               [](const std::string& name) { return data::is_image_name(name); });
+  });
+}
+
 data::Listing list_lines(const std::string& path, data::ListingOptions options) {
   options.corrections = "none";
   options.keep_unlabelled = true;
@@ -160,34 +219,55 @@ int run(const ReviewCommand& command) {
                     {.keep_logits = true}));
   };
   const auto reader = open(command.model);
+  const Text alphabet = alphabet_of(command);
   const std::string data = command.pages ? lines_folder_of(command.data) : command.data;
-  const auto pages = command.pages ? cut_for_review(command, data, *reader, compute.threads)
-                                   : std::set<std::uint64_t>();
-  std::vector<std::string> settings = training_settings(command, data);
+  std::vector<KnownPage> pages = command.pages
+                                     ? cut_for_review(command, data, *reader, compute.threads)
+                                     : std::vector<KnownPage>();
+  const std::vector<std::string> settings = training_settings(command, data);
   // Searching for earlier corrections can take half as long as listing the lines, so the two run in
   // parallel.
-  auto folders = std::async(std::launch::async, [&] {
+  auto search = std::async(std::launch::async, [&] {
     return fs::is_directory(data) ? data::index_folders(data) : std::vector<data::FolderIndex>();
   });
-  data::Listing listing = list_lines(data, command.listing);
-  if (command.pages) leave_out_lost_pages(listing, pages);
+  // Pages on which no line was found can still be drawn on.
+  data::Listing listing =
+      command.pages && !has_images(data) ? data::Listing() : list_lines(data, command.listing);
+  if (command.pages) {
+    leave_out_lost_pages(listing, pages);
+  } else {
+    pages = pages_of_xml(listing.samples, command.listing.encoding);
+  }
 
   const std::string& named = command.listing.corrections;
   if (named == "none") throw InputError("a review needs its corrections file", "name one, or auto");
   CorrectionsLog log(named == "auto" ? data::usual_corrections_file(data) : fs::path(named),
                      program_log());
-  Review review(
-      std::move(listing.samples),
-      data::Corrections(data::find_corrections(named, data, folders.get()), program_log()), log,
-      reader, compute.threads, program_log());
-  Retraining retraining({std::move(settings), command.runs,
-                         [&](const std::string& file) { return open({file}); }, program_log()},
-                        review);
+  const std::vector<data::FolderIndex> folders = search.get();
+  const data::Corrections earlier(data::find_corrections(named, data, folders), program_log());
+  data::apply_segmentations(listing, earlier, folders);
+  Review review(std::move(listing.samples), earlier, log, reader, compute.threads, program_log());
+  const auto open_line_finder = [&](const std::string& file) {
+    return open_finder({file, command.finding.order});
+  };
+  Book book(std::move(pages), earlier, log.file(), review,
+            open_line_finder(command.finding.finder));
+  Palette palette(alphabet, fs::path(log.file()).replace_filename(".crnn.palette"));
+  Retraining retraining(
+      {{command.model.name, command.finding.finder},
+       settings,
+       finder_settings(command, settings, log.file()),
+       command.runs,
+       [&](const std::string& file) { return file == command.model.name ? reader : open({file}); },
+       open_line_finder,
+       program_log()},
+      review, book);
+  Export exporter(export_options(command), retraining);
   HttpServer server(command.port);
   catch_stop_signals();
-  server.start(Routes{review, retraining, data, log.file()});
+  server.start(Routes{review, book, palette, retraining, exporter, data, log.file()});
   spdlog::info("{} lines; each decision is saved to {} at once. Ctrl-C ends the review. Open:",
-               review.samples().size(), log.file().string());
+               review.size(), log.file().string());
   std::cout << server.address() << '\n' << std::flush;
   while (stop_signal() == 0) std::this_thread::sleep_for(std::chrono::milliseconds(50));
   return 128 + stop_signal();

@@ -15,12 +15,12 @@
 #include "app/config/easyocr_dump.h"
 #include "app/config/load.h"
 #include "app/config/native.h"
-#include "app/output/text_output.h"
 #include "app/report/finder_report.h"
 #include "app/report/html.h"
 #include "app/report/html_report.h"
 #include "data/system/clock_time.h"
 #include "data/system/input_error.h"
+#include "data/text/json_text.h"
 #include "model/distributed/gather.h"
 #include "model/train/tasks/lines/train.h"
 
@@ -67,7 +67,7 @@ void show_status(const model::Status& status) {
 /// For a program that watches the run. It gets the progress in place of the log.
 void print_events(model::Callbacks& callbacks) {
   const auto print = [](const char* kind, const nlohmann::ordered_json& event) {
-    std::cout << json_text({{kind, event}}) << '\n' << std::flush;
+    std::cout << data::json_text({{kind, event}}) << '\n' << std::flush;
   };
   callbacks.started = [=, others = callbacks.started](const model::RunStart& start) {
     others(start);
@@ -116,7 +116,8 @@ void refuse_keys_for_text(const Config& config) {
   for (const ConfigChange& change : find_changes(Config(), config)) {
     for (const std::string_view prefix :
          {"text.", "model.", "synth.", "init.charset", "init.head", "init.freeze",
-          "data.unlabelled", "data.render_labels", "train.easyocr_files"}) {
+          "data.unlabelled", "data.render_labels", "train.screen_labels", "train.final_fit",
+          "train.easyocr_files"}) {
       if (change.key.starts_with(prefix))
         throw InputError(change.key + " has no meaning for task=lines", "leave it out");
     }

@@ -54,6 +54,7 @@ class Translator {
     const std::string stem = std::filesystem::path(source_).stem().string();
     config_.output = "saved_models/" + take("experiment_name", take("exp_name", stem).value).value;
     config_.train.easyocr_files = true;
+    config_.train.screen_labels = false;
 
     if (const auto decode = take("decode", "greedy"); decode.value != "greedy") {
       host_.log.warn("{}: decode is {}, but validation here is greedy", decode.place, decode.value);

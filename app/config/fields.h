@@ -49,6 +49,7 @@ void visit_fields(MaybeConst<model::DataOptions> auto& data, auto&& visit) {
   visit("train", data.train);
   visit("val", data.val);
   visit("unlabelled", data.unlabelled);
+  visit("complete_pages_only", data.complete_pages_only);
   visit("val_fraction", data.val_fraction, Range{1e-9, 0.9});
   visit("max_rejected", data.max_rejected, Range{0, 1});
   visit("max_label_length", data.max_label_length, Range{1, 1e6});
@@ -116,6 +117,8 @@ void visit_fields(MaybeConst<model::LoopOptions> auto& train, auto&& visit) {
   visit("val_every", train.val_every, Range{1, 1e9});
   visit("save_minutes", train.save_minutes, Range{0, 1e7});
   visit("patience", train.patience, Range{0, 1e9});
+  visit("screen_labels", train.screen_labels);
+  visit("final_fit", train.final_fit);
   visit("easyocr_files", train.easyocr_files);
 }
 

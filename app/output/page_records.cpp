@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/output/records.h"
-#include "app/output/text_output.h"
+#include "data/text/json_text.h"
 
 namespace crnn::app {
 namespace {
@@ -35,7 +35,7 @@ class JsonWriter final : public data::PageWriter {
                                    {"box", json_of(word.box)},
                                    {"confidence", std::round(word.confidence * 1e4) / 1e4}});
       }
-      target_.out << json_text(record) << '\n';
+      target_.out << data::json_text(record) << '\n';
     }
   }
 

@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "app/output/text_output.h"
 #include "data/sources/rows/csv_record.h"
 #include "data/system/file.h"
+#include "data/text/json_text.h"
 #include "data/text/text_file.h"
 
 namespace crnn::app {
@@ -17,7 +17,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 std::string dump_line(const Json& record) {
-  return json_text(record) + '\n';
+  return data::json_text(record) + '\n';
 }
 
 std::string csv_cell(std::string cell) {

@@ -10,6 +10,7 @@
 #include "data/page/formats/open_document.h"
 #include "data/page/line_identity.h"
 #include "data/page/transcription.h"
+#include "data/sources/segmentation_json.h"
 #include "data/system/file.h"
 #include "data/system/folders.h"
 #include "data/system/hex.h"
@@ -103,13 +104,17 @@ void write_lines(const model::ReadPage& read, const data::Document& document,
                  const std::string& stem, const std::vector<data::Passage>& passages,
                  LineFolder& folder) {
   const std::vector<data::Page::Line>& lines = read.page.lines;
+  const std::size_t count = std::ranges::count_if(
+      read.crops, [](const data::Image& crop) { return !crop.samples.empty(); });
   for (std::size_t i = 0; i < lines.size(); ++i) {
     if (read.crops[i].samples.empty()) continue;
     const std::string page = document.pages > 1 ? fmt::format("_{:04}", read.page.number) : "";
     const std::string name = fmt::format("{}{}_{:03}", stem, page, i + 1);
     const std::string png = data::encode_png(
         read.crops[i],
-        data::origin_comment({0, read.page.fingerprint, read.page.box_of(lines[i])}));
+        data::origin_comment({0, read.page.fingerprint, read.page.box_of(lines[i])}) +
+            data::shape_comment(
+                {{lines[i].id, lines[i].shape, lines[i].block}, read.page.size, count}));
     if (passages[i].doubt == nullptr) {
       folder.add(name, png, passages[i].text);
     } else {
@@ -154,7 +159,7 @@ std::uint64_t fingerprint_of_files(const data::Document& document) {
 
 /// What a folder of cut lines, with the folders inside it, has already.
 struct CutBefore {
-  std::map<std::uint64_t, std::set<std::uint64_t>> pages_by_file;
+  std::map<std::uint64_t, std::vector<std::uint64_t>> pages_by_file;
   std::set<std::uint64_t> pages;
   std::set<std::string> stems;  ///< Of lines that do not say which page they are from.
 };
@@ -164,7 +169,7 @@ CutBefore cut_before(const fs::path& out) {
   for (const auto& [folder, names] : data::index_folders(out)) {
     std::ifstream list(folder / kPagesName);
     for (std::uint64_t file = 0, page = 0; list >> std::hex >> file >> page;) {
-      before.pages_by_file[file].insert(page);
+      before.pages_by_file[file].push_back(page);
       before.pages.insert(page);
     }
     if (list.is_open()) continue;
@@ -204,6 +209,9 @@ std::size_t cut_documents(const std::vector<data::Document>& documents,
         passages = aligned_passages(read, texts[(read.page.number - 1) % texts.size()]);
       }
       take_labels(read.page, passages);
+      for (data::Passage& passage : passages) {
+        if (!job.hides_unsure_lines && passage.doubt != nullptr) passage = {};
+      }
       if (!known.contains(read.page.fingerprint))
         write_lines(read, documents[i], stems[i], passages, folder);
       folder.add_page(content, read.page.fingerprint);
@@ -228,7 +236,7 @@ std::size_t cut_pages(const CutJob& job, const model::Reader& reader) {
                        reader);
 }
 
-std::set<std::uint64_t> cut_new_pages(const CutJob& job, const model::Reader& reader) {
+std::vector<KnownPage> cut_new_pages(const CutJob& job, const model::Reader& reader) {
   const std::vector<data::Document> documents = documents_of(job);
   const std::vector<std::string> stems = data::distinct_stems(documents, job.options.log);
   const std::vector<std::uint64_t> contents =
@@ -245,14 +253,21 @@ std::set<std::uint64_t> cut_new_pages(const CutJob& job, const model::Reader& re
   }
   if (!due.empty()) {
     CutJob more = job;
+    more.hides_unsure_lines = false;
     for (int number = 2; fs::exists(more.out); ++number)
       more.out = job.out / fmt::format("part-{}", number);
     cut_documents(due, due_stems, before.pages, more, reader);
     if (fs::is_empty(more.out)) fs::remove(more.out);
     if (fs::exists(job.out)) before = cut_before(job.out);
   }
-  std::set<std::uint64_t> pages;
-  for (const std::uint64_t content : contents) pages.merge(before.pages_by_file[content]);
+  std::vector<KnownPage> pages;
+  std::set<std::uint64_t> taken;  // Two files may hold one scan.
+  for (std::size_t i = 0; i < documents.size(); ++i) {
+    for (std::size_t index = 0; const std::uint64_t page : before.pages_by_file[contents[i]]) {
+      if (taken.insert(page).second) pages.push_back({documents[i], index, page});
+      ++index;
+    }
+  }
   return pages;
 }
 

@@ -27,11 +27,16 @@ std::string result_of(const model::PageOfDocument& source, const data::Page& pag
   if (!is_joined(destination.format())) return pack_page(page);
   const data::Document& document = *source.document;
   // ALTO or PAGE that keeps its format and its lines is updated, and not written anew.
-  const bool rewrites =
+  const bool keeps_format =
       !page.lines_were_found &&
       ((destination.format() == PageFormat::alto && document.kind == data::Document::Kind::alto) ||
        (destination.format() == PageFormat::page &&
         document.kind == data::Document::Kind::page_xml));
+  const bool rewrites = keeps_format && !page.is_resegmented;
+  if (keeps_format && !rewrites)
+    job.reading.log.warn(
+        "{}: its lines were changed in a review, so it is written anew, without its other markup",
+        page.source);
   const data::OpenWriter open =
       rewrites ? data::open_xml_rewriter : writer_for(destination.format());
   // On standard output, XML that is rewritten has no better name for its image than its own.

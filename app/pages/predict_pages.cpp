@@ -14,6 +14,7 @@
 #include "data/page/formats/find_documents.h"
 #include "data/system/input_error.h"
 #include "model/distributed/gather.h"
+#include "model/read/legibility.h"
 
 namespace crnn::app {
 
@@ -104,6 +105,8 @@ class PageResults {
     return result;
   }
 
+  bool are_illegible() const { return legibility_.is_poor(); }
+
  private:
   std::vector<PageOfDocument> shard() const {
     std::vector<PageOfDocument> own;
@@ -115,6 +118,9 @@ class PageResults {
   PageResult read(const PageOfDocument& source) try {
     const model::ReadPage read = stream_.next();
     const std::uint64_t key = keys_.of(source, read.page);
+    for (const data::Page::Line& line : read.page.lines) {
+      if (!line.is_typed) legibility_.add(data::from_any_bytes(line.text).size(), line.confidence);
+    }
     if (const fs::path path = destination_.picture(source); !path.empty()) {
       ResultFile picture(
           {.path = path, .kind = kind_with_extension(".png"), .log = job_.reading.log});
@@ -134,6 +140,7 @@ class PageResults {
   model::PageStream stream_;
   std::deque<PageResult> ready_;
   std::size_t done_ = 0;
+  model::Legibility legibility_;
 };
 
 /// Logs each error once, and counts the inputs that have one.
@@ -257,6 +264,7 @@ int predict_pages(const PageJob& job, const model::Reader& reader, model::Ranks&
     write_output(task, file ? &*file : nullptr, results, failures);
     file.reset();
   }
+  if (results.are_illegible()) log.warn("{}", model::kIllegibleAdvice);
   return failures.exit_code();
 }
 

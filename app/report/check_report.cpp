@@ -11,6 +11,7 @@
 #include "app/output/text_output.h"
 #include "data/sources/rejections.h"
 #include "data/system/folders.h"
+#include "data/text/json_text.h"
 #include "data/text/text_file.h"
 
 namespace crnn::app {
@@ -169,17 +170,13 @@ std::string suspects_of(const Findings& findings) {
   constexpr std::size_t kListed = 20;
   if (!findings.suspects) return "";
   const std::span<const model::Suspect> all = *findings.suspects;
-  const auto is_beaten = [](const model::Suspect& suspect) {
-    return suspect.assessment.suspicion > 0;
-  };
+  const auto is_beaten = [](const model::Suspect& suspect) { return suspect.rival.gain > 0; };
   const std::size_t beaten = std::ranges::count_if(all, is_beaten);
   std::string text = fmt::format(
-      "\nLabels that the model finds less likely than another text: {} (crnn review shows them)\n",
-      beaten);
-  for (const auto& [line, assessment] : all.first(std::min(beaten, kListed))) {
-    text +=
-        fmt::format("  {}: score {:.1f}\n    label: {}\n    read:  {}\n", line->image(),
-                    assessment.suspicion, typed_label_of(*line), data::to_utf8(assessment.text));
+      "\nLabels that are less likely than another text: {} (crnn review mends them)\n", beaten);
+  for (const auto& [line, read, rival] : all.first(std::min(beaten, kListed))) {
+    text += fmt::format("  {}: score {:.1f}\n    label: {}\n    rival: {}\n", line->image(),
+                        rival.gain, typed_label_of(*line), data::to_utf8(rival.text));
   }
   return beaten > kListed
              ? text + fmt::format("  and {} others; --json lists all\n", beaten - kListed)
@@ -194,7 +191,7 @@ Json to_json(const Spread& spread) {
 class JsonList {
  public:
   JsonList(std::ostream& out, std::string_view key) : out_(out) { out_ << ",\"" << key << "\":["; }
-  void add(const Json& item) { out_ << std::exchange(separator_, ",") << json_text(item); }
+  void add(const Json& item) { out_ << std::exchange(separator_, ",") << data::json_text(item); }
   void close() { out_ << ']'; }
 
  private:
@@ -225,7 +222,7 @@ void write_json_report(std::ostream& out, const model::CheckedData& data, const 
                {"look_alike_groups", Json::array()}};
   for (const Text& group : findings.look_alike_groups)
     head["look_alike_groups"].push_back(data::to_utf8(group));
-  std::string opening = json_text(head);
+  std::string opening = data::json_text(head);
   opening.pop_back();
   out << opening;
 
@@ -259,11 +256,12 @@ void write_json_report(std::ostream& out, const model::CheckedData& data, const 
   warnings.close();
   if (findings.suspects) {
     JsonList suspects(out, "suspects");
-    for (const auto& [line, assessment] : *findings.suspects) {
+    for (const auto& [line, read, rival] : *findings.suspects) {
       suspects.add({{"file", line->image()},
                     {"label", typed_label_of(*line)},
-                    {"text", data::to_utf8(assessment.text)},
-                    {"score", assessment.suspicion}});
+                    {"text", data::to_utf8(read)},
+                    {"rival", data::to_utf8(rival.text)},
+                    {"score", rival.gain}});
     }
     suspects.close();
   }

@@ -5,12 +5,14 @@
 #include <set>
 #include <sstream>
 
+#include "app/output/page_formats.h"
 #include "data/image/codecs/encode.h"
 #include "data/page/formats/open_document.h"
 #include "data/page/formats/rewrite/rewrite_xml.h"
 #include "data/sources/corrections.h"
 #include "data/sources/layouts/discover.h"
 #include "data/sources/rejections.h"
+#include "data/sources/segmented_lines.h"
 #include "data/system/file.h"
 #include "data/system/input_error.h"
 #include "data/system/pending_output.h"
@@ -43,6 +45,21 @@ int truth_index_of(const std::map<std::string, PageCorrections>& pages,
   return lowest.value_or(0);
 }
 
+/// With no model to place them, a line's words all have its box.
+void write_anew(const data::Document& document, data::Page page, std::ostream& out) {
+  for (data::Page::Line& line : page.lines) {
+    const Text text = data::from_any_bytes(line.text);
+    for (const TextView word : data::split_words(text))
+      line.words.push_back({Text(word), {}, page.box_of(line), 1});
+    line.confidence = 1;
+  }
+  const auto writer =
+      writer_for(document.kind == data::Document::Kind::alto ? PageFormat::alto : PageFormat::page)(
+          {document, out, fs::proximate(document.scan, fs::absolute(document.path).parent_path())});
+  writer->add(page);
+  writer->finish();
+}
+
 class Copy {
  public:
   Copy(const fs::path& data, const data::PendingFolder& out)
@@ -72,8 +89,16 @@ class Copy {
 
   /// Gives the number of its lines that are left with no text.
   std::size_t add_page(const data::Document& document, const PageCorrections& corrections,
-                       int truth_index, const Log& log) {
+                       const data::Corrections& all, int truth_index, const Log& log) {
     data::Page page = data::read_xml_page(document);
+    const auto is_its_own = [scan = all.real_name(document.scan)](const data::Segmentation& other) {
+      return other.scan == scan;
+    };
+    if (std::ranges::any_of(all.segmentations() | std::views::values, is_its_own)) {
+      if (data::Page loaded = data::load_page(document, 0, 1).page;
+          all.resegment(loaded) != nullptr)
+        page = std::move(loaded);
+    }
     std::vector<bool> changed(page.lines.size());
     for (std::size_t i = 0; i < changed.size(); ++i) {
       data::Page::Line& line = page.lines[i];
@@ -85,7 +110,14 @@ class Copy {
       if (changed[i]) std::tie(line.text, line.text_index) = std::pair(text, truth_index);
     }
     std::ostringstream xml;
-    data::write_with_new_texts({document, xml, {}, log}, page, changed);
+    if (page.is_resegmented) {
+      log.warn(
+          "{}: its lines were changed in a review, so it is written anew, without its other markup",
+          document.path);
+      write_anew(document, page, xml);
+    } else {
+      data::write_with_new_texts({document, xml, {}, log}, page, changed);
+    }
     copy(place_for(document.scan), document.scan, data::read_file(document.scan));
     copy(place_for(document.path), document.path, xml.view());
     return std::ranges::count_if(page.lines, [](const auto& line) { return line.text.empty(); });
@@ -135,15 +167,27 @@ std::size_t write_corrected_copy(const fs::path& data, data::ListingOptions opti
   options.keep_duplicates = true;
   data::Listing listing = data::list_samples(data, options);
   data::log_rejections(data.string(), listing.rejected, listing.samples.size(), log);
-  const std::vector<data::Decision> decisions = corrections.decide(listing.samples);
   std::map<std::string, PageCorrections> pages;
+  std::map<std::string, std::string> xml_of_scan;
+  for (const data::Sample& line : listing.samples) {
+    if (!is_in_xml(line)) continue;
+    pages.try_emplace(line.place().file);
+    xml_of_scan.try_emplace(corrections.real_name(line.image_file()), line.place().file);
+  }
+  const auto xml_of = [&](const data::Sample& line) {
+    if (line.region() == nullptr || is_in_xml(line))
+      return is_in_xml(line) ? line.place().file : "";
+    const auto found = xml_of_scan.find(corrections.real_name(line.image_file()));
+    return found == xml_of_scan.end() ? "" : found->second;
+  };
+  data::apply_segmentations(listing, corrections, folders);
+  const std::vector<data::Decision> decisions = corrections.decide(listing.samples);
   for (std::size_t i = 0; i < decisions.size(); ++i) {
     const data::Sample& line = listing.samples[i];
-    if (!is_in_xml(line)) continue;
-    PageCorrections& page = pages[line.place().file];
-    if (decisions[i].holds()) page[line.key] = decisions[i].correction;
+    if (decisions[i].holds() && !xml_of(line).empty())
+      pages[xml_of(line)][line.key] = decisions[i].correction;
   }
-  if (corrections.apply(listing, decisions) == 0) {
+  if (corrections.apply(listing, decisions) == 0 && corrections.segmentations().empty()) {
     throw InputError(data.string() + ": there are no corrections to apply",
                      "make some with crnn review, or name their file with --corrections; after "
                      "review --pages, give the NAME-lines folder");
@@ -166,7 +210,7 @@ std::size_t write_corrected_copy(const fs::path& data, data::ListingOptions opti
   std::size_t lines = 0;
   std::size_t unlabelled = 0;
   for (const data::Sample& line : listing.samples) {
-    if (is_in_xml(line)) continue;
+    if (!xml_of(line).empty()) continue;
     if (data::trim(line.label).empty()) {
       ++unlabelled;
     } else {
@@ -178,8 +222,8 @@ std::size_t write_corrected_copy(const fs::path& data, data::ListingOptions opti
   const int truth_index = truth_index_of(pages, options.encoding);
   for (const auto& page : pages) {
     copied_pages += trying([&] {
-      blank +=
-          copy.add_page(open_page(page.first, options.encoding), page.second, truth_index, log);
+      blank += copy.add_page(open_page(page.first, options.encoding), page.second, corrections,
+                             truth_index, log);
     });
   }
   folder.commit();

@@ -40,7 +40,7 @@ CorrectionsLog::~CorrectionsLog() {
   close(descriptor_);
 }
 
-void CorrectionsLog::add(const std::string& image, const data::Correction& correction) {
+void CorrectionsLog::add(const std::string& records) {
   struct stat status{};
   struct stat named{};
   // An editor saves by replacing the file, and what was added to the old one would be lost.
@@ -50,8 +50,7 @@ void CorrectionsLog::add(const std::string& image, const data::Correction& corre
   }
   char last = '\n';
   const bool ends_line = pread(descriptor_, &last, 1, status.st_size - 1) != 1 || last == '\n';
-  const std::string record =
-      (ends_line ? "" : "\n") + data::correction_record(file_, image, correction);
+  const std::string record = (ends_line ? "" : "\n") + records;
   errno = ENOSPC;  // A short write sets no errno, and means that the disk is full.
   if (write(descriptor_, record.data(), record.size()) == std::ssize(record) &&
       fdatasync(descriptor_) == 0) {

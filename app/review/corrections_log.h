@@ -20,8 +20,8 @@ class CorrectionsLog {
 
   const std::filesystem::path& file() const { return file_; }
 
-  /// Returns once the record is on the disk. If it throws, the file is as it was.
-  void add(const std::string& image, const data::Correction& correction);
+  /// Returns once the records are on the disk. If it throws, the file is as it was.
+  void add(const std::string& records);
 
  private:
   std::filesystem::path file_;

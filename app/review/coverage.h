@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <unordered_map>
 
-#include "model/evaluate/suspects.h"
+#include "model/evaluate/assessment.h"
 
 namespace crnn::app {
 

@@ -4,91 +4,121 @@
 
 #include "data/system/file.h"
 #include "data/system/input_error.h"
-#include "data/system/installation.h"
 #include "data/text/strings.h"
+#include "model/evaluate/compare.h"
 
 namespace crnn::app {
-namespace fs = std::filesystem;
 namespace {
 
-fs::path new_run_in(const fs::path& folder) {
-  data::create_folder(folder);
-  for (int number = 1;; ++number) {
-    fs::path run = folder / fmt::format("review-{}", number);
-    if (fs::create_directory(run)) return run;
-  }
-}
+namespace fs = std::filesystem;
 
-Retraining::Result result_of(const fs::path& run) {
-  std::vector<nlohmann::json> validations;
-  const std::string metrics = data::read_file(run / "metrics.jsonl");
-  for (std::string_view rest = metrics; !rest.empty();) {
-    nlohmann::json row = nlohmann::json::parse(data::take_line(rest));
-    if (row.contains("cer")) validations.push_back(std::move(row));
+constexpr std::size_t kFewestLabels = 10;
+constexpr std::size_t kFewestPages = 2;
+
+std::vector<double> values_in(const fs::path& run, const char* metric) {
+  std::vector<double> values;
+  const std::string rows = data::read_file(run / "metrics.jsonl");
+  for (std::string_view rest = rows; !rest.empty();) {
+    if (const auto row = nlohmann::json::parse(data::take_line(rest)); row.contains(metric))
+      values.push_back(row.at(metric));
   }
-  // The best of several scores on so few lines would be optimistic, so the last model is used.
-  return {validations.at(0).at("cer"), validations.back().at("cer"),
-          validations.back().at("samples"), run / "last.safetensors"};
+  return values;
 }
 
 }  // namespace
 
-Retraining::~Retraining() {
+Retraining::Models Retraining::models() const {
   const std::lock_guard lock(mutex_);
-  if (trainer_) trainer_->terminate();
+  return history_.back();
+}
+
+bool Retraining::can_undo() const {
+  const std::lock_guard lock(mutex_);
+  return history_.size() > 1;
+}
+
+Retraining::Round Retraining::train(const char* name, std::vector<std::string> settings) {
+  data::create_folder(options_.folder);
+  fs::path run;
+  for (int number = 1; run.empty() || !fs::create_directory(run); ++number)
+    run = options_.folder / fmt::format("{}-{}", name, number);
+  options_.log.info("training in {}", run.string());
+  settings.insert(settings.begin(), "train");
+  settings.push_back("output=" + fs::absolute(run).string());
+  review_.set_paused(true);
+  const std::shared_ptr<void> resume(nullptr, [&](void*) { review_.set_paused(false); });
+  return {run, job_.run_crnn(std::move(settings))};
+}
+
+std::string Retraining::train_recognizer(std::size_t labels, Models& models) {
+  // The held-out lines are learnt in the end too, so a few labels can spare enough for a score.
+  constexpr double kHeldOutLines = 20;
+  std::vector<std::string> settings = options_.text_settings;
+  settings.insert(settings.begin(),
+                  fmt::format("data.val_fraction={}",
+                              std::clamp(kHeldOutLines / static_cast<double>(labels), 0.1, 0.2)));
+  const auto [run, warnings] = train("review", std::move(settings));
+  const model::Gain gain = model::gain_of_run(run).value();
+  const bool is_used = gain.after < gain.before || (gain.after == 0 && gain.before == 0);
+  if (is_used) models.recognizer = run / "best.safetensors";
+  const std::string outcome =
+      is_used ? fmt::format("Now reading with {}, which did no worse than its start. {}.",
+                            models.recognizer, gain.describe())
+              : fmt::format(
+                    "The new model reads the {} held-out line(s) no better than its start, so it "
+                    "is not used.",
+                    gain.lines);
+  return warnings.empty() ? outcome : outcome + '\n' + warnings;
+}
+
+std::string Retraining::train_finder(Models& models) {
+  const fs::path run = train("finder", options_.finder_settings).folder;
+  const std::vector<double> scores = values_in(run, "line_f1");
+  const double best = std::ranges::max(scores);
+  if (best <= scores.front())
+    return "The new line finder is no better on the held-out page(s), so it is not used.";
+  models.finder = run / "best.safetensors";
+  return fmt::format(
+      "Line F1 on the held-out page(s) went from {:.2f} to {:.2f}, a rough figure. Now finding "
+      "lines with {}",
+      scores.front(), best, models.finder);
+}
+
+void Retraining::use(const Models& before, const Models& now) {
+  if (now.recognizer != before.recognizer) review_.set_reader(options_.open_reader(now.recognizer));
+  if (now.finder != before.finder) book_.set_finder(options_.open_finder(now.finder));
 }
 
 void Retraining::start() {
-  constexpr std::size_t kLeastLabels = 10;
-  if (const std::size_t labels = review_.tally().labels; labels < kLeastLabels) {
-    throw InputError(fmt::format("training needs {} labelled lines, and there are {} so far",
-                                 kLeastLabels, labels));
+  const std::size_t labels = review_.tally().labels;
+  const std::size_t pages = book_.count_complete();
+  if (labels < kFewestLabels && pages < kFewestPages) {
+    throw InputError(fmt::format(
+        "training needs {} labelled lines, and there are {} so far{}", kFewestLabels, labels,
+        book_.size() > 1 ? fmt::format("; the line finder needs {} complete pages", kFewestPages)
+                         : ""));
   }
-  const std::lock_guard lock(mutex_);
-  if (status_.running) return;
-  const fs::path run = new_run_in(options_.folder);
-  std::vector<std::string> arguments = {data::installation_folder() / "bin/crnn", "train"};
-  arguments.insert(arguments.end(), options_.settings.begin(), options_.settings.end());
-  arguments.push_back("output=" + fs::absolute(run).string());
-  trainer_.emplace(std::move(arguments), STDERR_FILENO);
-  options_.log.info("training in {}", run.string());
-  status_.running = true;
-  review_.set_paused(true);
-  watcher_ = std::jthread([this, run] {
-    Status ended;
-    try {
-      ended.result = finish(run);
-    } catch (const std::exception& error) {
-      ended.error = error.what();
-      options_.log.error("{}", error.what());
-    }
-    review_.set_paused(false);
-    const std::lock_guard ending(mutex_);
-    ended.rounds = status_.rounds + 1;
-    status_ = std::move(ended);
+  job_.start([this, labels, pages] {
+    const Models before = models();
+    Models now = before;
+    std::string message = labels >= kFewestLabels ? train_recognizer(labels, now) : "";
+    if (pages >= kFewestPages) message += (message.empty() ? "" : "\n") + train_finder(now);
+    use(before, now);
+    const std::lock_guard lock(mutex_);
+    if (now.recognizer != before.recognizer || now.finder != before.finder) history_.push_back(now);
+    return message;
   });
 }
 
-Retraining::Result Retraining::finish(const fs::path& run) {
-  const std::string log = trainer_.value().read_output();
-  if (const std::lock_guard lock(mutex_); !trainer_.value().wait()) {
-    constexpr std::string_view kMark = "error: ";
-    const std::size_t error = log.rfind(kMark);
-    throw std::runtime_error(error == std::string::npos
-                                 ? "training was stopped; see " + (run / "train.log").string()
-                                 : "training failed: " + log.substr(error + kMark.size()));
-  }
-  Result result = result_of(run);
-  // The new model is used whatever its score, which on a handful of lines is mostly noise.
-  review_.set_reader(options_.open(result.model));
-  options_.log.info("{}: CER {:.2f}% on {} held-out lines, against {:.2f}% before", result.model,
-                    100 * result.cer, result.held_out, 100 * result.cer_before);
-  return result;
-}
-
-Retraining::Status Retraining::status() const {
-  const std::lock_guard lock(mutex_);
-  return status_;
+void Retraining::undo() {
+  if (!can_undo()) throw InputError("there is no round of training to undo");
+  job_.start([this] {
+    const std::lock_guard lock(mutex_);
+    const Models before = history_[history_.size() - 2];
+    use(history_.back(), before);
+    history_.pop_back();
+    return "The last round is undone. Now reading with " + before.recognizer;
+  });
 }
 
 }  // namespace crnn::app

@@ -3,61 +3,70 @@
 #include <filesystem>
 #include <functional>
 #include <mutex>
-#include <optional>
 #include <string>
-#include <thread>
 #include <vector>
 
-#include "app/review/review.h"
-#include "data/system/child_process.h"
+#include "app/review/background_job.h"
+#include "app/review/book.h"
 
 namespace crnn::app {
 
-/// Runs `crnn train` in the background, and switches the review to the resulting model.
+/// Trains in the background: the recogniser on the labels, and the line finder on the complete
+/// pages. The review takes each new model unless it is worse than its start.
 ///
-/// Every round starts from the original model. The previous round's model may have been trained on
-/// lines that are now held out.
+/// Every round starts from the original models. The previous round's may have been trained on lines
+/// that are now held out.
 class Retraining {
  public:
+  struct Models {
+    std::string recognizer;
+    std::string finder;
+  };
+
   struct Options {
-    std::vector<std::string> settings;  ///< KEY=VALUE, all but `output`.
-    std::filesystem::path folder;       ///< For the runs.
-    std::function<std::shared_ptr<const model::Reader>(const std::string& model)> open;
+    Models start;
+    std::vector<std::string> text_settings;  ///< KEY=VALUE, all but `output`.
+    std::vector<std::string> finder_settings;
+    std::filesystem::path folder;  ///< For the runs.
+    std::function<std::shared_ptr<const model::Reader>(const std::string& model)> open_reader;
+    std::function<std::shared_ptr<const model::LineFinder>(const std::string& model)> open_finder;
     Log log;
   };
 
-  struct Result {
-    double cer_before = 0;  ///< On the held-out lines.
-    double cer = 0;
-    std::size_t held_out = 0;
-    std::string model;
-  };
+  Retraining(Options options, Review& review, Book& book)
+      : options_(std::move(options)),
+        review_(review),
+        book_(book),
+        history_{options_.start},
+        job_(options_.log) {}
 
-  struct Status {
-    bool running = false;
-    int rounds = 0;  ///< The rounds that have ended, including failed ones.
-    std::optional<Result> result = {};
-    std::string error = {};
-  };
-
-  Retraining(Options options, Review& review) : options_(std::move(options)), review_(review) {}
-  Retraining(const Retraining&) = delete;
-  Retraining& operator=(const Retraining&) = delete;
-  ~Retraining();
-
-  /// Does nothing while a round runs. Throws InputError if there are too few labels.
+  /// Does nothing while a round runs. Throws InputError if there is too little to train on.
   void start();
-  Status status() const;
+  /// Goes back to the models before the last round that changed them. Throws InputError if there is
+  /// none.
+  void undo();
+
+  BackgroundJob::Status status() const { return job_.status(); }
+  Models models() const;
+  bool can_undo() const;
 
  private:
-  Result finish(const std::filesystem::path& run);
+  struct Round {
+    std::filesystem::path folder;
+    std::string warnings;
+  };
+
+  Round train(const char* name, std::vector<std::string> settings);
+  std::string train_recognizer(std::size_t labels, Models& models);
+  std::string train_finder(Models& models);
+  void use(const Models& before, const Models& now);
 
   const Options options_;
   Review& review_;
+  Book& book_;
   mutable std::mutex mutex_;
-  Status status_;
-  std::optional<data::ChildProcess> trainer_;
-  std::jthread watcher_;
+  std::vector<Models> history_;  ///< The last is in use.
+  BackgroundJob job_;
 };
 
 }  // namespace crnn::app

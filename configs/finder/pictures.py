@@ -20,7 +20,7 @@ def noise(rng: random.Random, width: int, height: int, grain: float) -> Field:
 
 
 def to_pixels(tones: NDArray[np.floating]) -> Pixels:
-    return np.clip(tones, 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(tones, 0, 255), np.uint8)
 
 
 def photo(rng: random.Random, width: int, height: int) -> Pixels:

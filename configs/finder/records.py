@@ -12,7 +12,8 @@ OFFICE = "sans sans sans serif serif typewriter"
 
 def draw_table(sheet: Sheet, case: TypeCase, box: Box, style: Style) -> None:
     rng, em, (left, y, right, bottom) = sheet.rng, style.em, box
-    edges, patterns = [left], []
+    edges = [left]
+    patterns: list[str] = []
     while edges[-1] < right - 4 * em:
         patterns.append(rng.choice(["", "", *NUMBERS]) if patterns or rng.random() < 0.3 else "")
         width = em * (

@@ -39,7 +39,8 @@ def alto_of(scan: Scan, image: str) -> str:
 
     height, width = scan.pixels.shape
     lines = "".join(
-        f'<TextLine BASELINE="{listed(line.baseline)}"><Shape><Polygon POINTS="{listed(line.outline)}"/></Shape>'
+        f'<TextLine BASELINE="{listed(line.baseline)}">'
+        f'<Shape><Polygon POINTS="{listed(line.outline)}"/></Shape>'
         f"<String CONTENT={quoteattr(line.text)}/></TextLine>\n"
         for line in scan.lines
     )

@@ -26,7 +26,7 @@ class Scan:
 def age(rng: random.Random, pixels: Pixels) -> Pixels:
     """Uneven ink, the other side's text showing through, stains and specks."""
     height, width = pixels.shape
-    ink: Field = 1 - pixels.astype(np.float32) / 255
+    ink: Field = np.asarray(1 - pixels / np.float32(255), np.float32)
     if rng.random() < 0.35:
         blurred = cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.5, 0.9))
         rough = blurred + noise(rng, width, height, 2) * rng.uniform(0, 0.25) * np.minimum(

@@ -24,6 +24,7 @@ struct DatasetOptions {
   std::vector<SourceOptions> unlabelled;
   double val_fraction = 0.1;
   double max_rejected = 0.1;
+  bool complete_pages_only = false;  ///< For a line finder.
   int max_label_length = 10'000;
   std::string layout = "auto";
   std::string encoding = "auto";

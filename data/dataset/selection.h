@@ -4,19 +4,19 @@
 
 namespace crnn::data {
 
-/// Some lines of another source, with other labels or with none.
+/// Some lines of another source, with other labels or with their own.
 class Selection final : public Source {
  public:
   Selection(std::shared_ptr<const Source> all, std::vector<std::uint64_t> indices,
             std::vector<Text> labels = {})
-      : all_(std::move(all)), indices_(std::move(indices)), labels_(std::move(labels)) {
-    labels_.resize(indices_.size());
-  }
+      : all_(std::move(all)), indices_(std::move(indices)), labels_(std::move(labels)) {}
 
   std::optional<std::uint64_t> size() const override { return indices_.size(); }
   int expected_width(std::uint64_t i) const override { return all_->expected_width(indices_[i]); }
   Line line(std::uint64_t i, const Preprocessing& preprocessing) const override {
-    return {all_->line(indices_[i], preprocessing).image, labels_[i]};
+    Line line = all_->line(indices_[i], preprocessing);
+    if (!labels_.empty()) line.label = labels_[i];
+    return line;
   }
 
  private:

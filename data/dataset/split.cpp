@@ -84,12 +84,6 @@ DataEntry hold_out(DataEntries& train, double fraction, std::uint64_t seed, Spli
   }
   log.info("data.val is not set, so {} training lines are held out{}", held.listing.samples.size(),
            pages.empty() ? "" : fmt::format(", on {} whole page(s)", pages.size()));
-  if (constexpr std::size_t kFewLines = 200; count_samples(train) < kFewLines) {
-    log.info(
-        "so few give only a rough CER, and training has {} lines in place of {}\n  for the final "
-        "model, set data.val_fraction=0.01 and take last.safetensors",
-        count_samples(train), count_samples(train) + held.listing.samples.size());
-  }
   return held;
 }
 

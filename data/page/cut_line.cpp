@@ -139,6 +139,10 @@ CutLine cut_line(const Image& page, const LineShape& shape) {
   CutLine line{Image({box.width, box.height}, page.channels),
                {{along.x, -along.y, origin.x, along.y, along.x, origin.y}},
                std::move(bend)};
+  if (!line.bend.empty()) {
+    const Point start = std::ranges::min(shape.baseline, {}, [&](Point p) { return p.dot(along); });
+    line.baseline = start.dot(along.downwards()) - box.y;
+  }
   Image inside(line.pixels.size());
   for (const auto& [column, top, bottom] : runs) {
     for (int y = top - box.y; y <= bottom - box.y; ++y) inside.row(y)[column] = 1;

@@ -12,6 +12,7 @@ struct CutLine {
   Affine
       from_level;  ///< From the crop, as it would be if it had not been straightened, to the page.
   std::vector<double> bend = {};  ///< For each column, how far it was moved up. Empty if none was.
+  double baseline = 0;            ///< Its row in `pixels`, if there is a bend.
 
   Point to_page(Point point) const;
 };

@@ -80,6 +80,7 @@ struct Page {
 
   std::vector<Line> lines = {};
   bool lines_were_found = false;  ///< Whether the lines come from the line finder and not from XML.
+  bool is_resegmented = false;    ///< Whether a review has replaced its lines.
   bool right_to_left = false;
 
   /// For messages: the source, and the page's number if the source has several.

@@ -130,10 +130,17 @@ void Corrections::read(const fs::path& file, bool cut_lines_only, bool for_pages
   const bool may_lack_origin = is_named_ || folder.string().ends_with("-lines");
   const std::size_t before = records_.size();
   std::unordered_map<std::string, std::int64_t> times;
-  for (CorrectionRecord& record : read_corrections(file, log_)) {
+  auto [records, segmentations] = read_corrections(file, log_);
+  for (auto& [page, segmentation] : segmentations) {
+    segmentation.scan = real_name(folder / segmentation.scan);
+    if (Segmentation& latest = segmentations_[page]; segmentation.time >= latest.time)
+      latest = std::move(segmentation);
+  }
+  for (CorrectionRecord& record : records) {
     record.image = real_name(folder / record.image);
-    if (std::error_code error;
-        cut_lines_only && record.identity.pixels == 0 && !fs::exists(record.image, error))
+    if (std::error_code error; cut_lines_only && record.identity.pixels == 0 &&
+                               !segmentations.contains(record.identity.page) &&
+                               !fs::exists(record.image, error))
       continue;
     if (for_pages && !record.identity.is_known())
       record.identity = origin_in(read_head(record.image));
@@ -143,7 +150,7 @@ void Corrections::read(const fs::path& file, bool cut_lines_only, bool for_pages
     record.time = times[record.image] = std::max(times[record.image], record.time);
     records_.push_back(std::move(record));
   }
-  if (records_.size() > before) files_.push_back(fs::proximate(file));
+  if (records_.size() > before || !segmentations.empty()) files_.push_back(fs::proximate(file));
 }
 
 std::string Corrections::real_name(const fs::path& image) const {
@@ -151,6 +158,34 @@ std::string Corrections::real_name(const fs::path& image) const {
   const auto [entry, is_new] = real_folders_.try_emplace(image.parent_path());
   if (is_new) entry->second = real_folder(image.parent_path());
   return entry->second / image.filename();
+}
+
+bool Corrections::is_current(const Segmentation& segmentation, std::span<const Box> given) const {
+  const std::uint64_t now = fingerprint_of_boxes(given);
+  if (now == 0 || now == segmentation.was) return true;
+  std::vector<Box> own;
+  own.reserve(segmentation.lines.size());
+  for (const Segmentation::Line& line : segmentation.lines)
+    own.push_back(segmentation.box_of(line));
+  if (now != fingerprint_of_boxes(own)) {
+    log_.warn(
+        "{}: its XML file has other lines than were reviewed, so the outlines of the review are "
+        "not applied",
+        fs::proximate(segmentation.scan).string());
+  }
+  return false;
+}
+
+const Segmentation* Corrections::resegment(Page& page) const {
+  const auto found = segmentations_.find(page.fingerprint);
+  if (found == segmentations_.end()) return nullptr;
+  std::vector<Box> given;
+  for (const Page::Line& line : page.lines) {
+    if (line.shape.outline.size() >= 3) given.push_back(page.box_of(line));
+  }
+  if (!is_current(found->second, given)) return nullptr;
+  data::resegment(page, found->second);
+  return &found->second;
 }
 
 bool Corrections::concern(const fs::path& folder) const {
@@ -209,7 +244,7 @@ std::vector<Decision> Corrections::decide(const PageLines& page, const Log& log)
     } else if (record->identity.page != page.fingerprint && line) {
       own[*line].clear();
       decisions[*line] = decision_of(record, State::image_changed);
-    } else if (record->identity.page != page.fingerprint) {
+    } else if (record->identity.page != page.fingerprint && !page.shares_its_file) {
       place(record, std::nullopt);
     }
   }
@@ -321,7 +356,11 @@ std::vector<Decision> Corrections::decide(const std::deque<Sample>& samples) con
 
 std::uint64_t Corrections::fingerprint_for(const std::string& scan, std::uint64_t page) const {
   const std::string name = real_name(scan);
-  std::uint64_t sum = 0;
+  const auto segmentation = segmentations_.find(page);
+  std::uint64_t sum =
+      segmentation == segmentations_.end()
+          ? 0
+          : Random{page, static_cast<std::uint64_t>(segmentation->second.time)}.next();
   const auto add = [&](const Records& records) {
     for (std::uint64_t number = 0; const CorrectionRecord* record : records) {
       const auto& [pixels, own_page, box] = record->identity;

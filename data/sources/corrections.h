@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <filesystem>
+#include <map>
 #include <mutex>
 #include <span>
 #include <string>
@@ -57,13 +58,23 @@ class Corrections {
     std::uint64_t fingerprint = 0;
     std::vector<Line> lines;
     bool were_found = false;
-    std::string stem = {};  ///< What the names of its cut lines start with.
+    std::string stem = {};         ///< What the names of its cut lines start with.
+    bool shares_its_file = false;  ///< With other pages.
   };
 
   /// Throws InputError. With `for_pages`, it looks up where the lines of older records were cut.
   Corrections(const CorrectionFiles& files, Log log, bool for_pages = false);
 
-  bool empty() const { return records_.empty(); }
+  bool empty() const { return records_.empty() && segmentations_.empty(); }
+  /// The latest for each page, by its fingerprint. Their scans are real paths.
+  const std::map<std::uint64_t, Segmentation>& segmentations() const { return segmentations_; }
+  /// Gives a loaded page its reviewed lines, and returns their record. Null if there are none, or
+  /// if the lines of its XML file have changed since.
+  const Segmentation* resegment(Page& page) const;
+  /// Whether the XML file's lines are still those that the review began from. It warns if not.
+  bool is_current(const Segmentation& segmentation, std::span<const Box> given) const;
+  /// The image's path with its folder's links resolved.
+  std::string real_name(const std::filesystem::path& image) const;
   /// Whether any correction is of a line in or below `folder`, or is in a file stored there.
   bool concern(const std::filesystem::path& folder) const;
 
@@ -95,9 +106,8 @@ class Corrections {
   void read(const std::filesystem::path& file, bool cut_lines_only, bool for_pages);
   std::vector<Decision> decide(std::span<const Sample* const> lines) const;
   void warn_of_lost_images(std::size_t applied) const;
-  std::string real_name(const std::filesystem::path& image) const;
-
   Log log_;
+  std::map<std::uint64_t, Segmentation> segmentations_;
   std::vector<std::string> files_;
   bool is_named_ = false;
   std::vector<CorrectionRecord> records_;  ///< Oldest first.

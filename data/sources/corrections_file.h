@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "data/page/line_identity.h"
+#include "data/page/segmentation.h"
 #include "data/system/log.h"
 #include "data/text/names.h"
 #include "data/text/unicode.h"
@@ -44,12 +46,22 @@ struct CorrectionRecord : Correction {
 std::string correction_record(const std::filesystem::path& file, const std::string& image,
                               const Correction& correction);
 
+/// The same for a page's lines. Those that are as in `before` are written as their IDs alone.
+std::string segmentation_record(const std::filesystem::path& file, const Segmentation& now,
+                                std::span<const Segmentation::Line> before);
+
 /// Returns the bytes of a corrections file, without a last record that is incomplete because its
 /// writer was killed.
 std::string_view whole_records(std::string_view bytes);
 
+struct CorrectionsFile {
+  std::vector<CorrectionRecord> records;
+  /// The last for each page, by its fingerprint. Their scans are relative to the file's folder.
+  std::map<std::uint64_t, Segmentation> segmentations;
+};
+
 /// Throws InputError for a line that is no correction.
-std::vector<CorrectionRecord> read_corrections(const std::filesystem::path& file, const Log& log);
+CorrectionsFile read_corrections(const std::filesystem::path& file, const Log& log);
 
 /// Resolves every symbolic link, so that a line has the same name by whichever path it is reached.
 std::filesystem::path real_folder(const std::filesystem::path& folder);

@@ -51,7 +51,8 @@ void PageLabels::apply(const Document& document, Page& page, std::span<const Cut
                            (page.pages_in_source > 1 ? fmt::format("_{:04}", page.number) : "");
   std::vector<Text> labels;
   labels.reserve(page.lines.size());
-  Corrections::PageLines lines{page.scan, page.fingerprint, {}, page.lines_were_found, stem};
+  Corrections::PageLines lines{page.scan, page.fingerprint,        {}, page.lines_were_found,
+                               stem,      page.pages_in_source > 1};
   for (Page::Line& line : page.lines) {
     const bool is_label = !page.lines_were_found && line.text_index <= highest_index(document);
     const Text& label =

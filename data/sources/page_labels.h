@@ -23,6 +23,9 @@ class PageLabels {
 
   bool has_corrections() const { return !corrections_.empty(); }
 
+  /// Gives a page the lines that a review left it with, if any, and returns whether it did.
+  bool resegment(Page& page) const { return corrections_.resegment(page) != nullptr; }
+
   /// Sets each line's `label` and `review`. `crops` are those of its lines, or empty.
   void apply(const Document& document, Page& page, std::span<const CutLine> crops) const;
 

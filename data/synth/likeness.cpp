@@ -69,9 +69,11 @@ double Likeness::of(std::span<const TypesetLine> specimen) const {
     add_windows(to_image(page), 1, own);
   }
   if (own.empty() || windows_.empty()) return -1;
-  cv::Mat best;
-  cv::reduce(as_rows(own) * windows_.t(), best, 0, cv::REDUCE_MAX);
-  return cv::mean(best)[0];
+  // A matrix product would need BLAS, which the Python package leaves out.
+  cv::Mat squared;
+  cv::Mat nearest;
+  cv::batchDistance(windows_, as_rows(own), squared, CV_32F, nearest, cv::NORM_L2SQR, /*K=*/1);
+  return 1 - cv::mean(squared)[0] / 2;  // The correlation of two windows of length 1.
 }
 
 }  // namespace crnn::data

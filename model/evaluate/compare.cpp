@@ -10,10 +10,14 @@
 #include "data/system/input_error.h"
 #include "data/system/random.h"
 #include "data/text/edits.h"
+#include "data/text/json_text.h"
 #include "data/text/strings.h"
 
 namespace crnn::model {
 namespace {
+
+/// With fewer lines, a resampling says more about itself than about the models.
+constexpr std::size_t kFewestLines = 6;
 
 struct Counts {
   double errors = 0;
@@ -30,8 +34,6 @@ std::pair<std::string, Text> key_of(const LineScore& line) {
 
 Difference bootstrap(const std::vector<Row>& rows, std::size_t model) {
   constexpr int kDraws = 2000;
-  // With fewer lines, a resampling says more about itself than about the models.
-  constexpr std::size_t kFewestLines = 6;
   const auto difference = [&](const auto& pick) {
     Row sums(2);
     for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -67,7 +69,7 @@ void save_line_scores(const std::filesystem::path& file, std::span<const LineSco
     const nlohmann::ordered_json row = {{"line", data::printable(image)},
                                         {"truth", data::to_utf8(label)},
                                         {"read", data::to_utf8(prediction)}};
-    text += row.dump() + '\n';
+    text += data::json_text(row) + '\n';
   }
   data::write_file_atomically(file, text);
 }
@@ -113,6 +115,38 @@ Comparison compare_models(std::span<const std::vector<LineScore>> models) {
     comparison.differences.push_back(model == 0 ? Difference() : bootstrap(rows, model));
   }
   return comparison;
+}
+
+std::string Gain::describe() const {
+  if (difference.is_clear()) {
+    return fmt::format(
+        "CER {} from {:.2f}% to {:.2f}% on {} held-out lines (95% interval of the change: {:+.2f} "
+        "to {:+.2f})",
+        after < before ? "fell" : "rose", 100 * before, 100 * after, lines, 100 * difference.low,
+        100 * difference.high);
+  }
+  const std::string start = fmt::format("{} held-out line(s) cannot show a gain", lines);
+  if (lines < kFewestLines)
+    return fmt::format("{}; at least {} more are needed", start, kFewestLines - lines);
+  if (after >= before)
+    return fmt::format("{}: their CER is {:.2f}%, and was {:.2f}%", start, 100 * after,
+                       100 * before);
+  // The interval narrows with the square root of the number of lines.
+  const double more =
+      static_cast<double>(lines) * (std::pow(1 - difference.high / difference.value, 2) - 1);
+  return fmt::format(
+      "{}: their CER went from {:.2f}% to {:.2f}%, which may be noise; about {:.0f} more are "
+      "needed",
+      start, 100 * before, 100 * after, std::max(2.0, std::ceil(more)));
+}
+
+std::optional<Gain> gain_of_run(const std::filesystem::path& folder) {
+  if (std::error_code error; !std::filesystem::exists(folder / kStartScoresFile, error))
+    return std::nullopt;
+  const Comparison both = compare_models(std::array{load_line_scores(folder / kStartScoresFile),
+                                                    load_line_scores(folder / kLineScoresFile)});
+  if (both.lines == 0) return std::nullopt;
+  return Gain{both.lines, both.scores[0].cer(), both.scores[1].cer(), both.differences[1]};
 }
 
 }  // namespace crnn::model

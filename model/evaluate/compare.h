@@ -11,6 +11,9 @@ namespace crnn::model {
 /// In a run's folder: its best model's readings of the validation lines.
 inline constexpr const char* kLineScoresFile = "validation.jsonl";
 
+/// The same by the model that a fine-tune began from.
+inline constexpr const char* kStartScoresFile = "validation.start.jsonl";
+
 struct LineScore {
   std::string image;
   Text label;
@@ -40,5 +43,19 @@ struct Comparison {
 
 /// A paired bootstrap. Copies of one image count as one line. Empty if the models share no line.
 Comparison compare_models(std::span<const std::vector<LineScore>> models);
+
+/// What a fine-tune did to the CER of its validation lines.
+struct Gain {
+  std::size_t lines = 0;
+  double before = 0;
+  double after = 0;
+  Difference difference;
+
+  /// One sentence. It claims a gain only if the lines show one.
+  std::string describe() const;
+};
+
+/// Nothing unless the folder holds a finished fine-tune. Throws InputError.
+std::optional<Gain> gain_of_run(const std::filesystem::path& folder);
 
 }  // namespace crnn::model

@@ -1,38 +1,18 @@
 #pragma once
 
 #include <span>
-#include <string>
 #include <vector>
 
-#include "data/sources/listing.h"
-#include "model/read/reader.h"
+#include "model/evaluate/assessment.h"
 
 // Finds the labels that are most likely wrong.
 
 namespace crnn::model {
 
-/// A model's prediction for a line, and how strongly it doubts the line's label.
-struct Assessment {
-  Text text;  ///< The model's prediction.
-  /// The confidence of each character of `text`, from 0 to 1.
-  std::vector<float> confidence = {};
-  /// The label's CTC loss minus that of the likeliest other text, in nats. It is negative if the
-  /// label is the likelier one.
-  double suspicion = 0;
-  std::string error = {};  ///< Why the image cannot be read. Nothing else is then set.
-};
-
-/// Reads the lines, and computes the suspicion of each one that has a label. `reader` must have
-/// `keep_logits` set.
-///
-/// A model memorises its training lines, wrong labels included, but only for their exact pixels. So
-/// the loss is averaged over the image and several distorted copies of it.
-std::vector<Assessment> assess_lines(const Reader& reader,
-                                     std::span<const data::Sample* const> lines, int threads);
-
 struct Suspect {
   const data::Sample* line;
-  Assessment assessment;
+  Text text;    ///< The model's prediction, which is the label where it has learnt that by heart.
+  Rival rival;  ///< The likeliest one, by the model and by the other labels.
 };
 
 /// Assesses the labelled `lines`, and sorts them with the most suspicious label first. Lines whose

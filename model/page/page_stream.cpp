@@ -40,11 +40,15 @@ bool PageStream::finds_lines(const data::Document& document) const {
 CutPage PageStream::load(const PageOfDocument& page) const {
   const data::Document& document = *page.document;
   const ModelSpec& spec = reader_.spec();
-  const bool find = finds_lines(document);
+
   data::ScannedPage scanned = data::load_page(document, page.index, spec.preprocessing.channels);
   if (document.kind == data::Document::Kind::line && data::looks_like_page(scanned.page.size)) {
     options_.log.warn("{} is read as one line\n  if it is a page, add --pages", document.path);
   }
+  const bool is_resegmented =
+      document.kind != data::Document::Kind::line && labels_.resegment(scanned.page);
+  const bool find =
+      finds_lines(document) && (!is_resegmented || options_.lines == LineOrigin::found);
   std::vector<data::Page::Line> given_lines;
   if (find && document.is_xml()) {
     labels_.apply(document, scanned.page, {});
@@ -52,6 +56,7 @@ CutPage PageStream::load(const PageOfDocument& page) const {
   }
   CutPage cut =
       cut_page(std::move(scanned), find ? options_.finder.get() : nullptr, spec, options_.log);
+  cut.page.lines_were_found |= is_resegmented && !document.is_xml();
   const bool needs_labels = !document.is_xml() || !find || options_.text != TextOrigin::read;
   if (needs_labels) labels_.apply(document, cut.page, cut.cut_lines);
   cut.given_lines = find ? std::move(given_lines) : cut.page.lines;

@@ -103,7 +103,8 @@ void place(Word& word, const data::Box& box, const data::CutLine& line, data::Si
   constexpr double kAboveBase = 0.9;  // The rest of the height is for descenders.
   const double width = line.pixels.width;
   const double height = line.pixels.height;
-  const data::Point middle{box.x + box.width / 2.0, kAboveBase * height};
+  const data::Point middle{box.x + box.width / 2.0,
+                           line.bend.empty() ? kAboveBase * height : line.baseline};
   const data::Point along = line.from_level({1, 0}) - line.from_level({});
   word.start = line.to_page(middle) - along * (box.width / 2.0);
   word.end = line.to_page(middle) + along * (box.width / 2.0);

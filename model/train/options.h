@@ -87,6 +87,8 @@ struct LoopOptions {
   std::optional<int> val_every;
   std::optional<double> save_minutes;
   int patience = 0;
+  bool screen_labels = true;
+  std::optional<bool> final_fit;
   bool easyocr_files = false;
 };
 

@@ -22,10 +22,11 @@ constexpr double kMinTrainingPerPause = 25;
 
 }  // namespace
 
-Schedule::Schedule(const LoopOptions& options, std::uint64_t epoch_size, int samples_per_step)
+Schedule::Schedule(const LoopOptions& options, std::uint64_t epoch_size, int samples_per_step,
+                   double reserved)
     : options_(options), steps_(options.budget.steps) {
   const Budget& budget = options.budget;
-  if (budget.minutes) seconds_ = 60 * *budget.minutes;
+  if (budget.minutes) seconds_ = 60 * *budget.minutes * (1 - reserved);
   if (!budget.epochs && (steps_ || seconds_)) return;
   if (epoch_size == 0) {
     throw InputError("rendered lines never run out, so they have no epochs",
@@ -88,7 +89,8 @@ bool Schedule::save_due(double elapsed, double last_duration) const {
 
 std::string Schedule::describe() const {
   const std::string steps = steps_ ? fmt::format("{} steps", *steps_) : "";
-  const std::string minutes = seconds_ ? fmt::format("{:g} minutes", *seconds_ / 60) : "";
+  const std::optional<double> budget = options_.budget.minutes;
+  const std::string minutes = budget ? fmt::format("{:g} minutes", *budget) : "";
   return steps + (steps_ && seconds_ ? " or " : "") + minutes;
 }
 

@@ -10,7 +10,9 @@ namespace crnn::model {
 class Schedule {
  public:
   /// `epoch_size` is 0 if every source is endless; then a budget in epochs is an InputError.
-  Schedule(const LoopOptions& options, std::uint64_t epoch_size, int samples_per_step);
+  /// `reserved` is the fraction of the minutes that is kept for work after the last step.
+  Schedule(const LoopOptions& options, std::uint64_t epoch_size, int samples_per_step,
+           double reserved = 0);
 
   /// The fraction of the budget that is spent. The run is over at 1.
   double progress(std::int64_t step, double seconds) const;

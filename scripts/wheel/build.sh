@@ -7,11 +7,11 @@ set -euo pipefail
 root="$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)"
 # shellcheck source=scripts/env/activate.sh
 source "$root/scripts/env/activate.sh"
-destination="$1" torch="${2:-}" version="${3:-}" cuda="${4:-}"
+destination="$1" torch_folder="${2:-}" version="${3:-}" cuda="${4:-}"
 
 if [[ -n $cuda ]]; then
   variant="cuda${cuda%%.*}"
-elif [[ -n $torch || $(detect_variant) == cpu ]]; then
+elif [[ -n $torch_folder || $(detect_variant) == cpu ]]; then
   variant=cpu
 else
   variant=cuda12 # That of the PyTorch that `crnn[train]` will install.
@@ -26,7 +26,7 @@ if [[ -f $root/.env/$built/crnn-stamp && ($variant == cpu || $variant == "$built
   environment="$built"
   install_variant "$environment"
   options=("$(same_warnings)")
-elif [[ -z $torch ]]; then
+elif [[ -z $torch_folder ]]; then
   environment="$variant"
   install_variant "$environment"
 else
@@ -34,7 +34,7 @@ else
   toolkit=()
   [[ $variant == cpu ]] || toolkit=("cuda-version=$cuda" cuda-nvcc cuda-cudart-dev)
   install_env wheel library common pdf "${toolkit[@]}"
-  options=(-DTORCH_LIBRARY="$torch/lib/libtorch.so")
+  options=(-DTORCH_LIBRARY="$torch_folder/lib/libtorch.so")
 fi
 activate "$environment"
 [[ $variant == cpu ]] || options+=(-DCRNN_CUDA=ON)

@@ -16,8 +16,8 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = ["bin/crnn", "libexec/crnn-torch"]
 LIBRARIES = ["lib/libcrnn.so.1", "lib/libcrnn_pdf.so", "lib/libcrnn_pdfium.so"]
 FROM_PYTORCH = re.compile(r"lib(torch|c10|cudart)")
-# OpenCV calls these only for large matrices, which we never give it. They are most of a wheel's size,
-# and a copy of ours would hide PyTorch's.
+# OpenCV calls these only for large matrices, which we never give it. They are most of a wheel's
+# size, and a copy of ours would hide PyTorch's.
 LINEAR_ALGEBRA = ["libcblas.so.3", "liblapack.so.3"]
 # The regular faces of the families that the example configs name.
 FONTS = re.compile(
@@ -42,6 +42,15 @@ def drop_linear_algebra(library: Path) -> None:
         run("patchelf", "--rename-dynamic-symbols", names.name, library)
     for name in LINEAR_ALGEBRA:
         run("patchelf", "--remove-needed", name, library)
+
+
+def refuse_linear_algebra(program: Path) -> None:
+    """These functions of OpenCV hand large matrices to the libraries that are dropped."""
+    imported = run(binutil("nm"), "-DuC", program)
+    if call := re.search(
+        r"cv::(gemm|SVD|solve|invert|Mat::inv|operator\*\(cv::Mat\w* const&, cv::Mat)", imported
+    ):
+        sys.exit(f"{program} calls {call[0]}, which needs BLAS or LAPACK")
 
 
 def blank_ipp(library: Path) -> None:
@@ -80,6 +89,7 @@ def main(build: Path, environment: Path, folder: Path) -> None:
     libraries = folder / "lib/crnn"
     shutil.copytree(build / "lib/crnn", libraries)
     for name in PROGRAMS + LIBRARIES:
+        refuse_linear_algebra(build / name)
         copy_binary(build / name, folder / name, environment, libraries)
     for file in [
         *(folder / name for name in PROGRAMS + LIBRARIES),

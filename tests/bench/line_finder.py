@@ -1,8 +1,8 @@
 """Measures the line finder on sets that it never trained on, beside Tesseract, kraken and PP-OCRv6.
 
 DATA holds nubis/ and peraire/, each with val/. CLONES holds the repositories named below, as
-OWNER/NAME. Run it with .env/tools/bin/python, after scripts/test.sh, on an idle machine. It installs
-the peers into .env/, and keeps the pages and the peers' results in OUT.
+OWNER/NAME. Run it with .env/tools/bin/python, after scripts/test.sh, on an idle machine. It
+installs the peers into .env/, and keeps the pages and the peers' results in OUT.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Prints, as JSON, the boxes that a peer finds on the pages named on standard input, and its CPU time.
+"""Prints as JSON a peer's boxes for the pages named on standard input, and its CPU time.
 
 python peer_finders.py ppocr|kraken
 """

@@ -92,10 +92,10 @@ def test_a_new_character_starts_as_its_relative(crnn, render, tmp_path):
     assert read.count("ӧ") > 0.5 * "".join(labels(lines).values()).count("ӧ")
 
 
-def test_holding_out_few_lines_says_what_it_costs(crnn, train_lines, tmp_path):
+def test_holding_out_few_lines_says_that_they_show_no_gain(crnn, train_lines, tmp_path):
     few = copy_pairs(train_lines, tmp_path / "few", 50)
     result = crnn("train", f"data.train={few}", "train.steps=0", f"output={tmp_path / 'run'}")
-    assert "data.val_fraction" in result.stderr
+    assert "5 held-out line(s) cannot show a gain; at least 1 more" in result.stderr
 
 
 def test_a_text_alone_or_beside_lines_needs_no_yaml(crnn, train_lines, tmp_path):

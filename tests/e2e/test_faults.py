@@ -183,12 +183,13 @@ def test_a_repeated_signal_still_saves(work, stop):
 @pytest.mark.parametrize("content", [None, b"cut"])
 def test_a_lost_best_model_is_noticed_at_the_start(crnn, work, content):
     best = work / "whole/best.safetensors"
+    lost = best.read_bytes()
     best.unlink()
     if content:
         best.write_bytes(content)
     log = crnn("train", "output=whole", "--resume", cwd=work).stderr
     assert "the best model is lost" in log
-    assert best.read_bytes() == best.with_name("last.safetensors").read_bytes()
+    assert best.read_bytes() == lost
     assert metrics(work / "whole")[-1]["lr"] == metrics(work / "whole")[-2]["lr"] > 0
 
 

@@ -1,14 +1,12 @@
 """The line finder: hard pages, the reading order, and training it."""
 
-import random
-
 import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 from safetensors.numpy import load_file
 
-from page_files import TOLERANCE, alto, box, describe, error_rate, pdf_text
+from page_files import TOLERANCE, alto, describe, error_rate, pdf_text
 from printed_pages import PITCH, Sheet, plain, two_columns
 from runs import ROOT, evaluate, predict, texts, validations
 
@@ -128,23 +126,6 @@ def test_line_f1_counts_missed_and_extra_lines(crnn, tmp_path):
     scores = evaluate(crnn, "base", tmp_path, "--pages")
     assert (scores["line_precision"], scores["line_recall"]) == (6 / 8, 6 / 7)
     assert scores["line_f1"] == pytest.approx(12 / 15)
-
-
-@pytest.fixture(scope="module")
-def bars(tmp_path_factory):
-    """Pages whose lines are plain bars, which the built-in finder takes for no text."""
-    folder, rng = tmp_path_factory.mktemp("bars"), random.Random(1)
-    for number in range(5):
-        image, lines = Image.new("L", (500, 400), 230), []
-        for y in range(60, 360, 50):
-            left, right = rng.randint(20, 150), rng.randint(300, 480)
-            ImageDraw.Draw(image).rectangle((left, y - 12, right, y), 40)
-            lines.append(("", box(left, y - 18, right, y + 6), [(left, y), (right, y)]))
-        image.save(folder / f"{number}.png")
-        (folder / f"{number}.xml").write_text(
-            alto(lines, image.size).replace("scan.", f"{number}.")
-        )
-    return folder
 
 
 def test_fine_tuning_teaches_new_lines_and_resumes_to_the_same_bits(crnn, bars, tmp_path):

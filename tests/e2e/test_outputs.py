@@ -125,12 +125,12 @@ def test_control_characters_reach_no_terminal_log_or_report(crnn, tmp_path):
     crnn("train", *options, *TINY, "output=run", cwd=tmp_path)
     crnn("lm", "run/last.safetensors", "lines", "--out", "run/text.arpa", cwd=tmp_path)
     shown = [
-        file.read_bytes() for file in tmp_path.glob("run/*") if file.suffix[1:4] not in "saf pth"
+        file.read_bytes() for file in tmp_path.glob("run/*") if file.suffix[1:4] not in "saf pth crn"
     ]
     for command in (["predict", "lines"], ["info"]):
         shown.append(on_a_terminal(command[0], "run/last.safetensors", *command[1:], cwd=tmp_path))
     records = crnn("predict", "run/last.safetensors", "lines", "--format", "jsonl", cwd=tmp_path)
-    assert len(shown) == 10 and json_lines(records.stdout)[0]["path"] == f"lines/{name}.png"
+    assert len(shown) == 11 and json_lines(records.stdout)[0]["path"] == f"lines/{name}.png"
     for text in [*shown, records.stdout.encode()]:
         assert not set(text.decode()) & set("\x1b\x07\x9b")
     described = crnn("info", "run/best_accuracy.pth", "--json", cwd=tmp_path).stdout

@@ -177,7 +177,12 @@ def test_a_right_to_left_page_is_read_from_the_right_and_can_be_searched(crnn, r
         sheet.image.paste(30, place, line)
         sheet.lines.append((text, place))
     options = ["predict", tmp_path / "run/best.safetensors", sheet.save(tmp_path / "a.png")]
-    assert error_rate(sheet, crnn(*options, "--pages").stdout) < 0.15
+    # Such short lines make a table, whose rows also start at the right.
+    right, left = crnn(*options, "--pages").stdout.splitlines()[1].split("\t")
+    options += ["--order", "columns"]
+    columns = crnn(*options, "--pages").stdout
+    assert error_rate(sheet, columns) < 0.15
+    assert [right, left] == list(filter(None, columns.splitlines()))[1::8]
     crnn(*options, "--pages", "-o", tmp_path / "a.pdf")
     first_line = crnn(*options, "--pages").stdout.splitlines()[0]
     assert first_line in re.sub("[\u202a-\u202e]", "", pdf_text(tmp_path / "a.pdf"))

@@ -13,9 +13,9 @@ import pytest
 from PIL import Image
 
 from page_files import alto, box, page
-from printed_pages import plain
+from printed_pages import ENGLISH, plain
 from reviewing import Review
-from runs import TINY, as_easyocr_folder, copy_pairs, evaluate, labels, validations
+from runs import ROOT, TINY, as_easyocr_folder, copy_pairs, evaluate, labels
 
 TYPED = 'a "q", <b>&amp;\\ ё\u0301 שלום\t😀'
 
@@ -321,14 +321,62 @@ def test_training_again_learns_what_was_accepted(render, tmp_path):
         for line in lines[:20]:
             review.decide(line, "accept", truth[line["file"]])
         training = review.train()
-        scores = validations(tmp_path / "runs/review-1")
-        assert (training["cer_before"], training["cer"]) == (scores[0]["cer"], scores[-1]["cer"])
-        assert training["held_out"] == 2
+        assert training["model"] == "runs/review-1/best.safetensors"
+        assert "4 held-out line(s) cannot show a gain; at least 2 more" in training["message"]
         after = review.lines()
         assert [line["text"] for line in after[:20]] == [truth[line["file"]] for line in lines[:20]]
         assert not any("ӧ" in line["reading"] for line in lines)
         assert sum("ӧ" in line["reading"] for line in after[20:]) >= 8
         assert "ӧ" in [key["character"] for key in review.ask("palette")][:60]
+        review.ask("train/undo", {})
+        review.wait_for(lambda state: state["training"]["model"] == "base")
+        assert [line["reading"] for line in review.lines()] == [line["reading"] for line in lines]
+
+
+def test_a_worse_model_is_not_used(render, tmp_path):
+    data = copy_pairs(render(ENGLISH, 30, 1, "synth.invented=0"), tmp_path / "lines", 30)
+    with Review("base", data, "train.steps=12", "train.lr=3", cwd=tmp_path) as review:
+        training = review.train()
+    assert "not used" in training["message"] and training["model"] == "base"
+
+
+def test_a_label_that_the_new_model_doubts_is_offered_again(render, tmp_path):
+    data = copy_pairs(
+        render("кӧт тӧм сӧк", 30, 1, "synth.invented=0", "synth.min_words=2"),
+        tmp_path / "lines",
+        30,
+    )
+    truth = without_labels(data)
+    with Review("base", data, "train.steps=40", cwd=tmp_path) as review:
+        for line in review.lines():
+            review.decide(line, "accept", truth[line["file"]][: 1 if line["number"] == 7 else None])
+        assert review.ask("next/doubted") is None
+        review.train()
+        review.wait_until_ranked()
+        line = review.ask("next/doubted")
+        assert line["number"] == 7 and review.ask("state")["doubted"] <= 3
+        review.decide(line, "accept", line["text"])
+        assert (review.ask("next/doubted") or {}).get("number") != 7
+
+
+def test_a_script_that_the_model_cannot_read(crnn, render, val_lines, tmp_path):
+    words = (ROOT / "configs/rendered/arabic.txt").read_text()
+    data = copy_pairs(
+        render(words, 20, 1, "synth.fonts=Amiri", "synth.max_words=5"), tmp_path / "lines", 20
+    )
+    without_labels(data)
+    assert crnn("predict", "base", data).stderr.count("crnn review") == 1
+    assert "crnn review" not in crnn("predict", "base", val_lines).stderr
+    with Review("base", data, "--lang", "fa", "--alphabet", "{٠-٢}") as review:
+        assert not review.ask("next/unlabelled")["saves_typing"]
+        review.ask("palette", {"add": "ݢ U+200C {ა-გ}"})
+        keys = "".join(key["character"] for key in review.ask("palette"))
+        assert keys.startswith("ݢ\u200cაბგ") and set("گپ٢") < set(keys) and len(keys) < 80
+        for line in review.lines()[:2]:
+            review.decide(line, "accept", line["reading"])
+        assert review.ask("next/unlabelled")["saves_typing"]
+    with Review("base", data) as review:
+        assert review.ask("palette")[0]["character"] == "ݢ"
 
 
 def test_a_failed_training_says_why(val_lines, tmp_path):

@@ -1,11 +1,9 @@
-"""The review's page in Chromium, with the keyboard alone."""
+"""The review's page in Chromium, by keys and mouse."""
 
 import io
-import shutil
 
-import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from page_files import pdf_text
 from printed_pages import plain
@@ -13,59 +11,6 @@ from reviewing import Review
 from runs import copy_pairs, json_lines, labels
 
 MARKUP = "<img src=x onerror=\"document.title='ran'\"></textarea>"
-
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")
-expect.set_options(timeout=120_000)
-
-
-class Tab:
-    def __init__(self, browser, address):
-        self.page, self.faults = browser.new_page(), []
-        self.page.on("pageerror", lambda error: self.faults.append(error))
-        self.page.on("request", lambda r: r.url.startswith(address) or self.faults.append(r.url))
-        self.page.goto(address)
-        self.settle()
-
-    def __getitem__(self, name):
-        return self.page.locator(f"#{name}")
-
-    def settle(self):
-        expect(self.page.locator("body")).to_have_attribute("aria-busy", "false")
-
-    def press(self, *keys):
-        for key in keys:
-            self.page.keyboard.press(key)
-            self.settle()
-
-    def write(self, text):
-        self.page.keyboard.press("Control+a")
-        self.page.keyboard.insert_text(text)
-
-    def reload(self):
-        self.page.reload()
-        self.settle()
-
-    def shown(self):
-        return self["file"].text_content(), self["text"].input_value()
-
-    def marked(self, name, kind):
-        return self[name].locator(f"mark.{kind}").all_text_contents()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    options = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=options)
-
-
-@pytest.fixture
-def open_tab(browser):
-    tabs = []
-    yield lambda review: tabs.append(Tab(browser, review.address)) or tabs[-1]
-    for tab in tabs:
-        tab.page.close()
-        assert tab.faults == []
 
 
 def saved(data):
@@ -116,7 +61,7 @@ def test_correcting_undoing_reloading_a_kill_and_training_again(open_tab, render
         tab["train"].focus()
         tab.press("Enter")
         tab.write("half typed")
-        expect(tab["training"]).to_contain_text("held-out lines")
+        expect(tab["training"]).to_contain_text("Now reading with")
         expect(tab["reading"]).to_contain_text("ӧ")
         assert tab.shown()[1] == "half typed"
         tab.press("Alt+ArrowDown")
@@ -148,7 +93,7 @@ def test_undoing_a_second_edit_shows_the_first(open_tab, val_lines, tmp_path):
         for text in ("first", "second"):
             tab.write(text)
             tab.press("Enter")
-            tab["recent"].locator("button").focus()
+            tab["rows"].locator("button").focus()
             tab.press("Enter")
         tab.press("Alt+ArrowUp")
         assert tab.shown()[1] == review.ask("line/0")["text"] == "first"
@@ -170,8 +115,8 @@ def test_marks_palette_direction_and_markup(open_tab, render, tmp_path):
         expect(tab["text"]).to_have_css("direction", "rtl")
         tab.write(MARKUP)
         tab.press("Enter")
-        expect(tab["recent"]).to_have_text(MARKUP)
-        assert tab.page.title() == "crnn review" and tab.page.locator("img, b").count() == 3
+        expect(tab["rows"]).to_have_text(MARKUP)
+        assert tab.page.title() == "crnn review" and tab.page.locator("img, b").count() == 5
 
 
 def test_doubtful_characters_are_marked(open_tab, render, tmp_path):
@@ -198,3 +143,63 @@ def test_three_scans_become_one_pdf_with_the_word_that_was_typed(crnn, open_tab,
     pages = pdf_text(tmp_path / "book.pdf").split("\f")[:-1]
     own = int(file.split("/")[-1][0])
     assert [typed in text for text in pages] == [number == own for number in (1, 2, 3)]
+
+
+def test_mending_a_page_by_mouse_and_keys(open_tab, tmp_path):
+    scan = plain().save(tmp_path / "scan.png")
+    with Review("base", scan, "--pages", cwd=tmp_path) as review:
+        review.wait_until_ranked()
+        tab = open_tab(review)
+        truth = [text for text, _ in plain().lines]
+        tab.press("Alt+p", "0")
+        tab.click((400, 92))
+        assert tab.shown()[1] == truth[0] and tab.listed() == truth
+        tab.click("delete")
+        tab.click("draw")
+        tab.drag((75, 100), (830, 100))
+        assert tab.shown()[1] == truth[0]
+        tab.drag((830, 100), (400, 100))
+        assert 15 < len(tab.shown()[1]) < 30
+
+        tab.page.mouse.move(0, 0)
+        tab["viewer"].focus()
+        tab.press("n", "s")
+        expect(tab["outlines"].locator("polygon")).to_have_count(9)
+        tab.press("j", ">")
+        expect(tab["rows"].locator("li").nth(2)).to_have_text(truth[1])
+        tab.press("Shift+ArrowLeft", "]", "c", "Enter")
+        assert len(tab.shown()[1]) < len(truth[1]) / 2
+        expect(tab["complete"]).to_be_checked()
+        tab.press("Enter")
+        assert tab.shown()[1] == truth[3]
+
+        tab.reload()
+        tab.press(*["Alt+ArrowUp"] * 9)
+        assert tab.listed() == truth and not tab["complete"].is_checked()
+
+
+def test_typing_after_a_click_on_the_scan_goes_into_the_text(open_tab, tmp_path):
+    with Review("base", plain().save(tmp_path / "scan.png"), "--pages") as review:
+        tab = open_tab(review)
+        tab.press("Alt+p", "0", "Alt+p")
+        tab.click((400, 92))
+        tab.press("End", *"cats")
+        assert tab.shown()[1] == plain().lines[0][0] + "cats"
+        assert review.ask("page/0")["steps"] == 0
+
+
+def test_replacing_shows_each_match_and_is_undone_at_once(open_tab, val_lines, tmp_path):
+    data = copy_pairs(val_lines, tmp_path / "lines", 30)
+    matching = [label for label in labels(data).values() if "о" in label]
+    with Review("base", data) as review:
+        tab = open_tab(review)
+        tab["search"].fill("о")
+        tab["replacement"].fill("$&<ѻ>")
+        expect(tab["rows"].locator("li:has(img):has(ins)")).to_have_count(len(matching))
+        tab["rows"].locator("input").first.uncheck()
+        tab.click("replace")
+        assert saved(data / "crnn.corrections") == [
+            ("accept", text.replace("о", "$&<ѻ>")) for text in matching[1:]
+        ]
+        tab.click("undo")
+        assert review.ask("state")["accepted"] == 0

@@ -59,7 +59,11 @@ def test_it_gives_the_weights_of_the_command(
 
 
 @pytest.mark.parametrize("how", ["signal", "exception"])
-def test_an_interruption_saves_the_run(package, settings, how):
+def test_an_interruption_saves_the_run(package, settings, how, request):
+    # A shell's background job inherits an ignored SIGINT.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
+
     def interrupt(row):
         if how == "exception":
             raise KeyboardInterrupt

@@ -61,9 +61,14 @@ class Review:
         return self.ask(f"line/{line['number']}", body, status)
 
     def lines(self):
-        state = self.ask("state")
-        count = sum(state["open"].values()) + state["accepted"] + state["rejected"]
-        return [self.ask(f"line/{number}") for number in range(count)]
+        return [self.ask(f"line/{number}") for number in range(self.ask("state")["lines"])]
+
+    def change(self, page, action, status=200, **details):
+        return self.ask(f"page/{page}", {"action": action, **details}, status)
+
+    def export(self, form):
+        self.ask("export", {"format": form})
+        return self.wait_for(lambda state: not state["export"]["running"])["export"]
 
     def wait_for(self, condition):
         while not condition(state := self.ask("state")):

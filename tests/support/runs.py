@@ -44,7 +44,7 @@ def metrics(run):
 
 
 def validations(run):
-    return [row for row in metrics(run) if "cer" in row]
+    return [row for row in metrics(run) if "cer" in row or "line_f1" in row]
 
 
 def labels(folder):

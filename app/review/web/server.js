@@ -4,6 +4,8 @@
  * @typedef {object} Line
  * @property {number} number
  * @property {string} file
+ * @property {number | null} page
+ * @property {boolean} saves_typing Whether the reading is worth correcting.
  * @property {string} label As the user's own file has it.
  * @property {string} reading
  * @property {number[]} confidence For each code point of the reading.
@@ -12,6 +14,21 @@
  * @property {string} text If accepted.
  * @property {number} version
  */
+
+/**
+ * A line in a list. On a page it has its shape too.
+ * @typedef {object} Row
+ * @property {number} number
+ * @property {string} text Its label, or else its reading.
+ * @property {boolean} has_label
+ * @property {boolean} doubtful
+ * @property {Line["action"]} action
+ * @property {number} version
+ * @property {number[]} [outline] Each x, and its y.
+ * @property {Point[]} [ends] Of its baseline.
+ */
+
+/** @typedef {[number, number]} Point */
 
 /** The line has been decided otherwise since this page saw it. */
 export class Conflict extends Error {

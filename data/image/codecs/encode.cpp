@@ -57,8 +57,7 @@ std::string encode_png(const Image& image, const std::string& comment, Resolutio
   return file;
 }
 
-Image with_jpeg_artefacts(const Image& image, int quality) {
-  if (image.width > JPEG_MAX_DIMENSION) return image;
+std::string encode_jpeg(const Image& image, int quality) {
   jpeg_error_mgr errors{};
   jpeg_compress_struct jpeg{};
   jpeg.err = jpeg_std_error(&errors);
@@ -81,7 +80,12 @@ Image with_jpeg_artefacts(const Image& image, int quality) {
   jpeg_finish_compress(&jpeg);
   jpeg_destroy_compress(&jpeg);
   const std::unique_ptr<unsigned char, decltype(&std::free)> owner(bytes, std::free);
-  return decode_image({reinterpret_cast<const char*>(bytes), size}, image.channels, "a JPEG");
+  return {reinterpret_cast<const char*>(bytes), size};
+}
+
+Image with_jpeg_artefacts(const Image& image, int quality) {
+  if (image.width > JPEG_MAX_DIMENSION) return image;
+  return decode_image(encode_jpeg(image, quality), image.channels, "a JPEG");
 }
 
 }  // namespace crnn::data

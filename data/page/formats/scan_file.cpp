@@ -63,12 +63,22 @@ void count_scans(Document& document) {
   }
 }
 
+Document open_scans(const std::string& path) {
+  const FileStamp stamp = stamp_of(path);
+  Document document{.path = path, .scan = path, .path_stamp = stamp, .scan_stamp = stamp};
+  count_scans(document);
+  return document;
+}
+
 void require_single_image(std::string_view bytes, const std::string& path) {
   if (!read_image_header(bytes).value_or(ImageHeader()).has_more_pages) return;
   throw InputError(path + ": this has several pages, so it is not one line", "add --pages");
 }
 
 Scan load_scan(const Document& document, std::size_t index, int channels) {
+  if (index >= document.pages)
+    throw InputError(fmt::format("{}: there is no page {}, since it has {}", document.path,
+                                 index + 1, document.pages));
   // The first check gives a removed file the right message, and the second catches a change
   // meanwhile.
   document.require_unchanged();

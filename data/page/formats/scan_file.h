@@ -15,6 +15,9 @@ bool is_pdf(const std::string& path);
 /// unless the kind is already `line`. Throws InputError.
 void count_scans(Document& document);
 
+/// The same for a path.
+Document open_scans(const std::string& path);
+
 /// Throws InputError if the bytes of an image that was given as one line hold several pages.
 void require_single_image(std::string_view bytes, const std::string& path);
 

@@ -11,6 +11,7 @@
 #include "data/sources/layouts/layout.h"
 #include "data/sources/rejections.h"
 #include "data/sources/rows/label_row.h"
+#include "data/sources/segmented_lines.h"
 #include "data/sources/unlabelled.h"
 #include "data/sources/unsupported.h"
 #include "data/system/input_error.h"
@@ -245,6 +246,7 @@ Listing list_samples(const fs::path& path, const ListingOptions& options) {
   } else if (!is_void()) {
     warn_of_unlabelled_images(folders, listing, options.log);
   }
+  apply_segmentations(listing, corrections, folders);
   if (is_void() && options.keep_unlabelled) {
     throw InputError(path.string() + ": found no images of lines",
                      "give a folder of them, or of ALTO or PAGE files; crnn lines cuts up a PDF");

@@ -1,5 +1,7 @@
 #include "data/sources/layouts/line_inputs.h"
 
+#include <algorithm>
+
 #include "data/image/codecs/decode.h"
 #include "data/page/formats/open_document.h"
 #include "data/sources/page_labels.h"
@@ -18,7 +20,15 @@ const Corrections& LineInputs::corrections_in(const fs::path& folder) {
   const std::lock_guard lock(mutex_);
   if (const auto found = by_folder_.find(folder); found != by_folder_.end()) return *found->second;
   const CorrectionFiles files = find_corrections(setting_, folder.empty() ? "." : folder, {});
-  const Corrections& corrections = by_files_.try_emplace(files.own, files, log_).first->second;
+  const auto [entry, is_new] = by_files_.try_emplace(files.own, files, log_);
+  const Corrections& corrections = entry->second;
+  if (is_new && std::ranges::any_of(corrections.segmentations(), [](const auto& page) {
+        return std::ranges::any_of(page.second.lines, &Segmentation::Line::is_drawn);
+      })) {
+    log_.warn(
+        "some lines were redrawn in a review, and their images here are the earlier ones\n"
+        "  read the scans with --pages, or cut them again with crnn lines");
+  }
   by_folder_[folder] = &corrections;
   return corrections;
 }

@@ -87,8 +87,7 @@ class Search {
     while (views_.size() < kMostViews) {
       const std::optional<View> view = view_of_other_text();
       if (!view) break;
-      const ViewMap map = pyramid_.look(*view, network_);
-      keep(*view, map, trace_lines(map));
+      read_other_text(*view);
     }
     return {best_lines(), views_.front().turns};
   }
@@ -164,19 +163,51 @@ class Search {
     }
   }
 
+  Box box_of(const LineBand& placed) const {
+    return data::intersection_of(data::bounding_box(data::shape_of(placed).outline), whole_);
+  }
+
+  /// Whether a line reaches an edge of the region that is not the page's.
+  bool is_cut_by(const Box& region, const Box& line) const {
+    const auto inside = [&](const Box& box) {
+      return data::intersection_of(line, {box.x + 1, box.y + 1, box.width - 2, box.height - 2});
+    };
+    return inside(region) != inside(whole_);
+  }
+
+  /// An earlier view may have seen only a part of a line, so the region grows until it cuts none.
+  void read_other_text(View view) {
+    for (int attempt = 0;; ++attempt) {
+      const ViewMap map = pyramid_.look(view, network_);
+      const std::vector<TracedLine> lines = trace_lines(map);
+      Box wider = view.region;
+      for (const TracedLine& line : lines) {
+        const LineBand placed = line.band.moved(map.to_page);
+        const Box box = box_of(placed);
+        if (std::abs(std::log(line.band.height() / kFinderLineHeight)) > std::log(1.5)) continue;
+        if (line.turns[0] < 0.5 || !is_cut_by(view.region, box)) continue;
+        const Point reach = placed.direction() * placed.length();
+        const Point margin{2 * placed.height(), 2 * placed.height()};
+        const Point start = placed.baseline.front() - reach;
+        const Point end = placed.baseline.back() + reach;
+        wider = data::union_of(wider, data::bounding_box(std::array{start - margin, start + margin,
+                                                                    end - margin, end + margin}));
+      }
+      wider = data::intersection_of(wider, whole_);
+      if (attempt == 2 || wider == view.region) return keep(view, map, lines);
+      view = {wider, scale_for(kFinderLineHeight / view.scale, wider), view.turns};
+    }
+  }
+
   void keep(const View& view, const ViewMap& map, const std::vector<TracedLine>& lines) {
-    const Box inner{view.region.x + 1, view.region.y + 1, view.region.width - 2,
-                    view.region.height - 2};
     for (const auto& [band, confidence, turns] : lines) {
       const double height = band.height();
       if (height < 0.8 * kLowestFinderLine && view.scale < kMostScale) continue;
       if (height > 1.25 * kHighestFinderLine || turns[1] + turns[3] > 0.7) continue;
       const LineBand placed = band.moved(map.to_page);
-      const Box box =
-          data::intersection_of(data::bounding_box(data::shape_of(placed).outline), whole_);
+      const Box box = box_of(placed);
       // A further view is for other text, and may cut lines that the first shows whole.
-      const bool is_cut = data::intersection_of(box, inner) !=
-                          data::intersection_of(box, {1, 1, whole_.width - 2, whole_.height - 2});
+      const bool is_cut = is_cut_by(view.region, box);
       if (box.empty() || (!views_.empty() && (is_cut || turns[0] < 0.5))) continue;
       const double misfit = std::log(height / kFinderLineHeight);
       const double worth =

@@ -91,7 +91,7 @@ TracedLine line_of(std::span<const Cell> cells) {
   line.band.descent /= total;
   for (double& chance : line.turns) chance /= total;
   for (Column& column : columns) {
-    column.y /= column.weight;
+    if (column.weight > 0) column.y /= column.weight;
     line.confidence += column.peak / static_cast<double>(columns.size());
   }
   // A cell at the end is only as likely as the part of it that the line covers.
@@ -101,6 +101,57 @@ TracedLine line_of(std::span<const Cell> cells) {
       std::max(left + kFinderCell, kFinderCell * (last.column + columns.back().peak) + margin);
   line.band.baseline = baseline_through(columns, first.column, left, right, line.band.height());
   return line;
+}
+
+struct Piece {
+  TracedLine line;
+  std::vector<Cell> cells;
+
+  Point start() const { return line.band.baseline.front(); }
+  Point end() const { return line.band.baseline.back(); }
+  double height() const { return line.band.height(); }
+};
+
+/// Whether only a space parts the two. A gutter may be as narrow, but other lines start at it too.
+bool is_continued_by(const Piece& left, const Piece& right, std::span<const Piece> near) {
+  const auto [height, higher] = std::minmax({left.height(), right.height()});
+  const Point gap = right.start() - left.end();
+  if (gap.x < 0 || gap.x > 0.6 * height || std::abs(gap.y) > 0.25 * height || higher > 1.4 * height)
+    return false;
+  return std::ranges::none_of(near, [&](const Piece& other) {
+    const Point step = other.start() - right.start();
+    return &other != &right && step.x > -gap.x / 2 && step.x < 0.5 * height &&
+           std::abs(step.y) < 2.5 * height;
+  });
+}
+
+/// The network sometimes ends a line at a space between words.
+std::vector<TracedLine> with_spaces_closed(std::vector<Piece> pieces) {
+  const auto start_y = [](const Piece& piece) { return piece.start().y; };
+  std::ranges::stable_sort(pieces, {}, start_y);
+  std::vector<Piece*> next(pieces.size());
+  std::vector<bool> follows(pieces.size());
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    const double y = pieces[i].end().y;
+    const double reach = 3 * pieces[i].height();
+    const std::span near(std::ranges::lower_bound(pieces, y - reach, {}, start_y),
+                         std::ranges::upper_bound(pieces, y + reach, {}, start_y));
+    for (Piece& other : near) {
+      if (follows[&other - pieces.data()] || !is_continued_by(pieces[i], other, near)) continue;
+      next[i] = &other;
+      follows[&other - pieces.data()] = true;
+      break;
+    }
+  }
+  std::vector<TracedLine> lines;
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    if (follows[i]) continue;
+    std::vector<Cell>& cells = pieces[i].cells;
+    for (const Piece* piece = next[i]; piece != nullptr; piece = next[piece - pieces.data()])
+      cells.insert(cells.end(), piece->cells.begin(), piece->cells.end());
+    lines.push_back(next[i] != nullptr ? line_of(cells) : std::move(pieces[i].line));
+  }
+  return lines;
 }
 
 }  // namespace
@@ -131,7 +182,7 @@ std::vector<TracedLine> trace_lines(const ViewMap& map) {
            kFinderLineHeight * std::clamp(map.cell(row, column)[kDrop], -2.0F, 2.0F);
   };
 
-  std::vector<TracedLine> lines;
+  std::vector<Piece> pieces;
   std::vector<Cell> cells;
   std::vector<std::pair<int, int>> due;
   const auto take = [&](int row, int column) {
@@ -159,9 +210,9 @@ std::vector<TracedLine> trace_lines(const ViewMap& map) {
     TracedLine line = line_of(cells);
     const double least_cells = 0.04 * std::pow(line.band.height() / kFinderCell, 2);
     if (line.confidence >= kLeastConfidence && static_cast<double>(cells.size()) >= least_cells)
-      lines.push_back(std::move(line));
+      pieces.push_back({std::move(line), cells});
   }
-  return lines;
+  return with_spaces_closed(std::move(pieces));
 }
 
 }  // namespace crnn::model

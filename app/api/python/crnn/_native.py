@@ -189,10 +189,12 @@ def bytes_from(function: str, *arguments: object) -> bytes:
         return ctypes.string_at(library.crnn_bytes_data(handle, size), size.value)
 
 
-@Log
-def _forward_to_logging(is_warning: int, message: bytes, _: object) -> None:
+def _log(is_warning: int, message: bytes, _: object) -> None:
     level = logging.WARNING if is_warning else logging.INFO
     logging.getLogger("crnn").log(level, "%s", message.decode(errors="replace"))
+
+
+_forward_to_logging = Log(_log)  # The library calls it for as long as the process lives.
 
 
 def default_options() -> Options:

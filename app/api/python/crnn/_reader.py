@@ -72,7 +72,7 @@ def _text(text: str | None) -> bytes | None:
 
 def _anchored(path: FilePath | None) -> str | None:
     """A name that is no file here, such as that of a built-in model, stays as it is."""
-    name = path and os.fspath(path)
+    name = None if path is None else os.fspath(path)
     return os.path.abspath(name) if name and name != "base" and os.path.exists(name) else name
 
 
@@ -178,7 +178,7 @@ class Reader(_Shared):
         self.charset: str = library.crnn_charset(self._handle).decode()
 
     @overload
-    def read(  # type: ignore[overload-overlap]
+    def read(
         self,
         images: Image,
         decoder: Decoder | None = ...,
@@ -255,7 +255,7 @@ class Reader(_Shared):
         order: Order = "auto",
         **decoding: Any,
     ) -> Iterator[Page]:
-        """Yields each page of a PDF, a TIFF or an image, or of several. It reads a few pages ahead."""
+        """Yields each page of a PDF, a TIFF or an image, or of several, reading a few ahead."""
         search, lines = self._search(decoder, decoding), _open_finder(finder, order, 1)
         workers = min(self._threads, 8)  # Each needs about a hundred megabytes.
         ahead: deque[Future[Page]] = deque()

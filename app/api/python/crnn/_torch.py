@@ -1,4 +1,4 @@
-"""Finds the user's PyTorch without loading it, and checks it against the one that crnn was built for.
+"""Finds the user's PyTorch without loading it, and checks it against the one of the build.
 
 setup.py runs this file by itself, so it imports nothing of the package.
 """

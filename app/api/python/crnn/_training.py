@@ -80,8 +80,8 @@ def train(
 ) -> Run:
     """As `crnn train`. `config` is a YAML file, or keys such as "train.minutes" with their values.
 
-    `on_metrics` gets each row of metrics. On Ctrl-C, or if it raises, the run is saved for `resume`.
-    In a notebook, `progress` shows a bar.
+    `on_metrics` gets each row of metrics. On Ctrl-C, or if it raises, the run is saved for
+    `resume`. In a notebook, `progress` shows a bar.
     """
     folders = []
     bar = _notebook.ProgressBar(progress)
@@ -115,9 +115,9 @@ def evaluate(
 ) -> Scores:
     """As `crnn eval`, whose flags are the options: `pages=True`, `lang="fr"`.
 
-    A labelled line that cannot be read raises `Error`. With `errors="keep"` it counts as `left_out`.
+    A labelled line that cannot be read raises `Error`. With `errors="keep"` it is `left_out`.
     """
-    paths = map(os.fspath, (model.best if isinstance(model, Run) else model, data))
+    paths = [os.fspath(model.best if isinstance(model, Run) else model), os.fspath(data)]
     outcome = _program.run(["eval", "--json", *_program.flags_of(options), "--", *paths])
     record = json.loads(outcome.output or outcome.check())
     if outcome.code != 0 and errors != "keep":
@@ -132,4 +132,4 @@ def evaluate(
 def compare(runs: Iterable[FilePath], data: FilePath | None = None, **options: object) -> str:
     """The table of `crnn compare`, or with `json=True`, its JSON."""
     flags = _program.flags_of({"data": data, **options})
-    return _program.run(["compare", *flags, "--", *map(os.fspath, runs)]).check()
+    return _program.run(["compare", *flags, "--", *(os.fspath(run) for run in runs)]).check()

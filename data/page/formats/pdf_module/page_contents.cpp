@@ -70,7 +70,7 @@ struct Walk {
   std::set<QPDFObjGen> seen = {};
 
   /// `holder` is a page or a form. A form without resources uses the `inherited` ones.
-  void visit(QPDFPageObjectHelper holder, Object inherited, bool invisible, int depth) {
+  void visit(QPDFPageObjectHelper holder, const Object& inherited, bool invisible, int depth) {
     if (depth > kMaxFormDepth) throw std::runtime_error("its forms are nested too deeply");
     Object handle = holder.getObjectHandle();
     for (Object& stream : handle.isStream() ? std::vector{handle} : holder.getPageContents()) {
@@ -91,7 +91,7 @@ struct Walk {
     }
 
     Object resources = holder.getAttribute("/Resources", /*copy_if_shared=*/false);
-    if (!resources.isDictionary()) resources = std::move(inherited);
+    if (!resources.isDictionary()) resources = inherited;
     Object objects = resources.isDictionary() ? resources.getKey("/XObject") : Object::newNull();
     for (const auto& [name, is_invisible] : filter.drawn) {
       Object object = objects.isDictionary() ? objects.getKey(name) : Object::newNull();

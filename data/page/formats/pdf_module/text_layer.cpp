@@ -14,6 +14,7 @@ using Object = QPDFObjectHandle;
 
 constexpr std::size_t kFontSize = 100;  // In characters: the most that one block of a CMap holds.
 constexpr double kGlyphWidth = 0.5;
+constexpr double kLeastGap = 0.25;  // Between words, as a fraction of the line's height.
 
 std::string unicode_map(TextView characters) {
   std::string map = fmt::format(
@@ -27,6 +28,12 @@ std::string unicode_map(TextView characters) {
         fmt::format("<{:02X}> <{}>\n", '!' + i, QUtil::hex_encode(QUtil::toUTF16(characters[i])));
   }
   return map + "endbfchar\nendcmap CMapName currentdict /CMap defineresource pop end end\n";
+}
+
+/// Whether the line starts where the word ends, as after a line was split.
+bool touches(const Page::Line& line, const Page::Word& word) {
+  return !line.words.empty() &&
+         (line.words.front().start - word.end).length() < kLeastGap * word.up.length();
 }
 
 }  // namespace
@@ -65,12 +72,19 @@ Object TextLayers::form_of(const Page& page) {
       content += "> Tj\n";
     };
     for (const Page::Word& word : words) {
-      place(word.start, position(word.end) - position(word.start), word.glyphs, word.up);
-      if (&word == &words.back()) continue;
-      // The space reaches the next word, since a viewer would take a wide gap for one between
-      // columns.
-      place(word.end, std::max(1.0, position((&word)[1].start) - position(word.end)), U" ",
-            word.up);
+      double length = std::max(1.0, position(word.end) - position(word.start));
+      if (&word == &words.back()) {
+        if (&line != &page.lines.back() && touches((&line)[1], word))
+          length = std::max(length - kLeastGap * word.up.length(), length / 2);
+        place(word.start, length, word.glyphs, word.up);
+        continue;
+      }
+      // Some viewers ignore a space, and part words only by a gap. Others take a wide gap for one
+      // between columns, so the space reaches the next word.
+      const double room = position((&word)[1].start) - position(word.start);
+      length = std::clamp(room - kLeastGap * word.up.length(), length / 2, length);
+      place(word.start, length, word.glyphs, word.up);
+      place(word.start + along * length, std::max(1.0, room - length), U" ", word.up);
     }
   }
   if (characters_.empty()) show(U' ');

@@ -7,6 +7,7 @@
 
 #include "data/image/resize.h"
 #include "data/page/formats/find_documents.h"
+#include "data/sources/corrections.h"
 #include "data/system/input_error.h"
 #include "data/system/prefetcher.h"
 #include "model/families/finder_network.h"
@@ -21,10 +22,13 @@ data::Image shrunk(data::Image pixels, data::Size size) {
 }
 
 /// It has no bands if its file marks no line. Throws InputError.
-MarkedPage load(const data::Document& document) {
+MarkedPage load(const data::Document& document, std::size_t index,
+                const data::Corrections& corrections) {
   if (!document.error.empty()) throw InputError(document.error);
-  auto [pixels, page] = data::load_page(document, 0, 1);
+  auto [pixels, page] = data::load_page(document, index, 1);
+  corrections.resegment(page);
   MarkedPage marked{document, page.size, page.fingerprint};
+  marked.index = index;
   std::vector<double> heights;
   for (const data::Page::Line& line : page.lines) {
     if (const auto band = data::band_of(line.shape)) heights.push_back(band->height());
@@ -65,23 +69,37 @@ class Loader {
     };
     std::vector<data::Document> documents =
         data::list_documents({source.path}, {.encoding = encoding, .log = log_}, is_unselected);
-    if (const std::size_t bare = std::erase_if(documents,
-                                               [](const data::Document& document) {
-                                                 return !document.is_xml() &&
-                                                        document.error.empty();
-                                               });
-        bare > 0) {
-      log_.warn("{}: {} file(s) have no ALTO or PAGE, and are not used", source.path, bare);
+    const data::Corrections corrections(
+        data::find_page_corrections(options_.corrections, {&source.path, 1}), log_);
+    std::set<std::pair<std::string, std::size_t>> complete;
+    for (const auto& [fingerprint, page] : corrections.segmentations()) {
+      if (page.is_complete && !page.lines.empty()) complete.emplace(page.scan, page.number - 1);
     }
+    std::vector<std::pair<const data::Document*, std::size_t>> marked;
+    std::size_t bare = 0;
+    for (const data::Document& document : documents) {
+      if (!document.error.empty()) marked.emplace_back(&document, 0);
+      for (std::size_t i = 0; i < document.pages; ++i) {
+        if ((document.is_xml() && !options_.complete_pages_only) ||
+            complete.contains({corrections.real_name(document.scan), i})) {
+          marked.emplace_back(&document, i);
+        } else {
+          ++bare;
+        }
+      }
+    }
+    if (bare > 0 && !options_.complete_pages_only)
+      log_.warn("{}: {} page(s) have no ALTO or PAGE, are not marked as complete, and are not used",
+                source.path, bare);
     std::vector<MarkedPage> pages;
     std::vector<std::string> faults;
     data::Prefetcher<MarkedPage> loaded(
-        [&](std::uint64_t i) { return load(documents[i]); },
-        {.workers = threads_, .lookahead = std::size_t{2} * threads_, .end = documents.size()});
-    for (const data::Document& document : documents) {
+        [&](std::uint64_t i) { return load(*marked[i].first, marked[i].second, corrections); },
+        {.workers = threads_, .lookahead = std::size_t{2} * threads_, .end = marked.size()});
+    for (const auto& [document, index] : marked) {
       try {
         MarkedPage page = loaded.next();
-        if (page.bands.empty()) throw InputError(document.path + ": it marks no line");
+        if (page.bands.empty()) throw InputError(document->path + ": it marks no line");
         const std::size_t bytes = page.cached->samples.size();
         bytes <= room_ ? void(room_ -= bytes) : page.cached.reset();
         pages.push_back(std::move(page));
@@ -90,12 +108,13 @@ class Loader {
       }
     }
     if (pages.empty() || static_cast<double>(faults.size()) >
-                             options_.max_rejected * static_cast<double>(documents.size())) {
+                             options_.max_rejected * static_cast<double>(marked.size())) {
       throw faults.empty()
           ? InputError(source.path + ": found no page with marked lines",
-                       "give a folder of scans with their ALTO or PAGE files")
+                       "give a folder of scans with their ALTO or PAGE files, or mark pages as "
+                       "complete in crnn review")
           : InputError(fmt::format("{}: {} of {} pages cannot be used; the first is {}",
-                                   source.path, faults.size(), documents.size(), faults.front()),
+                                   source.path, faults.size(), marked.size(), faults.front()),
                        "mend them, or raise data.max_rejected");
     }
     for (const std::string& fault : faults) log_.warn("left out: {}", fault);
@@ -154,9 +173,9 @@ void hold_out(MarkedPages& pages, double fraction, std::uint64_t seed, const Log
 }  // namespace
 
 std::shared_ptr<const data::Image> MarkedPage::pixels() const {
-  return cached
-             ? cached
-             : std::make_shared<data::Image>(shrunk(data::load_scan(document, 0, 1).pixels, size));
+  return cached ? cached
+                : std::make_shared<data::Image>(
+                      shrunk(data::load_scan(document, index, 1).pixels, size));
 }
 
 const MarkedPage& MarkedPages::draw(data::Random& random) const {

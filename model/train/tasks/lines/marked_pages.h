@@ -23,6 +23,7 @@ struct MarkedPage {
   std::vector<data::Box> boxes = {};  ///< Of the lines' outlines, for scoring.
   double line_height = 0;             ///< The median.
   std::shared_ptr<const data::Image> cached = {};
+  std::size_t index = 0;  ///< Among the pages of its document.
 
   /// Grey. Throws InputError if the file has changed.
   std::shared_ptr<const data::Image> pixels() const;

@@ -147,7 +147,7 @@ LoopPlan plan_of(const TrainingOptions& options, Compute compute, const MarkedPa
   const double usual = optimizer.kind == OptimizerKind::muon   ? 5e-3
                        : optimizer.kind == OptimizerKind::adam ? 1e-3
                                                                : 1;
-  optimizer.lr = optimizer.lr.value_or(start.empty() ? usual : usual / 10);
+  optimizer.lr = optimizer.lr.value_or(start.empty() ? usual : usual / 4);
   optimizer.weight_decay =
       optimizer.weight_decay.value_or(optimizer.kind == OptimizerKind::adadelta ? 0 : 0.01);
   constexpr std::uint64_t kCropsInAPage = 8;

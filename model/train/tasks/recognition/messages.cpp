@@ -60,7 +60,8 @@ void warn_of_stall(std::int64_t step, const std::string& symptom, const Log& log
       step, symptom);
 }
 
-void log_summary(const RecognitionPlan& plan, const TrainingResult& result, const Log& log) {
+void log_summary(const RecognitionPlan& plan, const TrainingResult& result, bool had_final_fit,
+                 const Log& log) {
   const Progress& progress = result.progress;
   warn_of_overlap(plan.data, log);
   if (plan.data.rejected > 0) {
@@ -76,6 +77,10 @@ void log_summary(const RecognitionPlan& plan, const TrainingResult& result, cons
         "the fine-tune ended worse than its base: CER {:.2f}%, against {:.2f}% at step 0\n  "
         "try a lower train.lr, init.freeze=features, or more data",
         100 * progress.last_error, 100 * progress.initial_error);
+  }
+  if (had_final_fit) {
+    return log.info("CER {:.2f}% before the held-out lines were learnt: {}",
+                    100 * progress.last_error, result.best_model.string());
   }
   log.info("best CER {:.2f}%, at step {}: {}", 100 * progress.best_error, progress.best_step,
            result.best_model.string());

@@ -15,6 +15,7 @@ void log_plan(const RecognitionPlan& plan, const Log& log);
 /// Warns that the network is not learning. `symptom` describes the evidence.
 void warn_of_stall(std::int64_t step, const std::string& symptom, const Log& log);
 
-void log_summary(const RecognitionPlan& plan, const TrainingResult& result, const Log& log);
+void log_summary(const RecognitionPlan& plan, const TrainingResult& result, bool had_final_fit,
+                 const Log& log);
 
 }  // namespace crnn::model

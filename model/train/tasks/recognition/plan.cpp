@@ -57,14 +57,17 @@ RecognitionPlan make_plan(const TrainingOptions& options, Compute compute, RunDa
   chosen.optimizer.weight_decay = choose_weight_decay(options, rate, steps_per_epoch);
   const int loader_threads = options.data.workers.value_or(
       compute.on_gpu() ? compute.threads : std::max(1, compute.threads / 4));
+  const bool has_final_fit = choose_final_fit(options, data.labels);
   LoopPlan loop{chosen,
                 std::move(compute),
-                Schedule(options.train, stream.epoch_size(), progress.samples_per_step),
+                Schedule(options.train, stream.epoch_size(), progress.samples_per_step,
+                         has_final_fit ? 1.0 / (kStepsPerFinalStep + 1) : 0),
                 progress,
                 options.init.from,
                 options.init.freeze,
                 loader_threads};
-  return {options, std::move(loop), std::move(data), std::move(sampler), std::move(sample)};
+  return {options,           std::move(loop), std::move(data), std::move(sampler),
+          std::move(sample), has_final_fit};
 }
 
 }  // namespace crnn::model

@@ -6,6 +6,9 @@
 
 namespace crnn::model {
 
+/// The final fit takes one step for so many of the run.
+inline constexpr int kStepsPerFinalStep = 6;
+
 /// Everything that is decided before the first step of training a recogniser.
 struct RecognitionPlan {
   TrainingOptions options;
@@ -13,6 +16,8 @@ struct RecognitionPlan {
   RunData data;
   std::shared_ptr<const data::Sampler> sampler;  ///< Draws batches of labelled lines.
   std::vector<data::Draw> sample;                ///< A random sample of the training lines.
+
+  bool has_final_fit = false;
 
   /// The options for reading in validation, and by the teacher in self-training.
   ReadOptions read_options() const;

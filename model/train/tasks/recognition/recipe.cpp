@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "data/system/input_error.h"
 #include "model/train/tasks/recognition/model_choice.h"
 
 namespace crnn::model {
@@ -57,6 +58,16 @@ double choose_rendered_fraction(const TrainingOptions& options, std::size_t labe
   const bool helps =
       are_few(labels) && starts_from_built_in_base(options) && !has_rendered_source(options);
   return helps ? kFraction : 0;
+}
+
+bool choose_final_fit(const TrainingOptions& options, std::size_t labels) {
+  const bool holds_out = options.data.val.empty() && labels > 0;
+  if (options.train.final_fit.value_or(false) && !holds_out)
+    throw InputError("train.final_fit is for lines that are held out of data.train",
+                     "leave it out, or leave out data.val");
+  // A run that stops early is after its best model, and not its last.
+  return options.train.final_fit.value_or(holds_out && are_few(labels) &&
+                                          options.train.patience == 0);
 }
 
 bool processor_has_bf16() {

@@ -25,6 +25,9 @@ bool has_rendered_source(const TrainingOptions& options);
 /// labelled lines.
 double choose_rendered_fraction(const TrainingOptions& options, std::size_t labels);
 
+/// Throws InputError if it is asked for, and no line is held out.
+bool choose_final_fit(const TrainingOptions& options, std::size_t labels);
+
 /// Whether this processor has bf16 instructions. Without them bf16 is emulated, and slower than
 /// fp32.
 bool processor_has_bf16();

@@ -80,6 +80,7 @@ RunData load_run_data(const TrainingOptions& options, const ModelSpec* base, con
   for (const data::DataEntry& entry : checked.val) {
     data::warn_of_unspellable_labels(entry.listing, run.spec.charset, log);
   }
+  run.labels = data::count_samples(checked.train);
   if (checked.val.empty())
     data::hold_out_validation(checked, options.data.val_fraction, options.seed, unit, log);
   run.overlap = data::count_overlap(checked);

@@ -20,6 +20,7 @@ struct RunData {
   std::size_t rejected = 0;
   std::size_t overlap = 0;  ///< Validation images that are also trained on.
   std::uint64_t fingerprint = 0;
+  std::size_t labels = 0;  ///< Of data.train, with any that are held out.
 };
 
 /// The checked data, split and ready to give lines. Reports the samples that are left out, and

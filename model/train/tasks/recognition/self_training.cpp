@@ -100,11 +100,14 @@ std::vector<ScoredLine> SelfTraining::read_lines() const {
   ReadPrecision fastest{.int8 = true};
   if (plan_.loop.compute.on_gpu()) fastest.type = plan_.loop.compute.precision;
   const Reader reader = open_reader(teacher, plan_.loop.compute, plan_.read_options(), fastest);
-  return read_twice(reader, std::make_shared<data::Selection>(plan_.data.unlabelled, candidates()),
+  return read_twice(reader,
+                    std::make_shared<data::Selection>(plan_.data.unlabelled, candidates(),
+                                                      std::vector<Text>(candidates().size())),
                     plan_.loop.compute, random_for("teacher"));
 }
 
-std::shared_ptr<const data::Sampler> SelfTraining::make_sampler(std::vector<ScoredLine> lines) {
+std::shared_ptr<const data::Sampler> SelfTraining::make_sampler(
+    std::vector<data::WeightedSource> sources, std::vector<ScoredLine> lines) {
   const std::vector<std::uint64_t> read = candidates();
   for (ScoredLine& line : lines) line.prediction = Text(data::trim(line.prediction));
   std::erase_if(lines, [&](const ScoredLine& line) {
@@ -118,7 +121,6 @@ std::shared_ptr<const data::Sampler> SelfTraining::make_sampler(std::vector<Scor
   log_.debug("step {}: the teacher is sure of {} of {} lines", teacher_.step, lines.size(),
              read.size());
 
-  std::vector<data::WeightedSource> sources = plan_.data.train;
   if (!lines.empty()) {
     std::vector<std::uint64_t> indices;
     std::vector<Text> labels;

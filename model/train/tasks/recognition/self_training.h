@@ -30,8 +30,10 @@ class SelfTraining {
 
   /// This rank's shard of the round's lines, with the teacher's pseudo-labels.
   std::vector<ScoredLine> read_lines() const;
-  /// The sampler for the round's batches. `lines` are the merged shards of all ranks.
-  std::shared_ptr<const data::Sampler> make_sampler(std::vector<ScoredLine> lines);
+  /// The sampler for the round's batches. `sources` are the labelled ones, and `lines` the merged
+  /// shards of all ranks.
+  std::shared_ptr<const data::Sampler> make_sampler(std::vector<data::WeightedSource> sources,
+                                                    std::vector<ScoredLine> lines);
 
   void log_summary() const;
 

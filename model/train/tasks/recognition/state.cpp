@@ -22,6 +22,11 @@ TensorFile to_task_state(const RecognitionState& state) {
   file.metadata["easyocr"] = nlohmann::json{{"best_accuracy", state.easyocr_bests.accuracy},
                                             {"best_norm_ed", state.easyocr_bests.norm_ed}}
                                  .dump();
+  if (state.screening.step >= 0)
+    file.metadata["screening"] = nlohmann::json{
+        {"step", state.screening.step},
+        {"left_out",
+         state.screening.left_out}}.dump();
   return file;
 }
 
@@ -40,6 +45,10 @@ RecognitionState recognition_state_of(const RunState& run, const std::string& so
   if (!teacher.weights.empty()) check_weights(teacher.weights, network, source);
   try {
     if (!teacher.weights.empty()) teacher.step = nlohmann::json::parse(metadata["teacher_step"]);
+    if (metadata.contains("screening")) {
+      const auto screening = nlohmann::json::parse(metadata["screening"]);
+      state.screening = {screening.at("step"), screening.at("left_out")};
+    }
     // Older states have no `easyocr` key, and store these two scores under `progress`.
     const auto bests =
         nlohmann::json::parse(metadata[metadata.contains("easyocr") ? "easyocr" : "progress"]);

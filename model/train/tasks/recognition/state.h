@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "data/dataset/split_unit.h"
 #include "model/model.h"
 #include "model/train/run_state.h"
@@ -18,12 +20,19 @@ struct EasyOcrBests {
   double norm_ed = -1;
 };
 
+/// The training lines that are left out for now, since their labels do not fit them.
+struct Screening {
+  std::int64_t step = -1;               ///< When they were last read.
+  std::set<std::string> left_out = {};  ///< Their names.
+};
+
 /// Recognition's own part of a saved run.
 struct RecognitionState {
   ModelSpec spec = {};
   data::SplitUnit split_unit = data::SplitUnit::page;
   Teacher teacher = {};
   EasyOcrBests easyocr_bests = {};
+  Screening screening = {};
 };
 
 TensorFile to_task_state(const RecognitionState& state);

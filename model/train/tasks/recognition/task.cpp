@@ -4,9 +4,11 @@
 #include "data/system/input_error.h"
 #include "model/device/open_reader.h"
 #include "model/distributed/gather.h"
+#include "model/evaluate/compare.h"
 #include "model/evaluate/fit_calibration.h"
 #include "model/train/tasks/recognition/batches.h"
 #include "model/train/tasks/recognition/ctc_loss.h"
+#include "model/train/tasks/recognition/final_fit.h"
 #include "model/train/tasks/recognition/messages.h"
 
 namespace crnn::model {
@@ -36,6 +38,7 @@ RecognitionTask::RecognitionTask(const RecognitionPlan& plan, RecognitionState s
     : plan_(plan),
       log_(std::move(log)),
       split_unit_(state.split_unit),
+      screen_(plan, std::move(state.screening), log_),
       self_training_(plan, std::move(state.teacher), log_),
       easyocr_files_(std::move(easyocr_files)),
       easyocr_bests_(state.easyocr_bests),
@@ -46,11 +49,17 @@ std::shared_ptr<const Loss> RecognitionTask::loss() const {
 }
 
 BatchMaker RecognitionTask::batches(std::int64_t step, const Weights& weights) {
+  if (screen_.is_due(step)) screen_.screen(step, weights);
+  std::vector<data::WeightedSource> labelled = screen_.kept(plan_.data.train);
   if (self_training_.round_due(step)) self_training_.begin_round(step, weights);
-  if (!self_training_.has_begun()) return batch_maker(plan_, plan_.sampler);
+  if (!self_training_.has_begun())
+    return batch_maker(
+        plan_, std::make_shared<data::Sampler>(
+                   std::move(labelled), plan_.loop.progress.samples_per_step, plan_.options.seed));
   Ranks& ranks = *plan_.loop.compute.ranks;
   const auto shard = succeed_together(ranks, [&] { return self_training_.read_lines(); });
-  return batch_maker(plan_, self_training_.make_sampler(merge_shards(shard, ranks).lines));
+  return batch_maker(
+      plan_, self_training_.make_sampler(std::move(labelled), merge_shards(shard, ranks).lines));
 }
 
 Evaluation RecognitionTask::evaluate(const Model& model) const {
@@ -99,7 +108,8 @@ Weights RecognitionTask::parse_model(std::string_view bytes, const std::string& 
 }
 
 TensorFile RecognitionTask::state() const {
-  return to_task_state({plan_.data.spec, split_unit_, self_training_.teacher(), easyocr_bests_});
+  return to_task_state(
+      {plan_.data.spec, split_unit_, self_training_.teacher(), easyocr_bests_, screen_.state()});
 }
 
 void RecognitionTask::after_step(std::int64_t step, const std::function<Weights()>& weights) {
@@ -114,6 +124,9 @@ void RecognitionTask::after_metrics(const Metrics& metrics) {
   }
   if (!metrics.score) return;
   if (metrics.is_best) best_ = latest_;
+  if (metrics.step == 0 && !plan_.loop.start.empty() && plan_.loop.compute.ranks->leads())
+    save_line_scores(std::filesystem::path(plan_.options.output.value()) / kStartScoresFile,
+                     score_lines(latest_, plan_.data.val));
   if (easyocr_files_) easyocr_files_->record(validated_weights_, latest_, metrics, easyocr_bests_);
   if (latest_.read_nothing() &&
       metrics.step >= plan_.options.train.warmup_steps + StallWatch::kPatience) {
@@ -125,20 +138,52 @@ void RecognitionTask::forget_scores() {
   if (easyocr_files_) easyocr_files_->forget_bests(easyocr_bests_);
 }
 
-Evaluation RecognitionTask::finish(const TrainingResult& result) {
-  if (easyocr_files_) easyocr_files_->save_checkpoint(result.weights, result.progress.step);
-  self_training_.log_summary();
-  log_summary(plan_, result, log_);
-  try {
-    const std::string file = result.best_model.string();
-    if (!best_) best_ = evaluate({plan_.data.spec, parse_model(data::read_file(file), file)});
-  } catch (const InputError& error) {
-    // Training has begun, so this is a failure and no longer an InputError.
-    throw std::runtime_error(error.what());
-  }
+Evaluation RecognitionTask::evaluate_best(const TrainingResult& result) const {
+  const std::string file = result.best_model.string();
+  return best_ ? *best_ : evaluate({plan_.data.spec, parse_model(data::read_file(file), file)});
+}
+
+void RecognitionTask::report(const Evaluation& evaluation, const RunFolder& folder) const {
   log_.info("its confidence has a calibration error of {:.3f}, and of {:.3f} once calibrated",
-            calibration_error(best_->lines, {}), cross_validated_calibration_error(best_->lines));
-  return *best_;
+            calibration_error(evaluation.lines, {}),
+            cross_validated_calibration_error(evaluation.lines));
+  if (!plan_.loop.compute.ranks->leads()) return;
+  save_line_scores(folder.path() / kLineScoresFile, score_lines(evaluation, plan_.data.val));
+  if (const std::optional<Gain> gain = gain_of_run(folder.path()))
+    log_.info("{}", gain->describe());
+}
+
+std::optional<Evaluation> RecognitionTask::finish(const TrainingResult& result, RunFolder& folder,
+                                                  const Callbacks& callbacks) try {
+  const Progress& progress = result.progress;
+  if (easyocr_files_) easyocr_files_->save_checkpoint(result.weights, progress.step);
+  self_training_.log_summary();
+  const bool is_worse = progress.initial_error >= 0 && progress.last_error > progress.initial_error;
+  const bool fits = plan_.has_final_fit && !is_worse && progress.step >= kStepsPerFinalStep;
+  // The best of several scores on so few lines is mostly luck, so the final fit goes on from the
+  // last model.
+  const Evaluation evaluation =
+      fits ? evaluate({plan_.data.spec, result.weights}) : evaluate_best(result);
+  if (fits) {
+    log_.info(
+        "training a little further, on the held-out lines too; train.final_fit=false declines "
+        "that");
+    screen_.screen_held_out(evaluation);
+    const RunState last = folder.load_state([](const RunState&, const std::string&) {}).value();
+    const std::optional<Weights> weights =
+        fit_on_all_lines(plan_, last, screen_.kept(with_held_out_lines(plan_.data)), callbacks);
+    if (!weights) return std::nullopt;
+    Model kept{plan_.data.spec, *weights};
+    kept.calibration = fit_calibration(evaluation.lines);
+    folder.save_model(folder.best_model(), model::encode_model(kept));
+  }
+  screen_.log_summary();
+  log_summary(plan_, result, fits, log_);
+  report(evaluation, folder);
+  return evaluation;
+} catch (const InputError& error) {
+  // Training has begun, so this is a failure and no longer an InputError.
+  throw std::runtime_error(error.what());
 }
 
 }  // namespace crnn::model

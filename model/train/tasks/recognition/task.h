@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/train/tasks/recognition/easyocr_files.h"
+#include "model/train/tasks/recognition/label_screen.h"
 #include "model/train/tasks/recognition/self_training.h"
 #include "model/train/tasks/recognition/stall_watch.h"
 #include "model/train/trainer.h"
@@ -18,7 +19,9 @@ class RecognitionTask final : public Task {
   std::shared_ptr<const Loss> loss() const override;
 
   BatchMaker batches(std::int64_t step, const Weights& weights) override;
-  bool batches_change(std::int64_t step) const override { return self_training_.round_due(step); }
+  bool batches_change(std::int64_t step) const override {
+    return screen_.is_due(step) || self_training_.round_due(step);
+  }
 
   Validation validate(const Weights& weights) override;
   NamedValues estimate(const Weights& weights) override;
@@ -32,15 +35,20 @@ class RecognitionTask final : public Task {
   void after_metrics(const Metrics& metrics) override;
   void forget_scores() override;
 
-  /// Call it once the run is over. Gives the best model's readings of the validation lines.
-  Evaluation finish(const TrainingResult& result);
+  /// Call it once the run is over. Gives the readings of the validation lines by the best model, or
+  /// by the last one if that then has its final fit. Nothing if the caller stops it.
+  std::optional<Evaluation> finish(const TrainingResult& result, RunFolder& folder,
+                                   const Callbacks& callbacks);
 
  private:
   Evaluation evaluate(const Model& model) const;
+  Evaluation evaluate_best(const TrainingResult& result) const;
+  void report(const Evaluation& evaluation, const RunFolder& folder) const;
 
   const RecognitionPlan& plan_;
   Log log_;
   data::SplitUnit split_unit_;
+  LabelScreen screen_;
   SelfTraining self_training_;
   std::optional<EasyOcrFiles> easyocr_files_;
   EasyOcrBests easyocr_bests_;

@@ -3,7 +3,6 @@
 #include "data/system/input_error.h"
 #include "data/text/text_file.h"
 #include "model/device/torch/start_device.h"
-#include "model/evaluate/compare.h"
 #include "model/train/tasks/recognition/messages.h"
 #include "model/train/tasks/recognition/model_choice.h"
 #include "model/train/tasks/recognition/pseudo_labels.h"
@@ -104,10 +103,9 @@ RecognitionResult train_recognizer(const TrainingOptions& asked, const Launch& l
                            plan.data.val,
                            {}};
   if (result.stopped) return result;
-  result.evaluation = task.finish(result);
-  if (launch.ranks->leads())
-    save_line_scores(folder.path() / kLineScoresFile,
-                     score_lines(result.evaluation, plan.data.val));
+  const std::optional<Evaluation> evaluation = task.finish(result, folder, callbacks);
+  result.stopped = !evaluation;
+  result.evaluation = evaluation.value_or(Evaluation());
   return result;
 }
 
