@@ -60,6 +60,7 @@ crnn_status guarded(Handle** result, const auto& make) noexcept {
   return guarded([&] {
     require(result != nullptr, "the pointer for the result is null");
     *result = nullptr;
+    // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): the other `guarded` catches it.
     *result = new Handle(make());
   });
 }

@@ -15,6 +15,24 @@
 #include "data/system/installation.h"
 
 namespace crnn::app {
+namespace {
+
+/// CLI11 takes its arguments last first. For `--flag=`, it would take the next one as the value.
+std::vector<std::string> arguments_for_parser(std::span<const char* const> given) {
+  std::vector<std::string> arguments;
+  bool are_flags = true;
+  for (const std::string_view argument : given) {
+    are_flags = are_flags && argument != "--";
+    const bool is_empty =
+        are_flags && argument.starts_with("--") && argument.find('=') == argument.size() - 1;
+    arguments.emplace_back(argument.substr(0, argument.size() - (is_empty ? 1 : 0)));
+    if (is_empty) arguments.emplace_back();
+  }
+  std::ranges::reverse(arguments);
+  return arguments;
+}
+
+}  // namespace
 
 int run_program(const Action& work) {
   constexpr int kFailed = 1;
@@ -58,7 +76,7 @@ int run_command(std::span<const Subcommand> commands, int argc, const char* cons
     subcommand.callback([action = own->declare(subcommand), &chosen] { chosen = action; });
   }
   try {
-    app.parse(argc, argv);
+    app.parse(arguments_for_parser({argv + 1, argv + argc}));
   } catch (const CLI::Success& request) {
     return app.exit(request);  // Prints the help or the version.
   } catch (const CLI::ParseError& error) {

@@ -168,7 +168,7 @@ class Compiler {
 
   /// Null if none is next.
   Set named_set() {
-    const Set word = [](char32_t c) {
+    Set word = [](char32_t c) {
       return data::is_letter(c) || data::is_mark(c) || data::is_digit(c) || c == U'_';
     };
     if (take(U"\\d")) return data::is_digit;

@@ -125,7 +125,9 @@ def test_control_characters_reach_no_terminal_log_or_report(crnn, tmp_path):
     crnn("train", *options, *TINY, "output=run", cwd=tmp_path)
     crnn("lm", "run/last.safetensors", "lines", "--out", "run/text.arpa", cwd=tmp_path)
     shown = [
-        file.read_bytes() for file in tmp_path.glob("run/*") if file.suffix[1:4] not in "saf pth crn"
+        file.read_bytes()
+        for file in tmp_path.glob("run/*")
+        if file.suffix[1:4] not in "saf pth crn"
     ]
     for command in (["predict", "lines"], ["info"]):
         shown.append(on_a_terminal(command[0], "run/last.safetensors", *command[1:], cwd=tmp_path))

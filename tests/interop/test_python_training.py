@@ -78,6 +78,19 @@ def test_an_interruption_saves_the_run(package, settings, how, request):
     assert f"resuming at step {step}" in (run.folder / "train.log").read_text()
 
 
+def test_an_empty_or_misshapen_option_swallows_no_other(package, val_lines):
+    greek = package.evaluate("base", val_lines, lang="el").cer
+    assert package.evaluate("base", val_lines, block="", lang="el").cer == greek > 0.3
+    for call in (
+        lambda: package.evaluate("base", val_lines, block=["#", "@"]),
+        lambda: package.Decoder(package.Reader("base"), allow=["a"]),
+        lambda: package.train({}, ["train.steps=1"]),
+        lambda: package.compare("runs/a"),
+    ):
+        with pytest.raises(TypeError):
+            call()
+
+
 def test_errors_are_the_commands(crnn, package, val_lines, tmp_path, caplog):
     with pytest.raises(package.Error) as raised:
         package.train({"train.minuts": 5})

@@ -42,7 +42,8 @@ double median_of(std::vector<std::pair<double, double>> weighted) {
   double rest = 0;
   for (const auto& [value, weight] : weighted) rest += weight / 2;
   for (const auto& [value, weight] : weighted) {
-    if ((rest -= weight) <= 0) return value;
+    rest -= weight;
+    if (rest <= 0) return value;
   }
   return weighted.back().first;
 }

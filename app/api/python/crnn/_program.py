@@ -126,6 +126,8 @@ def flags_of(options: Mapping[str, object]) -> list[str]:
     flags = []
     for name, value in options.items():
         flag = "--" + name.replace("_", "-")
+        if name in ("allow", "block", "pattern") and not isinstance(value, str | None):
+            raise TypeError(f"{name} must be a str, and not {type(value).__name__}")
         if value is True:
             flags.append(flag)
         elif value is not None and value is not False:

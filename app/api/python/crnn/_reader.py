@@ -67,6 +67,8 @@ def _path(path: FilePath | None) -> bytes | None:
 
 
 def _text(text: str | None) -> bytes | None:
+    if not isinstance(text, str | None):
+        raise TypeError(f"a str is needed, and not {text!r}")
     return None if text is None else c_string(text.encode())
 
 

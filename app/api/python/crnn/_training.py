@@ -61,6 +61,8 @@ class Scores:
 
 
 def _config_arguments(config: FilePath | Settings, overrides: Settings | None) -> list[str]:
+    if not isinstance(overrides, Mapping | None):
+        raise TypeError('overrides must be a dict, such as {"train.steps": 100}')
     arguments = [] if isinstance(config, Mapping) else [os.fspath(config)]
     for settings in (config if isinstance(config, Mapping) else {}, overrides or {}):
         for key, value in settings.items():
@@ -131,5 +133,7 @@ def evaluate(
 
 def compare(runs: Iterable[FilePath], data: FilePath | None = None, **options: object) -> str:
     """The table of `crnn compare`, or with `json=True`, its JSON."""
+    if isinstance(runs, str | os.PathLike):
+        raise TypeError("runs must be a list of runs or of their folders")
     flags = _program.flags_of({"data": data, **options})
     return _program.run(["compare", *flags, "--", *(os.fspath(run) for run in runs)]).check()

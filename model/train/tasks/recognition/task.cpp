@@ -162,7 +162,7 @@ std::optional<Evaluation> RecognitionTask::finish(const TrainingResult& result, 
   const bool fits = plan_.has_final_fit && !is_worse && progress.step >= kStepsPerFinalStep;
   // The best of several scores on so few lines is mostly luck, so the final fit goes on from the
   // last model.
-  const Evaluation evaluation =
+  Evaluation evaluation =
       fits ? evaluate({plan_.data.spec, result.weights}) : evaluate_best(result);
   if (fits) {
     log_.info(
