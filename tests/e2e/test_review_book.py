@@ -3,6 +3,7 @@
 With `pytest -s`, it prints the keystrokes and the CER of the other pages.
 """
 
+import math
 import shutil
 import unicodedata
 from xml.etree import ElementTree
@@ -39,7 +40,20 @@ def is_same(row, line):
     )
 
 
+def paired(rows, truth):
+    """The row of each true line, or None. No row serves two lines."""
+    free, pairs = list(rows), []
+    for line in truth:
+        same = [row for row in free if is_same(row, line)]
+        pairs.append(min(same, key=lambda row: math.dist(row["ends"][0], line[1]), default=None))
+        free = [row for row in free if row is not pairs[-1]]
+    return pairs
+
+
 def open_row(tab, review, page, row):
+    if tab["pages"].input_value() != str(page):  # Enter on a page's last line turns the page.
+        tab["pages"].select_option(str(page))
+        tab.settle()
     numbers = [other["number"] for other in review.ask(f"page/{page}")["lines"]]
     tab["rows"].locator("li button").nth(numbers.index(row["number"])).click()
     tab.settle()
@@ -48,8 +62,9 @@ def open_row(tab, review, page, row):
 def mend_outlines(tab, review, page, truth):
     """Deletes the lines that are wrong, draws those that are missing, and counts the changes."""
     rows = review.ask(f"page/{page}")["lines"]
-    wrong = [row for row in rows if not any(is_same(row, line) for line in truth)]
-    missing = [line for line in truth if not any(is_same(row, line) for row in rows)]
+    pairs = paired(rows, truth)
+    wrong = [row for row in rows if row not in pairs]
+    missing = [line for line, row in zip(truth, pairs, strict=True) if row is None]
     for row in wrong:
         open_row(tab, review, page, row)
         tab.click("delete")
@@ -90,8 +105,8 @@ def test_ten_bare_pages_become_a_book_with_the_typed_words(crnn, real_data, open
             truth = true_lines(xml)
             changes += mend_outlines(tab, review, page, truth)
             rows = review.ask(f"page/{page}")["lines"]
-            for line in truth[: LABELS - len(typed)]:
-                open_row(tab, review, page, next(row for row in rows if is_same(row, line)))
+            for line, row in zip(truth[: LABELS - len(typed)], paired(rows, truth), strict=False):
+                open_row(tab, review, page, row)
                 keys += type_label(tab, line[0])
                 typed.append((page, line[0]))
         assert review.ask("state")["accepted"] == len(typed) == LABELS
