@@ -120,7 +120,7 @@ def test_ten_bare_pages_become_a_book_with_the_typed_words(crnn, real_data, open
             tab["download"].click()
         download.value.save_as(tmp_path / "book.pdf")
 
-    pages = pdf_text(tmp_path / "book.pdf").split("\f")[:-1]
+    pages = pdf_text(tmp_path / "book.pdf", "-layout").split("\f")[:-1]
     assert len(pages) == len(files)
     for page, text in typed:
         assert set(text.split()) <= set(pages[page].split()), text
