@@ -30,5 +30,5 @@ def test_a_short_fine_tune_learns_a_new_script_or_hand(crnn, real_data, tmp_path
     crnn("train", *data, "train.steps=150", "train.val_every=150", f"output={tmp_path / 'run'}")
     before, after = validations(tmp_path / "run")
     assert after["cer"] < min(most, 0.7 * before["cer"])
-    scores = evaluate(crnn, real_data, tmp_path / "run/best.safetensors", real_data / name / "val")
+    scores = evaluate(crnn, tmp_path / "run/best.safetensors", real_data / name / "val")
     assert scores["cer"] == pytest.approx(after["cer"], abs=1e-4)
