@@ -192,7 +192,20 @@ PageJob page_job(const PredictCommand& command, const model::Compute& compute,
           files_read_by(command)};
 }
 
+/// An output that is named for another format would get plain text, or become a folder.
+void check_output_name(const PredictCommand& command) {
+  const bool is_other = data::has_extension(
+      command.output,
+      {".json", ".html", ".doc", ".docx", ".odt", ".rtf", ".xls", ".xlsx", ".epub"});
+  if (std::error_code error;
+      !is_other || command.asked_format || fs::is_directory(command.output, error))
+    return;
+  throw InputError(command.output + ": no format that crnn writes has this extension",
+                   "use .txt, .csv, .tsv, .jsonl, .xml, .hocr or .pdf, or give --format");
+}
+
 int run(PredictCommand command) {
+  check_output_name(command);
   ensure_program_for(command.reading.compute);
   data::check_encoding(command.labels.encoding);
   if (command.text == model::TextOrigin::read) command.labels.corrections = "none";

@@ -37,6 +37,7 @@ PageFormat choose_format(const PageJob& job, const std::vector<Document>& docume
 bool names_folder(const std::string& output, PageFormat format) {
   if (output.empty() || data::is_stream(output)) return false;
   if (std::error_code error; output.ends_with('/') || fs::is_directory(output, error)) return true;
+  if (format == PageFormat::hocr && data::has_extension(output, {".html"})) return false;
   return !record_format(format) && !data::has_extension(output, {extension_of(format)});
 }
 

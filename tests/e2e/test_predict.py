@@ -134,6 +134,16 @@ def test_the_outputs_extension_chooses_its_format(crnn, model, images, tmp_path,
     assert (tmp_path / name).read_text() == (tmp_path / f"b.{chosen}").read_text()
 
 
+@pytest.mark.parametrize("pages", [[], ["--pages"]])
+def test_an_output_named_for_another_format_is_refused(crnn, model, images, tmp_path, pages):
+    command = ["predict", model, images[0], *pages, "-o"]
+    for name, asked, start in [("a.json", "jsonl", "{"), ("a.html", "hocr", "<")]:
+        assert "--format" in crnn(*command, tmp_path / name, code=2).stderr
+        assert not (tmp_path / name).exists()
+        crnn(*command, tmp_path / name, "--format", asked)
+        assert (tmp_path / name).read_text().startswith(start)
+
+
 def test_a_named_format_comes_before_the_extension(crnn, model, images, tmp_path):
     crnn("predict", model, images[0], "-o", tmp_path / "a.csv", "--format", "tsv")
     assert (tmp_path / "a.csv").read_text().startswith(f"{images[0]}\t")
