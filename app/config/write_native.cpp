@@ -79,6 +79,28 @@ void write(YAML::Emitter& out, const Section auto& section) {
   out << YAML::EndMap;
 }
 
+/// A source without the keys that have their defaults, or just its path if that is all.
+YAML::Node shortened(const YAML::Node& source) {
+  YAML::Emitter out;
+  write(out, data::SourceOptions());
+  const YAML::Node defaults = YAML::Load(out.c_str());
+  YAML::Node own;
+  for (const auto& entry : source) {
+    const YAML::Node usual = defaults[entry.first.Scalar()];
+    if (!usual || YAML::Dump(usual) != YAML::Dump(entry.second)) own[entry.first] = entry.second;
+  }
+  return own.size() == 1 && source["path"] ? source["path"] : own;
+}
+
+std::string in_one_line(const YAML::Node& value) {
+  YAML::Node shown = YAML::Clone(value);
+  for (std::size_t i = 0; value.IsSequence() && i < value.size(); ++i) {
+    if (value[i].IsMap()) shown[i] = shortened(value[i]);
+  }
+  shown.SetStyle(YAML::EmitterStyle::Flow);
+  return YAML::Dump(shown);
+}
+
 void compare(const YAML::Node& before, const YAML::Node& after, const std::string& key,
              std::vector<ConfigChange>& changes) {
   if (before.IsMap() && after.IsMap()) {
@@ -88,10 +110,6 @@ void compare(const YAML::Node& before, const YAML::Node& after, const std::strin
     }
     return;
   }
-  const auto in_one_line = [](YAML::Node node) {
-    node.SetStyle(YAML::EmitterStyle::Flow);
-    return YAML::Dump(node);
-  };
   if (in_one_line(before) == in_one_line(after)) return;
   changes.push_back({key.substr(1), in_one_line(before), in_one_line(after)});
 }

@@ -7,6 +7,7 @@ import shutil
 
 import numpy as np
 import pytest
+import yaml
 from PIL import Image
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -87,3 +88,12 @@ def test_runs_with_no_line_in_common_need_data(crnn, trained_run, train_lines, t
     crnn("train", f"data.train={train_lines}", f"output={tmp_path}/other", "train.steps=1", *TINY)
     for other in (tmp_path / "other", "base"):
         assert "add --data" in crnn("compare", trained_run, other, code=2).stderr
+
+
+def test_differing_data_is_shown_as_its_path(crnn, trained_run, val_lines, tmp_path):
+    run = tmp_path / "other"
+    data = [f"data.train=[{{path: {val_lines}, weight: 2}}]", f"data.val={val_lines}"]
+    crnn("train", *data, f"output={run}", "train.steps=1", *TINY)
+    settings = json.loads(crnn("compare", trained_run, run, "--json").stdout)["settings"]
+    first, second = map(yaml.safe_load, settings["data.train"])
+    assert isinstance(first[0], str) and second == [{"path": str(val_lines), "weight": 2}]
