@@ -55,6 +55,7 @@ def test_it_gives_the_weights_of_the_command(
     assert rows == run.metrics == metrics(run.folder) and "cer" in rows[-1]
     assert package.evaluate(run, val_lines).cer == evaluate(crnn, run.best, val_lines)["cer"]
     assert run.reader().charset.endswith("\"'")
+    assert package.Reader(run).charset == run.reader().charset
     assert len(ElementTree.fromstring(f"<p>{run._repr_html_()}</p>").findall(".//polyline")) == 2
 
 
