@@ -62,7 +62,7 @@ class LineFolder {
     folder_.commit();
     log.info("wrote {} lines to {}, {} with labels", lines_, path_.string(), labelled_);
     if (unsure_.empty()) return;
-    log.warn("{} more could not be matched surely to the text; {} lists them", unsure_lines_,
+    log.warn("{} more have no sure label; {} lists them, with the reasons", unsure_lines_,
              (path_ / list).string());
   }
 

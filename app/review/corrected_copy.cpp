@@ -96,7 +96,7 @@ class Copy {
     };
     if (std::ranges::any_of(all.segmentations() | std::views::values, is_its_own)) {
       if (data::Page loaded = data::load_page(document, 0, 1).page;
-          all.resegment(loaded) != nullptr)
+          data::apply_segmentation(loaded, all))
         page = std::move(loaded);
     }
     std::vector<bool> changed(page.lines.size());

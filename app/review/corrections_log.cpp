@@ -1,5 +1,8 @@
 #include "app/review/corrections_log.h"
 
+#include <algorithm>
+#include <chrono>
+
 #include <fmt/format.h>
 #include <sys/stat.h>
 
@@ -8,6 +11,12 @@
 #include "data/system/output_file.h"
 
 namespace crnn::app {
+
+std::int64_t time_after(std::int64_t last) {
+  using namespace std::chrono;
+  const auto now = duration_cast<milliseconds>(system_clock::now().time_since_epoch());
+  return std::max<std::int64_t>(last + 1, now.count());
+}
 
 CorrectionsLog::CorrectionsLog(std::filesystem::path file, const Log& log)
     : file_(std::move(file)), lock_(file_) {

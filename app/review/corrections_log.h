@@ -8,6 +8,10 @@
 
 namespace crnn::app {
 
+/// The time for a new record, in milliseconds since 1970. It is after `last` even if the clock has
+/// been set back.
+std::int64_t time_after(std::int64_t last);
+
 /// A corrections file, open for one review to add to. Nothing in it is ever rewritten.
 class CorrectionsLog {
  public:

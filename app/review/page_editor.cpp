@@ -1,11 +1,11 @@
 #include "app/review/page_editor.h"
 
 #include <algorithm>
-#include <chrono>
 #include <set>
 
 #include <fmt/format.h>
 
+#include "app/review/corrections_log.h"
 #include "app/review/line_edits.h"
 #include "data/sources/segmented_lines.h"
 #include "data/system/input_error.h"
@@ -16,11 +16,6 @@ namespace {
 
 using data::LineBand;
 using data::Point;
-
-std::int64_t milliseconds_now() {
-  using namespace std::chrono;
-  return duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
-}
 
 /// Those of `entries` that `others` lacks.
 std::vector<std::size_t> numbers_only_in(std::span<const PageEditor::Entry> entries,
@@ -83,14 +78,11 @@ bool PageEditor::runs_right_to_left(TextView text) const {
 
 PageEditor::Entry PageEditor::new_entry(data::LineShape shape, int block, const Text& label,
                                         const Text& typed, char origin) {
-  for (auto* points : {&shape.outline, &shape.baseline}) {
-    for (Point& point : *points)
-      point = {std::clamp(std::round(point.x), 0.0, page_.size.width - 1.0),
-               std::clamp(std::round(point.y), 0.0, page_.size.height - 1.0)};
-  }
+  shape = data::in_whole_pixels(std::move(shape), page_.size);
   if (!data::band_of(shape)) throw InputError("that line would not be on the page");
   const data::Segmentation::Line line{
-      fmt::format("{}{:x}_{}", origin, milliseconds_now(), review_.size()), std::move(shape), block,
+      fmt::format("{}{:x}_{}", origin, time_after(page_.time), review_.size()), std::move(shape),
+      block,
       /*is_drawn=*/true, label};
   return {review_.add(data::sample_of(page_, line), typed), line};
 }
@@ -98,7 +90,7 @@ PageEditor::Entry PageEditor::new_entry(data::LineShape shape, int block, const 
 void PageEditor::save(Step step) {
   data::Segmentation now = page_;
   now.is_complete = step.is_complete;
-  now.time = std::max(page_.time + 1, milliseconds_now());
+  now.time = time_after(page_.time);
   for (const Entry& entry : step.entries) now.lines.push_back(entry.line);
   review_.rearrange(numbers_only_in(entries_, step.entries),
                     numbers_only_in(step.entries, entries_),
@@ -237,12 +229,15 @@ PageEditor::Outcome PageEditor::reorder(std::size_t number, int places) {
 
 PageEditor::Outcome PageEditor::take_found_lines(std::span<const data::Page::Line> found) {
   constexpr double kSamePlace = 0.25;
+  std::vector<std::size_t> numbers(entries_.size());
+  std::ranges::transform(entries_, numbers.begin(), &Entry::number);
+  const std::vector<Review::Line> lines = review_.peek(numbers);
   std::vector<Entry> kept;
-  std::ranges::copy_if(entries_, std::back_inserter(kept), [&](const Entry& entry) {
-    const Review::Line line = review_.peek({&entry.number, 1}).front();
-    return (entry.line.is_drawn && entry.line.id.starts_with('d')) || !line.is_open() ||
-           !line.label().empty();
-  });
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const data::Segmentation::Line& line = entries_[i].line;
+    const bool is_own = line.is_drawn && line.id.starts_with('d');
+    if (is_own || !lines[i].is_open() || !lines[i].label().empty()) kept.push_back(entries_[i]);
+  }
   std::vector<Entry> entries;
   std::set<std::size_t> placed;
   for (const data::Page::Line& line : found) {

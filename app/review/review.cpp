@@ -106,10 +106,7 @@ bool Review::is_due(std::size_t number) const {
 
 /// In milliseconds, and always later than the last, since it orders the records of several files.
 std::int64_t Review::next_time() {
-  using namespace std::chrono;
-  return time_ = std::max<std::int64_t>(
-             time_ + 1,
-             duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count());
+  return time_ = time_after(time_);
 }
 
 std::optional<double> Review::worth(LineKind kind, std::size_t number) const {

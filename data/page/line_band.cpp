@@ -98,6 +98,15 @@ std::optional<LineBand> band_of(const LineShape& shape) {
   return band;
 }
 
+LineShape in_whole_pixels(LineShape shape, Size page) {
+  for (auto* points : {&shape.outline, &shape.baseline}) {
+    for (Point& point : *points)
+      point = {std::clamp(std::round(point.x), 0.0, page.width - 1.0),
+               std::clamp(std::round(point.y), 0.0, page.height - 1.0)};
+  }
+  return shape;
+}
+
 LineShape shape_of(const LineBand& band) {
   const Point along = band.direction();
   const Point down = along.downwards();

@@ -26,4 +26,8 @@ std::optional<LineBand> band_of(const LineShape& shape);
 
 LineShape shape_of(const LineBand& band);
 
+/// Rounds the shape, and keeps it on the page. ALTO and PAGE hold only such points, and a line must
+/// be the same when it is read back.
+LineShape in_whole_pixels(LineShape shape, Size page);
+
 }  // namespace crnn::data

@@ -160,34 +160,6 @@ std::string Corrections::real_name(const fs::path& image) const {
   return entry->second / image.filename();
 }
 
-bool Corrections::is_current(const Segmentation& segmentation, std::span<const Box> given) const {
-  const std::uint64_t now = fingerprint_of_boxes(given);
-  if (now == 0 || now == segmentation.was) return true;
-  std::vector<Box> own;
-  own.reserve(segmentation.lines.size());
-  for (const Segmentation::Line& line : segmentation.lines)
-    own.push_back(segmentation.box_of(line));
-  if (now != fingerprint_of_boxes(own)) {
-    log_.warn(
-        "{}: its XML file has other lines than were reviewed, so the outlines of the review are "
-        "not applied",
-        fs::proximate(segmentation.scan).string());
-  }
-  return false;
-}
-
-const Segmentation* Corrections::resegment(Page& page) const {
-  const auto found = segmentations_.find(page.fingerprint);
-  if (found == segmentations_.end()) return nullptr;
-  std::vector<Box> given;
-  for (const Page::Line& line : page.lines) {
-    if (line.shape.outline.size() >= 3) given.push_back(page.box_of(line));
-  }
-  if (!is_current(found->second, given)) return nullptr;
-  data::resegment(page, found->second);
-  return &found->second;
-}
-
 bool Corrections::concern(const fs::path& folder) const {
   const std::string prefix = real_folder(folder) / "";
   const auto is_inside = [&](const std::string& name) { return name.starts_with(prefix); };

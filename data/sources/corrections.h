@@ -68,11 +68,7 @@ class Corrections {
   bool empty() const { return records_.empty() && segmentations_.empty(); }
   /// The latest for each page, by its fingerprint. Their scans are real paths.
   const std::map<std::uint64_t, Segmentation>& segmentations() const { return segmentations_; }
-  /// Gives a loaded page its reviewed lines, and returns their record. Null if there are none, or
-  /// if the lines of its XML file have changed since.
-  const Segmentation* resegment(Page& page) const;
-  /// Whether the XML file's lines are still those that the review began from. It warns if not.
-  bool is_current(const Segmentation& segmentation, std::span<const Box> given) const;
+  const Log& log() const { return log_; }
   /// The image's path with its folder's links resolved.
   std::string real_name(const std::filesystem::path& image) const;
   /// Whether any correction is of a line in or below `folder`, or is in a file stored there.

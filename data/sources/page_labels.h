@@ -10,6 +10,7 @@
 #include "data/page/document.h"
 #include "data/page/page.h"
 #include "data/sources/corrections.h"
+#include "data/sources/segmented_lines.h"
 
 namespace crnn::data {
 
@@ -24,7 +25,7 @@ class PageLabels {
   bool has_corrections() const { return !corrections_.empty(); }
 
   /// Gives a page the lines that a review left it with, if any, and returns whether it did.
-  bool resegment(Page& page) const { return corrections_.resegment(page) != nullptr; }
+  bool resegment(Page& page) const { return apply_segmentation(page, corrections_); }
 
   /// Sets each line's `label` and `review`. `crops` are those of its lines, or empty.
   void apply(const Document& document, Page& page, std::span<const CutLine> crops) const;

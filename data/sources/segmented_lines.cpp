@@ -112,7 +112,36 @@ bool is_within(const Segmentation& page, std::span<const FolderIndex> folders) {
   });
 }
 
+/// Whether the XML file's lines are still those that the review began from. It warns if not.
+bool is_current(const Segmentation& segmentation, std::span<const Box> given, const Log& log) {
+  const std::uint64_t now = fingerprint_of_boxes(given);
+  if (now == 0 || now == segmentation.was) return true;
+  std::vector<Box> own;
+  own.reserve(segmentation.lines.size());
+  for (const Segmentation::Line& line : segmentation.lines)
+    own.push_back(segmentation.box_of(line));
+  if (now != fingerprint_of_boxes(own)) {
+    log.warn(
+        "{}: its XML file has other lines than were reviewed, so the outlines of the review are "
+        "not applied",
+        fs::proximate(segmentation.scan).string());
+  }
+  return false;
+}
+
 }  // namespace
+
+bool apply_segmentation(Page& page, const Corrections& corrections) {
+  const auto found = corrections.segmentations().find(page.fingerprint);
+  if (found == corrections.segmentations().end()) return false;
+  std::vector<Box> given;
+  for (const Page::Line& line : page.lines) {
+    if (line.shape.outline.size() >= 3) given.push_back(page.box_of(line));
+  }
+  if (!is_current(found->second, given, corrections.log())) return false;
+  resegment(page, found->second);
+  return true;
+}
 
 Sample sample_of(const Segmentation& page, const Segmentation::Line& line) {
   Segmentation alone = page;
@@ -144,7 +173,7 @@ void apply_segmentations(Listing& listing, const Corrections& corrections,
       labels[sample.key] = sample.label;
       boxes.push_back(sample.store->identify(sample).box);
     }
-    if (!corrections.is_current(page, boxes)) continue;
+    if (!is_current(page, boxes, corrections.log())) continue;
     dropped.insert(given.begin(), given.end());
     std::set<std::string> cut_ids;
     for (const std::size_t i : cut) {

@@ -17,4 +17,8 @@ CutShape cut_shape_of(const Sample& sample);
 void apply_segmentations(Listing& listing, const Corrections& corrections,
                          std::span<const FolderIndex> folders);
 
+/// Gives a loaded page its reviewed lines. False if there are none, or if the lines of its XML file
+/// have changed since.
+bool apply_segmentation(Page& page, const Corrections& corrections);
+
 }  // namespace crnn::data

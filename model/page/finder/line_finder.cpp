@@ -1,7 +1,5 @@
 #include "model/page/finder/line_finder.h"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "data/image/color.h"
@@ -38,14 +36,7 @@ std::vector<data::Page::Line> LineFinder::find(const data::Image& scan,
     for (const std::size_t i : block) {
       data::Page::Line& line = lines.emplace_back();
       line.block = number;
-      line.shape = data::shape_of(bands[i]);
-      // ALTO and PAGE hold whole pixels on the page, and a line must be the same when it is read
-      // back.
-      for (auto* points : {&line.shape.outline, &line.shape.baseline}) {
-        for (auto& [x, y] : *points)
-          std::tie(x, y) = std::pair(std::clamp(std::round(x), 0.0, scan.width - 1.0),
-                                     std::clamp(std::round(y), 0.0, scan.height - 1.0));
-      }
+      line.shape = data::in_whole_pixels(data::shape_of(bands[i]), scan.size());
     }
     ++number;
   }

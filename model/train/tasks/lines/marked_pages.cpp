@@ -8,6 +8,7 @@
 #include "data/image/resize.h"
 #include "data/page/formats/find_documents.h"
 #include "data/sources/corrections.h"
+#include "data/sources/segmented_lines.h"
 #include "data/system/input_error.h"
 #include "data/system/prefetcher.h"
 #include "model/families/finder_network.h"
@@ -26,7 +27,7 @@ MarkedPage load(const data::Document& document, std::size_t index,
                 const data::Corrections& corrections) {
   if (!document.error.empty()) throw InputError(document.error);
   auto [pixels, page] = data::load_page(document, index, 1);
-  corrections.resegment(page);
+  data::apply_segmentation(page, corrections);
   MarkedPage marked{document, page.size, page.fingerprint};
   marked.index = index;
   std::vector<double> heights;
