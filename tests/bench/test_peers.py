@@ -2,6 +2,7 @@
 
 import subprocess
 
+import pytest
 import torch
 from easyocr.model.vgg_model import Model
 from easyocr_loop import Network
@@ -25,4 +26,8 @@ def test_a_failing_peer_of_the_loss_costs_its_own_rows():
     ratios = [(row[2].strip(), row[5].strip()) for row in rows]
     assert result.returncode == 1 and "does not hand this loss to cuDNN" in result.stderr
     assert ratios[:4] == [("cuDNN", "failed")] * 4 and len(ratios) == 8
-    assert all(peer == "a copy" and float(ratio) > 0 for peer, ratio in ratios[4:])
+    for _, _, peer, ours, theirs, ratio, *_ in rows[4:]:
+        assert peer.strip() == "a copy" and float(theirs) > 0
+        # The loss moves half as much again as a copy does.
+        expected = 1.5 * float(theirs) / float(ours)
+        assert float(ratio) == pytest.approx(expected, rel=0.1, abs=0.01)

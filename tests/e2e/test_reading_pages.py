@@ -274,7 +274,7 @@ def test_a_transcription_is_aligned_and_the_unsure_lines_are_listed(crnn, tmp_pa
     truth = [text for text, _ in sheet.lines[:-1]]
     (tmp_path / "a.txt").write_text(between.join(truth))
     log = crnn("lines", tmp_path / "a.png", "--out", tmp_path / "out").stderr
-    assert list(labels(tmp_path / "out").values()) == truth and "1 more could not" in log
+    assert list(labels(tmp_path / "out").values()) == truth and "1 more have no sure" in log
     assert "footer" in (tmp_path / "out/.unsure/unsure.tsv").read_text()
     assert json.loads(crnn("check", tmp_path / "out", "--json").stdout)["samples"] == len(truth)
 
