@@ -110,8 +110,9 @@ void compare(const YAML::Node& before, const YAML::Node& after, const std::strin
     }
     return;
   }
-  if (in_one_line(before) == in_one_line(after)) return;
-  changes.push_back({key.substr(1), in_one_line(before), in_one_line(after)});
+  const std::string was = in_one_line(before);
+  const std::string now = in_one_line(after);
+  if (was != now) changes.push_back({key.substr(1), was, now});
 }
 
 }  // namespace

@@ -78,7 +78,7 @@ def _anchored(path: FilePath | None) -> str | None:
     return os.path.abspath(name) if name and name != "base" and os.path.exists(name) else name
 
 
-def _best_of(model: FilePath) -> FilePath:
+def best_of(model: FilePath) -> FilePath:
     """A run stands for its best model."""
     return getattr(model, "best", model)
 
@@ -169,7 +169,7 @@ class Reader(_Shared):
         if isinstance(model, bytes):
             self._handle = Handle("open_memory", "close", model, len(model), options)
         else:
-            model = _best_of(model)
+            model = best_of(model)
             self._handle = Handle("open", "close", _path(model), options)
             # A run replaces its models as it trains, so a pickle must not depend on the file.
             if os.fspath(model).endswith(".safetensors") and os.path.isfile(model):
@@ -302,7 +302,7 @@ class Reader(_Shared):
 def _open_finder(model: FilePath, order: Order, threads: int) -> Handle:
     if order not in _native.ORDERS:
         raise Error(f"order is {order!r}; it must be 'auto', 'rows' or 'columns'")
-    model = _best_of(model)
+    model = best_of(model)
     is_file = model != "base" and os.path.exists(model)
     name = _anchored(model) or ""
     return _cached_finder(name, os.stat(name).st_mtime_ns if is_file else 0, order, threads)

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 from . import _notebook, _program
 from ._images import FilePath
 from ._native import Error
-from ._reader import Reader
+from ._reader import Reader, best_of
 
 Settings: TypeAlias = Mapping[str, Any]
 Metrics: TypeAlias = dict[str, Any]
@@ -119,7 +119,7 @@ def evaluate(
 
     A labelled line that cannot be read raises `Error`. With `errors="keep"` it is `left_out`.
     """
-    paths = [os.fspath(model.best if isinstance(model, Run) else model), os.fspath(data)]
+    paths = [os.fspath(best_of(model)), os.fspath(data)]
     outcome = _program.run(["eval", "--json", *_program.flags_of(options), "--", *paths])
     record = json.loads(outcome.output or outcome.check())
     if outcome.code != 0 and errors != "keep":
