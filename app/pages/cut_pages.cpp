@@ -193,9 +193,13 @@ std::size_t cut_documents(const std::vector<data::Document>& documents,
   for (const data::Document& document : documents)
     std::ranges::copy(model::pages_of(document), std::back_inserter(all));
   LineFolder folder(job.out);
+  // Readings serve only to match the lines to a transcription.
+  const auto has_transcription = [](const data::Document& document) {
+    return data::find_transcription(document).has_value();
+  };
   model::PageStream pages(all, labels, reader,
                           {model::LineOrigin::given, model::TextOrigin::read, job.threads, log,
-                           job.progress, job.finder});
+                           job.progress, job.finder, has_transcription});
 
   std::size_t failures = 0;
   for (std::size_t i = 0; i < documents.size(); ++i) {

@@ -65,9 +65,9 @@ CutPage PageStream::load(const PageOfDocument& page) const {
 
 ReadPage PageStream::next() {
   if (options_.progress) options_.progress(done_, pages_.size());
-  ++done_;
+  const data::Document& document = *pages_[done_++].document;
+  if (options_.needs_reading && !options_.needs_reading(document)) return unread(ahead_->next());
   ReadPage read = read_page(ahead_->next(), reader_, options_.text);
-
   read_anew_ += std::ranges::count_if(read.page.lines, [](const data::Page::Line& line) {
     return !line.is_typed && !line.label.empty();
   });

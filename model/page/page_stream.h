@@ -22,6 +22,8 @@ struct PageOptions {
   Log log = {};
   data::OnProgress progress = {};                 ///< In pages.
   std::shared_ptr<const LineFinder> finder = {};  ///< Null for the built-in one.
+  /// If set, the lines of a document for which it is false are only cut, and have no text.
+  std::function<bool(const data::Document&)> needs_reading = {};
 };
 
 struct PageOfDocument {

@@ -59,6 +59,12 @@ void read_lines(CutPage& cut, const Reader& reader, TextOrigin origin, const Dec
   }
 }
 
+ReadPage with_crops(CutPage cut) {
+  ReadPage read{{std::move(cut.pixels), std::move(cut.page)}, {}, std::move(cut.given_lines)};
+  for (data::CutLine& line : cut.cut_lines) read.crops.push_back(std::move(line.pixels));
+  return read;
+}
+
 }  // namespace
 
 CutPage cut_page(data::ScannedPage scanned, const LineFinder* finder, const ModelSpec& spec,
@@ -94,9 +100,12 @@ CutPage cut_page(data::ScannedPage scanned, const LineFinder* finder, const Mode
 
 ReadPage read_page(CutPage cut, const Reader& reader, TextOrigin origin, const Decoding* decoding) {
   read_lines(cut, reader, origin, decoding);
-  ReadPage read{{std::move(cut.pixels), std::move(cut.page)}, {}, std::move(cut.given_lines)};
-  for (data::CutLine& line : cut.cut_lines) read.crops.push_back(std::move(line.pixels));
-  return read;
+  return with_crops(std::move(cut));
+}
+
+ReadPage unread(CutPage cut) {
+  for (data::Page::Line& line : cut.page.lines) line.text.clear();
+  return with_crops(std::move(cut));
 }
 
 }  // namespace crnn::model

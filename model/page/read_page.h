@@ -49,4 +49,7 @@ constexpr auto enum_names(TextOrigin) {
 ReadPage read_page(CutPage cut, const Reader& reader, TextOrigin origin,
                    const Decoding* decoding = nullptr);
 
+/// The page with its lines' images, and no text.
+ReadPage unread(CutPage cut);
+
 }  // namespace crnn::model
