@@ -1,5 +1,5 @@
 # The built-in base model. scripts/train_base.sh gathers its lines, fonts and text, and runs this.
-# The weights are percentages of the lines drawn.
+# The weights are about the percentages of the lines drawn.
 output: run
 init: {from: none}
 model: {backbone: resvgg, channels: 192, hidden: 160}
@@ -40,15 +40,23 @@ data:
     - {weight: 0.5, path: real/PSL-Chartes-HTR-Students+HN2021-OCR-Poesie-Corse/train}
     - {weight: 0.4, path: real/langdoc+unified-northern-alphabet-ocr/train}
     # Rendered Latin
-    - weight: 7
+    - weight: 6
       synth: {text: text/latin.txt, fonts: [fonts/serif], everyday: 0.35, damage: 1.2, max_words: 7, invented: 0.01, boost: 0.03, favour: 0}
-    - weight: 14
+    - weight: 8
       synth: {text: text/latin.txt, fonts: [fonts/sans, fonts/typewriter], everyday: 0.65, damage: 1.4, max_words: 6, invented: 0.01, boost: 0.03, favour: 0}
-    - weight: 4.5
+    - weight: 3
       synth: {text: text/latin.txt, fonts: [fonts/handwriting, fonts/blackletter, fonts/italic], handwritten: 0.7, max_words: 6, invented: 0, boost: 0.01, favour: 0}
+    - weight: 4
+      synth: {text: text/english.txt, fonts: [fonts/handwriting], handwritten: 0.95, everyday: 0.05, max_words: 7, invented: 0, boost: 0, favour: 0}
+    - weight: 4
+      synth: {text: text/english.txt, fonts: [fonts/typewriter], everyday: 0.9, damage: 2, max_words: 5, invented: 0.02, boost: 0.03, favour: 0}
+    - weight: 4
+      synth: {text: text/english.txt, fonts: [fonts/sans, fonts/serif], everyday: 0.95, max_words: 5, invented: 0.02, boost: 0.03, favour: 0}
+    - weight: 2.5
+      synth: {text: text/vietnamese.txt, fonts: [fonts/sans, fonts/serif], everyday: 0.25, damage: 0.7, min_words: 3, max_words: 8, invented: 0, boost: 0.05, favour: 0}
     # Rendered Cyrillic
-    - weight: 9.5
-      synth: {text: text/cyrillic.txt, fonts: [fonts/serif], everyday: 0.15, damage: 1.6, max_words: 6, invented: 0.01, boost: 0.02, favour: 0}
+    - weight: 8.5
+      synth: {text: text/cyrillic.txt, fonts: [fonts/serif], everyday: 0.15, damage: 1.6, min_words: 2, max_words: 6, invented: 0.01, boost: 0.02, favour: 0}
     - weight: 4.5
       synth: {text: text/cyrillic.txt, fonts: [fonts/sans, fonts/typewriter], everyday: 0.4, damage: 1.4, max_words: 6, invented: 0.01, boost: 0.02, favour: 0}
     - weight: 4
@@ -57,7 +65,7 @@ data:
       synth: {text: text/slavonic.txt, fonts: [fonts/slavonic], everyday: 0.03, damage: 1.6, max_words: 6, invented: 0.02, boost: 0.02, favour: 0}
     # Rendered Greek
     - weight: 6
-      synth: {text: text/greek.txt, fonts: [fonts/serif], everyday: 0.1, damage: 1.6, max_words: 6, invented: 0.01, boost: 0.03, favour: 0}
+      synth: {text: text/greek.txt, fonts: [fonts/serif], everyday: 0.1, damage: 1.6, min_words: 2, max_words: 6, invented: 0.01, boost: 0.03, favour: 0}
     - weight: 1.5
       synth: {text: text/greek.txt, fonts: [fonts/sans, fonts/typewriter], everyday: 0.4, damage: 1.4, max_words: 6, invented: 0.01, boost: 0.02, favour: 0}
     - weight: 1.5

@@ -33,6 +33,9 @@ OLDER: dict[str, list[tuple[str, int, Callable[[str], str]]]] = {
     "Cyrl": [("ru", 45, spelling.before_1918)],
     "Grek": [],
 }
+# These get a file of their own too, so that base.yaml can weight them. The real lines have almost no
+# English handwriting, and Vietnamese has 134 letters that differ only in small marks.
+OWN_FILES = {"english": ("en", 150), "vietnamese": ("vi", 60)}
 WORDS_OF_EACH_LANGUAGE = {"Latn": 350, "Cyrl": 600, "Grek": 300}
 LATIN_SHARE = {"grc": 0.25}  # Of the words among Cyrillic or Greek ones. Commentaries mix freely.
 USUAL_LATIN_SHARE = 0.03
@@ -154,6 +157,15 @@ def write(words: list[str], file: Path) -> set[str]:
     return set(text) - {"\n"}
 
 
+def write_own_files(languages: list[Language], lists: Path, out: Path) -> set[str]:
+    characters: set[str] = set()
+    for name, (code, thousands) in OWN_FILES.items():
+        letters = set("".join(next(x for x in languages if x.code == code).letters))
+        words = draw_words(code, 1000 * thousands, letters, lists)
+        characters |= write(list(punctuated(words)), out / f"{name}.txt")
+    return characters
+
+
 def write_all(lists: Path, real: Path, out: Path) -> None:
     ascii_letters = set("abcdefghijklmnopqrstuvwxyz")
     latin = [
@@ -173,6 +185,7 @@ def write_all(lists: Path, real: Path, out: Path) -> None:
     russian = draw_words("ru", 40_000, set("абвгдеёжзийклмнопрстуфхцчшщъыьэюя"), lists)
     slavonic = [spelling.church_slavonic(word) for word in russian if word.isalpha()]
     characters |= write(list(punctuated(slavonic, plain=True)), out / "slavonic.txt")
+    characters |= write_own_files(languages, lists, out)
 
     labels = Counter("".join(file.read_text() for file in real.glob("*/train/*/*.gt.txt")))
     characters |= {c for c, count in labels.items() if count >= RAREST and c != "\n"}

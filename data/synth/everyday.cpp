@@ -17,7 +17,8 @@ namespace {
 const std::map<TextView, std::vector<TextView>>& rules() {
   // clang-format off
   static const std::map<TextView, std::vector<TextView>> kRules = {
-      {U"line", {U"{field}", U"{field}", U"{field}", U"{web}", U"{web}", U"{address}", U"{ADDRESS}",
+      {U"line", {U"{field}", U"{field}", U"{field}", U"{web}", U"{web}", U"{web}", U"{web}",
+                 U"{web}", U"{address}", U"{ADDRESS}", U"{sum}",
                  U"{field} {field}", U"{name} {field}", U"{name} {price}", U"{name}: {field}",
                  U"{name} : {field}", U"{name}:{field}", U"{name}: {web}", U"{field} {name}",
                  U"{name} 9 {price} {price}", U"{words} {field} {words}", U"{name} ({field})",
@@ -34,6 +35,7 @@ const std::map<TextView, std::vector<TextView>>& rules() {
                    U"9 + 9 = 99", U"<99", U">9.9", U"~99", U"9^9", U"9½", U"9¼", U"9¾"}},
       {U"measure", {U"99 × 99", U"99x99", U"99 °C", U"99°", U"9.9 ± 9.9", U"99 {unit}", U"999{unit}",
                     U"9.9{UNIT}"}},
+      {U"sum", {U"9 x {amount} = {amount}", U"{a} = 99", U"{a}{a}=9.9", U"99 ± 9", U"±9.9%", U"{name} = {field}"}},
       {U"unit", {U"kg", U"g", U"ml", U"l", U"cm", U"mm", U"km", U"m²", U"m³", U"pcs", U"oz", U"h"}},
       {U"price", {U"{amount}", U"{amount}", U"{amount}", U"{currency}{amount}", U"{currency}{amount}",
                   U"{currency} {amount}", U"{amount} {currency}", U"{currency}9999", U"-{amount}",
