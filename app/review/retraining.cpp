@@ -59,7 +59,8 @@ std::string Retraining::train_recognizer(std::size_t labels, Models& models) {
                               std::clamp(kHeldOutLines / static_cast<double>(labels), 0.1, 0.2)));
   const auto [run, warnings] = train("review", std::move(settings));
   const model::Gain gain = model::gain_of_run(run).value();
-  const bool is_used = gain.after < gain.before || (gain.after == 0 && gain.before == 0);
+  // A start with no errors cannot be beaten, so it is enough that training ends with none.
+  const bool is_used = gain.after < gain.before || values_in(run, "cer").back() == 0;
   if (is_used) models.recognizer = run / "best.safetensors";
   const std::string outcome =
       is_used ? fmt::format("Now reading with {}, which did no worse than its start. {}.",

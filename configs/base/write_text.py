@@ -33,8 +33,8 @@ OLDER: dict[str, list[tuple[str, int, Callable[[str], str]]]] = {
     "Cyrl": [("ru", 45, spelling.before_1918)],
     "Grek": [],
 }
-# These get a file of their own too, so that base.yaml can weight them. The real lines have almost no
-# English handwriting, and Vietnamese has 134 letters that differ only in small marks.
+# These get a file of their own too, so that base.yaml can weight them. The real lines have almost
+# no English handwriting, and Vietnamese has 134 letters that differ only in small marks.
 OWN_FILES = {"english": ("en", 150), "vietnamese": ("vi", 60)}
 WORDS_OF_EACH_LANGUAGE = {"Latn": 350, "Cyrl": 600, "Grek": 300}
 LATIN_SHARE = {"grc": 0.25}  # Of the words among Cyrillic or Greek ones. Commentaries mix freely.

@@ -8,6 +8,9 @@
 #include "data/dataset/alphabet.h"
 #include "data/dataset/file_source.h"
 #include "data/synth/reusing_source.h"
+#include "data/text/languages.h"
+#include "data/text/look_alikes.h"
+#include "data/text/scripts.h"
 
 namespace crnn::data {
 namespace {
@@ -45,6 +48,32 @@ void add_documents(DataEntry& entry, const Dataset& data, double weight,
     const double own = weight * weight_of(lines) / total;
     sources.push_back({std::make_shared<FileSource>(std::move(lines), data.cache), own});
   }
+}
+
+/// A word for each letter of the labels' language, and each digit, that `charset` has and the
+/// labels lack. Without such lines a fine-tune learns that these characters never occur.
+std::vector<Text> words_for_absent_characters(const Corpus& labels, const Charset& charset) {
+  std::vector<Text> words;
+  const Text& present = labels.alphabet();
+  Random random{fingerprint("absent")};
+  for (const char32_t c :
+       merge_characters(letters_of_likeliest_languages(present), U"0123456789")) {
+    if (!charset.contains(c) || present.find(c) != Text::npos || is_mark(c)) continue;
+    const auto relative = nearest_relative(c, present);
+    const auto is_like = [&](char32_t other) {
+      return relative ? other == *relative
+                      : is_letter(other) && script_of_letter(other) == script_of_letter(c);
+    };
+    std::vector<Text> hosts;
+    std::ranges::copy_if(labels.words(), std::back_inserter(hosts),
+                         [&](const Text& word) { return std::ranges::any_of(word, is_like); });
+    Text word = hosts.empty() ? Text() : random.pick(hosts);
+    const auto place = std::ranges::find_if(word, is_like) - word.begin();
+    // A capital starts its word.
+    const bool is_capital = to_lower(Text(1, c)) != Text(1, c);
+    words.push_back(is_capital ? word.replace(0, place + 1, 1, c) : word.replace(place, 1, 1, c));
+  }
+  return words;
 }
 
 }  // namespace
@@ -94,9 +123,11 @@ std::shared_ptr<const Source> open_rendered_labels(const Dataset& data, SynthSet
   constexpr std::size_t kMostWords = 8;
   std::vector<Text> labels;
   for_each_text(data.train, [&](const Text& label) { labels.push_back(label); });
+  const Corpus own("the labels", labels);
+  const std::size_t words = std::min(kMostWords, own.words().size() / labels.size());
+  std::ranges::copy(words_for_absent_characters(own, charset), std::back_inserter(labels));
   DataEntries entries(1);
-  const Corpus& corpus = entries[0].corpus.emplace("the labels", labels);
-  const std::size_t words = std::min(kMostWords, corpus.words().size() / labels.size());
+  const Corpus& corpus = entries[0].corpus.emplace(own.name(), labels);
   const bool can_join = charset.contains(U' ') || !corpus.has_spaces();
   settings.max_words = can_join ? static_cast<int>(words) + 1 : 1;
   settings.min_words = (settings.max_words + 1) / 2;

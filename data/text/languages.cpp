@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include <fmt/format.h>
 #include <utf8proc.h>
 
 #include "data/system/input_error.h"
+#include "data/text/charset.h"
 #include "data/text/strings.h"
 
 namespace crnn::data {
@@ -18,6 +20,12 @@ struct Language {
   std::string_view script;
   std::string_view name;
   std::string_view letters;
+
+  /// Proper names use Latin letters that a language's own words lack.
+  Text all_letters() const {
+    return merge_characters(from_utf8(letters),
+                            script == "Latn" ? U"abcdefghijklmnopqrstuvwxyz" : U"");
+  }
 
   /// `wanted` is in lower case.
   bool is_called(std::string_view wanted) const {
@@ -52,6 +60,15 @@ std::string without_region(std::string_view typed) {
                        : fmt::format("for {}, write {}", named->name, named->code));
 }
 
+Text with_capitals(TextView letters) {
+  Text both(letters);
+  for (const char32_t c : letters) {
+    both += static_cast<char32_t>(utf8proc_toupper(static_cast<utf8proc_int32_t>(c)));
+    if (c == U'ı') both += U'İ';
+  }
+  return both;
+}
+
 }  // namespace
 
 Text letters_of_languages(std::string_view codes) {
@@ -63,17 +80,32 @@ Text letters_of_languages(std::string_view codes) {
     const std::size_t before = letters.size();
     for (const Language& language : kLanguages) {
       if (!language.is_called(without_region(strip(typed)))) continue;
-      letters += from_utf8(language.letters);
-      // Proper names use letters that a language's own words lack, and older print has the long s.
-      if (language.script == "Latn") letters += U"abcdefghijklmnopqrstuvwxyzſ";
+      letters += language.all_letters();
+      if (language.script == "Latn") letters += U'ſ';  // For older print.
     }
     if (letters.size() == before) refuse(strip(typed));
   }
-  for (const char32_t c : Text(letters)) {
-    letters += static_cast<char32_t>(utf8proc_toupper(static_cast<utf8proc_int32_t>(c)));
-    if (c == U'ı') letters += U'İ';
-  }
+  letters = with_capitals(letters);
   return letters + normalize(letters, Normalization::nfd);
+}
+
+Text letters_of_likeliest_languages(TextView text) {
+  struct Fit {
+    std::ptrdiff_t covered = 0;
+    Text letters;
+  };
+  std::map<std::string_view, Fit> by_script;
+  for (const Language& language : kLanguages) {
+    Text letters = with_capitals(language.all_letters());
+    const auto covered = std::ranges::count_if(
+        text, [&](char32_t c) { return is_letter(c) && letters.find(c) != Text::npos; });
+    if (Fit& best = by_script[language.script];
+        covered > best.covered || (covered == best.covered && letters.size() < best.letters.size()))
+      best = {covered, std::move(letters)};
+  }
+  Text all;
+  for (const auto& [script, fit] : by_script) all += fit.letters;
+  return all;
 }
 
 }  // namespace crnn::data

@@ -1,5 +1,8 @@
 #include "data/text/scripts.h"
 
+#include <algorithm>
+#include <set>
+
 namespace crnn::data {
 namespace {
 
@@ -42,6 +45,21 @@ std::optional<char32_t> homoglyph_in(Script script, char32_t c) {
 std::optional<char32_t> digit_like(char32_t c) {
   if (c == U'З') return U'3';
   return c == U'О' || c == U'Ο' ? std::optional(U'0') : std::nullopt;
+}
+
+Text in_scripts_of(TextView text, TextView characters) {
+  std::set<std::optional<Script>> used;
+  for (const char32_t c : text) {
+    // A look-alike may have been typed on the wrong keyboard layout.
+    const bool is_distinct = std::ranges::none_of(
+        kScripts, [&](Script other) { return homoglyph_in(other, c).has_value(); });
+    if (is_distinct && script_of_letter(c)) used.insert(script_of_letter(c));
+  }
+  if (used.empty()) return {};
+  used.insert(std::nullopt);
+  Text kept(characters);
+  std::erase_if(kept, [&](char32_t c) { return !used.contains(script_of_letter(c)); });
+  return kept;
 }
 
 bool mixes_scripts(TextView text) {

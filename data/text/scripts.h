@@ -21,6 +21,10 @@ std::optional<char32_t> homoglyph_in(Script script, char32_t c);
 /// The digit that a Cyrillic or Greek letter looks the same as.
 std::optional<char32_t> digit_like(char32_t c);
 
+/// The letters of `characters` whose script `text` uses, and all those that are not letters. Empty
+/// if `text` has none of the three scripts.
+Text in_scripts_of(TextView text, TextView characters);
+
 /// Whether a run of letters in `text` has two of these scripts.
 bool mixes_scripts(TextView text);
 

@@ -20,7 +20,7 @@ namespace crnn::model {
 /// What is learnt: to read the text of lines, or to find the lines of pages.
 enum class TaskKind { text, lines };
 enum class Preset { small, easyocr_g2, easyocr_g1 };
-enum class HeadMode { config, merge, reset };
+enum class HeadMode { config, merge, reset, scripts };
 
 constexpr auto enum_names(TaskKind) {
   return data::names("text", "lines");
@@ -29,7 +29,7 @@ constexpr auto enum_names(Preset) {
   return data::names("small", "easyocr-g2", "easyocr-g1");
 }
 constexpr auto enum_names(HeadMode) {
-  return data::names("config", "union", "reset");
+  return data::names("config", "union", "reset", "scripts");
 }
 struct DataOptions : data::DatasetOptions {
   double augment = 1;

@@ -1,11 +1,13 @@
 """The built-in base model reads with no training, and runs start from it."""
 
 import json
+import re
 
 import pytest
 import yaml
 
-from runs import TINY, WORDS, copy_pairs, evaluate, info, labels, metrics, texts, validations
+import clean_lines
+from runs import ROOT, TINY, WORDS, copy_pairs, evaluate, info, labels, metrics, texts, validations
 
 
 def started_from(run):
@@ -20,6 +22,27 @@ def test_it_reads_three_scripts_with_no_file(crnn, render):
     ):
         lines = render(words, 30, 1, "synth.invented=0", "synth.min_words=3", "synth.max_words=5")
         assert evaluate(crnn, "base", lines)["cer"] < 0.08
+
+
+@pytest.mark.parametrize("kind", clean_lines.KINDS)
+def test_it_reads_everyday_text_in_fonts_that_it_never_saw(crnn, tmp_path, kind):
+    lines = clean_lines.write_kind(kind, tmp_path / "lines")
+    assert evaluate(crnn, "base", lines)["cer"] < 0.03
+
+
+def test_it_reads_nothing_on_bare_paper(crnn, tmp_path):
+    assert set(texts(crnn, "base", clean_lines.write_bare_paper(tmp_path / "paper"))) == {""}
+
+
+def test_it_has_the_letters_of_each_language_that_its_card_names(crnn):
+    charset = set(info(crnn, "base")["charset"])
+    rows = re.findall(
+        r'"(Latn|Cyrl|Grek)", "(.*)", "(.*)"', (ROOT / "data/text/language_table.inc").read_text()
+    )
+    card = " ".join((ROOT / "docs/reference/base.md").read_text().split())
+    for code, script in [("Latn", "Latin"), ("Cyrl", "Cyrillic"), ("Grek", "Greek")]:
+        named = re.search(rf"\*\*{script}\.\*\* (.*?)\.", card)[1].split(", ")
+        assert set(named) == {n for s, n, letters in rows if s == code and set(letters) <= charset}
 
 
 def test_a_built_in_name_never_means_a_file(crnn, model, train_lines, tmp_path):
@@ -62,17 +85,45 @@ def test_only_another_shape_turns_it_off_and_the_log_says_so(
     assert (validations(run)[0]["cer"] < 0.4) == bool(start)
 
 
-def test_a_run_starts_from_it_with_the_labels_charset(crnn, train_lines, val_lines, tmp_path):
+def test_a_run_starts_from_it_and_keeps_the_labels_script(crnn, train_lines, val_lines, tmp_path):
     data = [f"data.train={train_lines}", f"data.val={val_lines}", "train.steps=1"]
     result = crnn("train", *data, f"output={tmp_path / 'run'}")
     assert "init.from=none" in result.stderr and started_from(tmp_path / "run") == "base"
     assert validations(tmp_path / "run")[0]["cer"] < 0.1
-    charset = info(crnn, tmp_path / "run/best.safetensors")["charset"]
-    assert set(charset) == set("".join(labels(train_lines).values()))
+    charset = set(info(crnn, tmp_path / "run/best.safetensors")["charset"])
+    assert charset >= set("".join(labels(train_lines).values()) + "ЩѢӧ7§") and "λ" not in charset
     for name, settings in [("declined", ["init.from=none"]), ("network", TINY)]:
         crnn("train", *data, *settings, f"output={tmp_path / name}")
         assert started_from(tmp_path / name) == ""
         assert validations(tmp_path / name)[0]["cer"] > 0.8
+
+
+@pytest.mark.parametrize(
+    ("words", "settings", "kept", "dropped"),
+    [
+        ("щука лещ", [], "Ж7!", "zλ"),
+        ("щука лещ cop", [], "Ж7!cop", "zλ"),  # These Latin letters look like Cyrillic ones.
+        ("щука quiz", [], "ЖZ7!", "λ"),
+        ("12 345", [], "12345", "6!zЖ"),
+        ("щука лещ", ["init.head=config"], "щука", "Ж7!"),
+        ("щука лещ", ["text.charset=щука леЮ"], "щукаЮ", "Ж7!"),
+    ],
+)
+def test_which_of_its_characters_a_run_keeps(
+    crnn, render, tmp_path, words, settings, kept, dropped
+):
+    lines = render(words, 20, 1, "synth.invented=0")
+    crnn("train", f"data.train={lines}", *settings, "train.steps=0", "output=run", cwd=tmp_path)
+    charset = set(info(crnn, tmp_path / "run/last.safetensors")["charset"])
+    assert charset >= set(kept) and charset.isdisjoint(dropped)
+
+
+def test_a_fine_tune_still_reads_the_letters_that_its_labels_lack(crnn, render, tmp_path):
+    plainly = ["synth.invented=0", "synth.boost=0", "synth.min_words=2"]
+    lines = render("the rest is not sent to her in one hour", 40, 1, *plainly)
+    others = render("quick lazy wax jam 1987 vex Big Fjord Zulu", 40, 2, *plainly, "synth.damage=0")
+    crnn("train", f"data.train={lines}", "train.steps=100", "output=run", cwd=tmp_path)
+    assert evaluate(crnn, tmp_path / "run/last.safetensors", others)["cer"] < 0.05
 
 
 def test_a_run_from_random_weights_is_resumed_as_one(crnn, train_lines, tmp_path):
@@ -84,12 +135,13 @@ def test_a_run_from_random_weights_is_resumed_as_one(crnn, train_lines, tmp_path
 
 
 def test_a_new_character_starts_as_its_relative(crnn, render, tmp_path):
-    """The base has no ӧ. With no о among the labels, the row that it takes over wins."""
-    lines = render("кӧт тӧм сӧк", 20, 1, "synth.invented=0")
-    crnn("train", f"data.train={lines}", "train.steps=0", f"output={tmp_path / 'run'}")
-    assert "ӧ" not in info(crnn, "base")["charset"]
+    """The base has no ǫ. With no o in the charset, the row that it takes over wins."""
+    lines = render("kǫt tǫm sǫk", 20, 1, "synth.invented=0")
+    settings = [f"data.train={lines}", "init.head=config", "train.steps=0"]
+    crnn("train", *settings, f"output={tmp_path / 'run'}")
+    assert "ǫ" not in info(crnn, "base")["charset"]
     read = "".join(texts(crnn, tmp_path / "run/best.safetensors", lines))
-    assert read.count("ӧ") > 0.5 * "".join(labels(lines).values()).count("ӧ")
+    assert read.count("ǫ") > 0.5 * "".join(labels(lines).values()).count("ǫ")
 
 
 def test_holding_out_few_lines_says_that_they_show_no_gain(crnn, train_lines, tmp_path):

@@ -75,7 +75,7 @@ def test_the_base_keeps_the_characters_that_only_unlabelled_lines_have(crnn, ren
     settings += [f"data.unlabelled={images_of(render('quiz', 5, 1, *plainly), tmp_path / 'a')}"]
     crnn(*settings, "train.steps=1", cwd=tmp_path)
     crnn(*settings, "train.steps=2", "--resume", cwd=tmp_path)
-    assert set(info(crnn, tmp_path / "run/last.safetensors")["charset"]) == set("paper proper quiz")
+    assert set(info(crnn, tmp_path / "run/last.safetensors")["charset"]) > set("paper proper quiz")
 
 
 def test_self_training_resumes_to_the_same_bits(crnn, model, train_lines, val_lines, tmp_path):

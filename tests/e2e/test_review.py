@@ -312,8 +312,8 @@ def test_a_line_with_new_characters_comes_before_more_of_the_same(render, tmp_pa
 
 
 def test_training_again_learns_what_was_accepted(render, tmp_path):
-    """The base has no ӧ, so only a new model can read one."""
-    data = copy_pairs(render("кӧт тӧм сӧк", 30, 1, "synth.invented=0"), tmp_path / "[lines]", 30)
+    """The base has no ǫ, so only a new model can read one."""
+    data = copy_pairs(render("kǫt tǫm sǫk", 30, 1, "synth.invented=0"), tmp_path / "[lines]", 30)
     truth = without_labels(data)
     with Review("base", data, "train.steps=40", cwd=tmp_path) as review:
         assert "10 labelled" in review.ask("train", {}, status=400)["error"]
@@ -325,9 +325,9 @@ def test_training_again_learns_what_was_accepted(render, tmp_path):
         assert "4 held-out line(s) cannot show a gain; at least 2 more" in training["message"]
         after = review.lines()
         assert [line["text"] for line in after[:20]] == [truth[line["file"]] for line in lines[:20]]
-        assert not any("ӧ" in line["reading"] for line in lines)
-        assert sum("ӧ" in line["reading"] for line in after[20:]) >= 8
-        assert "ӧ" in [key["character"] for key in review.ask("palette")][:60]
+        assert not any("ǫ" in line["reading"] for line in lines)
+        assert sum("ǫ" in line["reading"] for line in after[20:]) >= 8
+        assert "ǫ" in [key["character"] for key in review.ask("palette")][:60]
         review.ask("train/undo", {})
         review.wait_for(lambda state: state["training"]["model"] == "base")
         assert [line["reading"] for line in review.lines()] == [line["reading"] for line in lines]
@@ -342,7 +342,7 @@ def test_a_worse_model_is_not_used(render, tmp_path):
 
 def test_a_label_that_the_new_model_doubts_is_offered_again(render, tmp_path):
     data = copy_pairs(
-        render("кӧт тӧм сӧк", 30, 1, "synth.invented=0", "synth.min_words=2"),
+        render("kǫt tǫm sǫk", 30, 1, "synth.invented=0", "synth.min_words=2"),
         tmp_path / "lines",
         30,
     )

@@ -18,7 +18,7 @@ def saved(data):
 
 
 def test_correcting_undoing_reloading_a_kill_and_training_again(open_tab, render, tmp_path):
-    data = copy_pairs(render("кӧт тӧм сӧк", 30, 1, "synth.invented=0"), tmp_path / "lines", 30)
+    data = copy_pairs(render("kǫt tǫm sǫk", 30, 1, "synth.invented=0"), tmp_path / "lines", 30)
     truth = {str(image): label for image, label in labels(data).items()}
     for file in data.glob("*.gt.txt"):
         file.unlink()
@@ -27,7 +27,7 @@ def test_correcting_undoing_reloading_a_kill_and_training_again(open_tab, render
     with Review("base", data) as review:
         tab = open_tab(review)
         first, reading = tab.shown()
-        assert reading and "ӧ" not in reading
+        assert reading and "ǫ" not in reading
         expect(tab["image"]).to_have_js_property("naturalWidth", Image.open(first).width)
         tab.write("a slip")
         tab.press("Enter")
@@ -62,10 +62,10 @@ def test_correcting_undoing_reloading_a_kill_and_training_again(open_tab, render
         tab.press("Enter")
         tab.write("half typed")
         expect(tab["training"]).to_contain_text("Now reading with")
-        expect(tab["reading"]).to_contain_text("ӧ")
+        expect(tab["reading"]).to_contain_text("ǫ")
         assert tab.shown()[1] == "half typed"
         tab.press("Alt+ArrowDown")
-        assert "ӧ" in tab.shown()[1]
+        assert "ǫ" in tab.shown()[1]
         assert Image.open(io.BytesIO(tab.page.screenshot())).entropy() > 1
 
 

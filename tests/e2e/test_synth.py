@@ -78,7 +78,7 @@ def test_damage_changes_the_pictures_and_not_the_labels(render):
 def test_everyday_lines_are_of_each_kind(render):
     text = f"the mill stands by a river {' '.join(string.printable.strip())} £"
     options = ["synth.everyday=1", "synth.max_words=6", "synth.damage=0", *PLAIN]
-    lines = labels(render(text, 1000, 1, *options)).values()
+    lines = labels(render(text, 3000, 1, *options)).values()
     kinds = {
         "capitals": r"^[A-Z]{3,} [A-Z]",
         "price": r"[$£]\d+\.\d\d",

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "data/system/input_error.h"
+#include "data/text/scripts.h"
 #include "model/builtin/base_model.h"
 #include "model/io/safetensors.h"
 
@@ -110,17 +111,21 @@ ModelSpec choose_spec(const TrainingOptions& options, const ModelSpec* base, con
 }
 
 HeadMode head_mode(const TrainingOptions& options) {
-  // The built-in base has hundreds of characters. Keeping those that the labels never use would
-  // only add ways to misread.
-  const bool own_charset = options.text.charset || starts_from_built_in_base(options);
-  return options.init.head.value_or(own_charset ? HeadMode::config : HeadMode::merge);
+  // The built-in base has three scripts. Keeping those that the labels never use would only add
+  // ways to misread.
+  return options.init.head.value_or(options.text.charset                 ? HeadMode::config
+                                    : starts_from_built_in_base(options) ? HeadMode::scripts
+                                                                         : HeadMode::merge);
 }
 
 data::Charset choose_charset(const TrainingOptions& options, const data::Charset* base,
                              const Text& used) {
   const Text wanted = options.text.charset.value_or(used);
-  const bool merge = base != nullptr && head_mode(options) == HeadMode::merge;
-  return data::Charset(merge ? data::merge_characters(base->characters(), wanted) : wanted);
+  const HeadMode mode = base == nullptr ? HeadMode::config : head_mode(options);
+  const Text kept = mode == HeadMode::merge     ? base->characters()
+                    : mode == HeadMode::scripts ? data::in_scripts_of(used, base->characters())
+                                                : Text();
+  return data::Charset(kept.empty() ? wanted : data::merge_characters(kept, wanted));
 }
 
 }  // namespace crnn::model

@@ -6,6 +6,7 @@
 
 #include "data/system/input_error.h"
 #include "model/distributed/gather.h"
+#include "model/train/tasks/recognition/model_choice.h"
 #include "model/train/tasks/recognition/recipe.h"
 
 namespace crnn::model {
@@ -47,7 +48,10 @@ RecognitionPlan make_plan(const TrainingOptions& options, Compute compute, RunDa
   require_same_on_all_ranks(compute, progress);
 
   const double batch_ratio = static_cast<double>(progress.samples_per_step) / cpu_batch_size;
-  const double rate = choose_rate(options, compute.on_gpu() ? batch_ratio : 1, stream.epoch_size());
+  const bool new_script =
+      starts_from_built_in_base(options) && is_new_script(sample, data.spec.preprocessing);
+  const double rate =
+      choose_rate(options, compute.on_gpu() ? batch_ratio : 1, stream.epoch_size(), new_script);
   const double steps_per_epoch =
       static_cast<double>(stream.epoch_size()) / progress.samples_per_step;
   auto sampler =

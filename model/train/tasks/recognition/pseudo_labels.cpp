@@ -3,12 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <set>
 
 #include "data/dataset/distorted_source.h"
-#include "data/dataset/selection.h"
 #include "data/text/edits.h"
-#include "model/device/open_reader.h"
 #include "model/train/tasks/recognition/starting_weights.h"
 
 namespace crnn::model {
@@ -20,25 +17,6 @@ double confidence_per_character(const ScoredLine& line) {
 bool is_sure(const ScoredLine& line) {
   constexpr double kLeastConfidence = 0.8;
   return !line.prediction.empty() && confidence_per_character(line) >= kLeastConfidence;
-}
-
-Text characters_read(Model base, const RunData& data, const Compute& compute) {
-  constexpr std::uint64_t kMostLines = 1000;
-  if (!data.unlabelled) return {};
-  const std::uint64_t size = *data.unlabelled->size();
-  std::vector<std::uint64_t> indices(std::min(size, kMostLines));
-  for (std::uint64_t i = 0; i < indices.size(); ++i) indices[i] = i * size / indices.size();
-  base.spec.text = data.spec.text;
-  base.spec.preprocessing = data.spec.preprocessing;
-  const auto lines = std::make_shared<data::Selection>(data.unlabelled, indices);
-  const Evaluation read =
-      merge_shards(read_shard(open_reader(base, compute), {lines}, compute), *compute.ranks);
-  std::set<char32_t> found;
-  for (const ScoredLine& line : read.lines) {
-    if (is_sure(line)) found.insert(line.prediction.begin(), line.prediction.end());
-  }
-  std::erase_if(found, [&](char32_t c) { return !base.spec.charset.contains(c); });
-  return {found.begin(), found.end()};
 }
 
 std::vector<float> rarity_bonus(const RecognitionPlan& plan) {

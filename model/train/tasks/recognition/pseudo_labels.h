@@ -12,10 +12,6 @@ namespace crnn::model {
 double confidence_per_character(const ScoredLine& line);
 bool is_sure(const ScoredLine& line);
 
-/// The characters that `base` predicts in a sample of the unlabelled lines, counting only lines
-/// that it reads with high confidence.
-Text characters_read(Model base, const RunData& data, const Compute& compute);
-
 /// A bonus for each class's logit, which is larger for classes that are rare in the training lines.
 /// A model mistakes rare characters for common ones that look alike, and self-training would
 /// reinforce that.

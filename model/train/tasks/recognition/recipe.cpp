@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "data/system/input_error.h"
+#include "data/text/scripts.h"
 #include "model/train/tasks/recognition/model_choice.h"
 
 namespace crnn::model {
@@ -87,16 +88,30 @@ Precision choose_cpu_precision(const Architecture& architecture, bool has_bf16) 
   return pays ? Precision::bf16 : Precision::fp32;
 }
 
-double choose_rate(const TrainingOptions& options, double batch_ratio, std::uint64_t epoch_size) {
+bool is_new_script(std::span<const data::Draw> sample, const data::Preprocessing& preprocessing) {
+  std::ptrdiff_t letters = 0;
+  std::ptrdiff_t known = 0;
+  for (const data::Draw& draw : sample) {
+    const Text label = draw.source->line(draw.index, preprocessing).label;
+    letters += std::ranges::count_if(label, data::is_letter);
+    known += std::ranges::count_if(
+        label, [](char32_t c) { return data::script_of_letter(c).has_value(); });
+  }
+  return 2 * known < letters;
+}
+
+double choose_rate(const TrainingOptions& options, double batch_ratio, std::uint64_t epoch_size,
+                   bool new_script) {
   const OptimizerOptions& optimizer = options.train.optimizer;
   const bool fine_tuning = !options.init.from.empty();
   if (optimizer.lr) return *optimizer.lr;
   if (optimizer.kind == OptimizerKind::muon) {
     // A larger batch's gradient is less noisy, which allows a longer step, up to a point.
     constexpr double kMaxGain = 2;
-    // The built-in base was trained only on rendered lines, so it needs a higher rate than a
-    // fine-tune of the user's own model.
-    const double from_base = are_few(epoch_size) ? 3e-3 : 6e-3;
+    // In a script that the built-in base knows, few lines cannot make up for what a high rate makes
+    // it forget. In any other script it has little to lose.
+    const double in_known_script = are_few(epoch_size) ? 1e-3 : 3e-3;
+    const double from_base = new_script ? 6e-3 : in_known_script;
     const double rate = starts_from_built_in_base(options) ? from_base : fine_tuning ? 2e-3 : 9e-3;
     return rate * std::clamp(std::sqrt(batch_ratio), 1.0, kMaxGain);
   }

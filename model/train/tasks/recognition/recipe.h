@@ -35,9 +35,13 @@ bool processor_has_bf16();
 /// Chooses fp32 or bf16, whichever trains this network faster on the CPU.
 Precision choose_cpu_precision(const Architecture& architecture, bool has_bf16);
 
+/// Whether most letters of `sample` are of a script that the built-in base does not read.
+bool is_new_script(std::span<const data::Draw> sample, const data::Preprocessing& preprocessing);
+
 /// The peak learning rate. On a GPU, `batch_ratio` is the lines per step divided by the batch size
 /// that a CPU would use. On a CPU it is 1.
-double choose_rate(const TrainingOptions& options, double batch_ratio, std::uint64_t epoch_size);
+double choose_rate(const TrainingOptions& options, double batch_ratio, std::uint64_t epoch_size,
+                   bool new_script = false);
 
 /// `steps_per_epoch` is 0 if every source is endless.
 double choose_weight_decay(const TrainingOptions& options, double rate, double steps_per_epoch);

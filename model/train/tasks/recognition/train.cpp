@@ -5,7 +5,6 @@
 #include "model/device/torch/start_device.h"
 #include "model/train/tasks/recognition/messages.h"
 #include "model/train/tasks/recognition/model_choice.h"
-#include "model/train/tasks/recognition/pseudo_labels.h"
 #include "model/train/tasks/recognition/starting_weights.h"
 #include "model/train/tasks/recognition/task.h"
 
@@ -21,24 +20,10 @@ void require_same_model(const ModelSpec& now, const ModelSpec& saved, const RunF
       "restore them, or start a new run with init.from=" + folder.last_model().string());
 }
 
-/// Extends the charset with the characters that the base model reads in the unlabelled lines. A
-/// small labelled set often lacks some of them.
-void add_characters_of_unlabelled_lines(RunData& data, const TrainingOptions& options,
-                                        const Model* base, const ModelSpec* saved,
-                                        const Compute& compute, const Log& log) {
-  if (!starts_from_built_in_base(options) || options.text.charset || options.init.head ||
-      options.data.unlabelled.empty()) {
-    return;
-  }
-  const Text own = data.spec.charset.characters();
-  const Text all = saved != nullptr
-                       ? data::merge_characters(saved->charset.characters(), own)
-                       : data::merge_characters(own, characters_read(*base, data, compute));
-  data.spec.charset = data::Charset(all);
-  data.spec.architecture.classes = data.spec.charset.classes();
-  if (saved != nullptr || all == own) return;
-  log.info("the base reads {} more characters in the unlabelled lines, which are kept: {}",
-           all.size() - own.size(), data::to_utf8(all.substr(own.size())));
+/// A resumed run keeps its whole charset, and not only the labels' scripts.
+TrainingOptions with_saved_charset(TrainingOptions options) {
+  if (head_mode(options) == HeadMode::scripts) options.init.head = HeadMode::merge;
+  return options;
 }
 
 std::string opt_entry(const RecognitionPlan& plan, const Launch& launch, const RunFolder& folder) {
@@ -78,9 +63,8 @@ RecognitionResult train_recognizer(const TrainingOptions& asked, const Launch& l
   if (!saved && !options.init.from.empty()) base = open_base(options.init, log);
 
   const ModelSpec* earlier = saved ? &state.spec : base ? &base->model.spec : nullptr;
-  RunData data = load_run_data(options, earlier, compute, state.split_unit, log);
-  add_characters_of_unlabelled_lines(data, options, base ? &base->model : nullptr,
-                                     saved ? &state.spec : nullptr, compute, log);
+  RunData data = load_run_data(saved ? with_saved_charset(options) : options, earlier, compute,
+                               state.split_unit, log);
   if (saved) require_same_model(data.spec, state.spec, folder);
   RecognitionPlan plan = make_plan(options, compute, std::move(data),
                                    saved ? std::optional(saved->progress) : std::nullopt);
