@@ -9,14 +9,17 @@
 #include "model/train/tasks/recognition/starting_weights.h"
 
 namespace crnn::model {
-
-double confidence_per_character(const ScoredLine& line) {
-  return std::pow(line.confidence, 1 / static_cast<double>(line.prediction.size()));
-}
+namespace {
 
 bool is_sure(const ScoredLine& line) {
   constexpr double kLeastConfidence = 0.8;
   return !line.prediction.empty() && confidence_per_character(line) >= kLeastConfidence;
+}
+
+}  // namespace
+
+double confidence_per_character(const ScoredLine& line) {
+  return std::pow(line.confidence, 1 / static_cast<double>(line.prediction.size()));
 }
 
 std::vector<float> rarity_bonus(const RecognitionPlan& plan) {

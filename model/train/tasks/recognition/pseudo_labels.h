@@ -10,7 +10,6 @@ namespace crnn::model {
 
 /// The geometric mean of the confidence over the characters, which does not penalise long lines.
 double confidence_per_character(const ScoredLine& line);
-bool is_sure(const ScoredLine& line);
 
 /// A bonus for each class's logit, which is larger for classes that are rare in the training lines.
 /// A model mistakes rare characters for common ones that look alike, and self-training would
@@ -18,7 +17,7 @@ bool is_sure(const ScoredLine& line);
 std::vector<float> rarity_bonus(const RecognitionPlan& plan);
 
 /// Pseudo-labels this rank's shard of `lines`. Each line is read from a distorted copy, and dropped
-/// unless `is_sure` holds. The rest are read again from a second distorted copy.
+/// if its confidence is low. The rest are read again from a second distorted copy.
 ///
 /// A wrong prediction can be as confident as a right one, but it seldom repeats under another
 /// distortion. So a line's confidence is lowered for each edit between its two predictions. Such a
