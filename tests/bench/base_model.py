@@ -2,7 +2,7 @@
 
 DATA holds slavonic/, greek/, peraire/ and nubis/, each with train/ and val/. CLONES holds the
 repositories named below, as OWNER/NAME. Run it with .env/tools/bin/python, after scripts/test.sh,
-on an idle machine. It installs PP-OCRv6 into .env/ppocr, and resumes from --out.
+on an idle machine. It installs the peers into .env/, and resumes from --out.
 """
 
 import argparse
@@ -12,19 +12,18 @@ import statistics
 import subprocess
 import tempfile
 import unicodedata
-import venv
 from collections import Counter, defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
 from few_lines import Bench
+from peers import run_script, run_tesseract
 from PIL import Image
-from real_lines import draw_lines, label_of, link_lines, run_tesseract
+from real_lines import draw_lines, label_of, link_lines
 
 import clean_lines
-from runs import BINARY, ROOT, cer, json_lines
+from runs import BINARY, cer, json_lines
 
 COSSACK = "Cossackry/CossackOCR", "91be5719d73108aa43456a4933501be66007e14c"
 HOOKER = "jschaefer738b/JosephHookerHTR", "ece582973283818621e956163f295fcde672786c"
@@ -97,21 +96,15 @@ def read_with_crnn(model, images):
 
 
 def read_with_tesseract(images, languages):
-    with ThreadPoolExecutor(2) as pool:
-        return list(
-            pool.map(lambda i, lang: run_tesseract(i, lang, "--psm", "7"), images, languages)
-        )
-
-
-def read_with_ppocr(images):
-    python = ROOT / ".env/ppocr/bin/python"
-    if not python.exists():
-        venv.create(python.parents[1], with_pip=True)
-    subprocess.run([python, "-m", "pip", "install", "-q", "rapidocr", "onnxruntime"], check=True)
-    command = [python, Path(__file__).with_name("ppocr_lines.py")]
-    return json.loads(
-        subprocess.check_output(command, input="\n".join(map(str, images)), text=True)
-    )
+    """One process reads all the lines of a language, since starting it takes longer than a line."""
+    texts = {}
+    for language in set(languages):
+        own = [image for image, other in zip(images, languages, strict=True) if other == language]
+        with tempfile.NamedTemporaryFile("w", suffix=".txt") as listing:
+            print(*own, sep="\n", file=listing, flush=True)
+            output = run_tesseract(listing.name, language, "--psm", "7")
+        texts.update(zip(own, output.split("\f"), strict=True))
+    return [texts[image] for image in images]
 
 
 def kept(file, read):
@@ -151,7 +144,9 @@ def print_untouched(options, bench):
     for number, (title, images, languages, is_latin, score) in enumerate(sets):
         each = [languages] * len(images) if isinstance(languages, str) else languages
         peers = {"tesseract": partial(read_with_tesseract, images, each)}
-        peers |= {"ppocr": partial(read_with_ppocr, images)} if is_latin else {}
+        peers |= (
+            {"ppocr": partial(run_script, "ppocr", "ppocr_lines.py", images)} if is_latin else {}
+        )
         readings = [read_with_crnn(options.model, images)]
         if options.peers:
             readings += [kept(folder / f"{n}-{number}.json", read) for n, read in peers.items()]

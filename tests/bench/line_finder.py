@@ -9,83 +9,27 @@ import argparse
 import csv
 import io
 import json
-import os
 import re
 import resource
-import shutil
-import subprocess
 import tempfile
-import venv
 import xml.etree.ElementTree as ET
-import zipfile
 from collections import Counter
 from pathlib import Path
-from xml.sax.saxutils import escape
 
-from base_model import COSSACK, HOOKER, SROIE, check_out
+from page_sets import gather_sets, scans_in
+from pages import flowing, given_lines, print_alignment
+from peers import run_script, run_tesseract
 from PIL import Image
 
-from page_files import alto, box, named
-from runs import ROOT, json_lines, run_crnn
+from page_files import named
+from runs import cer, json_lines, run_crnn
 
-FRENCH = "FoNDUE-HTR/FONDUE-FR-MSS-18", "e07c45a6ca0a5ba6a479d216f6d3eaf17a458d76"
-HPGTR = "vivianpl/HPGTR", "887f7d4beff119fe98857b7ad8d45b3feddc5d66"
-PEERS = {"ppocr": ["rapidocr", "onnxruntime"], "kraken": ["kraken"]}
-
-
-def scans_in(folder):
-    return [
-        scan
-        for scan in sorted(folder.iterdir())
-        if scan.suffix in (".jpg", ".png") and scan.with_suffix(".xml").exists()
-    ]
-
-
-def write_receipts(clones, folder):
-    check_out(clones / SROIE[0], SROIE[1], r"data/box/.*", 6, folder)
-    for table in sorted(folder.glob("*.csv"))[:100]:
-        lines = []
-        for row in filter(None, table.read_text().splitlines()):
-            *corners, text = row.split(",", 8)
-            xs, ys = (list(map(int, corners[axis::2])) for axis in (0, 1))
-            lines.append(
-                (escape(text, {'"': "&quot;"}), box(min(xs), min(ys), max(xs), max(ys)), [])
-            )
-        scan = table.with_suffix(".jpg")
-        table.with_suffix(".xml").write_text(
-            alto(lines, Image.open(scan).size).replace("scan.png", scan.name)
-        )
-
-
-def write_greek(clones, folder):
-    check_out(clones / HPGTR[0], HPGTR[1], r".*\.(jpg|zip)", 1, folder)
-    with zipfile.ZipFile(folder / "alto.zip") as archive:
-        for name in archive.namelist():
-            (folder / Path(name).name).write_bytes(archive.read(name))
-
-
-def gather_sets(data, clones, out):
-    """Each set's folder, with nothing in it but pairs of a scan and its XML."""
-    writers = {
-        "NuBIS": lambda folder: shutil.copytree(data / "nubis/val", folder),
-        "Peraire": lambda folder: shutil.copytree(data / "peraire/val", folder),
-        "Cossack": lambda folder: check_out(clones / COSSACK[0], COSSACK[1], r".*\.xml", 1, folder),
-        "Hooker": lambda folder: check_out(clones / HOOKER[0], HOOKER[1], r".*\.xml", 12, folder),
-        "FONDUE-FR-MSS-18": lambda folder: check_out(
-            clones / FRENCH[0], FRENCH[1], r"data/.*\.xml", 6, folder
-        ),
-        "HPGTR": lambda folder: write_greek(clones, folder),
-        "SROIE": lambda folder: write_receipts(clones, folder),
-    }
-    for name, write in writers.items():
-        if not (out / name).exists():
-            write(out / name)
-            kept = {
-                file for scan in scans_in(out / name) for file in (scan, scan.with_suffix(".xml"))
-            }
-            for file in set((out / name).iterdir()) - kept:
-                file.unlink()
-    return {name: out / name for name in writers}
+# The expected text of these is that of the files together. Elsewhere it is that of each image.
+CASES_IN_PARTS = {
+    "dot-leaders": ["contents.png"],
+    "light-on-dark-parts": ["banner.png", "sidebar.png"],
+    "receipt-rows": ["receipt.png", "table.png"],
+}
 
 
 def true_boxes(scan):
@@ -132,49 +76,78 @@ def read_pages(scans, *options):
 
 
 def find_with_crnn(scans, finder):
-    """Its time includes reading the lines, so the time with given lines is measured too."""
-    began = child_seconds()
-    pages = read_pages(scans, "--finder", finder, "--threads", 1)
-    whole = child_seconds() - began
-    read_pages([scan.with_suffix(".xml") for scan in scans], "--threads", 1)
-    reading = child_seconds() - began - whole
-    boxes = [
-        [(x, y, x + w, y + h) for x, y, w, h in (row["box"] for row in page)] for page in pages
-    ]
-    return {"pages": boxes, "seconds": whole, "without finding": reading}
+    pages = read_pages(scans, "--finder", finder)
+    return [[(x, y, x + w, y + h) for x, y, w, h in (row["box"] for row in page)] for page in pages]
 
 
-def find_with_tesseract(scans):
-    began, pages = child_seconds(), []
-    for scan in scans:
-        table = subprocess.run(
-            ["tesseract", scan, "-", "tsv"],
-            capture_output=True,
-            text=True,
-            env=os.environ | {"OMP_THREAD_LIMIT": "1"},
-        ).stdout
-        rows = csv.DictReader(io.StringIO(table), delimiter="\t", quoting=csv.QUOTE_NONE)
-        boxes = (
-            [int(row[key]) for key in ("left", "top", "width", "height")]
-            for row in rows
-            if row["level"] == "4"
-        )
-        pages.append([(x, y, x + w, y + h) for x, y, w, h in boxes])
-    return {"pages": pages, "seconds": child_seconds() - began}
+def find_with_tesseract(scan):
+    table = io.StringIO(run_tesseract(scan, "eng", "tsv"))
+    boxes = (
+        [int(row[key]) for key in ("left", "top", "width", "height")]
+        for row in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE)
+        if row["level"] == "4"
+    )
+    return [(x, y, x + w, y + h) for x, y, w, h in boxes]
 
 
 def find_with_peer(peer, scans, file):
     if not file.exists() and peer == "tesseract":
-        file.write_text(json.dumps(find_with_tesseract(scans)))
+        file.write_text(json.dumps(list(map(find_with_tesseract, scans))))
     elif not file.exists():
-        python = ROOT / f".env/{peer}/bin/python"
-        if not python.exists():
-            venv.create(python.parents[1], with_pip=True)
-        subprocess.run([python, "-m", "pip", "install", "-q", *PEERS[peer]], check=True)
-        command = [python, Path(__file__).with_name("peer_finders.py"), peer]
-        listing = "".join(f"{scan}\n" for scan in scans)
-        file.write_text(subprocess.check_output(command, input=listing, text=True).splitlines()[-1])
+        file.write_text(json.dumps(run_script(peer, "peer_finders.py", scans)["pages"]))
     return json.loads(file.read_text())
+
+
+def spread_over(items, count):
+    return items[:: max(1, len(items) // count)][:count]
+
+
+def print_line_f1(sets, given):
+    print(f"| Line F1 | Pages | {' | '.join(['crnn', *given.peers])} |")
+    for name, folder in sets.items():
+        scans = scans_in(folder)
+        ours = find_with_crnn(scans, given.finder)
+        cells = [f"{line_f1(scans, ours):.3f}"]
+        for peer in given.peers:
+            count = min(len(scans), given.kraken_pages) if peer == "kraken" else len(scans)
+            some = spread_over(scans, count)
+            theirs = find_with_peer(peer, some, given.out / f"{name}.{count}.{peer}.json")
+            cells.append(f"{line_f1(some, theirs):.3f}")
+            if count < len(scans):
+                same = line_f1(some, spread_over(ours, count))
+                cells[-1] += f" on {count} pages, where crnn has {same:.3f}"
+        print(f"| {name} | {len(scans)} | {' | '.join(cells)} |", flush=True)
+
+
+def print_page_cer(name, folder, finder):
+    command = ["eval", "base", folder, "--pages", "--finder", finder, "--json", "--lines"]
+    found, marked = (json.loads(run_crnn(*command, lines))["cer"] for lines in ("found", "given"))
+    print(f"{name}: page CER {found:.2%} on found lines, and {marked:.2%} on given ones")
+
+
+def print_cases(folder, finder):
+    for file in sorted(folder.glob("*/expected.txt")):
+        case = file.parent
+        images = [[p.name] for p in sorted(case.iterdir()) if p.suffix not in (".txt", ".md")]
+        for names in [CASES_IN_PARTS[case.name]] if case.name in CASES_IN_PARTS else images:
+            scans = [case / name for name in names]
+            text = run_crnn("predict", "base", *scans, "--pages", "--finder", finder)
+            rate = cer([flowing(file.read_text())], [flowing(text)])
+            print(f"{case.name}, {' and '.join(names)}: CER {rate:.1%}")
+
+
+def print_speed(scans, finder, peers):
+    """No one's time includes loading a model or decoding an image."""
+    seconds = []
+    for pages in (scans, [scan.with_suffix(".xml") for scan in scans]):
+        began = child_seconds()
+        read_pages(pages, "--finder", finder, "--threads", 1)
+        seconds.append(child_seconds() - began)
+    ours = seconds[0] - seconds[1]
+    print(f"Finding takes {ours / len(scans):.2f} CPU seconds for a page, on {len(scans)} pages")
+    for peer in (peer for peer in peers if peer != "tesseract"):
+        theirs = run_script(peer, "peer_finders.py", scans)["seconds"]
+        print(f"{peer} takes {theirs / len(scans):.2f}, which is {theirs / ours:.1f} times as long")
 
 
 def word_f1(scans, finder):
@@ -190,13 +163,13 @@ def word_f1(scans, finder):
 
 
 def missed_lines(scans, finder):
-    pages = find_with_crnn(scans, finder)["pages"]
+    pages = find_with_crnn(scans, finder)
     truths = [list(true_boxes(scan)) for scan in scans]
     return sum(map(len, truths)) - sum(map(count_matches, truths, pages))
 
 
 def print_fine_tuning(scans, finder):
-    chosen = scans[:: len(scans) // 5][:5]
+    chosen = spread_over(scans, 5)
     others = [scan for scan in scans if scan not in chosen]
     with tempfile.TemporaryDirectory() as name:
         pages = ", ".join(json.dumps(str(scan.with_suffix(".xml"))) for scan in chosen)
@@ -219,43 +192,25 @@ def main():
     for name in ("data", "clones", "out"):
         parser.add_argument(name, type=Path, metavar=name.upper())
     parser.add_argument("--finder", default="base")
-    parser.add_argument("--peers", nargs="*", default=["tesseract", *PEERS])
+    parser.add_argument("--peers", nargs="*", default=["tesseract", "ppocr", "kraken"])
+    parser.add_argument("--kraken-pages", type=int, default=5, help="of each set, as it is slow")
+    parser.add_argument("--cases", type=Path, help="has folders of images with an expected.txt")
+    parser.add_argument("--timed", action=argparse.BooleanOptionalAction, default=True)
     given = parser.parse_args()
     given.out.mkdir(parents=True, exist_ok=True)
     sets = gather_sets(given.data, given.clones, given.out.resolve())
-    print(f"| Line F1 (CPU seconds for a page) | Pages | crnn | {' | '.join(given.peers)} |")
-    for name, folder in sets.items():
-        scans = scans_in(folder)
-        ours = find_with_crnn(scans, given.finder)
-        results = [
-            ours,
-            *(
-                find_with_peer(peer, scans, given.out / f"{name}.{peer}.json")
-                for peer in given.peers
-            ),
-        ]
-        cells = [
-            f"{line_f1(scans, r['pages']):.3f} ({r['seconds'] / len(scans):.2f})" for r in results
-        ]
-        cells[0] += f", {ours['without finding'] / len(scans):.2f} with the lines given"
-        print(f"| {name} | {len(scans)} | {' | '.join(cells)} |", flush=True)
+    print_line_f1(sets, given)
     for name in ("NuBIS", "Cossack", "Peraire"):
-        command = [
-            "eval",
-            "base",
-            sets[name],
-            "--pages",
-            "--finder",
-            given.finder,
-            "--json",
-            "--lines",
-        ]
-        found, marked = (
-            json.loads(run_crnn(*command, lines))["cer"] for lines in ("found", "given")
-        )
-        print(f"{name}: page CER {found:.2%} on found lines, and {marked:.2%} on given ones")
+        print_page_cer(name, sets[name], given.finder)
     print(f"SROIE: word F1 {word_f1(scans_in(sets['SROIE']), given.finder):.3f}")
-    print_fine_tuning(scans_in(sets["HPGTR"]), given.finder)
+    if given.cases:
+        print_cases(given.cases, given.finder)
+    diary = scans_in(sets["Peraire"])
+    marked = [given_lines(scan.with_suffix(".xml")) for scan in diary]
+    print_alignment("base", diary, marked, "keeps the line breaks", "--finder", given.finder)
+    if given.timed:
+        print_speed([scans_in(folder)[0] for folder in sets.values()], given.finder, given.peers)
+        print_fine_tuning(scans_in(sets["HPGTR"]), given.finder)
 
 
 if __name__ == "__main__":

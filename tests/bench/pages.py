@@ -18,7 +18,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from real_lines import run_tesseract
+from peers import run_tesseract, tesseract_folder
 
 from runs import json_lines, run_crnn
 
@@ -53,6 +53,7 @@ def tesseract(scans, language):
 
 
 def print_reading(model, scans, truths, language):
+    tesseract_folder()  # So that installing it is not timed.
     readers = {
         "crnn": lambda: run_crnn("predict", model, *scans, "--pages").split("\f"),
         "Tesseract": lambda: tesseract(scans, language),
@@ -76,15 +77,17 @@ TEXTS = {
 }
 
 
-def print_alignment(model, scans, pages, kind):
+def print_alignment(model, scans, pages, kind, *options):
     """A label is right if it is that of the given line in which the found one has its centre."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for scan, lines in zip(scans, pages, strict=True):
             shutil.copy(scan, folder)
             (folder / f"{scan.stem}.txt").write_text(TEXTS[kind]([text for text, _ in lines]))
-        found = json_lines(run_crnn("predict", model, folder, "--pages", "--format", "jsonl"))
-        run_crnn("lines", folder, "--model", model, "--out", folder / "out")
+        found = json_lines(
+            run_crnn("predict", model, folder, "--pages", "--format", "jsonl", *options)
+        )
+        run_crnn("lines", folder, "--model", model, "--out", folder / "out", *options)
         right = parts = wrong = 0
         for row in found:
             stem, number = Path(row["path"]).stem, int(row["id"].split("l")[1])

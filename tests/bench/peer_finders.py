@@ -6,6 +6,7 @@ python peer_finders.py ppocr|kraken
 import json
 import sys
 import time
+from importlib import resources
 
 import numpy as np
 from PIL import Image
@@ -17,8 +18,8 @@ def ppocr():
     threads = {f"EngineConfig.onnxruntime.{kind}_op_num_threads": 1 for kind in ("intra", "inter")}
     engine = RapidOCR(params={"Global.log_level": "error", **threads})
 
-    def find(file):
-        boxes = engine(file, use_det=True, use_cls=False, use_rec=False).boxes
+    def find(image):
+        boxes = engine(image, use_det=True, use_cls=False, use_rec=False).boxes
         return [] if boxes is None else boxes
 
     return find
@@ -27,16 +28,20 @@ def ppocr():
 def kraken():
     import torch
     from kraken import blla
+    from kraken.lib import vgsl
 
     torch.set_num_threads(1)
-    return lambda file: [
-        line.boundary for line in blla.segment(Image.open(file)).lines if line.boundary
+    model = vgsl.TorchVGSLModel.load_model(resources.files("kraken") / "blla.mlmodel")
+    return lambda image: [
+        line.boundary for line in blla.segment(image, model=model).lines if line.boundary
     ]
 
 
-find, pages = {"ppocr": ppocr, "kraken": kraken}[sys.argv[1]](), []
-began = time.process_time()
+find, pages, seconds = {"ppocr": ppocr, "kraken": kraken}[sys.argv[1]](), [], 0
 for file in sys.stdin.read().splitlines():
-    outlines = [np.array(outline, float) for outline in find(file)]
+    image = Image.open(file).convert("RGB")
+    began = time.process_time()
+    outlines = [np.array(outline, float) for outline in find(image)]
+    seconds += time.process_time() - began
     pages.append([[*outline.min(axis=0), *outline.max(axis=0)] for outline in outlines])
-print(json.dumps({"pages": pages, "seconds": time.process_time() - began}))
+print(json.dumps({"pages": pages, "seconds": seconds}))

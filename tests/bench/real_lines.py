@@ -1,13 +1,14 @@
 """Draws of real lines for the benchmarks, as images with a NAME.gt.txt each."""
 
 import random
-import subprocess
 import sys
 import unicodedata
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
-from runs import cer, run_crnn, tool  # noqa: E402
+from peers import run_tesseract  # noqa: E402
+
+from runs import cer, run_crnn  # noqa: E402
 
 
 def label_of(image):
@@ -38,15 +39,6 @@ def as_pairs(data, folder):
         run_crnn("lines", data, "--out", cut)
         data = cut
     return folder if folder.exists() else link_lines(draw_lines(data, 1), folder)
-
-
-def run_tesseract(image, language, *options):
-    data = Path(tool("tesseract")).parents[1] / "share/tessdata"
-    command = [tool("tesseract"), image, "-", "-l", language, *options]
-    command += ["--tessdata-dir", data] * data.exists()
-    return subprocess.check_output(
-        command, env={"OMP_THREAD_LIMIT": "1"}, text=True, stderr=subprocess.DEVNULL
-    )
 
 
 def tesseract_cer(images, language):
