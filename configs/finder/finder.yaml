@@ -37,7 +37,7 @@ data:
     - {weight: 2.2, balance: 0.5, path: real/FoNDUE-HTR+FONDUE-MLT-ART/train}
     - {weight: 0.4, path: real/PSL-Chartes-HTR-Students+HN2021-OCR-Poesie-Corse/train}
     # Rendered
-    - {weight: 47, path: rendered/train}
+    - {weight: 47, complete: true, path: rendered/train}
   # Whole documents, whose hands and books are not trained on.
   val:
     - {path: real, select: /val/}

@@ -11,6 +11,7 @@ from gather_fonts import unpack  # noqa: E402
 
 def gather(fonts: Path) -> None:
     packages = fonts.with_name("font-packages")
+    packages.mkdir(exist_ok=True)
     for row in (HERE / "fonts.txt").read_text().splitlines()[1:]:
         script, *names = row.split()
         (fonts / script).mkdir(exist_ok=True)

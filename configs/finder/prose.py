@@ -17,12 +17,21 @@ def heading_style(case: TypeCase, body: Style, factor: float) -> Style:
     return replace(style, capitals=rng.random() < 0.5, spacing=spacing, ink=body.ink)
 
 
+def drop_capital(sheet: Sheet, case: TypeCase, x: float, y: float, style: Style) -> float:
+    """It is a line of its own. Gives the x at which the lines beside it start."""
+    letters = [word[0].upper() for word in case.words(3, style) if word[0].isalpha()]
+    end = sheet.write([letter for letter in letters if style.has(letter)][:1], x, y, style)
+    return end + sheet.rng.uniform(0.04, 0.15) * style.em
+
+
 def paragraphs(
     sheet: Sheet, case: TypeCase, box: Box, style: Style, leading: float, justified: bool
 ) -> None:
     rng, (left, y, right, bottom) = sheet.rng, box
     indent, pause = rng.choice([0, 1, 1.5, 3, -1.5]) * style.em, rng.choice([0, 0, 0, 0.5, 1])
     mean_lines, remaining = rng.choice([2, 5, 10, 20]), 0
+    has_drop_capitals = case.script in ALPHABETS and rng.random() < 0.12
+    beside_capital: list[float] = []
     while (y := y + leading * style.em) < bottom:
         starts = remaining == 0
         if starts and rng.random() < 0.12:
@@ -43,7 +52,14 @@ def paragraphs(
             y += height
             continue
         remaining = (remaining or 1 + int(rng.expovariate(1 / mean_lines))) - 1
+        if starts and has_drop_capitals and remaining >= 3 and right - left > 14 * style.em:
+            below = rng.choice([1, 1, 2])
+            capital = style.scaled((below * leading + 0.7) / 0.7)
+            foot = y + below * leading * style.em
+            if foot < bottom:
+                beside_capital = [drop_capital(sheet, case, left, foot, capital)] * (below + 1)
         start = left + (max(0, indent) if starts else max(0, -indent))
+        start = beside_capital.pop() if beside_capital else start
         room = (right - start) * (rng.uniform(0.06, 1) if remaining == 0 else 1)
         words = style.fitting(case.words(int(room / style.em / 1.6) + 2, style), room)
         gap = style.space
@@ -86,7 +102,7 @@ def book(case: TypeCase, kinds: str = PRINT) -> Sheet:
         sheet.write_upwards(case.words(rng.randint(2, 7), style), left - 2.4 * em, style)
     head = heading_style(case, style, rng.uniform(0.7, 1))
     sheet.aligned(case.phrase(3, head), left + 5 * em, right - 5 * em, top - em, head, 0.5)
-    number = case.number(style, rng.choice(["#", "##", "###"]))
+    number = case.number(style, rng.choice(["#", "#", "##", "###", "— ## —", "( # )", "- # -"]))
     if rng.random() < 0.5:
         sheet.aligned(number, left, right, top - em, style, rng.choice([0, 1]))
     else:

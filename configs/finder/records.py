@@ -78,7 +78,30 @@ def receipt_row(sheet: Sheet, case: TypeCase, stops: list[float], y: float, styl
         words = style.fitting(words, stop - x)
         start = x if number == 0 else stop - style.width_of(words)
         if words and rng.random() < 0.92:
-            x = sheet.write(words, start, y, style) + max(2.2 * style.space, 1.15 * style.em)
+            x = sheet.write(words, start, y, style) + max(2 * style.space, 0.9 * style.em)
+
+
+def receipt_items(sheet: Sheet, case: TypeCase, box: Box, style: Style, pitch: float) -> float:
+    """Rows whose columns are close, and are told apart by being aligned. Gives the last one's y."""
+    rng, (left, y, right, bottom) = sheet.rng, box
+    patterns = ["#", "#", "#", "#.##", "##.##", "##.##", "###.##", "#x", "S", "#%", "#.###"]
+    columns: list[tuple[str, float, float]] = []
+    for pattern in rng.choices(patterns, k=rng.randint(2, 5)):
+        width = style.length("0") * len(pattern)
+        if right - width > left + 5 * style.em:
+            columns.append((pattern, right - width, right))
+            right -= width + max(1.6 * style.space, 0.7 * style.em) * rng.uniform(1, 3)
+    has_names_above = rng.random() < 0.4
+    for _ in range(rng.randint(2, 9)):
+        if y + 2 * pitch > bottom:
+            break
+        if has_names_above:
+            sheet.aligned(case.phrase(6, style), left, box[2], y := y + pitch, style, 0)
+        name = case.number(style) if has_names_above else case.phrase(3, style)
+        sheet.aligned(name, left, right, y := y + pitch, style, 0)
+        for pattern, start, end in columns:
+            sheet.aligned(case.number(style, pattern), start - style.em / 4, end, y, style, 1)
+    return y
 
 
 def receipt(case: TypeCase) -> Sheet:
@@ -107,6 +130,9 @@ def receipt(case: TypeCase) -> Sheet:
             draw = bar_code if rng.random() < 0.7 else any_picture
             sheet.paste(draw(rng, int(width), int(height)), (sheet.width - width) / 2, y + em / 2)
             y += height + em / 2
+            continue
+        if kind > 0.75:
+            y = receipt_items(sheet, case, (left, y, right, sheet.height - em), style, pitch * em)
             continue
         own = (
             style

@@ -16,6 +16,7 @@ import prose
 import records
 from scanning import Scan, age, capture, spread
 from sheet import Points, Sheet
+from surroundings import add_facing_page, add_scale
 from type_case import TypeCase
 
 # Each layout's share of the pages, and the further chance that it is in Latin script.
@@ -68,7 +69,14 @@ def render(number: int, fonts: Path, out: Path) -> None:
         pixels = np.asarray(sheet.image)
         return Scan(pixels if is_clean else age(rng, pixels), sheet.lines)
 
-    scan = spread(rng, page(), page()) if layout is prose.book and rng.random() < 0.15 else page()
+    scan = page()
+    is_bound = layout in (prose.book, prose.manuscript) and not is_clean
+    if layout is prose.book and rng.random() < 0.15:
+        scan = spread(rng, scan, page())
+    elif is_bound and rng.random() < 0.4:
+        add_facing_page(rng, scan, page())
+    if (is_bound or layout is prose.plate) and rng.random() < 0.35:
+        add_scale(rng, scan)
     if not is_clean:
         capture(rng, scan)
     if not scan.lines:

@@ -158,6 +158,9 @@ class TypeCase:
         # A few words, used again and again, are drawn only once.
         every = words_of(languages if isinstance(languages, range) else rng.choice(languages))
         self.vocabulary = [self.dressed(word) for word in rng.sample(every, 130)]
+        if self.script in ALPHABETS and rng.random() < 0.4:
+            # A line must not end at these, though they leave a wide gap in it.
+            self.vocabulary += rng.choices("——–-:;?!«»&", k=rng.randint(2, 10))
         self.right_to_left = self.script in RIGHT_TO_LEFT
 
     def dressed(self, word: str) -> str:
@@ -195,7 +198,9 @@ class TypeCase:
 
     def number(self, style: Style, pattern: str = "") -> list[str]:
         pattern = pattern or self.rng.choice(NUMBERS + CODES)
-        text = "".join(self.rng.choice("0123456789") if c == "#" else c for c in pattern)
+        # A quantity is most often 1, which is also the easiest to miss.
+        digits = "0123456789" + "1" * 6 * (pattern == "#")
+        text = "".join(self.rng.choice(digits) if c == "#" else c for c in pattern)
         return [text] if style.has(text) else self.words(1, style)[:1]
 
     def phrase(self, most: int, style: Style) -> list[str]:

@@ -65,6 +65,7 @@ cv::Mat warped(const data::Image& page, const data::Affine& to_crop, Random& ran
   std::ranges::transform(corners, corners.begin(), to_page);
   const auto [x, y, width, height] =
       data::intersection_of(data::bounding_box(corners), {0, 0, page.width, page.height});
+  if (width <= 0 || height <= 0) return {kCropSide, kCropSide, CV_8U, cv::Scalar(255)};
   cv::Mat part = data::as_mat(page)(cv::Rect(x, y, width, height));
   const double scale = (to_crop({0, 1}) - to_crop({})).length();
   if (scale < 0.8)
@@ -80,6 +81,36 @@ cv::Mat warped(const data::Image& page, const data::Affine& to_crop, Random& ran
       cv::Matx23d(a * pixel.x, b * pixel.y, origin.x, c * pixel.x, d * pixel.y, origin.y),
       {kCropSide, kCropSide}, cv::INTER_LINEAR, cv::BORDER_CONSTANT, around);
   return crop;
+}
+
+/// How much light gets through a leaf that has this on its other side, from 0 to 1.
+cv::Mat seen_from_behind(const cv::Mat& crop, double line_height, double opacity, Random& random) {
+  cv::Mat ink;
+  cv::Mat paper;
+  cv::flip(crop, ink, 1);
+  ink.convertTo(ink, CV_32F);
+  const int reach = cvRound(line_height / 3) + 2;
+  cv::morphologyEx(ink, paper, cv::MORPH_CLOSE, cv::Mat::ones(reach, reach, CV_8U));
+  cv::divide(paper - ink, paper + 1, ink);
+  cv::GaussianBlur(ink, ink, {}, line_height * random.uniform(0.025, 0.07));
+  return 1 - ink * opacity;
+}
+
+/// Adds the text of the leaf's other side, for which another part of the page stands in.
+void add_show_through(cv::Mat& crop, const data::Image& page, data::Affine to_crop,
+                      double line_height, Random& random) {
+  to_crop.rows[2] += random.within(kCropSide / 3.0);
+  to_crop.rows[5] += random.within(kCropSide / 3.0);
+  const double opacity = random.uniform(0.15, 0.65);
+  cv::multiply(crop, seen_from_behind(warped(page, to_crop, random), line_height, opacity, random),
+               crop, 1, CV_8U);
+}
+
+/// Makes it the blank side of its leaf.
+void turn_over(cv::Mat& crop, double line_height, Random& random) {
+  const double opacity = log_uniform(random, 0.03, 0.35);
+  const double paper = random.uniform(170, 250);
+  seen_from_behind(crop, line_height, opacity, random).convertTo(crop, CV_8U, paper);
 }
 
 void vary_tones(cv::Mat& crop, double line_height, const data::Wear& wear) {
@@ -111,10 +142,19 @@ void vary_tones(cv::Mat& crop, double line_height, const data::Wear& wear) {
 Crop random_crop(const MarkedPage& page, double strength, Random& random) {
   const data::WithoutIpp without_ipp;
   const data::Affine to_crop = choose_map(page, strength, random);
-  cv::Mat pixels = warped(*page.pixels(), to_crop, random);
-  vary_tones(pixels, page.line_height * (to_crop({0, 1}) - to_crop({})).length(),
-             {0, strength, random});
+  const std::shared_ptr<const data::Image> scan = page.pixels();
+  cv::Mat pixels = warped(*scan, to_crop, random);
+  const double line_height = page.line_height * (to_crop({0, 1}) - to_crop({})).length();
+  const data::Wear wear{0, strength, random};
+  const bool is_blank = wear.hits(0.025);
+  if (is_blank) {
+    turn_over(pixels, line_height, random);
+  } else if (wear.hits(0.12)) {
+    add_show_through(pixels, *scan, to_crop, line_height, random);
+  }
+  vary_tones(pixels, line_height, wear);
   Crop crop{data::to_image(pixels), {}};
+  if (is_blank) return crop;
   for (const data::LineBand& band : page.bands) crop.bands.push_back(band.moved(to_crop));
   return crop;
 }

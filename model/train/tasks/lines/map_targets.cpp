@@ -63,7 +63,7 @@ void draw_text(const data::LineBand& band, int rows, std::span<float> targets) {
   const bool is_line =
       along.x > 0.85 && height >= kLowestFinderLine && height <= kHighestFinderLine;
   for_each_cell(band, rows, targets, [&](float* cell, Position at) {
-    cell[kIsFar] = 0;
+    cell[kMayBeUnmarked] = 0;
     // Tiny lines are thinner than a cell, so all that is between them counts as text.
     const double spread = std::max(0.0, kFinderCell - height / 2);
     if (at.beyond > spread || at.below < -band.ascent - spread || at.below > band.descent + spread)
@@ -84,13 +84,16 @@ void draw_core(const data::LineBand& band, int rows, std::span<float> targets) {
   const double middle = -0.18 * height;
   // A short line is few cells, but counts as much as a long one when it is missed.
   const auto weight =
-      static_cast<float>(std::clamp(std::sqrt(6 * height / band.length()), 1.0, 2.5));
+      static_cast<float>(std::clamp(std::sqrt(6 * height / band.length()), 1.0, 3.5));
+  // A lone 1 is narrower than a cell, which would then never be sure of it.
+  const double padding = std::max(0.0, (0.5 * height - band.length()) / 2);
   for_each_cell(band, rows, targets, [&](float* cell, Position at) {
+    at.beyond -= padding;
     const double outside = std::abs(at.below - middle) - radius;
     if (outside > kFinderCell) return;
     // Whether two lines are joined or apart depends on the few cells at their ends.
     const bool is_at_end = at.beyond > -0.3 * height;
-    cell[kCoreWeight] = std::max(cell[kCoreWeight], is_at_end ? 2.5F : weight);
+    cell[kCoreWeight] = std::max(cell[kCoreWeight], is_at_end ? std::max(2.5F, weight) : weight);
     const auto core = static_cast<float>(covered(outside) * covered(at.beyond));
     if (core <= cell[kCore]) return;
     cell[kCore] = core;
@@ -103,9 +106,12 @@ void draw_core(const data::LineBand& band, int rows, std::span<float> targets) {
 
 }  // namespace
 
-void draw_targets(std::span<const data::LineBand> bands, int rows, std::span<float> targets) {
-  for (std::size_t i = 0; i < targets.size(); i += kTargetChannels)
-    targets[i + kCoreWeight] = targets[i + kIsFar] = 1;
+void draw_targets(std::span<const data::LineBand> bands, bool is_complete, int rows,
+                  std::span<float> targets) {
+  for (std::size_t i = 0; i < targets.size(); i += kTargetChannels) {
+    targets[i + kCoreWeight] = 1;
+    targets[i + kMayBeUnmarked] = is_complete ? 0 : 1;
+  }
   for (const data::LineBand& band : bands) draw_text(band, rows, targets);
   for (const data::LineBand& band : bands) draw_core(band, rows, targets);
 }
@@ -118,7 +124,7 @@ Loss::Value MapLoss::compute(const Input& input) const {
   const auto cross_entropy = [&](int channel, const at::Tensor& weight) {
     // People leave some real lines unmarked. Where the network is sure of text far from any marked
     // line, it is probably right, and is hardly taught otherwise.
-    const at::Tensor doubted = map[channel].detach().gt(1).mul(target[kIsFar]);
+    const at::Tensor doubted = map[channel].detach().gt(1).mul(target[kMayBeUnmarked]);
     return at::binary_cross_entropy_with_logits(map[channel], target[channel],
                                                 doubted.mul(-0.75).add(1).mul(weight));
   };

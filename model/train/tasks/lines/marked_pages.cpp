@@ -76,13 +76,15 @@ class Loader {
     for (const auto& [fingerprint, page] : corrections.segmentations()) {
       if (page.is_complete && !page.lines.empty()) complete.emplace(page.scan, page.number - 1);
     }
+    const auto is_complete = [&](const data::Document& document, std::size_t index) {
+      return complete.contains({corrections.real_name(document.scan), index});
+    };
     std::vector<std::pair<const data::Document*, std::size_t>> marked;
     std::size_t bare = 0;
     for (const data::Document& document : documents) {
       if (!document.error.empty()) marked.emplace_back(&document, 0);
       for (std::size_t i = 0; i < document.pages; ++i) {
-        if ((document.is_xml() && !options_.complete_pages_only) ||
-            complete.contains({corrections.real_name(document.scan), i})) {
+        if ((document.is_xml() && !options_.complete_pages_only) || is_complete(document, i)) {
           marked.emplace_back(&document, i);
         } else {
           ++bare;
@@ -101,6 +103,7 @@ class Loader {
       try {
         MarkedPage page = loaded.next();
         if (page.bands.empty()) throw InputError(document->path + ": it marks no line");
+        page.is_complete = source.complete || is_complete(*document, index);
         const std::size_t bytes = page.cached->samples.size();
         bytes <= room_ ? void(room_ -= bytes) : page.cached.reset();
         pages.push_back(std::move(page));

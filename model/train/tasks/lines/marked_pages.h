@@ -23,7 +23,8 @@ struct MarkedPage {
   std::vector<data::Box> boxes = {};  ///< Of the lines' outlines, for scoring.
   double line_height = 0;             ///< The median.
   std::shared_ptr<const data::Image> cached = {};
-  std::size_t index = 0;  ///< Among the pages of its document.
+  std::size_t index = 0;     ///< Among the pages of its document.
+  bool is_complete = false;  ///< Whether all that is not marked is known to be background.
 
   /// Grey. Throws InputError if the file has changed.
   std::shared_ptr<const data::Image> pixels() const;

@@ -93,10 +93,12 @@ class FinderTask final : public Task {
     std::vector<float> targets(crops * kValues);
     for (int i = 0; i < crops; ++i) {
       data::Random random{static_cast<std::uint64_t>(options_.seed), step, part * crops + i};
-      const Crop crop = random_crop(pages_.draw(random), options_.data.augment, random);
+      const MarkedPage& page = pages_.draw(random);
+      const Crop crop = random_crop(page, options_.data.augment, random);
       images.pixels.insert(images.pixels.end(), crop.pixels.samples.begin(),
                            crop.pixels.samples.end());
-      draw_targets(crop.bands, kRows, std::span(targets).subspan(i * kValues, kValues));
+      draw_targets(crop.bands, page.is_complete || crop.bands.empty(), kRows,
+                   std::span(targets).subspan(i * kValues, kValues));
     }
     return {std::move(images), {{{crops, kRows, kRows, kTargetChannels}, std::move(targets)}}};
   }
