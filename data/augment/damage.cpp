@@ -36,6 +36,14 @@ cv::Mat add_margins(const cv::Mat& ink, const Wear& wear) {
   return line;
 }
 
+/// The rows that have about as much ink as the letters' bodies. They end at the baseline.
+cv::Range body_rows(const cv::Mat& ink) {
+  cv::Mat1f rows;
+  cv::reduce(ink, rows, 1, cv::REDUCE_SUM, CV_32F);
+  const cv::Rect body = cv::boundingRect(cv::Mat(rows >= 0.4 * brightest(rows)));
+  return {body.y, body.br().y};
+}
+
 /// An underline, or the line that a form or an exercise book gives to write on.
 cv::Mat underlined(const cv::Mat& ink, const Wear& wear) {
   if (wear.is_intricate) {
@@ -44,17 +52,32 @@ cv::Mat underlined(const cv::Mat& ink, const Wear& wear) {
     line.row(line.rows - 1).setTo(255);
     return line;
   }
-  // The baseline is the last row with about as much ink as the letters' bodies have.
-  cv::Mat1f rows;
-  cv::reduce(ink, rows, 1, cv::REDUCE_SUM, CV_32F);
-  const double body = 0.4 * brightest(rows);
-  int baseline = rows.rows - 1;
-  while (rows(baseline) < body) --baseline;
   const int thickness = cvCeil(wear.pixels(0.02, 0.06));
-  const int y = std::min(baseline + 1 + cvRound(wear.pixels(0.04, 0.2)), ink.rows - thickness);
+  const int y =
+      std::min(body_rows(ink).end + cvRound(wear.pixels(0.04, 0.2)), ink.rows - thickness);
   cv::Mat line = ink.clone();
-  cv::Mat rule = line.rowRange(std::max(y, 0), std::min(y + thickness, ink.rows));
-  rule += wear.random.uniform(130, 255);
+  const cv::Mat rule = line.rowRange(std::max(y, 0), std::min(y + thickness, ink.rows));
+  const double tone = wear.random.uniform(130, 255);
+  const bool is_dotted = wear.random.chance(0.3);
+  const int dot = is_dotted ? cvCeil(wear.pixels(0.05, 0.12)) : ink.cols;
+  const int pitch = dot + cvCeil(wear.pixels(0.08, 0.25));
+  for (int x = 0; x < ink.cols; x += pitch) {
+    cv::Mat piece = rule.colRange(x, std::min(x + dot, ink.cols));
+    piece += tone;
+  }
+  return line;
+}
+
+/// A stroke through the letters' bodies, along the whole line or a part of it.
+cv::Mat struck_out(const cv::Mat& ink, const Wear& wear) {
+  const cv::Range body = body_rows(ink);
+  const double middle = body.start + body.size() * wear.random.uniform(0.35, 0.65);
+  const double rise = wear.random.chance(0.7) ? 0 : wear.random.within(0.25 * body.size());
+  const double length = ink.cols * (wear.random.chance(0.7) ? 1 : wear.random.uniform(0.3, 0.8));
+  const double left = wear.random.uniform(0, ink.cols - length);
+  cv::Mat line = ink.clone();
+  cv::line(line, cv::Point2d(left, middle - rise), cv::Point2d(left + length, middle + rise), 255,
+           std::max(1, cvRound(wear.pixels(0.02, 0.06))), cv::LINE_AA);
   return line;
 }
 
@@ -127,7 +150,10 @@ void add_specks(cv::Mat& line, const Wear& wear) {
 cv::Mat crop(const cv::Mat& ink, const Wear& wear) {
   // Under a lone character, an underline would look like a diacritic.
   const bool is_long = ink.cols > 2 * wear.em;
-  cv::Mat line = add_margins(is_long && wear.hits(0.04) ? underlined(ink, wear) : ink, wear);
+  cv::Mat line = is_long && wear.hits(0.04) ? underlined(ink, wear) : ink;
+  if (ink.cols > 4 * wear.em && !wear.is_intricate && wear.hits(0.02))
+    line = struck_out(line, wear);
+  line = add_margins(line, wear);
   if (wear.hits(0.04)) add_box(line, wear);
   if (wear.hits(0.3)) line = bend(line, wear);
   for (const bool above : {true, false}) {
