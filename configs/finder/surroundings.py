@@ -68,7 +68,7 @@ def add_facing_page(rng: random.Random, scan: Scan, facing: Scan) -> None:
     xs = [line.outline[:, 0] for line in facing.lines]
     starts = [pixels.shape[1] - x.max() if is_on_left else x.min() for x in xs]
     start = max(0, int(np.median(starts)))
-    sliver = pixels[:, max(0, start - rng.randint(10, 50)) : start + rng.randint(15, 100)]
+    sliver = pixels[:, max(0, start - rng.randint(10, 130)) : start + rng.randint(15, 100)]
     size = max(8, round(sliver.shape[1] * rng.uniform(0.55, 1))), height
     sliver = np.asarray(cv2.resize(sliver, size, interpolation=cv2.INTER_AREA), np.uint8)
     page = scan.pixels[:, ::-1] if is_on_left else scan.pixels
