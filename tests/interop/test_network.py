@@ -16,12 +16,13 @@ from runs import labels, predict
 
 @pytest.fixture
 def crops(val_lines, tmp_path):
-    """Lines, with a tall one, a square one and a pale one among them."""
-    paths = list(labels(val_lines))[:4]
-    line = Image.open(paths[0])
+    """Grey lines, with a tall one, a square one and a pale one among them."""
+    images = [Image.open(path).convert("L") for path in list(labels(val_lines))[:4]]
+    line = images[0]
     odd = [line.resize((23, 90)), line.resize((50, 50)), line.point(lambda value: 150 + value // 5)]
-    for index, image in enumerate([*odd, line.resize((900, 71))]):
-        paths.append(tmp_path / f"odd{index}.png")
+    paths = []
+    for index, image in enumerate([*images, *odd, line.resize((900, 71))]):
+        paths.append(tmp_path / f"crop{index}.png")
         image.save(paths[-1])
     return paths
 
