@@ -168,9 +168,9 @@ def theirs(crnn, model, tmp_path_factory):
     folder = str(tmp_path_factory.mktemp("exported"))
     crnn("export", model, "--to", "easyocr", "--out", folder)
     places = {"model_storage_directory": folder, "user_network_directory": folder}
-    return easyocr.Reader(
-        ["en"], gpu=False, recog_network="crnn_model", detector=False, verbose=False, **places
-    )
+    # EasyOCR's own int8 rounding would decide a doubtful character.
+    options = {"gpu": False, "quantize": False, "detector": False, "verbose": False}
+    return easyocr.Reader(["en"], recog_network="crnn_model", **options, **places)
 
 
 def without_confidence(result):
