@@ -48,13 +48,17 @@ def photo(rng: random.Random, width: int, height: int) -> Pixels:
 
 
 def halftone(rng: random.Random, width: int, height: int) -> Pixels:
-    ys, xs = np.mgrid[:height, :width].astype(np.float32)
-    angle, pitch = rng.choice([0, np.pi / 4, rng.random()]), rng.uniform(0.25, 1.8)
-    along, across = xs * np.cos(angle) + ys * np.sin(angle), ys * np.cos(angle) - xs * np.sin(angle)
-    screen = np.sin(along * pitch) * rng.choice([0, 1, 1, 1]) + np.sin(across * pitch)
-    smooth = 128 + 45 * noise(rng, width, height, rng.uniform(100, 500))
-    tones = photo(rng, width, height).astype(np.float32) if rng.random() < 0.5 else smooth
-    return to_pixels(128 + rng.choice([4, 40]) * (tones - 128 + 60 * screen))
+    """The finder enlarges what it takes for small text, so it also meets dots as large as letters."""
+    zoom = rng.choice([1, 1, rng.uniform(1, 2.5), rng.uniform(2.5, 5)])
+    across, down = int(width / zoom) + 4, int(height / zoom) + 4
+    ys, xs = np.mgrid[:down, :across].astype(np.float32) * 2 * np.pi / rng.uniform(3.5, 14)
+    angle = rng.choice([0, 0, np.pi / 4, rng.random()])
+    screen = np.sin(ys * np.cos(angle) - xs * np.sin(angle))
+    screen += np.sin(xs * np.cos(angle) + ys * np.sin(angle)) * rng.choice([0, 1, 1, 1, 1])
+    smooth = 128 + 60 * noise(rng, across, down, rng.uniform(100, 500))
+    tones = photo(rng, across, down).astype(np.float32) if rng.random() < 0.4 else smooth
+    dots = to_pixels(128 + rng.choice([4, 40, 400]) * (tones - 128 + 60 * screen))
+    return np.asarray(cv2.resize(dots, (width, height)), np.uint8)
 
 
 def drawing(rng: random.Random, width: int, height: int) -> Pixels:

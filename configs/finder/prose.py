@@ -1,8 +1,8 @@
-"""Layouts of running text: books, newspapers, manuscripts and title pages."""
+"""Layouts of running text: books, newspapers, manuscripts, lists and title pages."""
 
 from dataclasses import replace
 
-from pictures import any_picture, ornament
+from pictures import any_picture, halftone, ornament
 from sheet import Box, Sheet
 from type_case import ALPHABETS, Style, TypeCase
 
@@ -14,7 +14,8 @@ def heading_style(case: TypeCase, body: Style, factor: float) -> Style:
     style = case.style(PRINT, body.em * factor) if rng.random() < 0.5 else body.scaled(factor)
     is_spaced = case.script in ALPHABETS and rng.random() < 0.3
     spacing = rng.uniform(0.08, 0.55) if is_spaced else 0
-    return replace(style, capitals=rng.random() < 0.5, spacing=spacing, ink=body.ink)
+    loose = rng.choice([0, rng.uniform(0, 0.7)])
+    return replace(style, capitals=rng.random() < 0.5, spacing=spacing, loose=loose, ink=body.ink)
 
 
 def drop_capital(sheet: Sheet, case: TypeCase, x: float, y: float, style: Style) -> float:
@@ -174,6 +175,22 @@ def columns(case: TypeCase) -> Sheet:
     return sheet
 
 
+def word_lists(case: TypeCase) -> Sheet:
+    """An index, a glossary or verse. With lines so short, spaces may line up as a gutter does."""
+    rng = case.rng
+    style = replace(case.style(PRINT + " handwriting", rng.uniform(17, 26)), loose=rng.random() / 2)
+    em, count, most = style.em, rng.choice([1, 2, 2, 3, 4]), rng.randint(2, 5)
+    width, gutter, margin = (em * rng.uniform(*ems) for ems in [(9, 16), (2, 5), (1, 5)])
+    size = int(count * (width + gutter) - gutter + 2 * margin), int(em * rng.uniform(22, 40))
+    sheet = Sheet(rng, *size, case.right_to_left)
+    pitch, side = em * rng.uniform(1.3, 3), rng.choice([0, 0, 0, 0.5])
+    for left in (margin + column * (width + gutter) for column in range(count)):
+        for row in range(1, int((sheet.height - 2 * margin) / pitch)):
+            words = case.words(rng.randint(1 + (rng.random() < 0.8), most), style)
+            sheet.aligned(words, left, left + width, margin + row * pitch, style, side)
+    return sheet
+
+
 def title_page(case: TypeCase) -> Sheet:
     rng = case.rng
     sheet = Sheet(rng, rng.randint(700, 1200), rng.randint(600, 1300), case.right_to_left)
@@ -200,7 +217,8 @@ def plate(case: TypeCase) -> Sheet:
     rng = case.rng
     sheet = Sheet(rng, rng.randint(500, 900), rng.randint(600, 1000), case.right_to_left)
     if rng.random() < 0.7:
-        sheet.paste(any_picture(rng, sheet.width - 40, sheet.height - 110), 20, 20)
+        draw = rng.choice([halftone, any_picture, any_picture])
+        sheet.paste(draw(rng, sheet.width - 40, sheet.height - 110), 20, 20)
     style = case.style(PRINT, 20)
     sheet.aligned(
         case.phrase(5, style), 30, sheet.width - 30, sheet.height - 45, style, rng.random()

@@ -22,15 +22,16 @@ from type_case import TypeCase
 # Each layout's share of the pages, and the further chance that it is in Latin script.
 LAYOUTS: dict[Callable[[TypeCase], Sheet], tuple[int, float]] = {
     prose.book: (17, 0),
-    prose.columns: (18, 0),
-    prose.manuscript: (10, 0),
+    prose.columns: (16, 0),
+    prose.manuscript: (11, 0),
+    prose.word_lists: (5, 0),
     prose.title_page: (6, 0),
-    prose.plate: (4, 0),
-    records.table: (9, 0.3),
-    records.receipt: (17, 0.7),
-    records.contents: (5, 0.3),
-    records.form: (6, 0.3),
-    records.screen: (8, 0.3),
+    prose.plate: (5, 0),
+    records.table: (8, 0.3),
+    records.receipt: (16, 0.7),
+    records.contents: (4, 0.3),
+    records.form: (5, 0.3),
+    records.screen: (7, 0.3),
 }
 
 

@@ -107,6 +107,7 @@ class Style:
     ink: int = 0
     capitals: bool = False
     spacing: float = 0  # Between letters, in ems.
+    loose: float = 0  # Added between words, in ems.
     stretch: float = 1
     slant: float = 0
     by_hand: bool = False
@@ -118,7 +119,9 @@ class Style:
 
     @property
     def space(self) -> float:
-        return 0 if self.script == "han" else self.length(" ") + 2 * self.spacing * self.em
+        if self.script == "han":
+            return 0
+        return self.length(" ") + max(self.loose, 2 * self.spacing) * self.em
 
     def scaled(self, factor: float) -> "Style":
         return replace(self, em=max(7, self.em * factor))
