@@ -48,7 +48,7 @@ def photo(rng: random.Random, width: int, height: int) -> Pixels:
 
 
 def halftone(rng: random.Random, width: int, height: int) -> Pixels:
-    """The finder enlarges what it takes for small text, so it also meets dots as large as letters."""
+    """The finder enlarges what looks like small text, so it meets dots as large as letters."""
     zoom = rng.choice([1, 1, rng.uniform(1, 2.5), rng.uniform(2.5, 5)])
     across, down = int(width / zoom) + 4, int(height / zoom) + 4
     ys, xs = np.mgrid[:down, :across].astype(np.float32) * 2 * np.pi / rng.uniform(3.5, 14)

@@ -53,6 +53,14 @@ def cut_pages(clones, repository, step, folder):
     return sorted(draw_lines(folder, 1))
 
 
+def receipt_lines(table):
+    """Each line's text, and its left, top, right and bottom."""
+    for row in filter(None, table.read_text().splitlines()):
+        *corners, text = row.split(",", 8)
+        xs, ys = (list(map(int, corners[axis::2])) for axis in (0, 1))
+        yield text, (min(xs), min(ys), max(xs), max(ys))
+
+
 def cut_receipts(clones, folder):
     if not folder.exists():
         name, commit = SROIE
@@ -60,24 +68,28 @@ def cut_receipts(clones, folder):
         folder.mkdir()
         for table in sorted(pages.glob("*.csv")):
             page = Image.open(table.with_suffix(".jpg"))
-            for i, row in enumerate(filter(None, table.read_text().splitlines())):
-                *corners, text = row.split(",", 8)
-                xs, ys = (list(map(int, corners[axis::2])) for axis in (0, 1))
+            for i, (text, box) in enumerate(receipt_lines(table)):
                 crop = folder / f"{table.stem}-{i:03}.png"
-                page.crop((min(xs), min(ys), max(xs), max(ys))).save(crop)
+                page.crop(box).save(crop)
                 crop.with_suffix(".gt.txt").write_text(text)
     return sorted(folder.glob("*.png"))
 
 
-def word_f1(images, texts):
-    """A receipt's words are its runs of letters and digits, without case, in any order."""
+def receipt_f1(triples):
+    """Each triple is a receipt's name, a true text and its reading.
+
+    A receipt's words are its runs of letters and digits, without case, in any order.
+    """
     true, read = Counter(), Counter()
-    for image, text in zip(images, texts, strict=True):
-        for words, source in [(true, label_of(image)), (read, text)]:
-            words.update(
-                (image.name.split("-")[0], w) for w in re.findall(r"[^\W_]+", source.lower())
-            )
+    for receipt, *texts in triples:
+        for words, text in zip((true, read), texts, strict=True):
+            words.update((receipt, word) for word in re.findall(r"[^\W_]+", text.lower()))
     return f"{2 * (true & read).total() / (true.total() + read.total()):.3f}"
+
+
+def word_f1(images, texts):
+    receipts = [image.name.split("-")[0] for image in images]
+    return receipt_f1(zip(receipts, map(label_of, images), texts, strict=True))
 
 
 def error_rate(images, texts):

@@ -13,11 +13,12 @@ import re
 import resource
 import tempfile
 import xml.etree.ElementTree as ET
-from collections import Counter
+from functools import cache
 from pathlib import Path
 
+from base_model import receipt_f1
 from page_sets import gather_sets, scans_in
-from pages import flowing, given_lines, print_alignment
+from pages import flowing, given_lines, print_alignment, print_page_cer
 from peers import run_script, run_tesseract
 from PIL import Image
 
@@ -75,8 +76,13 @@ def read_pages(scans, *options):
     return [[row for row in rows if row["path"] == str(scan)] for scan in scans]
 
 
+@cache
+def found_lines(finder, *scans):
+    return read_pages(scans, "--finder", finder)
+
+
 def find_with_crnn(scans, finder):
-    pages = read_pages(scans, "--finder", finder)
+    pages = found_lines(finder, *scans)
     return [[(x, y, x + w, y + h) for x, y, w, h in (row["box"] for row in page)] for page in pages]
 
 
@@ -119,12 +125,6 @@ def print_line_f1(sets, given):
         print(f"| {name} | {len(scans)} | {' | '.join(cells)} |", flush=True)
 
 
-def print_page_cer(name, folder, finder):
-    command = ["eval", "base", folder, "--pages", "--finder", finder, "--json", "--lines"]
-    found, marked = (json.loads(run_crnn(*command, lines))["cer"] for lines in ("found", "given"))
-    print(f"{name}: page CER {found:.2%} on found lines, and {marked:.2%} on given ones")
-
-
 def print_cases(folder, finder):
     for file in sorted(folder.glob("*/expected.txt")):
         case = file.parent
@@ -151,15 +151,10 @@ def print_speed(scans, finder, peers):
 
 
 def word_f1(scans, finder):
-    """A receipt's words are its runs of letters and digits, without case, in any order."""
-    true, read = Counter(), Counter()
-    for scan, page in zip(scans, read_pages(scans, "--finder", finder), strict=True):
-        strings = [
-            word.get("CONTENT") for word in named(ET.parse(scan.with_suffix(".xml")), "String")
-        ]
-        for words, texts in [(true, strings), (read, [row["text"] for row in page])]:
-            words.update((scan, word) for word in re.findall(r"[^\W_]+", " ".join(texts).lower()))
-    return 2 * (true & read).total() / (true.total() + read.total())
+    documents = (ET.parse(scan.with_suffix(".xml")) for scan in scans)
+    true = (" ".join(word.get("CONTENT") for word in named(xml, "String")) for xml in documents)
+    read = (" ".join(row["text"] for row in page) for page in found_lines(finder, *scans))
+    return receipt_f1(zip(scans, true, read, strict=True))
 
 
 def missed_lines(scans, finder):
@@ -201,8 +196,8 @@ def main():
     sets = gather_sets(given.data, given.clones, given.out.resolve())
     print_line_f1(sets, given)
     for name in ("NuBIS", "Cossack", "Peraire"):
-        print_page_cer(name, sets[name], given.finder)
-    print(f"SROIE: word F1 {word_f1(scans_in(sets['SROIE']), given.finder):.3f}")
+        print_page_cer("base", sets[name], "--finder", given.finder)
+    print(f"SROIE: word F1 {word_f1(scans_in(sets['SROIE']), given.finder)}")
     if given.cases:
         print_cases(given.cases, given.finder)
     diary = scans_in(sets["Peraire"])

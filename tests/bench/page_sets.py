@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from base_model import COSSACK, HOOKER, SROIE, check_out
+from base_model import COSSACK, HOOKER, SROIE, check_out, receipt_lines
 from PIL import Image
 
 from page_files import alto, box
@@ -25,13 +25,9 @@ def scans_in(folder):
 def write_receipts(clones, folder):
     check_out(clones / SROIE[0], SROIE[1], r"data/box/.*", 6, folder)
     for table in sorted(folder.glob("*.csv"))[:100]:
-        lines = []
-        for row in filter(None, table.read_text().splitlines()):
-            *corners, text = row.split(",", 8)
-            xs, ys = (list(map(int, corners[axis::2])) for axis in (0, 1))
-            lines.append(
-                (escape(text, {'"': "&quot;"}), box(min(xs), min(ys), max(xs), max(ys)), [])
-            )
+        lines = [
+            (escape(text, {'"': "&quot;"}), box(*edges), []) for text, edges in receipt_lines(table)
+        ]
         scan = table.with_suffix(".jpg")
         table.with_suffix(".xml").write_text(
             alto(lines, Image.open(scan).size).replace("scan.png", scan.name)

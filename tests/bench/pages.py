@@ -52,6 +52,12 @@ def tesseract(scans, language):
         return list(workers.map(lambda scan: run_tesseract(scan, language), scans))
 
 
+def print_page_cer(model, folder, *options):
+    command = ["eval", model, folder, "--pages", *options, "--json", "--lines"]
+    found, given = (json.loads(run_crnn(*command, lines))["cer"] for lines in ("found", "given"))
+    print(f"{folder.name}: page CER {found:.2%} on found lines, and {given:.2%} on given ones")
+
+
 def print_reading(model, scans, truths, language):
     tesseract_folder()  # So that installing it is not timed.
     readers = {
@@ -116,9 +122,7 @@ def main():
     options = parser.parse_args()
     scans = sorted(file for file in options.pages.iterdir() if file.suffix != ".xml")
     pages = [given_lines(scan.with_suffix(".xml")) for scan in scans]
-    for lines in ("given", "found"):
-        command = ["eval", options.model, options.pages, "--pages", "--lines", lines, "--json"]
-        print(f"With the lines {lines}: CER {json.loads(run_crnn(*command))['cer']:.2%}")
+    print_page_cer(options.model, options.pages)
     truths = [" ".join(text for text, _ in lines) for lines in pages]
     print_reading(options.model, scans, truths, options.language)
     for kind in TEXTS:

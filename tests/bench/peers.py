@@ -11,7 +11,11 @@ HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent / "support"))
 from runs import ROOT  # noqa: E402
 
-PACKAGES = {"ppocr": ["rapidocr", "onnxruntime"], "kraken": ["kraken"]}
+PACKAGES = {
+    "ppocr": ["rapidocr", "onnxruntime"],
+    "kraken": ["kraken"],
+    "runtimes": ["nncf", "onnx", "onnxruntime", "opencv-python-headless==4.*", "openvino"],
+}
 
 
 @cache

@@ -2,7 +2,7 @@
 
 MODEL is trained with model.normalize=false, so that the peers' preprocessing is one call of OpenCV.
 Each FOLDER holds images with NAME.gt.txt files. Run it with .env/tools/bin/python, after
-scripts/test.sh, on an idle machine. It installs the peers into .env/bench.
+scripts/test.sh, on an idle machine. It installs the peers into .env/.
 """
 
 import argparse
@@ -15,11 +15,11 @@ import sys
 import tempfile
 import time
 import unicodedata
-import venv
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
-from runs import BINARY, ROOT, cer, run_crnn  # noqa: E402
+from peers import python_with
+
+from runs import BINARY, cer, run_crnn
 
 CPU = Path("/proc/cpuinfo").read_text()
 READERS = ["crnn fp32", "crnn int8", "ORT fp32", "ORT int8", "OpenVINO fp32", "OpenVINO int8"]
@@ -32,7 +32,7 @@ def read(reader, model, exports, files, threads):
     name, precision = reader.split()
     listing = "".join(f"{file}\n" for file in files)
     if name != "crnn":
-        python = sys.executable if name == "Reader" else ROOT / ".env/bench/bin/python"
+        python = sys.executable if name == "Reader" else python_with("runtimes")
         command = [
             python,
             Path(__file__).with_name("reading_peers.py"),
@@ -91,9 +91,6 @@ def main():
     parser.add_argument("--readers", nargs="+", choices=READERS, default=READERS)
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     options = parser.parse_args()
-    venv.create(ROOT / ".env/bench", with_pip=True, symlinks=True)
-    install = [ROOT / ".env/bench/bin/pip", "install", "-qr", ROOT / "scripts/env/bench.txt"]
-    subprocess.run(install, check=True)
 
     images = [
         f for folder in options.folders for f in sorted(folder.iterdir()) if f.suffix != ".txt"
