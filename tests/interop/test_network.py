@@ -9,17 +9,18 @@ import torch
 from easyocr.recognition import AlignCollate
 from easyocr.utils import get_image_list
 from networks import NETWORKS, Sizes, make_network, save, write_charset
-from PIL import Image
+from PIL import Image, ImageOps
 
 from runs import labels, predict
 
 
 @pytest.fixture
 def crops(val_lines, tmp_path):
-    """Grey lines, with a tall one, a square one and a pale one among them."""
+    """Lines, with a tall one, a square one, a pale one and a coloured one among them."""
     images = [Image.open(path).convert("L") for path in list(labels(val_lines))[:4]]
     line = images[0]
     odd = [line.resize((23, 90)), line.resize((50, 50)), line.point(lambda value: 150 + value // 5)]
+    odd.append(ImageOps.colorize(line, "navy", "wheat"))
     paths = []
     for index, image in enumerate([*images, *odd, line.resize((900, 71))]):
         paths.append(tmp_path / f"crop{index}.png")
@@ -35,7 +36,8 @@ def assert_logits_match(rows, network, batches):
 
 
 def as_reader_prepares(path, height):
-    grey = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
+    """From the pixels. Given a colour PNG's name, it lets libpng round the grey down."""
+    grey = cv2.cvtColor(cv2.imread(str(path)), cv2.COLOR_BGR2GRAY)
     box = [0, grey.shape[1], 0, grey.shape[0]]
     ((_, crop),), width = get_image_list([box], [], grey, model_height=height)
     collate = AlignCollate(imgH=height, imgW=math.ceil(width), keep_ratio_with_pad=True)
@@ -48,6 +50,8 @@ def as_reader_prepares(path, height):
     ids=[*NETWORKS, "full_size"],
 )
 def test_a_checkpoint_gives_readers_logits(crnn, crops, tmp_path, sizes, height):
+    if sizes.input_channels == 3:  # We give such a model the colours, which Reader cannot.
+        crops = [path for path in crops if Image.open(path).mode == "L"]
     network = make_network(sizes)
     options = ["--charset", write_charset(tmp_path), "--height", height, "--logits"]
     rows = predict(crnn, save(tmp_path, network.state_dict()), *crops, *options)
@@ -67,9 +71,10 @@ def test_an_easyocr_config_prepares_as_its_trainer(crnn, crops, val_lines, tmp_p
     rows = predict(crnn, tmp_path / "saved_models/c/last.safetensors", *crops, "--logits")
 
     def prepared(path):
+        grey = Image.open(path).convert("L")
         if pad:
-            return AlignCollate(48, 200, True, adjust_contrast=contrast)([Image.open(path)])
-        pixels = np.array(Image.open(path).resize((200, 48), Image.Resampling.BICUBIC))
+            return AlignCollate(48, 200, True, adjust_contrast=contrast)([grey])
+        pixels = np.array(grey.resize((200, 48), Image.Resampling.BICUBIC))
         return torch.from_numpy(pixels)[None, None] / 127.5 - 1
 
     assert_logits_match(rows, network, [prepared(path) for path in crops])
