@@ -30,19 +30,20 @@ def sampled(image: Tensor, x: Tensor, y: Tensor, beyond: str = "zeros") -> Tenso
     return functional.grid_sample(image[None, None], grid, "bilinear", beyond, False)[0, 0]
 
 
-def smoothed(values: Tensor, sigma: int) -> Tensor:
+def smoothed(values: Tensor, sigma: float) -> Tensor:
     """Along the last axis."""
-    taps = torch.softmax(-0.5 * (torch.arange(-3 * sigma, 3 * sigma + 1) / sigma) ** 2, 0)
-    return torch.conv1d(values[..., None, :], taps[None, None], padding=3 * sigma)[..., 0, :]
+    radius = int(3 * sigma)
+    taps = torch.softmax(-0.5 * (torch.arange(-radius, radius + 1) / sigma) ** 2, 0)
+    return torch.conv1d(values[..., None, :], taps[None, None], padding=radius)[..., 0, :]
 
 
 def in_cells(thumbnail: Tensor) -> Tensor:
     return thumbnail.reshape(ROWS, -1, CELL)
 
 
-def closed(plane: Tensor, side: int) -> Tensor:
-    dilated = functional.max_pool2d(plane[None], side, 1, side // 2)
-    return -functional.max_pool2d(-dilated, side, 1, side // 2)[0]
+def closed(plane: Tensor, rows: int, columns: int) -> Tensor:
+    window = (rows, columns), 1, (rows // 2, columns // 2)
+    return -functional.max_pool2d(-functional.max_pool2d(plane[None], *window), *window)[0]
 
 
 def find_ink(image: Tensor, version: int) -> tuple[Tensor, Tensor]:
@@ -53,9 +54,9 @@ def find_ink(image: Tensor, version: int) -> tuple[Tensor, Tensor]:
     if (deviation**3).mean() > 0.5 * (deviation**2).mean() * deviation[[0, -1]].mean():
         image, thumbnail = 255 - image, 255 - thumbnail
     brightest = functional.max_pool2d(thumbnail[None], 4)[0]
-    paper = closed(brightest, 5)
+    paper = closed(brightest, 5, 5)
     if version >= 2:
-        wide = closed(brightest, 9)
+        wide = closed(brightest, 9, 9)
         paper = paper.lerp(wide, ((0.6 - (paper + 8) / (wide + 8)) / 0.2).clamp(0, 1))
 
     def darkness(tones: Tensor) -> Tensor:
@@ -109,10 +110,20 @@ def find_body(profile: Tensor) -> tuple[Tensor, Tensor]:
     return (top + bottom) / 2, (bottom - top) / 1.68
 
 
-def find_center(ink: Tensor) -> tuple[Tensor, Tensor]:
+def solid_of(ink: Tensor) -> Tensor:
+    return ((ink - 0.25) / 0.35).clamp(0, 1)
+
+
+def edges_of(ink: Tensor) -> Tensor:
+    return functional.pad(solid_of(ink), (1, 0)).diff().abs()
+
+
+def find_center(ink: Tensor, version: int) -> tuple[Tensor, Tensor]:
     """The centre line, [1, cells], and the spread around it, in fractions of the height."""
-    solid = functional.pad(((ink - 0.25) / 0.35).clamp(0, 1), (1, 0))
-    profiles = in_cells(solid.diff().abs()).sum(2)
+    profiles = in_cells(edges_of(ink)).sum(2)
+    if version >= 2:
+        struck = ((in_cells(solid_of(ink)).mean(2) - 0.75) / 0.2).clamp(0, 1)
+        profiles = profiles.lerp(closed(profiles, 9, 1), struck)
     shifts = find_course(profiles)
     for _ in range(2):
         straight = shifted(profiles, shifts)
@@ -126,22 +137,32 @@ def find_center(ink: Tensor) -> tuple[Tensor, Tensor]:
     return (shifts + middle)[None] / ROWS, (spread / ROWS).clamp(0.05, 0.3)
 
 
+def find_stretch(ink: Tensor, distance: Tensor, spread: Tensor) -> Tensor:
+    """`distance` is each pixel's from the centre line."""
+    edges = (edges_of(ink) * torch.exp(-0.5 * (distance / (1.5 * spread)) ** 2)).sum(0)
+    density = edges @ smoothed(edges, 1.5 * ROWS * float(spread)) / (edges.sum() + 1e-3)
+    return (density / 2.7).clamp(1, 1.5)
+
+
 def normalize_line(image: Tensor, height: int, version: int) -> Tensor:
     """Dark ink on white, level, centred and of one size. Tones are from 0 to 255."""
     ink, thumbnail = find_ink(image, version)
-    center, spread = find_center(thumbnail)
+    center, spread = find_center(thumbnail, version)
     columns = thumbnail.shape[1]
-    near = (centers(ROWS)[:, None] - resized(center, 1, columns)).abs() < 2.5 * spread
-    inked = ((thumbnail > 0.3) & near).any(0).nonzero()
+    distance = (centers(ROWS)[:, None] - resized(center, 1, columns)).abs()
+    inked = ((thumbnail > 0.3) & (distance < 2.5 * spread)).any(0).nonzero()
+    stretch = find_stretch(thumbnail, distance, spread)
     left, right = (int(inked[0]), int(inked[-1]) + 1) if len(inked) else (0, columns)
     length = (right - left) / ROWS
     spread = spread.clamp(min=0.18 * (1 - length))
+    aspect = image.shape[1] / image.shape[0]
     if version >= 2:
         lone = (5 - length / spread).clamp(0, 1)
         center = center + lone * (0.5 - center)
         spread = spread.lerp((0.8 * spread).clamp(min=0.16), lone)
+        aspect *= float(lone + (1 - lone) * stretch)
 
-    width = max(1, int(image.shape[1] / image.shape[0] * height / (5.2 * spread) + 0.5))
+    width = max(1, int(aspect * height / (5.2 * spread) + 0.5))
     start, end = left * width // columns - height // 4, -(-right * width // columns) + height // 4
     x = (start + (end - start) * centers(2 * (end - start)))[None] / width
     u = 2 * centers(2 * height)[:, None] - 1

@@ -32,6 +32,10 @@ Value smoothed(const Value& x, int axis, float sigma) {
   return x.apply("Conv", {x.constant({shape, taps})}, {{"pads", pads}});
 }
 
+Value bell(const Value& sigmas) {
+  return (sigmas.square() * -0.5).apply("Exp");
+}
+
 Value pooled(const Value& x, const char* op, const Shape& block) {
   return x.apply(op, {}, {{"kernel_shape", block}, {"strides", block}});
 }
@@ -64,18 +68,19 @@ Value is_light_on_dark(const Value& thumbnail) {
                  kBorderWeight * deviation.square().mean(all) * border.mean(all));
 }
 
-Value closed(const Value& plane, int side) {
-  const auto dilated = [side](const Value& x) {
-    return x.apply("MaxPool", {}, {{"kernel_shape", Shape(2, side)}, {"pads", Shape(4, side / 2)}});
+Value closed(const Value& plane, int rows, int columns) {
+  const Shape pads = {rows / 2, columns / 2, rows / 2, columns / 2};
+  const auto dilated = [&](const Value& x) {
+    return x.apply("MaxPool", {}, {{"kernel_shape", Shape{rows, columns}}, {"pads", pads}});
   };
   return 0 - dilated(0 - dilated(plane));
 }
 
 Value find_paper(const Value& thumbnail, int version) {
   const Value brightest = pooled(thumbnail, "MaxPool", {kBlockSize, kBlockSize});
-  Value narrow = closed(brightest, kClosingBlocks);
+  Value narrow = closed(brightest, kClosingBlocks, kClosingBlocks);
   if (version < 2) return narrow;
-  const Value wide = closed(brightest, kWideClosingBlocks);
+  const Value wide = closed(brightest, kWideClosingBlocks, kWideClosingBlocks);
   const Value heavy = (kHeavyFrom - (narrow + kPaperOffset) / (wide + kPaperOffset)) / kHeavyRange;
   return narrow + heavy.clamp(0, 1) * (wide - narrow);
 }
@@ -107,12 +112,25 @@ Value stretch_to_ink(const Value& darkness, const InkLevels& levels) {
   return ((darkness - levels.floor) / resized_like(levels.level, darkness)).clamp(0, 1);
 }
 
+Value solid_of(const Value& ink) {
+  return ((ink - kSolidFrom) / kSolidRange).clamp(0, 1);
+}
+
+Value edges_of(const Value& ink) {
+  const Value difference = ink.constant({{1, 1, 1, 2}, {-1, 1}});
+  return solid_of(ink).apply("Conv", {difference}, {{"pads", Shape{0, 1, 0, 0}}}).apply("Abs");
+}
+
+Value bridge_strokes(const Value& profiles, const Value& cover) {
+  const Value struck = ((cover - kStruckFrom) / kStruckRange).clamp(0, 1);
+  return profiles + struck * (closed(profiles, kStruckRows, 1) - profiles);
+}
+
 /// [batch, 1, kRows, cells]
-Value edge_profiles(const Value& ink) {
-  const Value solid = ((ink - kSolidFrom) / kSolidRange).clamp(0, 1);
-  const Value steps =
-      solid.apply("Conv", {ink.constant({{1, 1, 1, 2}, {-1, 1}})}, {{"pads", Shape{0, 1, 0, 0}}});
-  return sum_cells(steps.apply("Abs"), 1);
+Value edge_profiles(const Value& ink, int version) {
+  Value profiles = sum_cells(edges_of(ink), 1);
+  if (version < 2) return profiles;
+  return bridge_strokes(profiles, sum_cells(solid_of(ink), 1) / kCellWidth);
 }
 
 /// Each column's centre, as a fraction of the width.
@@ -184,7 +202,7 @@ Value bend(const Value& profiles, const Value& shifts) {
   const Value straightened = shifted(profiles, shifts);
   const Body body = find_body(straightened);
   const Value distance = row_centers(profiles) - body.middle;
-  const Value window = ((distance / (kBendWindow * body.spread)).square() * -0.5).apply("Exp");
+  const Value window = bell(distance / (kBendWindow * body.spread));
   const Value weights = (straightened * window).sum({kDown});
   const Value moments = (straightened * window * distance).sum({kDown});
   const Value damping = kBendDamping * weights.mean({kAlong}) + kTinyWeight;
@@ -197,17 +215,33 @@ struct LineBand {
   Value spread;
   Value left;
   Value right;
+  Value stretch;
 };
+
+/// `distance` is each pixel's from the centre line.
+Value find_stretch(const Value& ink, const Value& distance, const Value& spread) {
+  const Value sigma = kDensitySigma * spread;
+  const Value edges = (edges_of(ink) * bell(distance / sigma)).sum({kDown});
+  // The sigma varies, so the taps are computed, and reach far enough for the largest.
+  constexpr int kRadius = static_cast<int>(3 * kDensitySigma * kMaxSpread * kRows);
+  const Value offsets = ink.constant(2 * kRadius + 1).centers() - (kRadius + 0.5);
+  const Value taps = bell(offsets / (sigma * kRows));
+  const Value around =
+      edges.apply("Conv", {taps / taps.sum({kAlong})}, {{"pads", Shape{0, kRadius, 0, kRadius}}});
+  const Value density = (edges * around).sum({kAlong}) / (edges.sum({kAlong}) + kTinyWeight);
+  return (density / kUsualDensity).clamp(1, kMaxStretch);
+}
 
 void frame_lone_character(LineBand& band, const Value& length) {
   const Value lone = (kLoneLength - length / band.spread).clamp(0, 1);
   band.center = band.center + lone * (0.5 - band.center);
   band.spread = band.spread +
                 lone * ((kLoneSpreadFraction * band.spread).at_least(kSpreadOfCrop) - band.spread);
+  band.stretch = band.stretch + lone * (1 - band.stretch);
 }
 
 LineBand find_band(const Value& ink, int version) {
-  const Value profiles = edge_profiles(ink);
+  const Value profiles = edge_profiles(ink, version);
   Value shifts = find_course(profiles);
   for (int round = 0; round < kBendRounds; ++round) shifts = bend(profiles, shifts);
   const Body body = find_body(shifted(profiles, shifts));
@@ -225,7 +259,8 @@ LineBand find_band(const Value& ink, int version) {
   const Value left = first.apply("Min", {end});
   const Value right = first.apply("Max", {end});
   const Value length = (right - left) * ink.size(kAlong) / kRows;
-  LineBand band{center, spread.apply("Max", {kMinSpreadOfShortInk * (1 - length)}), left, right};
+  LineBand band{center, spread.apply("Max", {kMinSpreadOfShortInk * (1 - length)}), left, right,
+                version >= 2 ? find_stretch(ink, distance, spread) : ink.constant(1)};
   if (version >= 2) frame_lone_character(band, length);
   return band;
 }
@@ -233,7 +268,7 @@ LineBand find_band(const Value& ink, int version) {
 /// Each pixel is the mean of 2x2 samples.
 Value cut_band(const Value& ink, const LineBand& band, int height) {
   const int margin = height / 4;
-  const Value aspect = ink.size(kAlong) / ink.size(kDown);
+  const Value aspect = band.stretch * ink.size(kAlong) / ink.size(kDown);
   const Value width = (aspect * height / (2 * kLinear * band.spread)).round().at_least(1);
   const Value start = (band.left * width).apply("Floor") - margin;
   const Value columns = (band.right * width).apply("Ceil") + margin - start;

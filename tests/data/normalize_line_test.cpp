@@ -77,6 +77,31 @@ TEST(NormalizeLine, AVeryHeavyStrokeIsInk) {
   EXPECT_LT(cv::countNonZero(as_mat(first) < 128), 0.2 * cv::countNonZero(line < 128));
 }
 
+TEST(NormalizeLine, AStrokeThroughTheLettersDoesNotPartThem) {
+  const cv::Mat plain = printed("minimum query", {440, 60}, {10, 40});
+  const cv::Rect expected = ink_box(normalized(plain));
+  // The letters' bodies are rows 19 to 40, so the last stroke is an underline.
+  for (const int row : {26, 30, 33, 46}) {
+    cv::Mat struck = plain.clone();
+    cv::line(struck, {12, row}, {380, row + 1}, 0, 3, cv::LINE_AA);
+    const cv::Rect box = ink_box(normalized(struck));
+    EXPECT_NEAR(box.y, expected.y, 1) << row;
+    EXPECT_NEAR(box.height, expected.height, 2) << row;
+  }
+}
+
+TEST(NormalizeLine, NarrowLettersAreWidenedByUpToHalf) {
+  const auto width_at = [](double scale) {
+    cv::Mat image;
+    cv::resize(printed("minimum query", {440, 60}, {10, 40}), image, {}, scale, 1, cv::INTER_AREA);
+    return ink_box(normalized(image)).width;
+  };
+  const double usual = width_at(1.5) / 1.5;
+  EXPECT_NEAR(width_at(2), 2 * usual, 0.05 * usual);
+  EXPECT_NEAR(width_at(0.7), width_at(0.85), 0.05 * usual);
+  EXPECT_NEAR(width_at(0.4), 1.5 * 0.4 * usual, 0.05 * usual);
+}
+
 TEST(NormalizeLine, InkKeepsItsColourOnWhitePaper) {
   cv::Mat image(60, 200, CV_8UC3, cv::Scalar(200, 180, 90));
   image.setTo(cv::Scalar(200, 0, 0), printed("red", {200, 60}, {10, 45}) < 128);

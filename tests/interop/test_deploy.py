@@ -106,8 +106,23 @@ def heavy_strokes():
     return image
 
 
-@pytest.mark.parametrize("draw", [lone_comma, heavy_strokes])
-def test_the_exports_keep_each_version_of_normalizing(crnn, tmp_path, draw):
+def printed():
+    paper = np.full((60, 400), 240, np.uint8)
+    return cv2.putText(paper, "minimum query", (10, 40), cv2.FONT_HERSHEY_COMPLEX, 1.4, 0, 3)
+
+
+def struck_out():
+    return cv2.line(printed(), (10, 30), (370, 30), 0, 3)
+
+
+def condensed():
+    return cv2.resize(printed(), (200, 60), interpolation=cv2.INTER_AREA)
+
+
+@pytest.mark.parametrize(
+    "draw, change", [(lone_comma, 0.6), (heavy_strokes, 0.6), (struck_out, 0.4), (condensed, 0.4)]
+)
+def test_the_exports_keep_each_version_of_normalizing(crnn, tmp_path, draw, change):
     (tmp_path / "lines").mkdir()
     cv2.imwrite(tmp_path / "lines/1.png", draw())
     (tmp_path / "lines/1.gt.txt").write_text("a")
@@ -129,7 +144,7 @@ def test_the_exports_keep_each_version_of_normalizing(crnn, tmp_path, draw):
         return np.abs(a - b).sum() / (a.sum() + b.sum() + 2550)
 
     first, second = three_ways(1), three_ways(2)
-    assert difference(first[0], second[0]) > 0.6
+    assert difference(first[0], second[0]) > change
     assert max(difference(ours, other) for ours, *rest in (first, second) for other in rest) < 0.15
 
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <numeric>
+#include <span>
 
 #include "data/image/line/normalization_constants.h"
 
@@ -20,23 +22,56 @@ float square(float x) {
   return x * x;
 }
 
+float solid_of(float ink) {
+  return std::min(std::max((ink - kSolidFrom) / kSolidRange, 0.0F), 1.0F);
+}
+
+/// Each row becomes the greatest of the kStruckRows around it, as `less` orders them.
+Profile widened(std::span<const float, kRows> profile, auto less) {
+  Profile result;
+  for (int y = 0; y < kRows; ++y) {
+    result[y] = *std::max_element(profile.begin() + std::max(0, y - kStruckRows / 2),
+                                  profile.begin() + std::min(kRows, y + kStruckRows / 2 + 1), less);
+  }
+  return result;
+}
+
+/// A stroke through the letters hides their edges, and would part the line in two. A morphological
+/// closing gives its rows the edges that go on above and below it, which an underline lacks.
+void bridge_strokes(std::span<float, kRows> profile, std::span<const float, kRows> cover) {
+  if (std::ranges::max(cover) <= kStruckFrom) return;
+  const Profile closed = widened(widened(profile, std::less()), std::greater());
+  for (int y = 0; y < kRows; ++y) {
+    const float struck = std::clamp((cover[y] - kStruckFrom) / kStruckRange, 0.0F, 1.0F);
+    profile[y] += struck * (closed[y] - profile[y]);
+  }
+}
+
 /// Returns [cells, kRows]: each cell's profile of the strokes' left and right edges. Unlike ink,
 /// edge counts do not depend on stroke weight, and rules, underlines and Devanagari's headline add
 /// nothing to them.
-Plane edge_profiles(const Plane& ink) {
+Plane edge_profiles(const Plane& ink, int version) {
   const int width = ink.width;
   Plane profiles({kRows, width / kCellWidth});
+  Plane cover(profiles.size());
   std::vector<float> solid(width + 1);
   for (int y = 0; y < kRows; ++y) {
     const float* row = ink.row(y);
-    for (int x = 0; x < width; ++x) {
-      solid[x + 1] = std::min(std::max((row[x] - kSolidFrom) / kSolidRange, 0.0F), 1.0F);
-    }
+    std::transform(row, row + width, solid.begin() + 1, solid_of);
     for (int cell = 0, x = 0; cell < profiles.height; ++cell) {
       float edges = 0;
-      for (int i = 0; i < kCellWidth; ++i, ++x) edges += std::abs(solid[x + 1] - solid[x]);
+      float covered = 0;
+      for (int i = 0; i < kCellWidth; ++i, ++x) {
+        edges += std::abs(solid[x + 1] - solid[x]);
+        covered += solid[x + 1];
+      }
       profiles.row(cell)[y] = edges;
+      cover.row(cell)[y] = covered / kCellWidth;
     }
+  }
+  for (int cell = 0; version >= 2 && cell < profiles.height; ++cell) {
+    bridge_strokes(std::span<float, kRows>(profiles.row(cell), kRows),
+                   std::span<const float, kRows>(cover.row(cell), kRows));
   }
   return profiles;
 }
@@ -182,24 +217,46 @@ void trim_to_ink(const Plane& ink, LineBand& band) {
   band.right = static_cast<float>(end) / static_cast<float>(ink.width);
 }
 
+/// Each column's density counts by its own edges, so that margins and spaces do not thin the mean.
+float find_stretch(const Plane& ink, const LineBand& band) {
+  const std::vector<float> center = for_each_column(band.center, ink.width);
+  const float sigma = kDensitySigma * band.spread;
+  Series edges(ink.width);
+  for (int y = 0; y < kRows; ++y) {
+    float before = 0;
+    for (int x = 0; x < ink.width; ++x) {
+      const float solid = solid_of(ink.row(y)[x]);
+      if (solid == before) continue;
+      const float distance = (static_cast<float>(y) + 0.5F) / kRows - center[x];
+      edges[x] += std::abs(solid - before) * std::exp(-square(distance / sigma) / 2);
+      before = solid;
+    }
+  }
+  const Series around = smoothed(edges, sigma * kRows);
+  const float density = (edges * around).sum() / (edges.sum() + kTinyWeight);
+  return std::clamp(density / kUsualDensity, 1.0F, kMaxStretch);
+}
+
 /// Moves the band of a lone character towards the whole crop. `length` is the length of the ink, in
 /// image heights.
 void frame_lone_character(LineBand& band, float length) {
   const float lone = std::clamp(kLoneLength - length / band.spread, 0.0F, 1.0F);
   band.center += lone * (0.5F - band.center);
   band.spread += lone * (std::max(kSpreadOfCrop, kLoneSpreadFraction * band.spread) - band.spread);
+  band.stretch += lone * (1 - band.stretch);
 }
 
 }  // namespace
 
 LineBand find_band(const Plane& ink, int version) {
-  const Plane profiles = edge_profiles(ink);
+  const Plane profiles = edge_profiles(ink, version);
   Series shifts = find_course(profiles);
   for (int round = 0; round < kBendRounds; ++round) bend(profiles, shifts);
   const Body body = find_body(profiles, shifts);
   LineBand band{(shifts + body.middle) / float{kRows},
                 std::clamp(body.spread / kRows, kMinSpread, kMaxSpread)};
   trim_to_ink(ink, band);
+  if (version >= 2) band.stretch = find_stretch(ink, band);
   const float length = (band.right - band.left) * static_cast<float>(ink.width) / kRows;
   band.spread = std::max(band.spread, kMinSpreadOfShortInk * (1 - length));
   if (version >= 2) frame_lone_character(band, length);

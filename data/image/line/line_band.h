@@ -10,6 +10,7 @@ struct LineBand {
   float spread = 0;  ///< The strokes' vertical standard deviation: about 0.4 of the x-height.
   float left = 0;
   float right = 1;
+  float stretch = 1;  ///< How much wider the line is drawn than its proportions would make it.
 };
 
 /// `ink` is a thumbnail with values from 0 (paper) to 1 (ink).

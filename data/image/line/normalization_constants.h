@@ -36,6 +36,11 @@ inline constexpr float kCoreGain = 1.1;
 /// Before edges are counted, ink values in this range are stretched to run from 0 to 1.
 inline constexpr float kSolidFrom = 0.25;
 inline constexpr float kSolidRange = 0.35;
+/// From version 2: a row of a cell starts to count as a stroke through the letters when ink covers
+/// kStruckFrom of it, and does so fully at kStruckRange more. The stroke is under kStruckRows high.
+inline constexpr float kStruckFrom = 0.75;
+inline constexpr float kStruckRange = 0.2;
+inline constexpr int kStruckRows = 9;
 
 // The tilt, and then the bow, is chosen from kCandidates evenly spaced values between minus and
 // plus its limit.
@@ -75,6 +80,14 @@ inline constexpr float kLoneLength = 5;
 /// quarter larger than in a word.
 inline constexpr float kSpreadOfCrop = 0.16;
 inline constexpr float kLoneSpreadFraction = 0.8;
+
+/// From version 2: the density of a line is the length of its strokes' edges for each column. That
+/// of a usual book face is about kUsualDensity. A denser line is widened to that, so that its
+/// letters get enough frames.
+inline constexpr float kUsualDensity = 2.7;
+inline constexpr float kMaxStretch = 1.5;
+/// The sigma, in spreads, of the Gaussian that gathers the edges around a point of the centre line.
+inline constexpr float kDensitySigma = 1.5;
 
 // The centre line is refined by rounds of mean shift towards the stroke edges near it.
 inline constexpr int kBendRounds = 2;

@@ -84,7 +84,8 @@ ScaledImage normalize_line(const Image& image, int height, bool average, int ver
 
   const int margin = height / 4;
   const double rows = height / (2.0 * kLinear * band.spread);  // The image's height in result rows.
-  const Size size{std::clamp<int>(std::lround(rows * aspect), 1, kMaxWidth - 2 * margin),
+  const double columns = rows * aspect * band.stretch;
+  const Size size{std::clamp<int>(std::lround(columns), 1, kMaxWidth - 2 * margin),
                   std::clamp<int>(std::lround(kSamplesPerRow * rows), 1, image.height)};
   const auto width = static_cast<float>(size.width);
   const int left = static_cast<int>(std::floor(band.left * width)) - margin;
