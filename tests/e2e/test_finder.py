@@ -65,6 +65,21 @@ def test_a_headline_and_small_print_are_both_found(crnn, tmp_path):
     assert error_rate(sheet, read(crnn, sheet.image, tmp_path)) < TOLERANCE
 
 
+@pytest.mark.parametrize("size", [(2450, 3500), (6800, 9700)])
+def test_a_little_small_print_is_found_under_a_headline_on_a_large_page(crnn, tmp_path, size):
+    sheet, unit = Sheet(size=size), size[1] // 350
+    sheet.line("Harbour", 100, 30 * unit, 25 * unit)
+    for i, item in enumerate(ITEMS[:3]):
+        sheet.line(f"{item} can be had at the window", 200, (90 + 2 * i) * unit, int(1.3 * unit))
+    assert error_rate(sheet, read(crnn, sheet.image, tmp_path)) < TOLERANCE
+
+
+def test_letters_that_fill_the_image_are_found(crnn, tmp_path):
+    sheet = Sheet(size=(560, 500))
+    sheet.line("42", 25, 400, 400)
+    assert read(crnn, sheet.image, tmp_path).strip() == "42"
+
+
 def test_the_pages_of_a_spread_may_tilt_opposite_ways(crnn, tmp_path):
     spread, left, right = Image.new("L", (1800, 520)), plain(1), plain(2)
     for x, sheet, degrees in [(0, left, 4), (900, right, -4)]:

@@ -16,6 +16,10 @@ using data::LineBand;
 using data::Point;
 
 constexpr double kSurveyPixels = 250'000;
+// The limits of a survey. The network notices lines that are 6 pixels high in it.
+constexpr double kMostSurveyPixels = 5'000'000;
+constexpr double kMostSurveyScale = 0.75;
+constexpr double kAmountInHeadline = 60;  ///< About 120 letters.
 constexpr double kMostPixels = 16'000'000;
 constexpr double kMostScale = 4;
 constexpr std::size_t kMostViews = 6;
@@ -117,15 +121,33 @@ class Search {
     }
   }
 
+  double scale_for_pixels(double pixels) const {
+    return std::sqrt(pixels / whole_.width / whole_.height);
+  }
+
+  /// Small text on a large page shows only in a finer view, so the views get finer until they have
+  /// seen more text than a headline has.
+  void look_for_text() {
+    View view{whole_, std::min(1.0, scale_for_pixels(kSurveyPixels)), 0};
+    // This is for letters that fill the first view.
+    const View coarse{whole_, view.scale / 3, 0};
+    note_text(coarse, pyramid_.look(coarse, network_));
+    std::erase_if(sightings_, [&](const Sighting& text) {
+      return text.height * view.scale < kHighestFinderLine;
+    });
+    const double finest = std::min(kMostSurveyScale, scale_for_pixels(kMostSurveyPixels));
+    while (true) {
+      note_text(view, pyramid_.look(view, network_));
+      double amount = 0;
+      for (const Sighting& text : sightings_) amount += text.amount;
+      if (amount > kAmountInHeadline || finest < 1.5 * view.scale) return;
+      view.scale = std::min(2.5 * view.scale, finest);
+    }
+  }
+
   /// The view that suits most of the text, or nothing if there is none.
   std::optional<View> survey() {
-    const double first = std::min(1.0, std::sqrt(kSurveyPixels / whole_.width / whole_.height));
-    // A few small lines on a large page may show only in a finer view.
-    for (const double scale : {first, std::min(2.5 * first, 2.0)}) {
-      const View view{whole_, scale, 0};
-      note_text(view, pyramid_.look(view, network_));
-      if (!sightings_.empty()) break;
-    }
+    look_for_text();
     if (sightings_.empty()) return std::nullopt;
     std::vector<std::pair<double, double>> heights;
     std::array<double, 4> turns{};
