@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
 from safetensors.numpy import load_file
 
 from page_files import TOLERANCE, alto, describe, error_rate, pdf_text
-from printed_pages import PITCH, Sheet, plain, two_columns
+from printed_pages import PITCH, Sheet, font, plain, two_columns
 from runs import ROOT, evaluate, metrics, predict, texts, validations
 
 ITEMS = ["rye bread", "green tea", "olive oil and salt", "apples", "dish soap", "whole milk"]
@@ -28,7 +28,30 @@ def warped(sheet, shift):
     )
 
 
+def seen_from_behind(sheet, opacity):
+    blurred = ImageOps.mirror(sheet.image).filter(ImageFilter.GaussianBlur(1.2))
+    return blurred.point(lambda tone: 255 - opacity * (235 - tone))
+
+
+def with_ruler(sheet):
+    ruler = Image.new("L", (860, 80), 245)
+    draw = ImageDraw.Draw(ruler)
+    for tick in range(165):
+        x = 15 + 5 * tick
+        draw.line((x, 0, x, 14 if tick % 5 else 24), 20)
+        if tick % 10 == 0:
+            draw.text((x, 32), str(tick // 10), 20, font(20), "mt")
+    bed = Image.new("L", (900, 640), 25)
+    bed.paste(sheet.image)
+    bed.paste(ruler, (20, 540))
+    return bed
+
+
 CHANGES = {
+    "ruler": with_ruler,
+    "show-through": lambda sheet: ImageChops.multiply(
+        sheet.image, ImageChops.offset(seen_from_behind(plain(2), 0.3), 40, 23)
+    ),
     "dark bed": lambda sheet: ImageOps.expand(sheet.image, 500, 10),
     "bilevel": lambda sheet: sheet.image.resize((4500, 2600), Image.BICUBIC).point(
         lambda tone: 255 * (tone > 128)
@@ -46,6 +69,12 @@ def test_a_hard_page_gives_its_lines(crnn, tmp_path, change):
     text = read(crnn, CHANGES[change](plain()), tmp_path)
     assert len(list(filter(None, text.splitlines()))) == 8
     assert error_rate(plain(), text) < TOLERANCE
+
+
+def test_the_back_of_a_leaf_has_no_lines_but_faint_text_has(crnn, tmp_path):
+    assert not read(crnn, seen_from_behind(plain(), 0.12), tmp_path).strip()
+    faint = plain().image.point(lambda tone: 235 - 0.2 * (235 - tone))
+    assert error_rate(plain(), read(crnn, faint, tmp_path)) < TOLERANCE
 
 
 def test_a_lone_digit_is_a_cell_of_its_row(crnn, tmp_path):
