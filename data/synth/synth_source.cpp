@@ -9,6 +9,7 @@
 
 #include "data/augment/damage.h"
 #include "data/image/color.h"
+#include "data/image/line/normalization_constants.h"
 #include "data/image/opencv.h"
 #include "data/synth/handwriting.h"
 #include "data/synth/likeness.h"
@@ -143,11 +144,18 @@ int SynthSource::expected_width(std::uint64_t index) const {
   // Normalising gives the letters' bodies this fraction of the height, and adds its own margins.
   constexpr double kBodyFraction = 0.48;
   constexpr double kMargins = 0.75;
+  // It widens a line until an alphabet's characters take about this many heights each.
+  constexpr double kLeastPitch = 0.43;
   const int height = preprocessing_.height;
   if (medium_of(index) == Medium::bare_paper) return 6 * height;
-  const auto [length, body] = estimate_size(typeset(index, 0));
-  return cvRound(height * (preprocessing_.normalize ? kBodyFraction * length / body + kMargins
-                                                    : (length + kMaxMargin) / (1 + kMaxMargin)));
+  const TypesetLine line = typeset(index, 0);
+  const auto [length, body] = estimate_size(line);
+  if (!preprocessing_.normalize) return cvRound(height * (length + kMaxMargin) / (1 + kMaxMargin));
+  const double plain = kBodyFraction * length / body;
+  const bool is_widened = preprocessing_.normalization_version >= 2 && is_alphabetic(line.text);
+  const double wanted = is_widened ? kLeastPitch * static_cast<double>(line.text.size()) : 0;
+  const double widened = std::max(plain, std::min(wanted, normalization::kMaxStretch * plain));
+  return cvRound(height * (widened + kMargins));
 }
 
 Line SynthSource::line(std::uint64_t index, const Preprocessing& preprocessing) const {
