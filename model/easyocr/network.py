@@ -110,19 +110,11 @@ def find_body(profile: Tensor) -> tuple[Tensor, Tensor]:
     return (top + bottom) / 2, (bottom - top) / 1.68
 
 
-def solid_of(ink: Tensor) -> Tensor:
-    return ((ink - 0.25) / 0.35).clamp(0, 1)
-
-
-def edges_of(ink: Tensor) -> Tensor:
-    return functional.pad(solid_of(ink), (1, 0)).diff().abs()
-
-
-def find_center(ink: Tensor, version: int) -> tuple[Tensor, Tensor]:
+def find_center(solid: Tensor, edges: Tensor, version: int) -> tuple[Tensor, Tensor]:
     """The centre line, [1, cells], and the spread around it, in fractions of the height."""
-    profiles = in_cells(edges_of(ink)).sum(2)
+    profiles = in_cells(edges).sum(2)
     if version >= 2:
-        struck = ((in_cells(solid_of(ink)).mean(2) - 0.75) / 0.2).clamp(0, 1)
+        struck = ((in_cells(solid).mean(2) - 0.75) / 0.2).clamp(0, 1)
         profiles = profiles.lerp(closed(profiles, 9, 1), struck)
     shifts = find_course(profiles)
     for _ in range(2):
@@ -137,21 +129,23 @@ def find_center(ink: Tensor, version: int) -> tuple[Tensor, Tensor]:
     return (shifts + middle)[None] / ROWS, (spread / ROWS).clamp(0.05, 0.3)
 
 
-def find_stretch(ink: Tensor, distance: Tensor, spread: Tensor) -> Tensor:
+def find_stretch(edges: Tensor, distance: Tensor, spread: Tensor) -> Tensor:
     """`distance` is each pixel's from the centre line."""
-    edges = (edges_of(ink) * torch.exp(-0.5 * (distance / (1.5 * spread)) ** 2)).sum(0)
-    density = edges @ smoothed(edges, 1.5 * ROWS * float(spread)) / (edges.sum() + 1e-3)
+    counts = (edges * torch.exp(-0.5 * (distance / (1.5 * spread)) ** 2)).sum(0)
+    density = counts @ smoothed(counts, 1.5 * ROWS * float(spread)) / (counts.sum() + 1e-3)
     return (density / 2.7).clamp(1, 1.5)
 
 
 def normalize_line(image: Tensor, height: int, version: int) -> Tensor:
     """Dark ink on white, level, centred and of one size. Tones are from 0 to 255."""
     ink, thumbnail = find_ink(image, version)
-    center, spread = find_center(thumbnail, version)
+    solid = ((thumbnail - 0.25) / 0.35).clamp(0, 1)
+    edges = functional.pad(solid, (1, 0)).diff().abs()
+    center, spread = find_center(solid, edges, version)
     columns = thumbnail.shape[1]
     distance = (centers(ROWS)[:, None] - resized(center, 1, columns)).abs()
     inked = ((thumbnail > 0.3) & (distance < 2.5 * spread)).any(0).nonzero()
-    stretch = find_stretch(thumbnail, distance, spread)
+    stretch = find_stretch(edges, distance, spread) if version >= 2 else 1
     left, right = (int(inked[0]), int(inked[-1]) + 1) if len(inked) else (0, columns)
     length = (right - left) / ROWS
     spread = spread.clamp(min=0.18 * (1 - length))

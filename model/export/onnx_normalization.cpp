@@ -116,21 +116,15 @@ Value solid_of(const Value& ink) {
   return ((ink - kSolidFrom) / kSolidRange).clamp(0, 1);
 }
 
-Value edges_of(const Value& ink) {
-  const Value difference = ink.constant({{1, 1, 1, 2}, {-1, 1}});
-  return solid_of(ink).apply("Conv", {difference}, {{"pads", Shape{0, 1, 0, 0}}}).apply("Abs");
+Value edges_of(const Value& solid) {
+  const Value difference = solid.constant({{1, 1, 1, 2}, {-1, 1}});
+  return solid.apply("Conv", {difference}, {{"pads", Shape{0, 1, 0, 0}}}).apply("Abs");
 }
 
-Value bridge_strokes(const Value& profiles, const Value& cover) {
+Value bridge_strokes(const Value& profiles, const Value& solid) {
+  const Value cover = sum_cells(solid, 1) / kCellWidth;
   const Value struck = ((cover - kStruckFrom) / kStruckRange).clamp(0, 1);
   return profiles + struck * (closed(profiles, kStruckRows, 1) - profiles);
-}
-
-/// [batch, 1, kRows, cells]
-Value edge_profiles(const Value& ink, int version) {
-  Value profiles = sum_cells(edges_of(ink), 1);
-  if (version < 2) return profiles;
-  return bridge_strokes(profiles, sum_cells(solid_of(ink), 1) / kCellWidth);
 }
 
 /// Each column's centre, as a fraction of the width.
@@ -219,16 +213,16 @@ struct LineBand {
 };
 
 /// `distance` is each pixel's from the centre line.
-Value find_stretch(const Value& ink, const Value& distance, const Value& spread) {
+Value find_stretch(const Value& edges, const Value& distance, const Value& spread) {
   const Value sigma = kDensitySigma * spread;
-  const Value edges = (edges_of(ink) * bell(distance / sigma)).sum({kDown});
+  const Value counts = (edges * bell(distance / sigma)).sum({kDown});
   // The sigma varies, so the taps are computed, and reach far enough for the largest.
   constexpr int kRadius = static_cast<int>(3 * kDensitySigma * kMaxSpread * kRows);
-  const Value offsets = ink.constant(2 * kRadius + 1).centers() - (kRadius + 0.5);
+  const Value offsets = edges.constant(2 * kRadius + 1).centers() - (kRadius + 0.5);
   const Value taps = bell(offsets / (sigma * kRows));
   const Value around =
-      edges.apply("Conv", {taps / taps.sum({kAlong})}, {{"pads", Shape{0, kRadius, 0, kRadius}}});
-  const Value density = (edges * around).sum({kAlong}) / (edges.sum({kAlong}) + kTinyWeight);
+      counts.apply("Conv", {taps / taps.sum({kAlong})}, {{"pads", Shape{0, kRadius, 0, kRadius}}});
+  const Value density = (counts * around).sum({kAlong}) / (counts.sum({kAlong}) + kTinyWeight);
   return (density / kUsualDensity).clamp(1, kMaxStretch);
 }
 
@@ -241,7 +235,10 @@ void frame_lone_character(LineBand& band, const Value& length) {
 }
 
 LineBand find_band(const Value& ink, int version) {
-  const Value profiles = edge_profiles(ink, version);
+  const Value solid = solid_of(ink);
+  const Value edges = edges_of(solid);
+  Value profiles = sum_cells(edges, 1);  // [batch, 1, kRows, cells]
+  if (version >= 2) profiles = bridge_strokes(profiles, solid);
   Value shifts = find_course(profiles);
   for (int round = 0; round < kBendRounds; ++round) shifts = bend(profiles, shifts);
   const Body body = find_body(shifted(profiles, shifts));
@@ -260,7 +257,7 @@ LineBand find_band(const Value& ink, int version) {
   const Value right = first.apply("Max", {end});
   const Value length = (right - left) * ink.size(kAlong) / kRows;
   LineBand band{center, spread.apply("Max", {kMinSpreadOfShortInk * (1 - length)}), left, right,
-                version >= 2 ? find_stretch(ink, distance, spread) : ink.constant(1)};
+                version >= 2 ? find_stretch(edges, distance, spread) : ink.constant(1)};
   if (version >= 2) frame_lone_character(band, length);
   return band;
 }

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <functional>
 #include <numeric>
-#include <span>
 
+#include "data/image/line/morphology.h"
 #include "data/image/line/normalization_constants.h"
 
 // A profile is a horizontal projection: one weight for each row. Lengths are in thumbnail rows
@@ -22,58 +21,47 @@ float square(float x) {
   return x * x;
 }
 
-float solid_of(float ink) {
-  return std::min(std::max((ink - kSolidFrom) / kSolidRange, 0.0F), 1.0F);
+/// The ink with its faint parts dropped and the rest made full.
+Plane solid_of(Plane ink) {
+  for (float& pixel : ink.samples) {
+    pixel = std::min(std::max((pixel - kSolidFrom) / kSolidRange, 0.0F), 1.0F);
+  }
+  return ink;
 }
 
-/// Each row becomes the greatest of the kStruckRows around it, as `less` orders them.
-Profile widened(std::span<const float, kRows> profile, auto less) {
-  Profile result;
+/// The strokes' left and right edges. Unlike ink, they do not depend on stroke weight, and rules,
+/// underlines and Devanagari's headline add nothing to them.
+Plane edges_of(const Plane& solid) {
+  Plane edges(solid.size());
   for (int y = 0; y < kRows; ++y) {
-    result[y] = *std::max_element(profile.begin() + std::max(0, y - kStruckRows / 2),
-                                  profile.begin() + std::min(kRows, y + kStruckRows / 2 + 1), less);
+    std::adjacent_difference(solid.row(y), solid.row(y + 1), edges.row(y),
+                             [](float a, float b) { return std::abs(a - b); });
   }
-  return result;
+  return edges;
+}
+
+/// Returns [cells, kRows]: each cell's profile.
+Plane profiles_of(const Plane& plane) {
+  Plane profiles({kRows, plane.width / kCellWidth});
+  for (int y = 0; y < kRows; ++y) {
+    const float* first = plane.row(y);
+    for (int cell = 0; cell < profiles.height; ++cell, first += kCellWidth) {
+      profiles.row(cell)[y] = std::accumulate(first, first + kCellWidth, 0.0F);
+    }
+  }
+  return profiles;
 }
 
 /// A stroke through the letters hides their edges, and would part the line in two. A morphological
 /// closing gives its rows the edges that go on above and below it, which an underline lacks.
-void bridge_strokes(std::span<float, kRows> profile, std::span<const float, kRows> cover) {
-  if (std::ranges::max(cover) <= kStruckFrom) return;
-  const Profile closed = widened(widened(profile, std::less()), std::greater());
-  for (int y = 0; y < kRows; ++y) {
-    const float struck = std::clamp((cover[y] - kStruckFrom) / kStruckRange, 0.0F, 1.0F);
-    profile[y] += struck * (closed[y] - profile[y]);
+void bridge_strokes(Plane& profiles, const Plane& solid) {
+  const Plane cover = profiles_of(solid);
+  const Plane bridged = closed(profiles, 1, kStruckRows);
+  for (std::size_t i = 0; i < cover.samples.size(); ++i) {
+    const float struck =
+        std::clamp((cover.samples[i] / kCellWidth - kStruckFrom) / kStruckRange, 0.0F, 1.0F);
+    profiles.samples[i] += struck * (bridged.samples[i] - profiles.samples[i]);
   }
-}
-
-/// Returns [cells, kRows]: each cell's profile of the strokes' left and right edges. Unlike ink,
-/// edge counts do not depend on stroke weight, and rules, underlines and Devanagari's headline add
-/// nothing to them.
-Plane edge_profiles(const Plane& ink, int version) {
-  const int width = ink.width;
-  Plane profiles({kRows, width / kCellWidth});
-  Plane cover(profiles.size());
-  std::vector<float> solid(width + 1);
-  for (int y = 0; y < kRows; ++y) {
-    const float* row = ink.row(y);
-    std::transform(row, row + width, solid.begin() + 1, solid_of);
-    for (int cell = 0, x = 0; cell < profiles.height; ++cell) {
-      float edges = 0;
-      float covered = 0;
-      for (int i = 0; i < kCellWidth; ++i, ++x) {
-        edges += std::abs(solid[x + 1] - solid[x]);
-        covered += solid[x + 1];
-      }
-      profiles.row(cell)[y] = edges;
-      cover.row(cell)[y] = covered / kCellWidth;
-    }
-  }
-  for (int cell = 0; version >= 2 && cell < profiles.height; ++cell) {
-    bridge_strokes(std::span<float, kRows>(profiles.row(cell), kRows),
-                   std::span<const float, kRows>(cover.row(cell), kRows));
-  }
-  return profiles;
 }
 
 /// Adds `profile`, moved up by `shift`, to `sum`.
@@ -218,22 +206,20 @@ void trim_to_ink(const Plane& ink, LineBand& band) {
 }
 
 /// Each column's density counts by its own edges, so that margins and spaces do not thin the mean.
-float find_stretch(const Plane& ink, const LineBand& band) {
-  const std::vector<float> center = for_each_column(band.center, ink.width);
+float find_stretch(const Plane& edges, const LineBand& band) {
+  const std::vector<float> center = for_each_column(band.center, edges.width);
   const float sigma = kDensitySigma * band.spread;
-  Series edges(ink.width);
+  Series counts(edges.width);
   for (int y = 0; y < kRows; ++y) {
-    float before = 0;
-    for (int x = 0; x < ink.width; ++x) {
-      const float solid = solid_of(ink.row(y)[x]);
-      if (solid == before) continue;
+    const float* row = edges.row(y);
+    for (int x = 0; x < edges.width; ++x) {
+      if (row[x] == 0) continue;
       const float distance = (static_cast<float>(y) + 0.5F) / kRows - center[x];
-      edges[x] += std::abs(solid - before) * std::exp(-square(distance / sigma) / 2);
-      before = solid;
+      counts[x] += row[x] * std::exp(-square(distance / sigma) / 2);
     }
   }
-  const Series around = smoothed(edges, sigma * kRows);
-  const float density = (edges * around).sum() / (edges.sum() + kTinyWeight);
+  const Series around = smoothed(counts, sigma * kRows);
+  const float density = (counts * around).sum() / (counts.sum() + kTinyWeight);
   return std::clamp(density / kUsualDensity, 1.0F, kMaxStretch);
 }
 
@@ -249,14 +235,17 @@ void frame_lone_character(LineBand& band, float length) {
 }  // namespace
 
 LineBand find_band(const Plane& ink, int version) {
-  const Plane profiles = edge_profiles(ink, version);
+  const Plane solid = solid_of(ink);
+  const Plane edges = edges_of(solid);
+  Plane profiles = profiles_of(edges);
+  if (version >= 2) bridge_strokes(profiles, solid);
   Series shifts = find_course(profiles);
   for (int round = 0; round < kBendRounds; ++round) bend(profiles, shifts);
   const Body body = find_body(profiles, shifts);
   LineBand band{(shifts + body.middle) / float{kRows},
                 std::clamp(body.spread / kRows, kMinSpread, kMaxSpread)};
   trim_to_ink(ink, band);
-  if (version >= 2) band.stretch = find_stretch(ink, band);
+  if (version >= 2) band.stretch = find_stretch(edges, band);
   const float length = (band.right - band.left) * static_cast<float>(ink.width) / kRows;
   band.spread = std::max(band.spread, kMinSpreadOfShortInk * (1 - length));
   if (version >= 2) frame_lone_character(band, length);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "data/image/line/morphology.h"
 #include "data/image/line/normalization_constants.h"
 #include "data/image/resize.h"
 
@@ -25,33 +26,6 @@ Series sum_cells(const Plane& thumbnail, const auto& term, int top = 0, int rows
 
 double mean_over(const Plane& thumbnail, const auto& term, int top = 0, int rows = kRows) {
   return sum_cells(thumbnail, term, top, rows).sum() / (1.0 * rows * thumbnail.width);
-}
-
-/// Replaces each value by what `pick` takes from the square around it.
-Plane filtered(const Plane& plane, int side, const auto& pick) {
-  const int reach = side / 2;
-  Plane across = plane;
-  for (int y = 0; y < plane.height; ++y) {
-    const float* from = plane.row(y);
-    float* to = across.row(y);
-    for (int i = -reach; i <= reach; ++i) {
-      const int end = std::min(plane.width, plane.width - i);
-      for (int x = std::max(0, -i); x < end; ++x) to[x] = pick(to[x], from[x + i]);
-    }
-  }
-  Plane result = across;
-  for (int y = 0; y < plane.height; ++y) {
-    for (int i = std::max(0, y - reach); i <= std::min(plane.height - 1, y + reach); ++i) {
-      std::transform(across.row(i), across.row(i + 1), result.row(y), result.row(y), pick);
-    }
-  }
-  return result;
-}
-
-/// A morphological closing, which removes whatever is dark and narrower than `side`.
-Plane closed(const Plane& plane, int side) {
-  return filtered(filtered(plane, side, [](float a, float b) { return std::max(a, b); }), side,
-                  [](float a, float b) { return std::min(a, b); });
 }
 
 }  // namespace
@@ -80,15 +54,15 @@ Plane find_paper(const Plane& thumbnail, int version) {
       for (int i = 0; i < kBlockSize; ++i) blocks[x] = std::max(blocks[x], *pixel++);
     }
   }
-  Plane paper = closed(brightest, kClosingBlocks);
+  Plane paper = closed(brightest, kClosingBlocks, kClosingBlocks);
   if (version < 2) return paper;
   const auto without_heavy_strokes = [](float narrow, float wide) {
     const float heavy =
         (kHeavyFrom - (narrow + kPaperOffset) / (wide + kPaperOffset)) / kHeavyRange;
     return narrow + std::clamp(heavy, 0.0F, 1.0F) * (wide - narrow);
   };
-  std::ranges::transform(paper.samples, closed(brightest, kWideClosingBlocks).samples,
-                         paper.samples.begin(), without_heavy_strokes);
+  const Plane wide = closed(brightest, kWideClosingBlocks, kWideClosingBlocks);
+  std::ranges::transform(paper.samples, wide.samples, paper.samples.begin(), without_heavy_strokes);
   return paper;
 }
 

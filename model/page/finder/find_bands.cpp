@@ -98,9 +98,13 @@ class Search {
   }
 
  private:
+  static double scale_for_pixels(double pixels, const Box& region) {
+    return std::sqrt(pixels / region.width / region.height);
+  }
+
   static double scale_for(double height, const Box& region) {
-    return std::min({kFinderLineHeight / height, kMostScale,
-                     std::sqrt(kMostPixels / region.width / region.height)});
+    return std::min(
+        {kFinderLineHeight / height, kMostScale, scale_for_pixels(kMostPixels, region)});
   }
 
   void note_text(const View& view, const ViewMap& map) {
@@ -121,21 +125,17 @@ class Search {
     }
   }
 
-  double scale_for_pixels(double pixels) const {
-    return std::sqrt(pixels / whole_.width / whole_.height);
-  }
-
   /// Small text on a large page shows only in a finer view, so the views get finer until they have
   /// seen more text than a headline has.
   void look_for_text() {
-    View view{whole_, std::min(1.0, scale_for_pixels(kSurveyPixels)), 0};
+    View view{whole_, std::min(1.0, scale_for_pixels(kSurveyPixels, whole_)), 0};
     // This is for letters that fill the first view.
     const View coarse{whole_, view.scale / 3, 0};
     note_text(coarse, pyramid_.look(coarse, network_));
     std::erase_if(sightings_, [&](const Sighting& text) {
       return text.height * view.scale < kHighestFinderLine;
     });
-    const double finest = std::min(kMostSurveyScale, scale_for_pixels(kMostSurveyPixels));
+    const double finest = std::min(kMostSurveyScale, scale_for_pixels(kMostSurveyPixels, whole_));
     while (true) {
       note_text(view, pyramid_.look(view, network_));
       double amount = 0;
