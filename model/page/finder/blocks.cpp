@@ -36,6 +36,25 @@ bool overlap_across(double left, double right, double other_left, double other_r
          std::min({(right - left) / 2, (other_right - other_left) / 2, height});
 }
 
+bool overlap(const Block& a, const Block& b) {
+  return overlap_across(a.left, a.right, b.left, b.right, std::min(a.height, b.height));
+}
+
+bool are_beside(const Block& a, const Block& b) {
+  return a.top < b.bottom && b.top < a.bottom;
+}
+
+void Block::add(std::size_t index, const Strip& strip) {
+  if (strips.empty()) {
+    *this = {{},        strip.left(), strip.right(), strip.y() - 0.7 * strip.height,
+             strip.y(), strip.height};
+  }
+  strips.push_back(index);
+  left = std::min(left, strip.left());
+  right = std::max(right, strip.right());
+  bottom = std::max(bottom, strip.y());
+}
+
 std::vector<Block> group_into_blocks(std::span<const Strip> strips) {
   Indexes from_top(strips.size());
   std::iota(from_top.begin(), from_top.end(), 0);
@@ -56,15 +75,10 @@ std::vector<Block> group_into_blocks(std::span<const Strip> strips) {
   for (const bool takes_any : {false, true}) {
     for (const std::size_t first : from_top) {
       if (placed[first] || (follows[first] && !takes_any)) continue;
-      const Strip& top = strips[first];
-      Block& block = blocks.emplace_back(
-          Block{{}, top.left(), top.right(), top.y() - 0.7 * top.height, top.y(), top.height});
+      Block& block = blocks.emplace_back();
       for (std::optional i = first; i && !placed[*i]; i = next[*i]) {
         placed[*i] = true;
-        block.strips.push_back(*i);
-        block.left = std::min(block.left, strips[*i].left());
-        block.right = std::max(block.right, strips[*i].right());
-        block.bottom = std::max(block.bottom, strips[*i].y());
+        block.add(*i, strips[*i]);
       }
     }
   }

@@ -9,6 +9,9 @@ namespace crnn::model {
 
 using Indexes = std::vector<std::size_t>;
 
+/// In heights, of which one holds about two letters. Prices and page numbers are no wider.
+inline constexpr double kNarrowWidth = 5;
+
 /// A line, or a row of several, on a page that has been levelled and reads from left to right.
 struct Strip {
   std::vector<data::Point> baseline;
@@ -32,6 +35,7 @@ struct Block {
   double height = 0;  ///< Of its first strip.
 
   double y() const { return (top + bottom) / 2; }
+  void add(std::size_t index, const Strip& strip);
 };
 
 /// A block ends at a gap, at a change of size, and where columns split or merge. They are sorted by
@@ -41,5 +45,11 @@ std::vector<Block> group_into_blocks(std::span<const Strip> strips);
 /// Whether two spans, of text that is `height` high, are more than just touching.
 bool overlap_across(double left, double right, double other_left, double other_right,
                     double height);
+
+/// Whether one block is above the other, however far.
+bool overlap(const Block& a, const Block& b);
+
+/// Whether they share some of the page's height.
+bool are_beside(const Block& a, const Block& b);
 
 }  // namespace crnn::model

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "model/page/finder/rows.h"
+#include "model/page/finder/wrapped_tables.h"
 
 namespace crnn::model {
 namespace {
@@ -32,19 +33,41 @@ std::vector<Strip> level_lines(std::span<const data::LineBand> bands, int turns,
   return strips;
 }
 
-bool overlap(const Block& a, const Block& b) {
-  return overlap_across(a.left, a.right, b.left, b.right, std::min(a.height, b.height));
+/// A headline may be shorter than its article is wide. This widens it over the columns that start
+/// level under it, so that it parts all of them from the article above.
+void widen_headlines(std::span<Block> blocks) {
+  for (Block& headline : blocks) {
+    const auto under = std::ranges::find_if(blocks, [&](const Block& other) {
+      return other.top > headline.bottom && overlap(other, headline);
+    });
+    if (under == blocks.end() || headline.height < 1.3 * under->height ||
+        under->top - headline.bottom > 2 * headline.height) {
+      continue;
+    }
+    for (const Block& column : blocks) {
+      if (std::abs(column.top - under->top) > under->height || column.strips.size() < 2) continue;
+      Block wider = headline;
+      wider.left = std::min(headline.left, column.left);
+      wider.right = std::max(headline.right, column.right);
+      const auto is_in_the_way = [&](const Block& other) {
+        return &other != &headline && are_beside(other, wider) && overlap(other, wider);
+      };
+      if (std::ranges::none_of(blocks, is_in_the_way)) headline = wider;
+    }
+  }
 }
 
 /// Whether `a` is read before `b`, by Breuel's two rules (High Performance Document Layout
 /// Analysis, 2003). If the blocks overlap horizontally, the upper one comes first. Otherwise the
 /// left one does, unless a block at a height between them overlaps both.
-bool precedes(const Block& a, const Block& b, std::span<const Block* const> overlapping_b) {
+bool precedes(const Block& a, const Block& b, std::span<const Block* const> overlapping_b,
+              bool are_alone) {
   if (overlap(a, b)) return a.y() < b.y();
   // A single line above or below the other block, such as a page number or a catchword, is not a
-  // column.
-  const bool apart = a.top >= b.bottom || b.top >= a.bottom;
-  if (a.left >= b.left || (apart && (a.strips.size() == 1 || b.strips.size() == 1))) return false;
+  // column. Nor are blocks with nothing beside them, such as a letter's two addresses.
+  const bool are_columns =
+      are_beside(a, b) || (a.strips.size() > 1 && b.strips.size() > 1 && !are_alone);
+  if (a.left >= b.left || !are_columns) return false;
   return std::ranges::none_of(overlapping_b, [&](const Block* other) {
     return std::min(a.y(), b.y()) < other->y() && other->y() < std::max(a.y(), b.y()) &&
            overlap(*other, a);
@@ -54,6 +77,11 @@ bool precedes(const Block& a, const Block& b, std::span<const Block* const> over
 Indexes order_of(std::span<const Block> blocks) {
   Indexes ordered;
   std::vector<bool> visited(blocks.size());
+  std::vector<bool> is_alone;
+  for (const Block& block : blocks) {
+    is_alone.push_back(std::ranges::none_of(
+        blocks, [&](const Block& other) { return &other != &block && are_beside(other, block); }));
+  }
   const std::function<void(std::size_t)> visit = [&](std::size_t i) {
     visited[i] = true;
     std::vector<const Block*> overlapping;
@@ -61,7 +89,9 @@ Indexes order_of(std::span<const Block> blocks) {
       if (overlap(other, blocks[i])) overlapping.push_back(&other);
     }
     for (std::size_t other = 0; other < blocks.size(); ++other) {
-      if (!visited[other] && precedes(blocks[other], blocks[i], overlapping)) visit(other);
+      const bool are_alone = is_alone[other] && is_alone[i];
+      if (!visited[other] && precedes(blocks[other], blocks[i], overlapping, are_alone))
+        visit(other);
     }
     ordered.push_back(i);
   };
@@ -79,6 +109,7 @@ std::vector<Indexes> blocks_in_reading_order(std::span<const data::LineBand> ban
   for (int more = 0; more < 4; ++more) {
     std::vector<Strip> strips =
         level_lines(bands, (turns + more) % 4, direction == data::Direction::rtl);
+    if (order == ReadingOrder::automatic) strips = join_wrapped_cells(strips);
     if (order != ReadingOrder::columns)
       strips = join_rows(strips, /*all=*/order == ReadingOrder::rows);
     if (order == ReadingOrder::rows) {
@@ -88,7 +119,8 @@ std::vector<Indexes> blocks_in_reading_order(std::span<const data::LineBand> ban
         std::ranges::copy(strip.lines, std::back_inserter(ordered.back()));
       continue;
     }
-    const std::vector<Block> blocks = group_into_blocks(strips);
+    std::vector<Block> blocks = group_into_blocks(strips);
+    widen_headlines(blocks);
     for (const std::size_t i : order_of(blocks)) {
       Indexes& lines = ordered.emplace_back();
       for (const std::size_t strip : blocks[i].strips)

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <ranges>
+#include <set>
 
 namespace crnn::model {
 namespace {
@@ -37,13 +39,14 @@ Next right_neighbours(std::span<const Strip> lines) {
 
 /// What a block of lines looks like.
 struct Kind {
-  bool is_narrow = false;  ///< Such as prices or page numbers.
+  double width = 0;        ///< Of its median line, in heights.
   bool is_column = false;  ///< Prose, verse or a list.
   bool is_prose = false;
+  bool is_filled = false;  ///< Most of its lines reach across it.
 };
 
 Kind kind_of(const Block& block, std::span<const Strip> lines) {
-  std::vector<double> widths;  // In heights, of which one holds about two letters.
+  std::vector<double> widths;
   std::size_t full = 0;
   for (const std::size_t i : block.strips) {
     widths.push_back(lines[i].width() / lines[i].height);
@@ -52,63 +55,140 @@ Kind kind_of(const Block& block, std::span<const Strip> lines) {
   std::ranges::sort(widths);
   const std::size_t count = widths.size();
   const double width = widths[count / 2];
-  const bool is_prose =
-      (count >= 3 && width >= 14) || (count >= 4 && width >= 8 && 10 * full >= 7 * count);
-  return {width <= 5, is_prose || (count >= 4 && width >= 7), is_prose};
+  const bool is_filled = count >= 4 && 10 * full >= 7 * count;
+  const bool is_prose = (count >= 3 && width >= 14) || (is_filled && width >= 8);
+  return {width, is_prose || (count >= 4 && width >= 7), is_prose, is_filled};
 }
 
-/// Unlinks the neighbours that only happen to be level, as in two columns of prose.
-void keep_rows_of_tables(std::span<const Strip> lines, Next& next) {
-  const std::vector<Block> blocks = group_into_blocks(lines);
-  std::vector<Kind> kinds;
-  Indexes block_of(lines.size());
-  for (const Block& block : blocks) {
-    for (const std::size_t i : block.strips) block_of[i] = kinds.size();
-    kinds.push_back(kind_of(block, lines));
+/// Tells the neighbours in a row of a table from those that only happen to be level, as in two
+/// columns of prose.
+class RowJudge {
+ public:
+  RowJudge(std::span<const Strip> lines, const Next& next)
+      : lines_(lines), blocks_(group_into_blocks(lines)), block_of_(lines.size()) {
+    for (const Block& block : blocks_) {
+      for (const std::size_t i : block.strips) block_of_[i] = kinds_.size();
+      kinds_.push_back(kind_of(block, lines));
+    }
+    for (std::size_t i = 0; i < next.size(); ++i) {
+      if (const auto right = next[i]) ++links_[{block_of_[i], block_of_[*right]}];
+    }
+    find_gutters();
+    find_labels();
   }
-  std::map<std::pair<std::size_t, std::size_t>, std::size_t> links;
-  for (std::size_t i = 0; i < next.size(); ++i) {
-    if (const auto right = next[i]) ++links[{block_of[i], block_of[*right]}];
+
+  bool are_in_one_row(std::size_t left, std::size_t right) const {
+    const std::size_t a = block_of_[left];
+    const std::size_t b = block_of_[right];
+    if (labels_.contains(b)) return false;
+    if (labels_.contains(a) || are_companions(a, b)) return true;
+    const auto is_crossed = [&](double x) {
+      const double height = lines_[left].height;
+      return lines_[left].right() < x + height && lines_[right].left() > x - height;
+    };
+    return !kinds_[a].is_prose && !kinds_[b].is_prose &&
+           !(kinds_[a].is_column && kinds_[b].is_column) &&
+           std::ranges::none_of(gutters_, is_crossed);
   }
-  std::vector<std::pair<const Block*, const Block*>> gutters;
-  for (std::size_t a = 0; a < blocks.size(); ++a) {
-    for (std::size_t b = 0; b < blocks.size() && kinds[a].is_column; ++b) {
-      const bool is_beside = blocks[a].right < blocks[b].left + blocks[b].height &&
-                             blocks[a].top < blocks[b].bottom && blocks[b].top < blocks[a].bottom;
-      if (is_beside && kinds[b].is_column &&
-          (kinds[a].is_prose || kinds[b].is_prose || links[{a, b}] == 0))
-        gutters.emplace_back(&blocks[a], &blocks[b]);
+
+ private:
+  std::size_t rows_between(std::size_t left, std::size_t right) const {
+    const auto found = links_.find({left, right});
+    return found == links_.end() ? 0 : found->second;
+  }
+
+  /// A narrow column that has an entry for most lines of its neighbour is part of them. Before
+  /// wrapped prose, only line numbers are.
+  bool are_companions(std::size_t left, std::size_t right) const {
+    const std::size_t rows = rows_between(left, right);
+    const auto accompanies = [&](std::size_t narrow, std::size_t other, double widest) {
+      return kinds_[narrow].width <= widest && rows >= 2 &&
+             10 * rows >= 7 * blocks_[narrow].strips.size() &&
+             2 * rows >= blocks_[other].strips.size();
+    };
+    const bool is_before_prose = kinds_[right].is_prose && kinds_[right].is_filled;
+    return accompanies(left, right, is_before_prose ? kNarrowWidth / 2 : kNarrowWidth) ||
+           accompanies(right, left, kNarrowWidth);
+  }
+
+  void find_gutters() {
+    for (std::size_t a = 0; a < blocks_.size(); ++a) {
+      for (std::size_t b = 0; b < blocks_.size() && kinds_[a].is_column; ++b) {
+        const bool is_next = blocks_[a].right < blocks_[b].left + blocks_[b].height &&
+                             are_beside(blocks_[a], blocks_[b]);
+        if (is_next && kinds_[b].is_column &&
+            (kinds_[a].is_prose || kinds_[b].is_prose || rows_between(a, b) == 0))
+          gutters_.push_back((blocks_[a].right + blocks_[b].left) / 2);
+      }
     }
   }
 
-  for (std::size_t i = 0; i < next.size(); ++i) {
-    const std::optional<std::size_t> right = next[i];
-    if (!right) continue;
-    const std::size_t a = block_of[i];
-    const std::size_t b = block_of[*right];
-    const std::size_t rows = links[{a, b}];
-    // A narrow column that has an entry for most lines of its neighbour is part of them.
-    const auto accompanies = [&](std::size_t narrow, std::size_t other) {
-      return kinds[narrow].is_narrow && rows >= 2 &&
-             10 * rows >= 7 * blocks[narrow].strips.size() &&
-             2 * rows >= blocks[other].strips.size();
+  /// Whether `label` hangs in the margin of the prose `text`. A heading in the column before has
+  /// that column's text above or below it.
+  bool hangs_before(std::size_t label, std::size_t text) const {
+    constexpr double kWidestLabel = 8;  // In heights.
+    if (!kinds_[text].is_prose || kinds_[label].width > kWidestLabel) return false;
+    const auto covers_it = [&](std::size_t i) {
+      return overlap_across(lines_[i].left(), lines_[i].right(), blocks_[label].left,
+                            blocks_[label].right, blocks_[label].height);
     };
-    if (accompanies(a, b) || accompanies(b, a)) continue;
-    const auto is_crossed = [&](const std::pair<const Block*, const Block*>& gutter) {
-      const double x = (gutter.first->right + gutter.second->left) / 2;
-      return lines[i].right() < x + lines[i].height && lines[*right].left() > x - lines[i].height;
-    };
-    if (kinds[a].is_prose || kinds[b].is_prose || (kinds[a].is_column && kinds[b].is_column) ||
-        std::ranges::any_of(gutters, is_crossed))
-      next[i].reset();
+    for (std::size_t other = 0; other < blocks_.size(); ++other) {
+      const Indexes& own = blocks_[other].strips;
+      // A few lines of a column may have been found together with a label.
+      if (other != text && kinds_[other].is_column && are_beside(blocks_[other], blocks_[text]) &&
+          3 * std::ranges::count_if(own, covers_it) > std::ssize(own))
+        return false;
+    }
+    return true;
   }
-}
+
+  double pitch_of(const Block& block) const {
+    return (block.bottom - lines_[block.strips.front()].y()) /
+           static_cast<double>(block.strips.size() - 1);
+  }
+
+  /// The numbers of clauses, the speakers of a play and the like. Unlike notes in the margin, there
+  /// are several in line, and most stand apart from each other.
+  void find_labels() {
+    std::map<std::size_t, bool> stand_apart;
+    for (const auto& [pair, rows] : links_) {
+      const auto [label, text] = pair;
+      if (!hangs_before(label, text)) continue;
+      stand_apart[label] = blocks_[label].strips.size() == 1 ||
+                           pitch_of(blocks_[label]) > 1.5 * pitch_of(blocks_[text]);
+    }
+    for (const std::size_t label : std::views::keys(stand_apart)) {
+      std::size_t lines = 0;
+      std::size_t apart = 0;
+      for (const auto& [other, is_apart] : stand_apart) {
+        if (!overlap(blocks_[other], blocks_[label])) continue;
+        lines += blocks_[other].strips.size();
+        if (is_apart) apart += blocks_[other].strips.size();
+      }
+      if (apart >= 2 && 2 * apart >= lines) labels_.insert(label);
+    }
+  }
+
+  std::span<const Strip> lines_;
+  std::vector<Block> blocks_;
+  std::vector<Kind> kinds_;
+  Indexes block_of_;
+  /// How many lines of a block have their right neighbour in another.
+  std::map<std::pair<std::size_t, std::size_t>, std::size_t> links_;
+  std::vector<double> gutters_;
+  std::set<std::size_t> labels_;
+};
 
 }  // namespace
 
 std::vector<Strip> join_rows(std::span<const Strip> lines, bool all) {
   Next next = right_neighbours(lines);
-  if (!all) keep_rows_of_tables(lines, next);
+  if (!all) {
+    const RowJudge judge(lines, next);
+    for (std::size_t i = 0; i < next.size(); ++i) {
+      if (const auto right = next[i]; right && !judge.are_in_one_row(i, *right)) next[i].reset();
+    }
+  }
   std::vector<bool> follows(lines.size());
   for (const std::optional<std::size_t>& right : next) {
     if (right) follows[*right] = true;
@@ -121,7 +201,7 @@ std::vector<Strip> join_rows(std::span<const Strip> lines, bool all) {
       const Strip& line = lines[*i];
       std::ranges::copy_if(line.baseline, std::back_inserter(row.baseline),
                            [&](data::Point point) { return point.x > row.right(); });
-      row.lines.push_back(line.lines.front());
+      std::ranges::copy(line.lines, std::back_inserter(row.lines));
     }
   }
   return rows;
