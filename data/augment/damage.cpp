@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <numbers>
 
+#include "data/augment/lettering.h"
 #include "data/augment/photograph.h"
 #include "data/augment/printers.h"
+#include "data/augment/ruling.h"
 #include "data/image/codecs/encode.h"
 #include "data/image/opencv.h"
 
@@ -34,68 +36,6 @@ cv::Mat add_margins(const cv::Mat& ink, const Wear& wear) {
   cv::copyMakeBorder(wear.hits(0.15) ? without_leading(ink, wear.em) : ink, line, top, bottom, left,
                      right, cv::BORDER_CONSTANT | cv::BORDER_ISOLATED, 0);
   return line;
-}
-
-/// The rows that have about as much ink as the letters' bodies. They end at the baseline.
-cv::Range body_rows(const cv::Mat& ink) {
-  cv::Mat1f rows;
-  cv::reduce(ink, rows, 1, cv::REDUCE_SUM, CV_32F);
-  const cv::Rect body = cv::boundingRect(cv::Mat(rows >= 0.4 * brightest(rows)));
-  return {body.y, body.br().y};
-}
-
-/// An underline, or the line that a form or an exercise book gives to write on.
-cv::Mat underlined(const cv::Mat& ink, const Wear& wear) {
-  if (wear.is_intricate) {
-    cv::Mat line;
-    cv::copyMakeBorder(ink, line, 0, cvCeil(0.08 * wear.em), 0, 0, cv::BORDER_CONSTANT, 0);
-    line.row(line.rows - 1).setTo(255);
-    return line;
-  }
-  const int thickness = cvCeil(wear.pixels(0.02, 0.06));
-  const int y =
-      std::min(body_rows(ink).end + cvRound(wear.pixels(0.04, 0.2)), ink.rows - thickness);
-  cv::Mat line = ink.clone();
-  const cv::Mat rule = line.rowRange(std::max(y, 0), std::min(y + thickness, ink.rows));
-  const double tone = wear.random.uniform(130, 255);
-  const bool is_dotted = wear.random.chance(0.3);
-  const int dot = is_dotted ? cvCeil(wear.pixels(0.05, 0.12)) : ink.cols;
-  const int pitch = dot + cvCeil(wear.pixels(0.08, 0.25));
-  for (int x = 0; x < ink.cols; x += pitch) {
-    cv::Mat piece = rule.colRange(x, std::min(x + dot, ink.cols));
-    piece += tone;
-  }
-  return line;
-}
-
-/// A stroke through the letters' bodies, along the whole line or a part of it.
-cv::Mat struck_out(const cv::Mat& ink, const Wear& wear) {
-  const cv::Range body = body_rows(ink);
-  const double middle = body.start + body.size() * wear.random.uniform(0.35, 0.65);
-  const double rise = wear.random.chance(0.7) ? 0 : wear.random.within(0.25 * body.size());
-  const double length = ink.cols * (wear.random.chance(0.7) ? 1 : wear.random.uniform(0.3, 0.8));
-  const double left = wear.random.uniform(0, ink.cols - length);
-  cv::Mat line = ink.clone();
-  cv::line(line, cv::Point2d(left, middle - rise), cv::Point2d(left + length, middle + rise), 255,
-           std::max(1, cvRound(wear.pixels(0.02, 0.06))), cv::LINE_AA);
-  return line;
-}
-
-/// Draws some of the sides of a table cell or a form's box around the line.
-void add_box(cv::Mat& line, const Wear& wear) {
-  const int room = cvCeil(wear.pixels(0.1, 0.25));
-  cv::copyMakeBorder(line, line, room, room, room, room, cv::BORDER_CONSTANT, 0);
-  const int thickness = std::min(room / 2 + 1, cvCeil(wear.pixels(0.02, 0.06)));
-  const double tone = wear.random.uniform(130, 255);
-  const auto edge = [&](int size, bool far) {
-    const auto inset = static_cast<int>(wear.random.below(room / 2 + 1));
-    return far ? cv::Range(size - inset - thickness, size - inset)
-               : cv::Range(inset, inset + thickness);
-  };
-  for (const bool far : {false, true}) {
-    if (wear.random.chance(0.6)) line.rowRange(edge(line.rows, far)).setTo(tone);
-    if (wear.random.chance(0.5)) line.colRange(edge(line.cols - 1, far)).setTo(tone);
-  }
 }
 
 /// Skew, the wave of a page that does not lie flat, and small distortions of the letters.
@@ -244,16 +184,30 @@ cv::Mat scan(const cv::Mat& line, const Wear& wear) {
 cv::Mat print_and_scan(const cv::Mat& ink, int em, double strength, bool is_intricate,
                        Random& random) {
   const Wear wear{em, strength, random, is_intricate};
+  // On a lone character or an intricate script, these would pass for strokes and dots.
+  const auto happens = [&](double probability) {
+    return ink.cols > 2 * em && !is_intricate && wear.hits(probability);
+  };
+  if (happens(0.007)) return scan(crop(outlined(ink, wear), wear), wear);
+  if (happens(0.007))
+    return capture(put_on_paper(crop(with_drop_shadow(ink, wear), wear), wear), wear);
   cv::Mat line = crop(ink, wear);
+  if (happens(0.01)) {
+    dither(line, wear);
+    return 255 - line;
+  }
   if (wear.hits(0.03)) return capture(photograph(line, wear), wear);
   print(line, wear);
+  if (happens(0.015)) add_squares(line, wear);
   return wear.hits(0.02) ? capture(paint(line, wear), wear) : scan(line, wear);
 }
 
 cv::Mat scan_handwriting(const cv::Mat& ink, int em, double strength, Random& random) {
   const Wear wear{em, strength, random};
-  const bool is_ruled = ink.cols > 2 * em && wear.hits(0.15);
-  return scan(crop(is_ruled ? underlined(ink, wear) : ink, wear), wear);
+  const bool is_long = ink.cols > 2 * em;
+  cv::Mat line = crop(is_long && wear.hits(0.15) ? underlined(ink, wear) : ink, wear);
+  if (is_long && wear.hits(0.12)) add_squares(line, wear);
+  return scan(line, wear);
 }
 
 cv::Mat show_on_screen(const cv::Mat& ink, int em, double strength, Random& random) {

@@ -78,4 +78,27 @@ void photocopy(cv::Mat& line, const Wear& wear) {
   }
 }
 
+void dither(cv::Mat& line, const Wear& wear) {
+  const double dot = std::max(1.0, wear.pixels(0.02, 0.05));
+  cv::Mat1f tones;
+  line.convertTo(tones, CV_32F, 1 / std::max(1.0, brightest(line)));
+  cv::resize(tones, tones, {cvCeil(line.cols / dot), cvCeil(line.rows / dot)}, 0, 0,
+             cv::INTER_AREA);
+  tones += wear.random.uniform(0.05, 0.25);
+  cv::Mat1b dots(tones.size());
+  // Sierra's short filter spreads each dot's error to the right and below.
+  cv::copyMakeBorder(tones, tones, 0, 1, 1, 1, cv::BORDER_CONSTANT, 0);
+  for (int y = 0; y < dots.rows; ++y) {
+    for (int x = 1; x <= dots.cols; ++x) {
+      const bool is_black = tones(y, x) > 0.5F;
+      const float error = std::min(tones(y, x), 1.0F) - (is_black ? 1.0F : 0.0F);
+      dots(y, x - 1) = is_black ? 255 : 0;
+      tones(y, x + 1) += error / 2;
+      tones(y + 1, x - 1) += error / 4;
+      tones(y + 1, x) += error / 4;
+    }
+  }
+  cv::resize(dots, line, line.size(), 0, 0, cv::INTER_NEAREST);
+}
+
 }  // namespace crnn::data

@@ -12,4 +12,7 @@ void print_on_thermal_paper(cv::Mat& line, const Wear& wear);
 void send_by_fax(cv::Mat& line, const Wear& wear);
 void photocopy(cv::Mat& line, const Wear& wear);
 
+/// A bilevel copy of tinted paper, whose tint becomes scattered dots.
+void dither(cv::Mat& line, const Wear& wear);
+
 }  // namespace crnn::data

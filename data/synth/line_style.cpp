@@ -30,6 +30,14 @@ bool suits_small_capitals(const TypesetLine& line) {
   return u_isupper(static_cast<UChar32>(text.front())) != 0;
 }
 
+/// Forms ask for a name in capitals, or for a number.
+bool suits_comb(TextView text) {
+  return text.size() >= 3 && text.size() <= 16 && std::ranges::all_of(text, [](char32_t c) {
+           const auto code = static_cast<UChar32>(c);
+           return u_isupper(code) != 0 || u_isdigit(code) != 0 || c == U' ' || c == U'-';
+         });
+}
+
 }  // namespace
 
 bool is_alphabetic(TextView text) {
@@ -45,11 +53,17 @@ LineStyle choose_print_style(const TypesetLine& line, double variety, Random& ra
   LineStyle style;
   if (random.chance(0.5)) style.word_spacing = random.uniform(0, 0.4);
   if (!is_alphabetic(line.text)) return style;
+  if (happens(0.1) && suits_comb(line.text)) {
+    const double height = random.chance(0.7) ? random.uniform(1.25, 1.5) : random.uniform(0.3, 0.7);
+    return {.comb =
+                Comb{random.uniform(1, 1.6), height, 100 + static_cast<int>(random.below(156))}};
+  }
+  style.raised_endings = happens(0.3);
   if (happens(0.15)) style.stretch = random.uniform(0.7, 1.25);
   style.old_style_figures = happens(0.2);
   style.small_capitals = happens(0.08) && suits_small_capitals(line);
   if (happens(0.06)) {
-    style.letter_spacing = random.uniform(0.03, 0.25);
+    style.letter_spacing = random.uniform(0.03, random.chance(0.3) ? 0.55 : 0.25);
     style.word_spacing += style.letter_spacing;
   } else if (happens(0.06)) {
     style.letter_spacing = random.uniform(-0.04, 0);
@@ -75,21 +89,29 @@ LineSize estimate_size(const TypesetLine& line) {
   const LineStyle& style = line.style;
   double length = 0;
   std::vector<float> tops;
+  std::vector<float> advances;
   for (std::size_t i = 0; i < line.text.size(); ++i) {
     const char32_t c = line.text[i];
-    const bool shrunk = style.small_capitals && capital_of(c) != c;
-    const double scale = shrunk ? kSmallCapitalScale : 1;
-    const GlyphMetrics& glyph = line.fonts[i]->glyphs.at(shrunk ? capital_of(c) : c);
-    length += scale * style.stretch * glyph.advance + style.letter_spacing +
-              (c == U' ' ? style.word_spacing : 0);
-    if (u_isalnum(static_cast<UChar32>(c)) != 0) tops.push_back(scale * glyph.top);
+    const Setting setting = setting_of(line, i);
+    const double scale = setting.scale;
+    const GlyphMetrics& glyph = line.fonts[i]->glyphs.at(setting.drawn);
+    const double spacing = style.letter_spacing + (c == U' ' ? style.word_spacing : 0);
+    length += style.comb ? style.comb->width : scale * style.stretch * glyph.advance + spacing;
+    if (u_isalnum(static_cast<UChar32>(c)) == 0) continue;
+    tops.push_back(scale * glyph.top);
+    advances.push_back(glyph.advance);
   }
-  if (tops.empty()) return {length, kUsualBody};
+  auto letters = static_cast<double>(line.text.size());
+  if (tops.empty()) return {length, kUsualBody, letters};
+  std::ranges::sort(advances);
+  for (const float advance : advances) {
+    if (advance > 1.25 * advances[advances.size() / 2]) letters += 0.7;
+  }
   std::ranges::sort(tops);
   // Ascenders and accents raise many tops, but hold little of the ink.
   const double low = tops[tops.size() / 5];
   const double middle = tops[tops.size() / 2];
-  return {length, std::clamp(0.7 * low + 0.3 * middle, 0.15, 1.0)};
+  return {length, std::clamp(0.7 * low + 0.3 * middle, 0.15, 1.0), letters};
 }
 
 }  // namespace crnn::data

@@ -16,6 +16,7 @@ LineStyle choose_hand_style(const TypesetLine& line, Random& random);
 struct LineSize {
   double length;
   double body_height;  ///< The height of most letters: the x-height, or else the cap height.
+  double letters;      ///< A count, in which one of many strokes, such as `m`, is more than one.
 };
 
 LineSize estimate_size(const TypesetLine& line);

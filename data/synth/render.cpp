@@ -19,6 +19,7 @@ namespace {
 
 constexpr double kAscent = 0.78;  // In ems.
 constexpr double kDescent = 0.22;
+constexpr double kCombDepth = 0.3;
 constexpr int kLoadFlags = FT_LOAD_NO_HINTING | FT_LOAD_NO_BITMAP;
 constexpr char32_t kDottedCircle = U'\u25CC';
 constexpr char32_t kLeftToRightOverride = 0x202D;
@@ -37,20 +38,18 @@ int to_pixels(double sixty_fourths) {
   return static_cast<int>(std::lround(sixty_fourths / 64));
 }
 
-char32_t as_set(char32_t c, const LineStyle& style) {
-  return style.small_capitals ? static_cast<char32_t>(u_toupper(static_cast<UChar32>(c))) : c;
-}
-
 bool add_features(raqm_t* layout, const TypesetLine& line) {
   const LineStyle& style = line.style;
   return (!style.old_style_figures || raqm_add_font_feature(layout, "onum", -1)) &&
-         (style.letter_spacing == 0 || raqm_add_font_feature(layout, "-liga", -1)) &&
+         ((style.letter_spacing == 0 && !style.comb) ||
+          raqm_add_font_feature(layout, "-liga", -1)) &&
          (!style.cursive_cyrillic || raqm_set_language(layout, "bg", 0, line.text.size()));
 }
 
 bool lay_out(raqm_t* layout, const TypesetLine& line, int em, Faces& faces) {
   std::vector<std::uint32_t> code_points;
-  for (const char32_t c : line.text) code_points.push_back(as_set(c, line.style));
+  for (std::size_t i = 0; i < line.text.size(); ++i)
+    code_points.push_back(setting_of(line, i).drawn);
   if (!raqm_set_text(layout, code_points.data(), code_points.size())) return false;
   for (std::size_t i = 0; i < line.fonts.size(); ++i) {
     const Font* font = line.fonts[i];
@@ -83,7 +82,8 @@ std::vector<Glyph> shape(const TypesetLine& line, int em) {
   for (const raqm_glyph_t& glyph : std::span(shaped, count)) {
     FT_Face face = glyph.ftface;
     const char32_t c = line.text[glyph.cluster];
-    const double scale = as_set(c, style) == c ? 1 : kSmallCapitalScale;
+    const Setting setting = setting_of(line, glyph.cluster);
+    const double scale = setting.scale;
     const double across = scale * style.stretch;
     const auto fixed = [](double value) { return std::lround(value * 65'536); };
     FT_Matrix transform{fixed(across), fixed(scale * style.slant), 0, fixed(scale)};
@@ -94,17 +94,21 @@ std::vector<Glyph> shape(const TypesetLine& line, int em) {
       return {};
     }
     const FT_Bitmap& bitmap = face->glyph->bitmap;
-    const cv::Rect box(to_pixels(pen + across * glyph.x_offset + style.slant * glyph.y_offset) +
-                           face->glyph->bitmap_left,
-                       -to_pixels(glyph.y_offset) - face->glyph->bitmap_top,
-                       static_cast<int>(bitmap.width), static_cast<int>(bitmap.rows));
+    const double spacing = style.letter_spacing + (c == U' ' ? style.word_spacing : 0);
+    const double own = across * glyph.x_advance;
+    const double advance = style.comb ? style.comb->width * em * 64 : own + spacing * em * 64;
+    const double inset = style.comb ? (advance - own) / 2 : 0;
+    const cv::Rect box(
+        to_pixels(pen + inset + across * glyph.x_offset + style.slant * glyph.y_offset) +
+            face->glyph->bitmap_left,
+        -to_pixels(glyph.y_offset + setting.rise * em * 64) - face->glyph->bitmap_top,
+        static_cast<int>(bitmap.width), static_cast<int>(bitmap.rows));
     if (!box.empty()) {
       glyphs.push_back({cv::Mat(box.size(), CV_8U, bitmap.buffer, bitmap.pitch).clone(), box, c,
                         std::exchange(starts_word, false)});
     }
     starts_word |= c == U' ';
-    const double spacing = style.letter_spacing + (c == U' ' ? style.word_spacing : 0);
-    if (glyph.x_advance != 0) pen += across * glyph.x_advance + spacing * em * 64;
+    if (glyph.x_advance != 0) pen += advance;
   }
   return glyphs;
 }
@@ -162,7 +166,41 @@ void darken_hairlines(cv::Mat& ink) {
   if (*stroke < kPale) ink *= 255.0 / *stroke;
 }
 
+cv::Rect bounds_of(const Comb& comb, std::size_t boxes, int em) {
+  const int height = cvRound(comb.height * em);
+  return {0, cvRound(kCombDepth * em) - height,
+          cvRound(comb.width * em * static_cast<double>(boxes)) + 1, height};
+}
+
+/// `ink` is the part of the line that the comb covers. A box that is higher than a letter has a
+/// lid.
+void draw_comb(const Comb& comb, std::size_t boxes, int em, cv::Mat ink) {
+  cv::Mat rules = cv::Mat::zeros(ink.size(), CV_8U);
+  for (std::size_t i = 0; i <= boxes; ++i)
+    rules.col(cvRound(comb.width * em * static_cast<double>(i))).setTo(comb.tone);
+  rules.row(rules.rows - 1).setTo(comb.tone);
+  if (comb.height > kCombDepth + kAscent) rules.row(0).setTo(comb.tone);
+  const int thickness = cvCeil(0.03 * em);
+  cv::dilate(rules, rules, cv::Mat::ones(thickness, thickness, CV_8U));
+  cv::max(ink, rules, ink);
+}
+
 }  // namespace
+
+Setting setting_of(const TypesetLine& line, std::size_t index) {
+  const auto is_small = [](char32_t c) { return u_islower(static_cast<UChar32>(c)) != 0; };
+  const char32_t c = line.text[index];
+  if (!is_small(c)) return {c};
+  if (line.style.small_capitals)
+    return {static_cast<char32_t>(u_toupper(static_cast<UChar32>(c))), 0.76};
+  if (!line.style.raised_endings) return {c};
+  const auto at = line.text.begin() + static_cast<std::ptrdiff_t>(index);
+  const auto end = std::find_if_not(at, line.text.end(), is_small);
+  const auto first = std::find_if_not(std::reverse_iterator(at), line.text.rend(), is_small).base();
+  const bool is_ending = first != line.text.begin() && end - first <= 3 &&
+                         u_isdigit(static_cast<UChar32>(first[-1])) != 0;
+  return is_ending ? Setting{c, 0.68, 0.33} : Setting{c};
+}
 
 std::optional<cv::Mat> render_ink(const TypesetLine& line, int em) {
   const std::vector<Glyph> glyphs = shape(in_label_order(line), em);
@@ -170,6 +208,8 @@ std::optional<cv::Mat> render_ink(const TypesetLine& line, int em) {
   cv::Rect bounds(glyphs.front().box.x, -cvRound(kAscent * em), 1,
                   cvRound((kAscent + kDescent) * em));
   for (const Glyph& glyph : glyphs) bounds |= glyph.box;
+  const std::optional<Comb>& comb = line.style.comb;
+  if (comb) bounds |= bounds_of(*comb, line.text.size(), em);
   cv::Mat ink = cv::Mat::zeros(bounds.size(), CV_8U);
   for (const Glyph& glyph : glyphs) {
     cv::Mat region = ink(glyph.box - bounds.tl());
@@ -178,6 +218,9 @@ std::optional<cv::Mat> render_ink(const TypesetLine& line, int em) {
   }
   darken_hairlines(ink);
   if (line.style.joined) join_letters(glyphs, em, bounds.tl(), ink);
+  if (comb)
+    draw_comb(*comb, line.text.size(), em,
+              ink(bounds_of(*comb, line.text.size(), em) - bounds.tl()));
   return ink;
 }
 

@@ -8,18 +8,27 @@
 
 namespace crnn::data {
 
+/// A form's row of boxes, with one character in each. Lengths are in ems.
+struct Comb {
+  double width;
+  double height;  ///< Of the dividers, which may be mere ticks.
+  int tone;       ///< Up to 255.
+};
+
 /// How a line's fonts are used. Lengths are in ems.
 struct LineStyle {
   double word_spacing = 0;      ///< Added to each space, as in justified print.
   double letter_spacing = 0;    ///< Added after each character.
   double stretch = 1;           ///< Below 1, the letters are condensed.
   double slant = 0;             ///< The shear to the right, per em of height.
+  bool raised_endings = false;  ///< The small letters after a digit, as in 21st, are raised.
   bool small_capitals = false;  ///< Replaces lower case. The fonts must have the capitals.
   bool old_style_figures = false;
   bool cursive_cyrillic = false;  ///< Uses the Bulgarian letter forms, if a font has them.
   bool joined = false;            ///< A stroke leads from each letter of a word to the next.
   bool retraced = false;          ///< `write_by_hand` redraws the strokes with a pen.
   bool hinted = false;            ///< Fitted to the pixels, as on a screen.
+  std::optional<Comb> comb = std::nullopt;
 };
 
 struct TypesetLine {
@@ -29,8 +38,14 @@ struct TypesetLine {
   LineStyle style = {};
 };
 
-/// The size of a small capital, relative to a full one.
-inline constexpr double kSmallCapitalScale = 0.76;
+/// How one character of a line is set.
+struct Setting {
+  char32_t drawn;
+  double scale = 1;
+  double rise = 0;  ///< In ems.
+};
+
+Setting setting_of(const TypesetLine& line, std::size_t index);
 
 /// Shapes and draws a line at `em` pixels to the em. The result is the ink's coverage, 0 to 255.
 /// It is as wide as the ink, and at least as high as a line with capitals and descenders.

@@ -149,11 +149,11 @@ int SynthSource::expected_width(std::uint64_t index) const {
   const int height = preprocessing_.height;
   if (medium_of(index) == Medium::bare_paper) return 6 * height;
   const TypesetLine line = typeset(index, 0);
-  const auto [length, body] = estimate_size(line);
+  const auto [length, body, letters] = estimate_size(line);
   if (!preprocessing_.normalize) return cvRound(height * (length + kMaxMargin) / (1 + kMaxMargin));
   const double plain = kBodyFraction * length / body;
   const bool is_widened = preprocessing_.normalization_version >= 2 && is_alphabetic(line.text);
-  const double wanted = is_widened ? kLeastPitch * static_cast<double>(line.text.size()) : 0;
+  const double wanted = is_widened ? kLeastPitch * letters : 0;
   const double widened = std::max(plain, std::min(wanted, normalization::kMaxStretch * plain));
   return cvRound(height * (widened + kMargins));
 }

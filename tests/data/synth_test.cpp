@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 #include <opencv2/core.hpp>
 
+#include "data/augment/printers.h"
+#include "data/synth/render.h"
 #include "data/synth/synth_source.h"
 
 namespace crnn::data {
@@ -25,6 +27,41 @@ TEST(Corpus, ATextWithoutSpacesIsCutWhereALineMayBreak) {
   const Corpus thai("words", {U"เด็กไปโรงเรียน แมวนอน"});
   EXPECT_EQ(thai.words(), (std::vector<Text>{U"เด็ก", U"ไป", U"โรงเรียน", U"แมว", U"นอน"}));
   for (std::size_t i = 0; i < thai.words().size(); ++i) EXPECT_EQ(thai.is_joined(i), i != 3);
+}
+
+TEST(Render, OnlyAShortEndingOfANumberIsRaised) {
+  const TypesetLine line{U"the 21st, 3rows", {}, false, {.raised_endings = true}};
+  Text raised;
+  for (std::size_t i = 0; i < line.text.size(); ++i) {
+    if (setting_of(line, i).rise > 0) raised += line.text[i];
+  }
+  EXPECT_EQ(raised, U"st");
+}
+
+TEST(Render, EachCharacterIsInTheMiddleOfItsBox) {
+  const Text text = U"WI HO";
+  const FontSet fonts({"DejaVu Sans"}, text);
+  Random random{1};
+  const TypesetLine line{text, fonts.choose(text, random), false, {.comb = Comb{1.5, 1.4, 100}}};
+  const cv::Mat ink = render_ink(line, 40).value_or(cv::Mat());
+  ASSERT_EQ(ink.cols, 5 * 60 + 1);
+  for (int box = 0; box < 5; ++box) {
+    EXPECT_EQ(ink.at<uchar>(ink.rows / 2, 60 * box), 100);
+    const cv::Rect letter = cv::boundingRect(cv::Mat(ink.colRange(60 * box, 60 * box + 60) > 128));
+    // A slanted style leans out of the middle.
+    EXPECT_NEAR(letter.x + letter.width / 2.0, text[box] == U' ' ? 0 : 30, 4) << box;
+  }
+}
+
+TEST(Dither, KeepsTheInkSolidAndDotsThePaper) {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    Random random{seed};
+    cv::Mat line = cv::Mat::zeros(60, 200, CV_8U);
+    line.colRange(0, 100).setTo(255);
+    dither(line, {40, 1, random});
+    EXPECT_EQ(cv::countNonZero(line.colRange(0, 96)), 60 * 96);
+    EXPECT_NEAR(cv::countNonZero(line.colRange(104, 200)) / (60.0 * 96), 0.15, 0.11);
+  }
 }
 
 TEST(SynthSource, AnyLineHasOnlyTheTextsCharactersAndShowsInk) {
