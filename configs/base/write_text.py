@@ -12,7 +12,7 @@ import re
 import sys
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import spelling
@@ -46,7 +46,11 @@ PAIRS = ["(_)", "(_)", "(_),", "[_]", "«_»", "«_»,", "« _ »", "“_”", "
 PAIRS += ["“_", "_,”", "_.”", '"_', "«_", "_».", "_]", "‹_›", "¿_?", "¡_!"]
 NUMBERS = ["#", "##", "##", "###", "1###", "1###", "20##", "#.#", "#,##", "##-##", "#/#", "##%"]
 NUMBERS += ["(#)", "###.", "##:##", "# ###", "##°", "##,", "#)"]
-SIGNS = "&&&§№$€£¥¢₽₴₹+=//\\#@_|<>{}†×±©®™~^`•½¼¾¹²³¶"
+SIGNS = "&&&§№$€£¥¢₽₴₹+=//\\#@_|<>{}†×±©®™~^`•½¼¾¶≤≥≠≈→÷‰"
+RAISED_DIGITS = "⁰¹¹²²³³⁴⁵⁶⁷⁸⁹"  # The marks of footnotes.
+# `_` is a word. These go only among Latin words.
+TERMS = ["1st", "#1st", "2nd", "3rd", "#th", "1#th", "1er", "#e", "1#e", "# μm", "## μg", "_-α"]
+TERMS += ["β-_", "α", "β", "γ", "π", "Δ", "Ω", "H₂O", "CO₂", "NH₃", "CH₄", "x₁", "t₀"]
 RAREST = 8  # A character that occurs less often in real labels could not be learnt.
 
 
@@ -80,19 +84,25 @@ def words_of(language: Language) -> list[str]:
     return words
 
 
+def with_digits(pattern: str) -> str:
+    return re.sub("#", lambda _: random.choice("0123456789"), pattern)
+
+
 def number() -> str:
     if random.random() < 0.1:
         return "".join(random.choice(part.split(",")) for part in (",X,XX,L,C", "I,II,IV,V,VI,IX"))
-    return re.sub("#", lambda _: random.choice("0123456789"), random.choice(NUMBERS))
+    return with_digits(random.choice(NUMBERS))
 
 
-def punctuated(words: list[str], plain: bool = False) -> Iterator[str]:
+def punctuated(words: list[str], plain: bool = False, code: str = "") -> Iterator[str]:
     for word in words:
         luck = random.random()
+        # Where there is a dotless i, the other keeps its dot as a capital.
+        dotted = word.replace("i", "İ") if code in ("tr", "aze") else word
         if luck < 0.015:
-            word = spelling.capitals(word)
+            word = spelling.capitals(dotted)
         elif luck < 0.17:
-            word = word.capitalize()
+            word = (dotted[0] + word[1:]).capitalize()
         luck = 1 if plain else random.random()
         if luck < 0.035:
             yield number()
@@ -110,7 +120,16 @@ def punctuated(words: list[str], plain: bool = False) -> Iterator[str]:
                 if plain
                 else random.choices(*zip(*ENDINGS.items(), strict=True))[0]
             )
+        if not plain and random.random() < 0.006:
+            word += "".join(random.choices(RAISED_DIGITS, k=random.randint(1, 2)))
         yield word
+
+
+def with_terms(words: Iterable[str]) -> Iterator[str]:
+    for word in words:
+        yield word
+        if word.isascii() and word.isalpha() and random.random() < 0.012:
+            yield with_digits(random.choice(TERMS)).replace("_", word)
 
 
 def with_latin_words(words: list[str], latin: list[str], share: float) -> Iterator[str]:
@@ -162,7 +181,7 @@ def write_own_files(languages: list[Language], lists: Path, out: Path) -> set[st
     for name, (code, thousands) in OWN_FILES.items():
         letters = set("".join(next(x for x in languages if x.code == code).letters))
         words = draw_words(code, 1000 * thousands, letters, lists)
-        characters |= write(list(punctuated(words)), out / f"{name}.txt")
+        characters |= write(list(with_terms(punctuated(words))), out / f"{name}.txt")
     return characters
 
 
@@ -180,7 +199,8 @@ def write_all(lists: Path, real: Path, out: Path) -> None:
         words: list[str] = []
         for code, own in passages(script, [x for x in languages if x.script == script], lists):
             share = 0 if script == "Latn" else LATIN_SHARE.get(code, USUAL_LATIN_SHARE)
-            words += punctuated(list(with_latin_words(own, latin, share)))
+            passage = punctuated(list(with_latin_words(own, latin, share)), code=code)
+            words += with_terms(passage) if script == "Latn" else passage
         characters |= write(with_every_capital(words), out / f"{name}.txt")
     russian = draw_words("ru", 40_000, set("абвгдеёжзийклмнопрстуфхцчшщъыьэюя"), lists)
     slavonic = [spelling.church_slavonic(word) for word in russian if word.isalpha()]

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
+import numpy as np
 from pictures import any_picture, halftone, ornament
+from PIL import Image
 from sheet import Box, Sheet
 from type_case import ALPHABETS, Style, TypeCase
 
@@ -31,7 +33,7 @@ def paragraphs(
     rng, (left, y, right, bottom) = sheet.rng, box
     indent, pause = rng.choice([0, 1, 1.5, 3, -1.5]) * style.em, rng.choice([0, 0, 0, 0.5, 1])
     mean_lines, remaining = rng.choice([2, 5, 10, 20]), 0
-    has_drop_capitals = case.script in ALPHABETS and rng.random() < 0.12
+    has_drop_capitals = case.script in ALPHABETS and rng.random() < 0.25
     beside_capital: list[float] = []
     while (y := y + leading * style.em) < bottom:
         starts = remaining == 0
@@ -121,10 +123,15 @@ def book(case: TypeCase, kinds: str = PRINT) -> Sheet:
 
 
 def manuscript(case: TypeCase) -> Sheet:
-    sheet = book(case, "handwriting")
-    if case.rng.random() < 0.25:
-        for y in range(20, sheet.height, case.rng.randint(24, 50)):
-            sheet.rectangle((0, y, sheet.width, y), case.rng.randint(150, 170))
+    rng, sheet = case.rng, book(case, "handwriting handwriting handwriting handwriting sans")
+    if rng.random() < 0.45:
+        is_squared, tone = rng.random() < 0.55, rng.randint(130, 215)
+        pitch = rng.randint(10, 30) if is_squared else rng.randint(24, 50)
+        rules = np.full((sheet.height, sheet.width), 255, np.uint8)
+        rules[rng.randrange(pitch) :: pitch] = tone
+        if is_squared:
+            rules[:, rng.randrange(pitch) :: pitch] = tone
+        sheet.image.paste(Image.fromarray(np.minimum(np.asarray(sheet.image), rules)))
     return sheet
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pictures import any_picture, bar_code
 from prose import PRINT, heading_style, paragraphs
 from sheet import Box, Sheet
-from type_case import NUMBERS, Style, TypeCase
+from type_case import ALPHABETS, NUMBERS, Style, TypeCase
 
 OFFICE = "sans sans sans serif serif typewriter"
 
@@ -34,12 +34,15 @@ def draw_table(sheet: Sheet, case: TypeCase, box: Box, style: Style) -> None:
         rng.choice([0, 0.1, 0.5]),
         rng.randint(0, 170),
     )
+    dashes = rng.choice([0, 0, 0.3])
     for row in range(int((bottom - y) / pitch)):
         fill = rng.choice([255, 200, 50]) if row == 0 else stripes if row % 2 else 255
         own = replace(style, ink=255) if fill < 128 else style
         sheet.rectangle((left, y + 1, edges[-1], y + pitch), fill)
         for start, end, pattern, side in zip(edges, edges[1:], patterns, sides, strict=False):
             words = case.number(own, pattern) if pattern and row else case.phrase(3, own)
+            if pattern and row and rng.random() < dashes and own.has("-–"):
+                words = [rng.choice("-–")]
             if rng.random() >= empty:
                 sheet.aligned(
                     words, start + padding, end - padding, y + pitch / 2 + 0.33 * em, own, side
@@ -64,6 +67,8 @@ def table(case: TypeCase) -> Sheet:
         else:
             draw_table(sheet, case, (left, y, right, bottom), style)
         y = bottom + style.em
+    if left > 2.5 * style.em and rng.random() < 0.5:
+        sheet.write_upwards(case.words(rng.randint(1, 3), style), left - 2.4 * style.em, style)
     return sheet
 
 
@@ -181,11 +186,24 @@ def contents(case: TypeCase) -> Sheet:
     return sheet
 
 
+def comb(sheet: Sheet, case: TypeCase, left: float, right: float, y: float, style: Style) -> None:
+    """A row of boxes with a character in each of the first few, which are one line."""
+    rng, em = sheet.rng, style.em
+    width, tone, height = em * rng.uniform(1, 1.5), rng.randint(0, 150), rng.choice([1, 1, 0])
+    count = int((right - left) / width)
+    for x in (left + i * width for i in range(count)):
+        sheet.rectangle((x, y - height * em, x + width, y + 0.35 * em), None, tone)
+    text = "".join(case.phrase(2, style)).upper()[:count]
+    if case.script in ALPHABETS and style.has(text):
+        advance = style.length(text) / max(1, len(text))
+        sheet.write(list(text), left + (width - advance) / 2, y, style, width - advance)
+
+
 def form(case: TypeCase) -> Sheet:
     rng = case.rng
     style = case.style(OFFICE, rng.uniform(16, 23))
     entries = case.style("handwriting typewriter sans", style.em * rng.uniform(0.9, 1.4))
-    em, blank = style.em, rng.choice([".", ".", "", "_", "box"])
+    em, blank = style.em, rng.choice([".", ".", "", "_", "box", "comb"])
     sheet = Sheet(rng, rng.randint(800, 1200), rng.randint(600, 1100), case.right_to_left)
     margin, y = em * rng.uniform(1, 4), em
     while (y := y + em * rng.uniform(2.2, 3.5)) < sheet.height - 2 * em:
@@ -200,6 +218,9 @@ def form(case: TypeCase) -> Sheet:
             label = style.fitting(case.words(rng.randint(1, 3), style), width / 2)
             start = sheet.write(label, left + 1.5 * em * has_tick, y, style) + 0.4 * em
             if has_tick:
+                continue
+            if blank == "comb":
+                comb(sheet, case, start + em, right, y, case.style("typewriter", em))
                 continue
             if blank == "box":
                 sheet.rectangle(

@@ -43,8 +43,8 @@ def age(rng: random.Random, pixels: Pixels) -> Pixels:
         ink *= np.clip(1.3 - np.abs(noise(rng, width, 1, rng.uniform(1, 8))) * 0.4, 0.2, 1)
     if rng.random() < 0.3:
         back = np.roll(
-            cv2.GaussianBlur(ink[:, ::-1], (0, 0), rng.uniform(0.8, 2)),
-            (rng.randint(-40, 40), rng.randint(-60, 60)),
+            cv2.GaussianBlur(ink[:, ::-1], (0, 0), rng.uniform(0.4, 2)),
+            (rng.randint(-150, 150), rng.randint(-60, 60)),
             (0, 1),
         )
         ink = np.maximum(ink, back * rng.uniform(0.08, 0.38))
