@@ -47,9 +47,8 @@ bool add_features(raqm_t* layout, const TypesetLine& line) {
 }
 
 bool lay_out(raqm_t* layout, const TypesetLine& line, int em, Faces& faces) {
-  std::vector<std::uint32_t> code_points;
-  for (std::size_t i = 0; i < line.text.size(); ++i)
-    code_points.push_back(setting_of(line, i).drawn);
+  std::vector<std::uint32_t> code_points(line.text.size());
+  for (std::size_t i = 0; i < line.text.size(); ++i) code_points[i] = setting_of(line, i).drawn;
   if (!raqm_set_text(layout, code_points.data(), code_points.size())) return false;
   for (std::size_t i = 0; i < line.fonts.size(); ++i) {
     const Font* font = line.fonts[i];
