@@ -180,8 +180,9 @@ class Compiler {
     if (!take(U"[:")) return {};
     Text name;
     while (!take(U":]")) name += next();
+    // The presets hold a space for the sake of charsets, but [[:latin:]]{3} means three letters.
     return [characters = data::preset_named(data::to_utf8(name))](char32_t c) {
-      return characters.find(c) != TextView::npos;
+      return c != U' ' && characters.find(c) != TextView::npos;
     };
   }
 

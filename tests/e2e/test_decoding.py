@@ -80,16 +80,24 @@ def test_presets_and_ranges_have_a_spelling_of_their_own(crnn, model, val_lines)
 
 
 def test_a_pattern_mends_the_lines_that_break_it(crnn, model, smudged):
-    pattern = r"(2024|10|35|[[:russian:]]+[,.]?| )+"
+    word = "|".join(map(re.escape, WORDS.split()))
+    pattern = f"({word})( ({word}))?"
     truths = list(labels(smudged).values())
     free, within = (texts(crnn, model, smudged, *flags) for flags in ([], ["--pattern", pattern]))
-    fits = re.compile(pattern.replace("[:russian:]]+", "а-я]")).fullmatch
+    fits = re.compile(pattern).fullmatch
     assert all(map(fits, within)) and not all(map(fits, free))
     assert all(a == b for a, b in zip(free, within, strict=True) if fits(a))
     kept = [i for i, truth in enumerate(truths) if fits(truth)]
     assert sum(within[i] == truths[i] for i in kept) > sum(free[i] == truths[i] for i in kept)
     (row,) = predict(crnn, model, min(labels(smudged)), "--pattern", "к{400}")
     assert (row["text"], row["confidence"]) == ("", 0)
+
+
+def test_a_preset_in_a_pattern_matches_no_space(crnn, model, val_lines):
+    def read(pattern):
+        return texts(crnn, model, val_lines, "--pattern", pattern)
+
+    assert read("[[:russian:]]+") == read("[а-я]+") != read("[[:russian:] ]+") == read("[а-я ]+")
 
 
 def test_a_look_alike_counts_as_the_patterns_letter(crnn, render):
