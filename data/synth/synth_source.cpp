@@ -78,6 +78,9 @@ void SynthSource::favour_fonts_like(std::span<const Image> crops, int threads, c
     });
     std::erase_if(ranked, [](const auto& entry) { return !(entry.first > 0); });
     std::ranges::sort(ranked, std::greater());
+    // A font that is installed twice scores the same twice, and would take another's place.
+    const auto copies = std::ranges::unique(ranked, {}, &std::pair<double, std::size_t>::first);
+    ranked.erase(copies.begin(), copies.end());
     ranked.resize(std::min(ranked.size(), kept));
   }
   if (ranked.empty()) return;
