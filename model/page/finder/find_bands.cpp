@@ -252,6 +252,8 @@ class Search {
                                            [](const Sighting& other) { return other.at.y; });
       for (; text != sightings_.end() && text->at.y < line.box.bottom() + slack; ++text) {
         if (text->at.x < line.box.x - slack || text->at.x > line.box.right() + slack) continue;
+        // A coarse view may take a paragraph of small print for one line.
+        if (4 * text->height < line.band.height()) continue;
         if (holds(line.band, text->at, 1.4, 2.2, slack)) text->amount = 0;
       }
     }
