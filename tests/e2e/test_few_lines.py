@@ -44,12 +44,15 @@ def test_labels_that_no_font_has_still_train(crnn, train_lines, tmp_path):
     crnn(*settings, "data.render_labels=0.5", cwd=tmp_path, code=2)
 
 
+def regular_face(family):
+    return subprocess.check_output(["fc-match", "--format=%{file}", family], text=True)
+
+
 @pytest.mark.parametrize("family", FONTS)
 def test_the_font_of_unlabelled_crops_is_ranked_first(crnn, render, tmp_path, family):
     """The crops are damaged, and have other words than the text. A book has one face."""
     words = "люди читают старые книги каждый вечер когда город уже спит"
-    face = subprocess.check_output(["fc-match", "--format=%{file}", family], text=True)
-    lines = render(words, 12, 1, f"synth.fonts={face}", "synth.min_words=2")
+    lines = render(words, 12, 1, f"synth.fonts={regular_face(family)}", "synth.min_words=2")
     (tmp_path / "book.txt").write_text("съешь же ещё этих мягких французских булок да выпей чаю")
     settings = ["synth.text=book.txt", f"synth.fonts=[{', '.join(FONTS)}]", "train.steps=0", *TINY]
     settings += [f"data.unlabelled={images_of(lines, tmp_path / 'crops')}"]
@@ -61,16 +64,13 @@ def test_the_font_of_unlabelled_crops_is_ranked_first(crnn, render, tmp_path, fa
 def test_copies_of_a_font_are_favoured_once(crnn, train_lines, tmp_path):
     (tmp_path / "fonts").mkdir()
     for family in ("DejaVu Sans", "Noto Serif"):
-        face = subprocess.check_output(["fc-match", "--format=%{file}", family], text=True)
+        face = regular_face(family)
         for copy in "abc":
             shutil.copy(face, tmp_path / "fonts" / f"{FONTS[family]}-{copy}.ttf")
     (tmp_path / "book.txt").write_text(WORDS)
     settings = ["synth.text=book.txt", "synth.fonts=fonts", "train.steps=0", *TINY]
     log = crnn("train", *settings, f"data.train={train_lines}", cwd=tmp_path).stderr
-    assert re.findall(r"(\w+)-[abc]\.ttf \(", log) in (
-        ["DejaVuSans", "NotoSerif"],
-        ["NotoSerif", "DejaVuSans"],
-    )
+    assert sorted(re.findall(r"(\w+)-[abc]\.ttf \(", log)) == ["DejaVuSans", "NotoSerif"]
 
 
 def test_one_folder_may_hold_both_kinds_and_no_validation_line_is_learnt(
