@@ -35,6 +35,10 @@ def paragraphs(
     mean_lines, remaining = rng.choice([2, 5, 10, 20]), 0
     has_drop_capitals = case.script in ALPHABETS and rng.random() < 0.25
     beside_capital: list[float] = []
+    # Speech and the items of a list open with a sign, which belongs to the line.
+    opener = rng.choice("————––-•*«") if rng.random() < 0.4 else ""
+    if opener and rng.random() < 0.6:
+        mean_lines = 1
     while (y := y + leading * style.em) < bottom:
         starts = remaining == 0
         if starts and rng.random() < 0.12:
@@ -56,7 +60,7 @@ def paragraphs(
             continue
         remaining = (remaining or 1 + int(rng.expovariate(1 / mean_lines))) - 1
         if starts and has_drop_capitals and remaining >= 3 and right - left > 14 * style.em:
-            below = rng.choice([1, 1, 2])
+            below = min(remaining - 1, rng.choice([1, 1, 2, 2, 3, 4]))
             capital = style.scaled((below * leading + 0.7) / 0.7)
             foot = y + below * leading * style.em
             if foot < bottom:
@@ -64,7 +68,10 @@ def paragraphs(
         start = left + (max(0, indent) if starts else max(0, -indent))
         start = beside_capital.pop() if beside_capital else start
         room = (right - start) * (rng.uniform(0.06, 1) if remaining == 0 else 1)
-        words = style.fitting(case.words(int(room / style.em / 1.6) + 2, style), room)
+        words = case.words(int(room / style.em / 1.6) + 2, style)
+        if starts and opener and style.has(opener) and rng.random() < 0.7:
+            words.insert(0, opener)
+        words = style.fitting(words, room)
         gap = style.space
         if justified and remaining and len(words) > 1:
             gap = min(1.7 * style.em, gap + (room - style.width_of(words)) / (len(words) - 1))
@@ -101,8 +108,9 @@ def book(case: TypeCase, kinds: str = PRINT) -> Sheet:
         else:
             box, right = (right - notes, top, right, bottom), right - notes - gap
         margin_notes(sheet, case, box, style.scaled(rng.uniform(0.65, 0.95)))
-    elif rng.random() < 0.12 and left > 2.5 * em:
-        sheet.write_upwards(case.words(rng.randint(2, 7), style), left - 2.4 * em, style)
+    elif rng.random() < 0.35 and left > 2.5 * em:
+        note = case.style(kinds, min(em * rng.uniform(0.6, 1.7), left / 2.2))
+        sheet.write_upwards(case.phrase(7, note), rng.uniform(0, left - 2.1 * note.em), note)
     head = heading_style(case, style, rng.uniform(0.7, 1))
     sheet.aligned(case.phrase(3, head), left + 5 * em, right - 5 * em, top - em, head, 0.5)
     number = case.number(style, rng.choice(["#", "#", "##", "###", "— ## —", "( # )", "- # -"]))
