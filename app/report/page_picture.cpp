@@ -1,5 +1,6 @@
 #include "app/report/page_picture.h"
 
+#include <algorithm>
 #include <array>
 
 #include <opencv2/imgproc.hpp>
@@ -24,9 +25,16 @@ data::Image draw_lines(const model::ReadPage& read) {
     const cv::Scalar& colour = kColours[line.block % kColours.size()];
     outline(line.shape, colour);
     const data::Box box = data::bounding_box(line.shape.outline);
-    cv::putText(canvas, std::to_string(++number),
-                {std::max(0, box.x - 20 * thickness), box.y + box.height / 2 + 4 * thickness},
-                cv::FONT_HERSHEY_SIMPLEX, 0.4 * thickness, colour, thickness, cv::LINE_AA);
+    // The number is small enough for a gutter between columns.
+    constexpr int kFont = cv::FONT_HERSHEY_SIMPLEX;
+    const int height = std::clamp(box.height / 3, 7, 9 * thickness);
+    const double scale = cv::getFontScaleFromHeight(kFont, height);
+    const int stroke = 1 + height / 14;
+    const std::string label = std::to_string(++number);
+    const int width = cv::getTextSize(label, kFont, scale, stroke, nullptr).width;
+    cv::putText(canvas, label,
+                {std::max(0, box.x - width - thickness), box.y + (box.height + height) / 2}, kFont,
+                scale, colour, stroke, cv::LINE_AA);
   }
   return picture;
 }
