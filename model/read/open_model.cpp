@@ -20,12 +20,10 @@ namespace {
 fs::path locate(const std::string& name) {
   std::error_code error;
   const BuiltinModel* builtin = builtin_by_name(name);
-  if (builtin == nullptr && fs::is_directory(name, error)) {
-    throw InputError(
-        name + ": a folder is not a model",
-        "for a run's best model, give " + (fs::path(name) / "best.safetensors").string());
+  if (builtin == nullptr) {
+    refuse_folder_as_model(name);
+    return name;
   }
-  if (builtin == nullptr) return name;
   fs::path path = easyocr_model_folder() / builtin->filename;
   if (fs::exists(path, error)) return path;
   throw InputError(
@@ -77,6 +75,14 @@ OpenedModel import_checkpoint(const fs::path& path, std::string_view bytes, Weig
 }
 
 }  // namespace
+
+void refuse_folder_as_model(const std::string& name) {
+  std::error_code error;
+  if (!fs::is_directory(name, error)) return;
+  throw InputError(
+      name + ": a folder is not a model",
+      "for a run's best model, give " + (fs::path(name) / "best.safetensors").string());
+}
 
 OpenedModel open_model(const ModelRequest& request, const Host& host) {
   std::optional<std::string_view> given = request.bytes;

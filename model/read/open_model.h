@@ -24,6 +24,9 @@ struct OpenedModel {
   bool charset_known = true;
 };
 
+/// Throws InputError if `name` is a folder, such as a run's.
+void refuse_folder_as_model(const std::string& name);
+
 /// Opens a crnn or EasyOCR model. The format is detected from the file's content. Throws
 /// InputError.
 OpenedModel open_model(const ModelRequest& request, const Host& host = {});

@@ -225,6 +225,15 @@ def test_unmarked_text_counts_in_full_only_on_complete_pages(crnn, tmp_path):
     assert first_loss(8, "true") == pytest.approx(first_loss(8, "false"), rel=0.1)
 
 
+def test_a_blank_page_among_marked_ones_is_left_out(crnn, tmp_path):
+    for name, sheet in [("text", plain()), ("blank", Sheet())]:
+        (tmp_path / "pages" / name).mkdir(parents=True)
+        describe(sheet, tmp_path / "pages" / name, alto)
+    data = ["data.train=pages", "data.val=pages/text"]
+    log = crnn("train", "task=lines", *data, "train.steps=1", "output=run", cwd=tmp_path).stderr
+    assert "it marks no line" in log and "pages: 1 pages" in log
+
+
 def test_the_wrong_kind_of_model_or_key_is_refused(crnn, model, bars, tmp_path):
     scan = plain().save(tmp_path / "a.png")
     assert (
@@ -235,6 +244,8 @@ def test_the_wrong_kind_of_model_or_key_is_refused(crnn, model, bars, tmp_path):
         "'recognizer' is needed"
         in crnn("predict", ROOT / "model/builtin/finder.safetensors", scan, code=2).stderr
     )
+    refusal = crnn("predict", "base", scan, "--pages", "--finder", tmp_path, code=2).stderr
+    assert f"give {tmp_path}/best.safetensors" in refusal
     for settings, cause in [
         ([f"data.train={bars}", "model.height=40"], "no meaning"),
         ([f"data.train={scan}"], "no page with marked lines"),

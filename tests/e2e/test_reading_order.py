@@ -1,9 +1,12 @@
 """The order of lines on pages that are neither plain columns nor plain tables."""
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from page_files import error_rate
-from printed_pages import PITCH, Sheet
+from printed_pages import PITCH, Sheet, font, plain
+from runs import predict
 
 
 def hanging(labels, indent):
@@ -57,7 +60,51 @@ def notes_in_the_margin():
     return sheet.column(340, 80, 980, 13)
 
 
+def short_speeches():
+    """Most speakers follow each other as closely as the lines of a note in the margin do."""
+    sheet, y = Sheet(size=(1300, 800)), 80
+    for i, count in enumerate([1, 1, 3, 1, 1, 2, 1, 1]):
+        sheet.line("Robert:" if i % 2 else "Anna:", 60, y)
+        sheet.column(280, y, 900, count - 1).column(280, y + PITCH * (count - 1), 550, 1)
+        y += PITCH * count + 8
+    return sheet
+
+
+def head_over_a_short_heading():
+    """The running head has only the right column directly under it."""
+    sheet = Sheet(size=(1400, 800))
+    sheet.line("212", 80, 80)
+    sheet.line("A journal of rural history", 500, 80)
+    sheet.line("Method", 80, 140)
+    return sheet.column(80, 140 + PITCH, 580, 11).column(720, 140, 600, 12)
+
+
+def footnotes_under_the_longer_column():
+    sheet = Sheet(size=(1800, 800)).column(60, 80, 520, 9)
+    sheet.column(630, 80, 520, 8).column(1200, 80, 520, 8)
+    return sheet.column(60, 80 + 9 * PITCH, 1660, 5)
+
+
+def guide_words():
+    sheet = Sheet(size=(1400, 800))
+    sheet.line("abacus", 80, 80)
+    sheet.line("37", 675, 80)
+    sheet.line("accord", 1320 - font(28).getlength("accord"), 80)
+    return sheet.column(80, 140, 580, 12).column(730, 140, 595, 12)
+
+
+def drop_capital():
+    sheet = Sheet(size=(1100, 500))
+    sheet.line("B", 80, 100 + PITCH, 92)
+    return sheet.column(155, 100, 865, 2).column(80, 100 + 2 * PITCH, 940, 5)
+
+
 LAYOUTS = {
+    "short speeches": short_speeches,
+    "head over a short heading": head_over_a_short_heading,
+    "footnotes under the longer column": footnotes_under_the_longer_column,
+    "guide words": guide_words,
+    "drop capital": drop_capital,
     "clauses": lambda: hanging(["12.", "13.", "14.", "15."], 120),
     "speakers": lambda: hanging(["Anna:", "Robert:", "Anna:", "Robert:"], 220),
     "stacked articles": stacked_articles,
@@ -68,9 +115,57 @@ LAYOUTS = {
 }
 
 
+def place_among(rows, box):
+    """The index of the smallest found line that holds the box's centre."""
+    x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+    boxes = enumerate(row["box"] for row in rows)
+    return min((w * h, i) for i, (u, v, w, h) in boxes if u < x < u + w and v < y < v + h)[1]
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_layout_is_read_as_a_person_reads_it(crnn, tmp_path, layout):
     sheet = LAYOUTS[layout]()
+    rows = predict(crnn, "base", sheet.save(tmp_path / "a.png"), "--pages")
+    assert error_rate(sheet, " ".join(row["text"] for row in rows)) < 0.015
+    places = [place_among(rows, box) for _, box in sheet.lines]
+    assert places == sorted(places)
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_the_edge_of_a_facing_page_comes_last(crnn, tmp_path, side):
+    own, facing = (np.asarray(plain(seed).image) for seed in (1, 2))
+    parts = [facing[:, 660:], own] if side == "left" else [own, facing[:, :220]]
+    Image.fromarray(np.hstack(parts)).save(tmp_path / "a.png")
+    first_block = crnn("predict", "base", tmp_path / "a.png", "--pages").stdout.split("\n\n")[0]
+    assert error_rate(plain(), first_block) < 0.015
+
+
+def test_prices_at_the_edge_of_a_tight_crop_stay_in_their_rows(crnn, tmp_path):
+    sheet = Sheet(size=(900, 420))
+    for i, width in enumerate([600, 350, 500, 250, 400, 650, 300]):
+        sheet.column(4, 60 + PITCH * i, width, 1).line(f"{12 + 7 * i}.40", 817, 60 + PITCH * i)
     text = crnn("predict", "base", sheet.save(tmp_path / "a.png"), "--pages").stdout
-    # Labels are so short that moving them all costs only 3%.
-    assert error_rate(sheet, text) < 0.015
+    assert [line.count("\t") for line in text.splitlines()] == [1] * 7
+
+
+def counts():
+    sheet = Sheet(size=(1500, 800))
+    sheet.line("Buildings of each kind in the parishes of the valley", 100, 80)
+    for row in range(12):
+        sheet.line("Ashby", 100, 140 + PITCH * row)
+        for column in range(4):
+            sheet.line(str(2 + (row + column) % 7), 450 + 300 * column, 140 + PITCH * row)
+    return sheet
+
+
+@pytest.mark.parametrize("degrees", [-4, 3])
+def test_the_rows_of_a_tilted_table_stay_whole(crnn, tmp_path, degrees):
+    text = crnn("predict", "base", counts().save(tmp_path / "a.png", degrees), "--pages").stdout
+    assert [line.count("\t") for line in text.splitlines() if line] == [0] + [4] * 12
+
+
+def test_a_cell_that_is_read_as_empty_keeps_its_place(crnn, tmp_path):
+    scan = counts().save(tmp_path / "a.png")
+    text = crnn("predict", "base", scan, "--pages", "--allow", "Ashby5678").stdout
+    rows = [line.split("\t") for line in text.splitlines() if line.startswith("Ashby")]
+    assert "" in rows[0] and rows[0][4] == "5"

@@ -28,7 +28,62 @@ Indexes neighbours(std::span<const Strip> strips, const Strip& own, int directio
   return nearest;
 }
 
+Block block_of(std::span<const std::size_t> indexes, std::span<const Strip> strips) {
+  Block block;
+  for (const std::size_t i : indexes) block.add(i, strips[i]);
+  return block;
+}
+
+/// How many of the block's strips come before a cut that parts an overhang from the strips beside
+/// `other`. It is 0 if there is no such cut.
+std::size_t find_overhang(const Block& block, const Block& other, std::span<const Strip> strips) {
+  if (block.strips.size() < 2 || !are_beside(block, other) || !overlap(block, other)) return 0;
+  const auto line = [&](std::size_t i) { return block_of({&block.strips[i], 1}, strips); };
+  if (other.strips.size() < 3) {
+    // A running head, with the page's number beside it.
+    const Block head = line(0);
+    const bool is_short = head.right - head.left < 0.7 * (block.right - block.left);
+    return is_short && are_beside(head, other) && !overlap(head, other) ? 1 : 0;
+  }
+  Block beside;
+  std::size_t end_above = 0;
+  std::size_t first_below = 0;
+  for (std::size_t i = 0; i < block.strips.size(); ++i) {
+    const Block own = line(i);
+    // The column may start or end with a short line, such as a page number, that is level with it.
+    const bool is_above = own.bottom < strips[other.strips[1]].y() - own.height / 2;
+    const bool is_below = own.top > strips[other.strips.end()[-2]].y();
+    const double reach = std::min(own.right, other.right) - std::max(own.left, other.left);
+    if (!is_above && !is_below) {
+      beside.add(i, strips[block.strips[i]]);
+    } else if (reach > 1.5 * other.height && is_above) {
+      end_above = i + 1;
+    } else if (reach > 1.5 * other.height && first_below == 0) {
+      first_below = i;
+    }
+  }
+  if (beside.strips.empty() || overlap(beside, other)) return 0;
+  // Text that flows around a note or a caption is read without a break.
+  const bool is_narrow = 2 * (other.right - other.left) < beside.right - beside.left;
+  if (is_narrow) return 0;
+  return end_above > 0 ? end_above : first_below;
+}
+
+/// Whether its first strip is in larger type than the rest, and too wide to head that column alone.
+bool starts_with_headline(const Block& block, std::span<const Strip> strips) {
+  if (block.strips.size() < 4) return false;
+  const Block rest = block_of(std::span(block.strips).subspan(1), strips);
+  const Strip& first = strips[block.strips.front()];
+  return first.height > 1.3 * rest.height && first.width() > rest.right - rest.left + rest.height;
+}
+
 }  // namespace
+
+void append_to_row(Strip& row, const Strip& line) {
+  std::ranges::copy_if(line.baseline, std::back_inserter(row.baseline),
+                       [&](data::Point point) { return point.x > row.right(); });
+  std::ranges::copy(line.lines, std::back_inserter(row.lines));
+}
 
 bool overlap_across(double left, double right, double other_left, double other_right,
                     double height) {
@@ -82,6 +137,26 @@ std::vector<Block> group_into_blocks(std::span<const Strip> strips) {
       }
     }
   }
+  return blocks;
+}
+
+std::vector<Block> split_overhangs(std::vector<Block> blocks, std::span<const Strip> strips) {
+  const auto split = [&](std::size_t i, std::size_t count) {
+    const Indexes own = blocks[i].strips;
+    blocks[i] = block_of(std::span(own).first(count), strips);
+    blocks.push_back(block_of(std::span(own).subspan(count), strips));
+  };
+  // The second round is for the blocks beside a running head that the first has split off.
+  for (int round = 0; round < 2; ++round) {
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+      if (starts_with_headline(blocks[i], strips)) split(i, 1);
+      for (std::size_t other = 0; other < blocks.size(); ++other) {
+        const std::size_t count = other == i ? 0 : find_overhang(blocks[i], blocks[other], strips);
+        if (count > 0) split(i, count);
+      }
+    }
+  }
+  std::ranges::stable_sort(blocks, {}, &Block::top);
   return blocks;
 }
 

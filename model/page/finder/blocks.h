@@ -25,6 +25,9 @@ struct Strip {
   double y() const { return y_at((left() + right()) / 2); }
 };
 
+/// Adds `line` at the row's right end.
+void append_to_row(Strip& row, const Strip& line);
+
 /// Strips that follow each other down the page.
 struct Block {
   Indexes strips;
@@ -41,6 +44,10 @@ struct Block {
 /// A block ends at a gap, at a change of size, and where columns split or merge. They are sorted by
 /// their tops.
 std::vector<Block> group_into_blocks(std::span<const Strip> strips);
+
+/// A headline or a footnote may follow on from one column and yet reach over its neighbour. This
+/// makes it a block of its own, since it is read before or after both. The blocks stay sorted.
+std::vector<Block> split_overhangs(std::vector<Block> blocks, std::span<const Strip> strips);
 
 /// Whether two spans, of text that is `height` high, are more than just touching.
 bool overlap_across(double left, double right, double other_left, double other_right,

@@ -10,12 +10,14 @@
 #include "model/families/finder_network.h"
 #include "model/io/finder_file.h"
 #include "model/page/finder/find_bands.h"
+#include "model/read/open_model.h"
 
 namespace crnn::model {
 
 Weights open_finder_weights(const std::string& name) {
-  return name == kBaseModelName ? parse_finder(built_in_finder_bytes(), name)
-                                : parse_finder(data::read_file(name), name);
+  if (name == kBaseModelName) return parse_finder(built_in_finder_bytes(), name);
+  refuse_folder_as_model(name);
+  return parse_finder(data::read_file(name), name);
 }
 
 LineFinder::LineFinder(const Weights& weights, ReadingOrder order, int threads)
@@ -32,7 +34,7 @@ std::vector<data::Page::Line> LineFinder::find(const data::Image& scan,
   }
   std::vector<data::Page::Line> lines;
   for (int number = 0; const std::vector<std::size_t>& block :
-                       blocks_in_reading_order(bands, turns, direction, order_)) {
+                       blocks_in_reading_order(bands, scan.size(), turns, direction, order_)) {
     for (const std::size_t i : block) {
       data::Page::Line& line = lines.emplace_back();
       line.block = number;

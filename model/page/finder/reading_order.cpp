@@ -1,9 +1,12 @@
 #include "model/page/finder/reading_order.h"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <numbers>
 
+#include "model/page/finder/drop_capitals.h"
+#include "model/page/finder/margins.h"
 #include "model/page/finder/rows.h"
 #include "model/page/finder/wrapped_tables.h"
 
@@ -31,6 +34,15 @@ std::vector<Strip> level_lines(std::span<const data::LineBand> bands, int turns,
     std::ranges::sort(strip.baseline, {}, &Point::x);
   }
   return strips;
+}
+
+/// Whether the line runs into the image's edge, at either end.
+bool touches_edge(const data::LineBand& band, data::Size page) {
+  const Point reach = band.direction() * (band.height() / 2);
+  return std::ranges::any_of(
+      std::array{band.baseline.front() - reach, band.baseline.back() + reach}, [&](Point end) {
+        return end.x < 0 || end.y < 0 || end.x > page.width || end.y > page.height;
+      });
 }
 
 /// A headline may be shorter than its article is wide. This widens it over the columns that start
@@ -103,13 +115,20 @@ Indexes order_of(std::span<const Block> blocks) {
 
 }  // namespace
 
-std::vector<Indexes> blocks_in_reading_order(std::span<const data::LineBand> bands, int turns,
-                                             data::Direction direction, ReadingOrder order) {
+std::vector<Indexes> blocks_in_reading_order(std::span<const data::LineBand> bands, data::Size page,
+                                             int turns, data::Direction direction,
+                                             ReadingOrder order) {
+  std::vector<bool> at_edge;
+  for (const data::LineBand& band : bands) at_edge.push_back(touches_edge(band, page));
   std::vector<Indexes> ordered;
+  Indexes facing_page;
   for (int more = 0; more < 4; ++more) {
     std::vector<Strip> strips =
         level_lines(bands, (turns + more) % 4, direction == data::Direction::rtl);
-    if (order == ReadingOrder::automatic) strips = join_wrapped_cells(strips);
+    if (more == 0) facing_page = take_facing_page(strips, at_edge);
+    strips = join_drop_capitals(std::move(strips));
+    if (order == ReadingOrder::automatic)
+      strips = join_wrapped_cells(join_running_head(std::move(strips)));
     if (order != ReadingOrder::columns)
       strips = join_rows(strips, /*all=*/order == ReadingOrder::rows);
     if (order == ReadingOrder::rows) {
@@ -119,7 +138,7 @@ std::vector<Indexes> blocks_in_reading_order(std::span<const data::LineBand> ban
         std::ranges::copy(strip.lines, std::back_inserter(ordered.back()));
       continue;
     }
-    std::vector<Block> blocks = group_into_blocks(strips);
+    std::vector<Block> blocks = split_overhangs(group_into_blocks(strips), strips);
     widen_headlines(blocks);
     for (const std::size_t i : order_of(blocks)) {
       Indexes& lines = ordered.emplace_back();
@@ -127,6 +146,7 @@ std::vector<Indexes> blocks_in_reading_order(std::span<const data::LineBand> ban
         std::ranges::copy(strips[strip].lines, std::back_inserter(lines));
     }
   }
+  if (!facing_page.empty()) ordered.push_back(std::move(facing_page));
   return ordered;
 }
 

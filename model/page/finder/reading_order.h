@@ -20,9 +20,10 @@ constexpr auto enum_names(ReadingOrder) {
 }
 
 /// Groups the lines into blocks, and orders both. Lines that are turned otherwise than the page's
-/// main text, which is by `turns` quarters, come last.
+/// main text, which is by `turns` quarters, come last, and so do those of a facing page.
 std::vector<std::vector<std::size_t>> blocks_in_reading_order(std::span<const data::LineBand> bands,
-                                                              int turns, data::Direction direction,
+                                                              data::Size page, int turns,
+                                                              data::Direction direction,
                                                               ReadingOrder order);
 
 }  // namespace crnn::model

@@ -40,6 +40,7 @@ Next right_neighbours(std::span<const Strip> lines) {
 /// What a block of lines looks like.
 struct Kind {
   double width = 0;        ///< Of its median line, in heights.
+  double upper_width = 0;  ///< Three quarters of its lines are no wider.
   bool is_column = false;  ///< Prose, verse or a list.
   bool is_prose = false;
   bool is_filled = false;  ///< Most of its lines reach across it.
@@ -57,7 +58,8 @@ Kind kind_of(const Block& block, std::span<const Strip> lines) {
   const double width = widths[count / 2];
   const bool is_filled = count >= 4 && 10 * full >= 7 * count;
   const bool is_prose = (count >= 3 && width >= 14) || (is_filled && width >= 8);
-  return {width, is_prose || (count >= 4 && width >= 7), is_prose, is_filled};
+  return {width, widths[count * 3 / 4], is_prose || (count >= 4 && width >= 7), is_prose,
+          is_filled};
 }
 
 /// Tells the neighbours in a row of a table from those that only happen to be level, as in two
@@ -74,7 +76,7 @@ class RowJudge {
       if (const auto right = next[i]) ++links_[{block_of_[i], block_of_[*right]}];
     }
     find_gutters();
-    find_labels();
+    find_labels(next);
   }
 
   bool are_in_one_row(std::size_t left, std::size_t right) const {
@@ -102,8 +104,8 @@ class RowJudge {
   bool are_companions(std::size_t left, std::size_t right) const {
     const std::size_t rows = rows_between(left, right);
     const auto accompanies = [&](std::size_t narrow, std::size_t other, double widest) {
-      return kinds_[narrow].width <= widest && rows >= 2 &&
-             10 * rows >= 7 * blocks_[narrow].strips.size() &&
+      return kinds_[narrow].width <= widest && kinds_[narrow].upper_width <= 2 * kNarrowWidth &&
+             rows >= 2 && 10 * rows >= 7 * blocks_[narrow].strips.size() &&
              2 * rows >= blocks_[other].strips.size();
     };
     const bool is_before_prose = kinds_[right].is_prose && kinds_[right].is_filled;
@@ -147,15 +149,29 @@ class RowJudge {
            static_cast<double>(block.strips.size() - 1);
   }
 
+  /// Whether a short line or extra space comes before it in its block, or nothing.
+  bool opens_paragraph(std::size_t line) const {
+    const Block& block = blocks_[block_of_[line]];
+    const auto own = std::ranges::find(block.strips, line);
+    if (own == block.strips.begin()) return true;
+    const Strip& before = lines_[own[-1]];
+    return before.width() < 0.7 * (block.right - block.left) ||
+           lines_[line].y() - before.y() > 1.1 * pitch_of(block);
+  }
+
   /// The numbers of clauses, the speakers of a play and the like. Unlike notes in the margin, there
-  /// are several in line, and most stand apart from each other.
-  void find_labels() {
+  /// are several in line, and most stand apart from each other or open a paragraph each.
+  void find_labels(const Next& next) {
+    const auto is_at_paragraph = [&](std::size_t i) {
+      return next[i] && opens_paragraph(*next[i]);
+    };
     std::map<std::size_t, bool> stand_apart;
     for (const auto& [pair, rows] : links_) {
       const auto [label, text] = pair;
       if (!hangs_before(label, text)) continue;
       stand_apart[label] = blocks_[label].strips.size() == 1 ||
-                           pitch_of(blocks_[label]) > 1.5 * pitch_of(blocks_[text]);
+                           pitch_of(blocks_[label]) > 1.5 * pitch_of(blocks_[text]) ||
+                           std::ranges::all_of(blocks_[label].strips, is_at_paragraph);
     }
     for (const std::size_t label : std::views::keys(stand_apart)) {
       std::size_t lines = 0;
@@ -197,12 +213,7 @@ std::vector<Strip> join_rows(std::span<const Strip> lines, bool all) {
   for (std::size_t first = 0; first < lines.size(); ++first) {
     if (follows[first]) continue;
     Strip& row = rows.emplace_back(lines[first]);
-    for (std::optional i = next[first]; i; i = next[*i]) {
-      const Strip& line = lines[*i];
-      std::ranges::copy_if(line.baseline, std::back_inserter(row.baseline),
-                           [&](data::Point point) { return point.x > row.right(); });
-      std::ranges::copy(line.lines, std::back_inserter(row.lines));
-    }
+    for (std::optional i = next[first]; i; i = next[*i]) append_to_row(row, lines[*i]);
   }
   return rows;
 }

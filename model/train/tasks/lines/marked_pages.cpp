@@ -102,7 +102,11 @@ class Loader {
     for (const auto& [document, index] : marked) {
       try {
         MarkedPage page = loaded.next();
-        if (page.bands.empty()) throw InputError(document->path + ": it marks no line");
+        if (page.bands.empty()) {
+          // It may be blank, or not marked yet, so its ink cannot be learnt as background.
+          log_.warn("left out: {}: it marks no line", document->path);
+          continue;
+        }
         page.is_complete = source.complete || is_complete(*document, index);
         const std::size_t bytes = page.cached->samples.size();
         bytes <= room_ ? void(room_ -= bytes) : page.cached.reset();
