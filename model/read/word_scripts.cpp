@@ -81,8 +81,13 @@ std::vector<WordScripts::Word> WordScripts::find_words(std::span<const ctc::Emis
         word.scores[i] += std::log(script_probabilities[i] + std::exp(kNegligible));
       }
     }
-    if (word.letters > 0) words.push_back(word);
     first = end;
+    if (word.letters == 0) continue;
+    // If nothing in the word shows its script, each letter repeats one guess, which counts once.
+    if (!word.shows_its_script) {
+      for (double& score : word.scores) score /= word.letters;
+    }
+    words.push_back(word);
   }
   return words;
 }

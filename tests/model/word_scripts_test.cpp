@@ -75,6 +75,11 @@ TEST(WordScripts, ThenTheRestOfTheLine) {
   EXPECT_EQ(unified(U"дом OK"), "дом OK");
 }
 
+TEST(WordScripts, ALongWordOfHomoglyphsIsNoSurerThanItsLetters) {
+  const Frame a = {{U'\u0430', 0.75}, {U'a', 0.25}};
+  EXPECT_EQ(unified(U"mug ____", {a, a, a, a}), "mug aaaa");
+}
+
 TEST(WordScripts, ALetterWithNoHomoglyphChangesOnlyAfterANearMiss) {
   EXPECT_EQ(unified(U"Sam_ng", {{{U'и', 0.8}, {U'u', 0.2}}}), "Samung");
   EXPECT_EQ(unified(U"3 μm"), "3 μm");
