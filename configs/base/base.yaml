@@ -53,7 +53,9 @@ data:
     - weight: 4
       synth: {text: text/english.txt, fonts: [fonts/sans, fonts/serif], everyday: 0.95, max_words: 5, invented: 0.02, boost: 0.03, favour: 0}
     - weight: 2.5
-      synth: {text: text/vietnamese.txt, fonts: [fonts/sans, fonts/serif], everyday: 0.25, damage: 0.7, min_words: 3, max_words: 8, invented: 0, boost: 0.05, favour: 0}
+      synth: {text: text/vietnamese.txt, fonts: [fonts/sans, fonts/serif], everyday: 0.25, damage: 0.7, min_words: 3, max_words: 8, invented: 0.03, boost: 0.3, favour: 0}
+    - weight: 1.5
+      synth: {text: text/capitals.txt, fonts: [fonts/sans, fonts/serif], everyday: 0, damage: 0.7, min_words: 2, max_words: 5, invented: 0, boost: 0.4, favour: 0}
     # Rendered Cyrillic
     - weight: 8.5
       synth: {text: text/cyrillic.txt, fonts: [fonts/serif], everyday: 0.15, damage: 1.6, min_words: 2, max_words: 6, invented: 0.01, boost: 0.02, favour: 0}

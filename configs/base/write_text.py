@@ -185,6 +185,14 @@ def write_own_files(languages: list[Language], lists: Path, out: Path) -> set[st
     return characters
 
 
+def write_marked_capitals(characters: set[str], out: Path) -> None:
+    """Running text has so few capitals such as Ś and Ỗ that they would be read as small letters."""
+    words = "".join((out / f"{name}.txt").read_text() for name in ("latin", "vietnamese")).split()
+    capitals = (spelling.capitals(word) for word in words if word.isalpha())
+    marked = [word for word in capitals if not word.isascii() and characters.issuperset(word)]
+    write(marked, out / "capitals.txt")
+
+
 def write_all(lists: Path, real: Path, out: Path) -> None:
     ascii_letters = set("abcdefghijklmnopqrstuvwxyz")
     latin = [
@@ -206,6 +214,7 @@ def write_all(lists: Path, real: Path, out: Path) -> None:
     slavonic = [spelling.church_slavonic(word) for word in russian if word.isalpha()]
     characters |= write(list(punctuated(slavonic, plain=True)), out / "slavonic.txt")
     characters |= write_own_files(languages, lists, out)
+    write_marked_capitals(characters, out)
 
     labels = Counter("".join(file.read_text() for file in real.glob("*/train/*/*.gt.txt")))
     characters |= {c for c, count in labels.items() if count >= RAREST and c != "\n"}
