@@ -18,6 +18,15 @@ def hanging(labels, indent):
     return sheet
 
 
+def clauses_in_a_tight_crop():
+    sheet = Sheet(size=(1100, 1100))
+    for i in range(6):
+        y = 60 + (3 * PITCH + 16) * i
+        sheet.line(f"{12 + i}.", 2, y)
+        sheet.column(120, y, 900, 3)
+    return sheet
+
+
 def stacked_articles():
     """Each headline covers two of its three columns."""
     sheet = Sheet(size=(1800, 900))
@@ -106,6 +115,7 @@ LAYOUTS = {
     "guide words": guide_words,
     "drop capital": drop_capital,
     "clauses": lambda: hanging(["12.", "13.", "14.", "15."], 120),
+    "clauses in a tight crop": clauses_in_a_tight_crop,
     "speakers": lambda: hanging(["Anna:", "Robert:", "Anna:", "Robert:"], 220),
     "stacked articles": stacked_articles,
     "wrapped table": wrapped_table,

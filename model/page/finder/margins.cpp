@@ -56,6 +56,8 @@ Indexes take_facing_page(std::vector<Strip>& lines, const std::vector<bool>& tou
         line.left() > cut_off.left - line.height && line.right() < cut_off.right + line.height;
     (is_beyond ? facing : own).push_back(line);
   }
+  // The numbers of clauses touch the edge of a tight crop too, but they are fewer.
+  if (2 * facing.size() < own.size()) return {};
   if (2 * (cut_off.right - cut_off.left) > width_of_prose(own)) return {};
   lines = std::move(own);
   std::ranges::stable_sort(facing, {}, &Strip::y);
