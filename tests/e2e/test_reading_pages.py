@@ -64,7 +64,7 @@ def test_spaces_that_fall_in_line_are_no_gutter(crnn, tmp_path):
 def test_words_have_their_boxes(crnn, tmp_path):
     sheet = plain()
     sheet.line("left", 80, 490)
-    sheet.line("right", 175, 490)
+    sheet.line("right", 155, 490)
     rows = predict(crnn, "base", sheet.save(tmp_path / "a.png"), "--pages")
     assert all(" ".join(word["text"] for word in row["words"]) == row["text"] for row in rows)
     for word, (_, drawn) in zip(rows[-1]["words"], sheet.lines[-2:], strict=True):
