@@ -1,6 +1,7 @@
 #include "data/page/line_band.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numbers>
 
@@ -96,6 +97,12 @@ std::optional<LineBand> band_of(const LineShape& shape) {
   band->descent = std::max(band->descent, 0.08 * band->ascent);
   for (Point& point : band->baseline) point = along * point.x + along.downwards() * point.y;
   return band;
+}
+
+Point mean_direction(std::span<const LineBand> bands) {
+  Point sum;
+  for (const LineBand& band : bands) sum = sum + band.direction() * std::pow(band.length(), 2);
+  return sum * (1 / sum.length());
 }
 
 LineShape in_whole_pixels(LineShape shape, Size page) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "data/page/geometry.h"
@@ -23,6 +24,9 @@ struct LineBand {
 /// Measures a line's outline. If it has no usable baseline, one is put near the outline's foot.
 /// Nothing if the outline encloses nothing.
 std::optional<LineBand> band_of(const LineShape& shape);
+
+/// The direction in which the lines run. Long ones count for more, since their slope is the surer.
+Point mean_direction(std::span<const LineBand> bands);
 
 LineShape shape_of(const LineBand& band);
 

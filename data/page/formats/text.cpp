@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <ranges>
 #include <utility>
 
 #include "data/page/line_band.h"
@@ -15,14 +14,13 @@ namespace {
 using Directions = std::map<double, Point>;
 
 Directions directions_of(const Page& page) {
-  Directions sums;
+  std::map<double, std::vector<LineBand>> bands;
   for (const Page::Line& line : page.lines) {
-    Point& sum = sums[line.shape.rotation];
-    if (const auto band = band_of(line.shape))
-      sum = sum + band->direction() * std::pow(band->length(), 2);
+    if (auto band = band_of(line.shape)) bands[line.shape.rotation].push_back(*std::move(band));
   }
-  for (Point& sum : std::views::values(sums)) sum = sum * (1 / std::max(1.0, sum.length()));
-  return sums;
+  Directions directions;
+  for (const auto& [rotation, turned] : bands) directions[rotation] = mean_direction(turned);
+  return directions;
 }
 
 /// Whether two lines are neighbours in a row. Their own slope suits a curled page, but a short line
@@ -74,7 +72,7 @@ class TextWriter final : public PageWriter {
 
   void add(const Page& page) override {
     if (page.number > 1) out_ << '\f';
-    const Directions usual = directions_of(page);
+    const Directions usual = page.lines_were_found ? directions_of(page) : Directions();
     const char* gap = "";
     for (const Block& block : blocks_of(page)) {
       const std::vector<std::string> rows =

@@ -18,16 +18,16 @@ using data::Point;
 /// The lines that are turned by `turns` quarters, with the page's skew taken out.
 std::vector<Strip> level_lines(std::span<const data::LineBand> bands, int turns, bool mirrored) {
   Indexes own;
-  Point sum;
+  std::vector<data::LineBand> turned;
   for (std::size_t i = 0; i < bands.size(); ++i) {
     if (data::shape_of(bands[i]).rotation != 90 * turns) continue;
     own.push_back(i);
-    // A long line's slope is the surer.
-    sum = sum + bands[i].direction() * std::pow(bands[i].length(), 2);
+    turned.push_back(bands[i]);
   }
+  if (own.empty()) return {};
+  const Point along = data::mean_direction(turned);
   std::vector<Strip> strips;
   for (const std::size_t i : own) {
-    const Point along = sum * (1 / sum.length());
     Strip& strip = strips.emplace_back(Strip{bands[i].baseline, bands[i].height(), {i}});
     for (Point& point : strip.baseline)
       point = {(mirrored ? -1 : 1) * point.dot(along), point.dot(along.downwards())};
