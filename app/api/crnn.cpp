@@ -71,7 +71,7 @@ crnn_decoder open_decoder(const crnn_reader* reader, const crnn_decoder_options*
 void refuse_page(const data::Image& image, const std::string& source) {
   if (!data::looks_like_page(image.size())) return;
   static const model::LineFinder kFinder(
-      model::open_finder_weights(std::string(model::kBaseModelName)), model::ReadingOrder::rows);
+      model::open_finder_weights(std::string(model::kBaseModelName)), {model::ReadingOrder::rows});
   if (const std::size_t lines = kFinder.find(image, data::Direction::ltr).size(); lines > 1)
     throw InputError(fmt::format("{}: this is a page of {} lines, and not one line", source, lines),
                      "use read_page");

@@ -149,10 +149,13 @@ void crnn_results_free(crnn_results* results);
 /* ---- Reading pages ---- */
 
 enum { CRNN_ORDER_AUTO = 0, CRNN_ORDER_ROWS = 1, CRNN_ORDER_COLUMNS = 2 };
+/* The pages are upright, so none is turned. */
+enum { CRNN_UPRIGHT = 256 };
 
-/* `model` is `base`, or the path of a line finder from `crnn train task=lines`. Of the options,
- * which may be null, only `threads` counts. */
-crnn_status crnn_finder_open(const char* model, int order, const crnn_options* options,
+/* `model` is `base`, or the path of a line finder from `crnn train task=lines`. `layout` is an
+ * order, perhaps joined to CRNN_UPRIGHT by `|`. Of the options, which may be null, only `threads`
+ * counts. */
+crnn_status crnn_finder_open(const char* model, int layout, const crnn_options* options,
                              crnn_finder** finder);
 void crnn_finder_close(crnn_finder* finder);
 

@@ -32,12 +32,13 @@ struct crnn_bytes {
 namespace crnn::app::api {
 namespace {
 
-crnn_finder open_finder(const char* name, int order, const crnn_options* given) {
+crnn_finder open_finder(const char* name, int layout, const crnn_options* given) {
   require(name != nullptr, "the model's path is null");
+  const int order = layout & ~CRNN_UPRIGHT;
   require(order >= CRNN_ORDER_AUTO && order <= CRNN_ORDER_COLUMNS,
           "order must be CRNN_ORDER_AUTO, CRNN_ORDER_ROWS or CRNN_ORDER_COLUMNS");
   return {model::LineFinder(model::open_finder_weights(name),
-                            static_cast<model::ReadingOrder>(order),
+                            {static_cast<model::ReadingOrder>(order), (layout & CRNN_UPRIGHT) != 0},
                             threads_of(with_defaults(given, crnn_options_init)))};
 }
 
@@ -78,9 +79,9 @@ std::string picture_of(const crnn_page* page, int longest_side) {
 
 using namespace crnn::app::api;
 
-crnn_status crnn_finder_open(const char* model, int order, const crnn_options* options,
+crnn_status crnn_finder_open(const char* model, int layout, const crnn_options* options,
                              crnn_finder** finder) {
-  return guarded(finder, [&] { return open_finder(model, order, options); });
+  return guarded(finder, [&] { return open_finder(model, layout, options); });
 }
 
 void crnn_finder_close(crnn_finder* finder) {

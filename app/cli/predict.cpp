@@ -136,7 +136,7 @@ std::uint64_t settings_of(const PredictCommand& command, const model::Model& mod
       beam, n_best, content_of(lm), lm_weight, lm_bonus, content_of(words), allow, block, lang,
       pattern, command.logits, command.pages, static_cast<int>(command.lines),
       data::name_of(command.text), static_cast<int>(command.existing_text), command.labels.encoding,
-      data::name_of(command.finding.order),
+      data::name_of(command.finding.options.order), command.finding.options.upright,
       command.finding.finder == model::kBaseModelName
           ? data::fingerprint(model::built_in_finder_bytes())
           : content_of(command.finding.finder));

@@ -17,12 +17,13 @@ struct ReadingFlags {
 /// How lines are found on pages, as the flags say.
 struct FinderFlags {
   std::string finder{model::kBaseModelName};
-  model::ReadingOrder order = model::ReadingOrder::automatic;
+  model::FinderOptions options;
 };
 
 /// Throws InputError.
 inline std::shared_ptr<const model::LineFinder> open_finder(const FinderFlags& flags) {
-  return std::make_shared<model::LineFinder>(model::open_finder_weights(flags.finder), flags.order);
+  return std::make_shared<model::LineFinder>(model::open_finder_weights(flags.finder),
+                                             flags.options);
 }
 
 /// `options` get their batch size from the flags.

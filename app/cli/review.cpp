@@ -157,11 +157,12 @@ Export::Options export_options(const ReviewCommand& command) {
       command.data,
       {"--corrections=" + command.listing.corrections, "--encoding=" + command.listing.encoding,
        "--device=" + command.reading.compute.device,
-       fmt::format("--order={}", data::name_of(command.finding.order))},
+       fmt::format("--order={}", data::name_of(command.finding.options.order))},
       {},
       command.model.name,
       command.runs,
       program_log()};
+  if (command.finding.options.upright) options.flags.emplace_back("--upright");
   if (const auto threads = command.reading.compute.threads)
     options.flags.push_back(fmt::format("--threads={}", *threads));
   if (!command.model.charset.empty())
@@ -248,7 +249,7 @@ int run(const ReviewCommand& command) {
   data::apply_segmentations(listing, earlier, folders);
   Review review(std::move(listing.samples), earlier, log, reader, compute.threads, program_log());
   const auto open_line_finder = [&](const std::string& file) {
-    return open_finder({file, command.finding.order});
+    return open_finder({file, command.finding.options});
   };
   Book book(std::move(pages), earlier, log.file(), review,
             open_line_finder(command.finding.finder));

@@ -67,11 +67,13 @@ void add_finder_flags(CLI::App& app, FinderFlags& finding) {
   app.add_option_function<std::string>(
          "--order",
          [&finding](const std::string& name) {
-           finding.order = data::enum_named<model::ReadingOrder>(name).value_or(finding.order);
+           model::ReadingOrder& order = finding.options.order;
+           order = data::enum_named<model::ReadingOrder>(name).value_or(order);
          },
          "Whether found lines are read row by row or down each column")
       ->check(CLI::IsMember({"auto", "rows", "columns"}))
       ->default_str("auto");
+  app.add_flag("--upright", finding.options.upright, "The pages are upright, so turn none of them");
 }
 
 void add_decoding_flags(CLI::App& parent, model::DecodeOptions& decode) {

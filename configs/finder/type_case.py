@@ -8,7 +8,7 @@ from pathlib import Path
 
 import wordfreq
 from fontTools.ttLib import TTFont
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 # How many pages in a hundred have each script, and its languages in wordfreq. A range of code
 # points stands for a script that has no word list.
@@ -78,19 +78,46 @@ def open_font(file: Path, em: int, is_shaped: bool) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(file, em, layout_engine=layout)
 
 
+def draw_invented_letter(
+    mask: Image.Image, x: float, y: float, letter: str, font: ImageFont.FreeTypeFont, script: int
+) -> None:
+    """Draws a known letter, which each invented script mirrors or turns in its own way."""
+    rng = random.Random(f"{script}{letter}")
+    body = -font.getbbox("X" if letter.isupper() else "x", anchor="ls")[1]
+    glyph = Image.new("L", (round(font.getlength(letter) + 2 * font.size), round(3 * font.size)))
+    corner = font.size, round((glyph.height + body) / 2)
+    ImageDraw.Draw(glyph).text(corner, letter, 255, font, "ls")
+    if rng.random() < 0.5:
+        glyph = ImageOps.mirror(glyph)
+    if rng.random() < random.Random(script).uniform(0.4, 0.9):
+        glyph = ImageOps.flip(glyph)
+    mask.paste(255, (round(x - corner[0]), round(y - corner[1])), glyph)
+
+
 @lru_cache(4096)
 def draw_word(
-    font: ImageFont.FreeTypeFont, word: str, spacing: float, stretch: float, slant: float
+    font: ImageFont.FreeTypeFont,
+    word: str,
+    spacing: float,
+    stretch: float,
+    slant: float,
+    invented: int,
 ) -> tuple[Image.Image, tuple[float, float], float]:
     """Its ink, the ink's offset from the start of its baseline, and its length."""
-    pieces = list(word) if spacing else [word]
+    pieces = list(word) if spacing or invented else [word]
     lengths = [font.getlength(piece) + spacing for piece in pieces]
     left, top, right, bottom = font.getbbox(word, anchor="ls")
+    if invented:
+        body = -font.getbbox("x", anchor="ls")[1]
+        top, bottom = min(top, -body - bottom), max(bottom, -body - top)
     margin = abs(slant) * font.size
     size = round(right - left + spacing * len(word) + 2 * margin) + 2, max(1, round(bottom - top))
     mask, x = Image.new("L", size), margin - left
     for piece, length in zip(pieces, lengths, strict=True):
-        ImageDraw.Draw(mask).text((x, -top), piece, 255, font, "ls")
+        if invented and piece.isalpha():
+            draw_invented_letter(mask, x, -top, piece, font, invented)
+        else:
+            ImageDraw.Draw(mask).text((x, -top), piece, 255, font, "ls")
         x += length
     if stretch != 1 or slant:
         size = max(1, round(size[0] * stretch)), size[1]
@@ -104,6 +131,7 @@ class Style:
     file: Path
     em: float
     script: str
+    invented: int = 0  # If not 0, the number of an invented script that replaces the alphabet.
     ink: int = 0
     capitals: bool = False
     spacing: float = 0  # Between letters, in ems.
@@ -131,7 +159,8 @@ class Style:
 
     def drawn(self, word: str) -> tuple[Image.Image, tuple[float, float], float]:
         word = word.upper() if self.capitals and self.has(word.upper()) else word
-        return draw_word(self.font, word, self.spacing * self.em, self.stretch, self.slant)
+        spacing = self.spacing * self.em
+        return draw_word(self.font, word, spacing, self.stretch, self.slant, self.invented)
 
     def ink_of(self, word: str) -> tuple[Image.Image, tuple[float, float]]:
         return self.drawn(word)[:2]
@@ -165,6 +194,9 @@ class TypeCase:
             # A line must not end at these, though they leave a wide gap in it.
             self.vocabulary += rng.choices("——–-:;?!«»&", k=rng.randint(2, 10))
         self.right_to_left = self.script in RIGHT_TO_LEFT
+        # Users bring scripts that the network has not seen. It must not turn their pages over.
+        is_invented = self.script in ALPHABETS and not latin and rng.random() < 0.25
+        self.invented = rng.randint(1, 10**9) if is_invented else 0
 
     def dressed(self, word: str) -> str:
         word = word.capitalize() if self.script in ALPHABETS and self.rng.random() < 0.15 else word
@@ -179,7 +211,8 @@ class TypeCase:
             folder = (
                 self.script if self.script not in ALPHABETS else kind if attempt < 60 else "serif"
             )
-            style = Style(self.rng.choice(fonts_in(self.folder / folder)), em, self.script)
+            file = self.rng.choice(fonts_in(self.folder / folder))
+            style = Style(file, em, self.script, self.invented)
             if style.has(letters):
                 break
         if kind == "handwriting":

@@ -77,6 +77,13 @@ LineBand LineBand::moved(const Affine& map) const {
   return band;
 }
 
+LineBand LineBand::turned_over() const {
+  const double rise = std::min(kBodyOfLine * height(), 0.8 * ascent);
+  LineBand band{{baseline.rbegin(), baseline.rend()}, descent + rise, ascent - rise};
+  for (Point& point : band.baseline) point = point - direction().downwards() * rise;
+  return band;
+}
+
 std::optional<LineBand> band_of(const LineShape& shape) {
   if (shape.outline.size() < 3) return std::nullopt;
   Point along = direction_of(shape);

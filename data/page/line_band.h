@@ -8,6 +8,9 @@
 
 namespace crnn::data {
 
+/// About how much of a line's height the bodies of its small letters take.
+inline constexpr double kBodyOfLine = 0.36;
+
 /// A line as the line finder sees it: a baseline, and how far the text reaches on either side.
 struct LineBand {
   std::vector<Point> baseline;  ///< At least two points, from the left of the upright text.
@@ -19,6 +22,8 @@ struct LineBand {
   Point direction() const { return (baseline.back() - baseline.front()) * (1 / length()); }
   /// The same line in another image.
   LineBand moved(const Affine& map) const;
+  /// The same strip of the page, taken for text that is the other way up.
+  LineBand turned_over() const;
 };
 
 /// Measures a line's outline. If it has no usable baseline, one is put near the outline's foot.

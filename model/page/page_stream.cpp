@@ -22,7 +22,7 @@ PageStream::PageStream(std::vector<PageOfDocument> pages, const data::PageLabels
         return finds_lines(*page.document);
       })) {
     options_.finder = std::make_shared<LineFinder>(open_finder_weights(std::string(kBaseModelName)),
-                                                   ReadingOrder::automatic);
+                                                   FinderOptions());
   }
   // Each worker needs about a hundred megabytes.
   const int workers = std::min(options_.threads, 8);

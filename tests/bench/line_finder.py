@@ -2,7 +2,8 @@
 
 DATA holds nubis/ and peraire/, each with val/. CLONES holds the repositories named below, as
 OWNER/NAME. Run it with .env/tools/bin/python, after scripts/test.sh, on an idle machine. It
-installs the peers into .env/, and keeps the pages and the peers' results in OUT.
+installs the peers into .env/, and keeps the pages and the peers' results in OUT. It needs Debian's
+fonts-noto-core.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from pathlib import Path
 
 from base_model import receipt_f1
 from page_sets import gather_sets, scans_in
+from page_turning import print_turning
 from pages import flowing, given_lines, print_alignment, print_page_cer
 from peers import run_script, run_tesseract
 from PIL import Image
@@ -195,6 +197,7 @@ def main():
     given.out.mkdir(parents=True, exist_ok=True)
     sets = gather_sets(given.data, given.clones, given.out.resolve())
     print_line_f1(sets, given)
+    print_turning({name: scans_in(folder) for name, folder in sets.items()}, given.finder)
     for name in ("NuBIS", "Cossack", "Peraire"):
         print_page_cer("base", sets[name], "--finder", given.finder)
     print(f"SROIE: word F1 {word_f1(scans_in(sets['SROIE']), given.finder)}")

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "data/page/formats/open_document.h"
+#include "data/page/line_band.h"
 #include "data/page/opencv_points.h"
 #include "data/system/random.h"
 
@@ -39,6 +40,22 @@ TEST(Page, KnowsItsSourceNumberResolutionAndPixels) {
   EXPECT_EQ(second.fingerprint, load("second.png", 0, 3).fingerprint);
   EXPECT_NE(second.fingerprint, load("book.tif", 0, 1).fingerprint);
   fs::remove_all(folder);
+}
+
+TEST(LineBand, TurnedOverCoversTheSameStripTheOtherWay) {
+  Random random{2};
+  for (int i = 0; i < 200; ++i) {
+    const LineBand band{{{random.within(90), random.within(90)}, {100, random.within(90)}},
+                        random.uniform(5, 30),
+                        random.uniform(1, 20)};
+    const LineBand turned = band.turned_over();
+    ASSERT_NEAR(turned.direction().dot(band.direction()), -1, 1e-9);
+    ASSERT_GT(turned.descent, 0);
+    const std::vector<Point> corners = shape_of(band).outline;
+    const std::vector<Point> turned_corners = shape_of(turned).outline;
+    for (std::size_t k = 0; k < 4; ++k)
+      ASSERT_LT((turned_corners[k] - corners[(k + 2) % 4]).length(), 1e-9);
+  }
 }
 
 TEST(Geometry, AgreesWithOpenCv) {

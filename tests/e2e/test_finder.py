@@ -6,8 +6,8 @@ import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
 from safetensors.numpy import load_file
 
-from page_files import TOLERANCE, alto, describe, error_rate, pdf_text
-from printed_pages import PITCH, Sheet, font, plain, two_columns
+from page_files import TOLERANCE, alto, describe, error_rate, pdf_text, upside_down
+from printed_pages import PITCH, Sheet, font, in_another_script, plain, two_columns
 from runs import ROOT, evaluate, metrics, predict, texts, validations
 
 ITEMS = ["rye bread", "green tea", "olive oil and salt", "apples", "dish soap", "whole milk"]
@@ -134,6 +134,29 @@ def test_a_turned_page_is_read_upright_in_its_own_coordinates(crnn, tmp_path, de
         assert texts(crnn, "base", tmp_path / form / "a.xml") == [row["text"] for row in rows]
     crnn("predict", "base", scan, "--pages", "-o", tmp_path / "a.pdf")
     assert rows[1]["text"] in pdf_text(tmp_path / "a.pdf")
+
+
+@pytest.mark.parametrize("hanging", [False, True])
+@pytest.mark.parametrize("script", ["Canadian", "Lao", "Lisu", "NKo", "Tifinagh"])
+def test_a_script_that_it_has_not_seen_is_left_upright(crnn, tmp_path, script, hanging):
+    image = in_another_script(script, "DejaVuSans.ttf")
+    image = ImageOps.flip(image) if hanging else image
+    read(crnn, image, tmp_path, "--format", "alto", "-o", tmp_path / "a.xml")
+    assert [is_so for is_so, _ in upside_down(tmp_path / "a.xml")] == [False] * 10
+
+
+def test_a_page_that_is_said_to_be_upright_is_not_turned(crnn, tmp_path):
+    for options, expected in [([], True), (["--upright"], False)]:
+        file = tmp_path / f"{expected}.xml"
+        read(crnn, plain().image.rotate(180), tmp_path, "--format", "alto", "-o", file, *options)
+        assert [is_so for is_so, _ in upside_down(file)] == [expected] * 8
+
+
+def test_a_part_of_a_page_may_be_upside_down(crnn, tmp_path):
+    sheet, note = Sheet(size=(900, 800)).column(80, 100, 740, 8), Sheet(2, size=(900, 220))
+    sheet.image.paste(note.column(80, 60, 740, 3).image.rotate(180), (0, 560))
+    sheet.lines += note.lines
+    assert error_rate(sheet, read(crnn, sheet.image, tmp_path)) < TOLERANCE
 
 
 @pytest.mark.parametrize("leaders", [False, True])

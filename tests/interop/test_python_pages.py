@@ -18,6 +18,13 @@ def reader(package):
     return package.Reader("base")
 
 
+def test_a_page_that_is_said_to_be_upright_is_not_turned(reader):
+    sheet = plain()
+    image = sheet.image.rotate(180)
+    assert error_rate(sheet, reader.read_page(image).text) < 0.02
+    assert error_rate(sheet, reader.read_page(image, upright=True).text) > 0.5
+
+
 def test_a_page_has_the_programs_lines_words_and_boxes(crnn, reader, tmp_path):
     sheet = two_columns()
     scan = sheet.save(tmp_path / "scan.png", degrees=2)

@@ -17,6 +17,13 @@ def named(root, name):
     return root.findall(f".//{{*}}{name}")
 
 
+def upside_down(alto_file):
+    """Whether each line's baseline runs from right to left, and that line's width."""
+    for line in named(ET.parse(alto_file), "TextLine"):
+        xs = [float(x) for x in line.get("BASELINE").replace(",", " ").split()[::2]]
+        yield xs[-1] < xs[0], abs(xs[-1] - xs[0])
+
+
 def pdf_text(file, *options):
     return subprocess.check_output([tool("pdftotext"), *options, file, "-"], text=True)
 

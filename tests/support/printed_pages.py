@@ -2,6 +2,7 @@
 
 import functools
 import random
+import unicodedata
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
@@ -17,8 +18,7 @@ PITCH = 46
 
 
 @functools.cache
-def font(size):
-    name = "DejaVuSerif.ttf"
+def font(size, name="DejaVuSerif.ttf"):
     places = [*ROOT.glob(f".env/*/fonts/{name}"), *Path("/usr/share/fonts").rglob(name)]
     return ImageFont.truetype(places[0], size)
 
@@ -54,6 +54,25 @@ class Sheet:
 
 def plain(seed=1, words=ENGLISH):
     return Sheet(seed, words, (900, 520)).column(80, 100, 740, 8)
+
+
+def in_another_script(script, font_name):
+    """Ten lines of random words, in the letters whose Unicode names start with `script`."""
+    face, rng = font(26, font_name), random.Random(1)
+    letters = [
+        letter
+        for letter in map(chr, range(0x500, 0x10000))
+        if unicodedata.category(letter) in ("Lo", "Ll")
+        and unicodedata.name(letter, "").startswith(script.upper())
+        and bytes(face.getmask(letter)) != bytes(face.getmask("\uffff"))
+    ][:32]
+    image = Image.new("L", (900, 620), 235)
+    for y in range(100, 100 + 10 * PITCH, PITCH):
+        text = ""
+        while face.getlength(text) < 620:
+            text += "".join(rng.choices(letters, k=rng.randint(2, 6))) + " "
+        ImageDraw.Draw(image).text((60, y), text, 30, face, "ls")
+    return image
 
 
 def two_columns(seed=1):

@@ -1,12 +1,14 @@
 #include "model/page/finder/find_bands.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <numeric>
 
 #include "model/families/finder_network.h"
 #include "model/page/finder/trace_lines.h"
+#include "model/page/finder/upside_down.h"
 
 namespace crnn::model {
 namespace {
@@ -23,6 +25,8 @@ constexpr double kAmountInHeadline = 60;  ///< About 120 letters.
 constexpr double kMostPixels = 16'000'000;
 constexpr double kMostScale = 4;
 constexpr std::size_t kMostViews = 6;
+constexpr double kPlainlyUpright = 0.03;  ///< The most upside_down_share().
+constexpr double kEvidenceToTurn = 3.5;
 
 /// A cell in which a view saw text, in the page's pixels.
 struct Sighting {
@@ -30,7 +34,12 @@ struct Sighting {
   double height = 0;
   double amount = 0;  ///< Its area, over the square of the text's height.
   int turns = 0;
-  bool is_sharp = false;  ///< Whether the text was large enough to tell its top from its bottom.
+};
+
+struct Sight {
+  View view;
+  ViewMap map;
+  std::vector<TracedLine> lines;
 };
 
 struct Candidate {
@@ -82,8 +91,11 @@ bool runs_inside(const LineBand& a, const LineBand& b) {
 
 class Search {
  public:
-  Search(const data::Image& page, const Backend& network)
-      : network_(network), pyramid_(page), whole_{0, 0, page.width, page.height} {}
+  Search(const data::Image& page, const Backend& network, bool is_upright)
+      : network_(network),
+        is_upright_(is_upright),
+        pyramid_(page),
+        whole_{0, 0, page.width, page.height} {}
 
   FoundBands run() {
     const std::optional<View> main = survey();
@@ -119,8 +131,7 @@ class Search {
             static_cast<int>(std::max_element(cell + kTurns, cell + kTurns + 4) - (cell + kTurns));
         sightings_.push_back(
             {map.to_page({kFinderCell * (column + 0.5), kFinderCell * (row + 0.5)}),
-             height / view.scale, std::pow(kFinderCell / height, 2), (view.turns + turns) % 4,
-             height > kLowestFinderLine && turns_in(cell)[turns] > 0.8});
+             height / view.scale, std::pow(kFinderCell / height, 2), (view.turns + turns) % 4});
       }
     }
   }
@@ -155,35 +166,85 @@ class Search {
       heights.emplace_back(text.height, text.amount * text.height);
       turns[text.turns] += text.amount * text.height;
     }
-    const bool is_sideways = turns[1] + turns[3] > turns[0] + turns[2];
+    const bool is_sideways = !is_upright_ && turns[1] + turns[3] > turns[0] + turns[2];
     return View{whole_, scale_for(median_of(heights), whole_),
                 !is_sideways          ? 0
                 : turns[1] > turns[3] ? 1
                                       : 3};
   }
 
-  /// The survey only guesses, so its view is corrected by the lines that it gives.
-  void read_main_text(View view) {
+  Sight look(const View& view) {
+    ViewMap map = pyramid_.look(view, network_);
+    std::vector<TracedLine> lines = trace_lines(map);
+    return {view, std::move(map), std::move(lines)};
+  }
+
+  /// The survey only guesses the text's size, so that is corrected by the lines that it gives.
+  Sight look_at_suited_scale(View view) {
     for (int attempt = 0;; ++attempt) {
-      const ViewMap map = pyramid_.look(view, network_);
-      const std::vector<TracedLine> lines = trace_lines(map);
+      Sight sight = look(view);
+      if (attempt == 2 || sight.lines.empty()) return sight;
       std::vector<std::pair<double, double>> heights;
-      std::array<double, 4> turns{};
-      for (const TracedLine& line : lines) {
+      heights.reserve(sight.lines.size());
+      for (const TracedLine& line : sight.lines)
         heights.emplace_back(line.band.height(), line.band.length());
-        for (int i = 0; i < 4; ++i) turns[i] += line.band.length() * line.turns[i];
-      }
-      const View tried = view;
-      // Most pages are upright, so it takes good evidence to turn one over, and little to turn it
-      // back.
-      const double odds = view.turns == 0 ? 2.5 : view.turns == 2 ? 0.4 : 1;
-      if (turns[2] > odds * turns[0]) view.turns = (view.turns + 2) % 4;
-      const double suited =
-          lines.empty() ? view.scale : scale_for(median_of(heights) / view.scale, whole_);
-      const bool is_off = std::abs(std::log(suited / view.scale)) > std::log(1.4);
+      const double suited = scale_for(median_of(heights) / view.scale, whole_);
+      if (std::abs(std::log(suited / view.scale)) <= std::log(1.4)) return sight;
       view.scale = suited;
-      if (attempt == 2 || (!is_off && view.turns == tried.turns)) return keep(tried, map, lines);
     }
+  }
+
+  Sight look_turned_over(const View& view) {
+    return look({view.region, view.scale, (view.turns + 2) % 4});
+  }
+
+  /// Most text is upright, so it takes good evidence to turn any over.
+  std::optional<Sight> turned_if_upside_down(const Sight& sight) {
+    if (upside_down_share(sight.lines) <= kPlainlyUpright) return std::nullopt;
+    View mirror = sight.view;
+    mirror.is_mirrored = true;
+    if (evidence_of_turning(sight.lines, pyramid_.look(mirror, network_)) < kEvidenceToTurn)
+      return std::nullopt;
+    Sight turned = look_turned_over(sight.view);
+    if (upside_down_share(turned.lines) > kPlainlyUpright) return std::nullopt;
+    return turned;
+  }
+
+  /// Upright text nearby makes the network less sure of a passage that is upside down, so that is
+  /// judged by itself.
+  void turn_stray_passage(Sight& sight) {
+    const auto is_doubted = [](const TracedLine& line) {
+      return line.upside_down > 0.05 && line.band.length() > 4 * line.band.height();
+    };
+    std::vector<TracedLine> others = sight.lines;
+    const std::size_t doubted = std::erase_if(others, is_doubted);
+    if (doubted == 0 || doubted > 3 * others.size() || upside_down_share(others) > kPlainlyUpright)
+      return;
+    Box passage;
+    for (const TracedLine& line : sight.lines) {
+      if (is_doubted(line))
+        passage = data::union_of(passage, box_of(line.band.moved(sight.map.to_page)));
+    }
+    if (passage.empty()) return;
+    if (!turned_if_upside_down(look({passage, sight.view.scale, sight.view.turns}))) return;
+    for (TracedLine& line : sight.lines) {
+      const Box box = box_of(line.band.moved(sight.map.to_page));
+      if (data::union_of(passage, box) == passage) line.band = line.band.turned_over();
+    }
+  }
+
+  void read_main_text(const View& guess) {
+    Sight sight = look_at_suited_scale(guess);
+    if (is_upright_) return keep(sight);
+    if (guess.turns != 0) {
+      // A page on its side is as likely to be turned one way as the other.
+      Sight other = look_turned_over(sight.view);
+      if (upside_down_share(other.lines) < upside_down_share(sight.lines)) sight = std::move(other);
+    } else if (std::optional<Sight> turned = turned_if_upside_down(sight)) {
+      sight = std::move(*turned);
+    }
+    turn_stray_passage(sight);
+    keep(sight);
   }
 
   Box box_of(const LineBand& placed) const {
@@ -201,14 +262,13 @@ class Search {
   /// An earlier view may have seen only a part of a line, so the region grows until it cuts none.
   void read_other_text(View view) {
     for (int attempt = 0;; ++attempt) {
-      const ViewMap map = pyramid_.look(view, network_);
-      const std::vector<TracedLine> lines = trace_lines(map);
+      const Sight sight = look(view);
       Box wider = view.region;
-      for (const TracedLine& line : lines) {
-        const LineBand placed = line.band.moved(map.to_page);
+      for (const TracedLine& line : sight.lines) {
+        const LineBand placed = line.band.moved(sight.map.to_page);
         const Box box = box_of(placed);
         if (std::abs(std::log(line.band.height() / kFinderLineHeight)) > std::log(1.5)) continue;
-        if (line.turns[0] < 0.5 || !is_cut_by(view.region, box)) continue;
+        if (line.sideways > 0.5 || !is_cut_by(view.region, box)) continue;
         const Point reach = placed.direction() * placed.length();
         const Point margin{2 * placed.height(), 2 * placed.height()};
         const Point start = placed.baseline.front() - reach;
@@ -217,26 +277,29 @@ class Search {
                                                                     end - margin, end + margin}));
       }
       wider = data::intersection_of(wider, whole_);
-      if (attempt == 2 || wider == view.region) return keep(view, map, lines);
+      if (attempt == 2 || wider == view.region) return keep(sight);
       view = {wider, scale_for(kFinderLineHeight / view.scale, wider), view.turns};
     }
   }
 
-  void keep(const View& view, const ViewMap& map, const std::vector<TracedLine>& lines) {
-    for (const auto& [band, confidence, turns] : lines) {
+  void keep(const Sight& sight) {
+    const auto& [view, map, lines] = sight;
+    // Text that runs across the main text is as likely to be turned one way as the other.
+    const bool is_across = !views_.empty() && view.turns != views_.front().turns;
+    for (const auto& [band, confidence, sideways, upside_down] : lines) {
       const double height = band.height();
       if (height < 0.8 * kLowestFinderLine && view.scale < kMostScale) continue;
-      if (height > 1.25 * kHighestFinderLine || turns[1] + turns[3] > 0.7) continue;
-      const LineBand placed = band.moved(map.to_page);
+      if (height > 1.25 * kHighestFinderLine || sideways > 0.7) continue;
+      const LineBand placed =
+          (is_across && upside_down > 0.5 ? band.turned_over() : band).moved(map.to_page);
       const Box box = box_of(placed);
       // A further view is for other text, and may cut lines that the first shows whole.
       const bool is_cut = is_cut_by(view.region, box);
-      if (box.empty() || (!views_.empty() && (is_cut || turns[0] < 0.5))) continue;
+      if (box.empty() || (!views_.empty() && (is_cut || sideways > 0.5))) continue;
       const double misfit = std::log(height / kFinderLineHeight);
       const double worth =
-          confidence * std::exp(-misfit * misfit) * (0.2 + turns[0]) * (views_.empty() ? 1.4 : 1);
-      candidates_.push_back(
-          {placed, worth, std::abs(misfit) < std::log(2) && turns[0] > 0.1, views_.size(), box});
+          confidence * std::exp(-misfit * misfit) * (1.2 - sideways) * (views_.empty() ? 1.4 : 1);
+      candidates_.push_back({placed, worth, std::abs(misfit) < std::log(2), views_.size(), box});
     }
     views_.push_back(view);
     note_text(view, map);
@@ -264,7 +327,7 @@ class Search {
   std::optional<View> view_of_other_text() {
     const int main = views_.front().turns;
     for (Sighting& text : sightings_) {
-      if (text.turns == (main + 2) % 4 && !text.is_sharp) text.turns = main;
+      if (text.turns == (main + 2) % 4) text.turns = main;
     }
     std::erase_if(sightings_, [&](const Sighting& text) {
       return std::ranges::any_of(views_, [&](const View& view) {
@@ -318,6 +381,7 @@ class Search {
   }
 
   const Backend& network_;
+  bool is_upright_;
   PagePyramid pyramid_;
   Box whole_;
   std::vector<View> views_;
@@ -327,8 +391,8 @@ class Search {
 
 }  // namespace
 
-FoundBands find_bands(const data::Image& page, const Backend& network) {
-  return Search(page, network).run();
+FoundBands find_bands(const data::Image& page, const Backend& network, bool is_upright) {
+  return Search(page, network, is_upright).run();
 }
 
 }  // namespace crnn::model

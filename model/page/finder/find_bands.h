@@ -17,6 +17,7 @@ struct FoundBands {
 
 /// A small view of the page tells how large its text is and which way it runs. A second one, scaled
 /// and turned to suit, gives its lines. Text of another size or direction gets a view of its own.
-FoundBands find_bands(const data::Image& page, const Backend& network);
+/// If the page `is_upright`, neither it nor a level line on it is turned.
+FoundBands find_bands(const data::Image& page, const Backend& network, bool is_upright = false);
 
 }  // namespace crnn::model

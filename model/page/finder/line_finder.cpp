@@ -20,21 +20,21 @@ Weights open_finder_weights(const std::string& name) {
   return parse_finder(data::read_file(name), name);
 }
 
-LineFinder::LineFinder(const Weights& weights, ReadingOrder order, int threads)
-    : network_(cpu_backend(finder_network(), weights, threads)), order_(order) {}
+LineFinder::LineFinder(const Weights& weights, FinderOptions options, int threads)
+    : network_(cpu_backend(finder_network(), weights, threads)), options_(options) {}
 
 std::vector<data::Page::Line> LineFinder::find(const data::Image& scan,
                                                data::Direction direction) const {
-  const auto [bands, turns] = scan.channels == 1
-                                  ? find_bands(scan, network_)
-                                  : find_bands(data::with_channels(scan, 1), network_);
+  const auto [bands, turns] =
+      scan.channels == 1 ? find_bands(scan, network_, options_.upright)
+                         : find_bands(data::with_channels(scan, 1), network_, options_.upright);
   if (std::ssize(bands) > kMaxLinesOnPage) {
     throw InputError(fmt::format("the page has over {} lines", kMaxLinesOnPage),
                      "cut it into parts");
   }
   std::vector<data::Page::Line> lines;
-  for (int number = 0; const std::vector<std::size_t>& block :
-                       blocks_in_reading_order(bands, scan.size(), turns, direction, order_)) {
+  for (int number = 0; const std::vector<std::size_t>& block : blocks_in_reading_order(
+                           bands, scan.size(), turns, direction, options_.order)) {
     for (const std::size_t i : block) {
       data::Page::Line& line = lines.emplace_back();
       line.block = number;

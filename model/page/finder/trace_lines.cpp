@@ -85,11 +85,13 @@ TracedLine line_of(std::span<const Cell> cells) {
     line.band.ascent += weight * length_in(values, kLogAscent);
     line.band.descent += weight * length_in(values, kLogDescent);
     const std::array<double, 4> turns = turns_in(values);
-    for (int i = 0; i < 4; ++i) line.turns[i] += weight * turns[i];
+    line.sideways += weight * (turns[1] + turns[3]);
+    line.upside_down += weight * turns[2];
   }
   line.band.ascent /= total;
   line.band.descent /= total;
-  for (double& chance : line.turns) chance /= total;
+  line.sideways /= total;
+  line.upside_down /= total;
   for (Column& column : columns) {
     if (column.weight > 0) column.y /= column.weight;
     line.confidence += column.peak / static_cast<double>(columns.size());

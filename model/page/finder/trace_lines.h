@@ -11,8 +11,8 @@ namespace crnn::model {
 struct TracedLine {
   data::LineBand band;  ///< In the view's pixels.
   double confidence = 0;
-  std::array<double, 4> turns =
-      {};  ///< The chance that its text is turned by each number of quarters.
+  double sideways = 0;     ///< The chance that its text runs up or down the view.
+  double upside_down = 0;  ///< The chance that it is level, but upside down.
 };
 
 /// Groups the cells of a map into lines. Its time is linear in the cells.

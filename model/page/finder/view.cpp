@@ -80,13 +80,16 @@ ViewMap PagePyramid::look(const View& view, const Backend& network) {
   };
   const data::Size size{scaled(box.width), scaled(box.height)};
   const Image part = cropped(source, box);
-  const Image image = turned_back(
+  Image image = turned_back(
       size.width < box.width ? data::resize_area(part, size) : data::resize_bilinear(part, size),
       view.turns);
+  for (int y = 0; view.is_mirrored && y < image.height; ++y)
+    std::reverse(image.row(y), image.row(y) + image.width);
 
   const Point pixel{step * box.width / size.width, step * box.height / size.height};
-  const Point along = std::array<Point, 4>{{{1, 0}, {0, -1}, {-1, 0}, {0, 1}}}[view.turns];
-  const Point down = along.downwards();
+  const Point forwards = std::array<Point, 4>{{{1, 0}, {0, -1}, {-1, 0}, {0, 1}}}[view.turns];
+  const Point along = forwards * (view.is_mirrored ? -1 : 1);
+  const Point down = forwards.downwards();
   const Point origin{step * (along.x + down.x > 0 ? box.x : box.right()),
                      step * (along.y + down.y > 0 ? box.y : box.bottom())};
   return {image.size(),

@@ -13,6 +13,7 @@ struct View {
   data::Box region;
   double scale = 1;
   int turns = 0;  ///< By how many quarters anticlockwise that text is turned on the page.
+  bool is_mirrored = false;  ///< From left to right, after it is turned.
 };
 
 /// What the network sees in a view.

@@ -9,6 +9,7 @@ from pathlib import Path
 OK, BAD_ARGUMENT, BAD_INPUT, OUT_OF_MEMORY, FAILED = range(5)
 PRECISIONS = {"auto": 0, "fp32": 1, "int8": 2}
 ORDERS = {"auto": 0, "rows": 1, "columns": 2}
+UPRIGHT = 256
 PATH, ENCODED, GREY, RGB, BGR, RGBA, BGRA = range(7)
 
 Log = ctypes.CFUNCTYPE(None, c_int, c_char_p, c_void_p)

@@ -242,6 +242,7 @@ class Reader(_Shared):
         *,
         finder: FilePath = "base",
         order: Order = "auto",
+        upright: bool = False,
         **decoding: Any,
     ) -> Page:
         """Finds the lines of one page, and reads them. The options are those of `crnn predict`."""
@@ -251,7 +252,7 @@ class Reader(_Shared):
             if (count := library.crnn_document_pages(document)) > 1:
                 raise Error(f"the file has {count} pages\n  use read_pages")
             return self._read_page(
-                search, _open_finder(finder, order, self._threads), document, 0, source
+                search, _open_finder(finder, order, upright, self._threads), document, 0, source
             )
 
     def read_pages(
@@ -261,10 +262,11 @@ class Reader(_Shared):
         *,
         finder: FilePath = "base",
         order: Order = "auto",
+        upright: bool = False,
         **decoding: Any,
     ) -> Iterator[Page]:
         """Yields each page of a PDF, a TIFF or an image, or of several, reading a few ahead."""
-        search, lines = self._search(decoder, decoding), _open_finder(finder, order, 1)
+        search, lines = self._search(decoder, decoding), _open_finder(finder, order, upright, 1)
         workers = min(self._threads, 8)  # Each needs about a hundred megabytes.
         ahead: deque[Future[Page]] = deque()
         with ThreadPoolExecutor(workers) as pool:
@@ -299,17 +301,18 @@ class Reader(_Shared):
         return decoder._handle if decoder else None
 
 
-def _open_finder(model: FilePath, order: Order, threads: int) -> Handle:
+def _open_finder(model: FilePath, order: Order, upright: bool, threads: int) -> Handle:
     if order not in _native.ORDERS:
         raise Error(f"order is {order!r}; it must be 'auto', 'rows' or 'columns'")
     model = best_of(model)
     is_file = model != "base" and os.path.exists(model)
     name = _anchored(model) or ""
-    return _cached_finder(name, os.stat(name).st_mtime_ns if is_file else 0, order, threads)
+    layout = _native.ORDERS[order] | (_native.UPRIGHT if upright else 0)
+    return _cached_finder(name, os.stat(name).st_mtime_ns if is_file else 0, layout, threads)
 
 
 @functools.lru_cache(4)
-def _cached_finder(model: str, modified: int, order: Order, threads: int) -> Handle:
+def _cached_finder(model: str, modified: int, layout: int, threads: int) -> Handle:
     options = _native.default_options()
     options.threads = threads
-    return Handle("finder_open", "finder_close", _path(model), _native.ORDERS[order], options)
+    return Handle("finder_open", "finder_close", _path(model), layout, options)

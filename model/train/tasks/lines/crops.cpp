@@ -32,7 +32,7 @@ data::Affine choose_map(const MarkedPage& page, double strength, Random& random)
   const double degrees =
       strength *
           (random.chance(0.12) ? random.within(22) : random.within(1.5) + random.within(1.5)) +
-      (random.chance(0.14) ? random.pick(std::array{90.0, 180.0, 180.0, 270.0}) : 0);
+      (random.chance(0.15) ? random.pick(std::array{90.0, 180.0, 180.0, 180.0, 270.0}) : 0);
   const double angle = degrees * std::numbers::pi / 180;
   const double stretch = std::exp(strength * random.within(0.22));
   const Point across = Point{std::cos(angle), std::sin(angle)} * (scale * stretch);
@@ -55,6 +55,19 @@ data::Affine choose_map(const MarkedPage& page, double strength, Random& random)
   const Point origin =
       Point{kCropSide / 2.0, kCropSide / 2.0} - across * centre.x - down * centre.y;
   return {{across.x, down.x, origin.x, across.y, down.y, origin.y}};
+}
+
+/// Mirrors the crop from top to bottom, and calls its lines upright. To call text upside down, the
+/// network must then know its letters, which evidence_of_turning() relies on.
+void mirror(Crop& crop) {
+  cv::Mat pixels;
+  cv::flip(data::as_mat(crop.pixels), pixels, 0);
+  crop.pixels = data::to_image(pixels);
+  for (data::LineBand& band : crop.bands) {
+    band = band.moved({{1, 0, 0, 0, -1, kCropSide}});
+    std::ranges::reverse(band.baseline);
+    if (band.direction().x < 0) band = band.turned_over();
+  }
 }
 
 /// The part that is needed is first shrunk by averaging, as the finder does, since warping alone
@@ -156,6 +169,8 @@ Crop random_crop(const MarkedPage& page, double strength, Random& random) {
   Crop crop{data::to_image(pixels), {}};
   if (is_blank) return crop;
   for (const data::LineBand& band : page.bands) crop.bands.push_back(band.moved(to_crop));
+  const bool is_level = to_crop.rows[0] > std::abs(to_crop.rows[3]);
+  if (is_level && wear.hits(0.09)) mirror(crop);
   return crop;
 }
 

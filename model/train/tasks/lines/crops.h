@@ -14,9 +14,9 @@ struct Crop {
 };
 
 /// Most crops show level lines at about the height that the finder looks for. The others show text
-/// that is far smaller, larger or turned, as its first view of a page does. A few show
-/// the back of the leaf, and have no lines. `strength` scales the
-/// changes of tone and shape.
+/// that is far smaller, larger or turned, as its first view of a page does. Some are mirrored.
+/// A few show the back of the leaf, and have no lines. `strength` scales the changes of tone and
+/// shape.
 Crop random_crop(const MarkedPage& page, double strength, data::Random& random);
 
 }  // namespace crnn::model

@@ -61,7 +61,7 @@ void draw_text(const data::LineBand& band, int rows, std::span<float> targets) {
       turns % 2 == 1 ? std::abs(along.x) < 0.5
                      : height < 0.7 * kLowestFinderLine || height > 1.4 * kHighestFinderLine;
   const bool is_line =
-      along.x > 0.85 && height >= kLowestFinderLine && height <= kHighestFinderLine;
+      std::abs(along.x) > 0.85 && height >= kLowestFinderLine && height <= kHighestFinderLine;
   for_each_cell(band, rows, targets, [&](float* cell, Position at) {
     cell[kMayBeUnmarked] = 0;
     // Tiny lines are thinner than a cell, so all that is between them counts as text.
@@ -81,7 +81,7 @@ void draw_core(const data::LineBand& band, int rows, std::span<float> targets) {
     return;
   // The core lies in the bodies of the letters, whatever room the outline leaves around them.
   const double radius = std::clamp(0.17 * height, 0.65 * kFinderCell, 1.6 * kFinderCell);
-  const double middle = -0.18 * height;
+  const double middle = -data::kBodyOfLine / 2 * height;
   // A short line is few cells, but counts as much as a long one when it is missed.
   const auto weight =
       static_cast<float>(std::clamp(std::sqrt(6 * height / band.length()), 1.0, 3.5));
@@ -113,7 +113,9 @@ void draw_targets(std::span<const data::LineBand> bands, bool is_complete, int r
     targets[i + kMayBeUnmarked] = is_complete ? 0 : 1;
   }
   for (const data::LineBand& band : bands) draw_text(band, rows, targets);
-  for (const data::LineBand& band : bands) draw_core(band, rows, targets);
+  // A line has a core whichever way up it is, so that it is found even if that is misjudged.
+  for (const data::LineBand& band : bands)
+    draw_core(band.direction().x < 0 ? band.turned_over() : band, rows, targets);
 }
 
 Loss::Value MapLoss::compute(const Input& input) const {
