@@ -26,7 +26,6 @@ constexpr double kMostPixels = 16'000'000;
 constexpr double kMostScale = 4;
 constexpr std::size_t kMostViews = 6;
 constexpr double kPlainlyUpright = 0.03;  ///< The most upside_down_share().
-constexpr double kEvidenceToTurn = 3.5;
 
 /// A cell in which a view saw text, in the page's pixels.
 struct Sighting {
@@ -200,10 +199,13 @@ class Search {
 
   /// Most text is upright, so it takes good evidence to turn any over.
   std::optional<Sight> turned_if_upside_down(const Sight& sight) {
-    if (upside_down_share(sight.lines) <= kPlainlyUpright) return std::nullopt;
+    const double doubt = upside_down_share(sight.lines);
+    if (doubt <= kPlainlyUpright) return std::nullopt;
     View mirror = sight.view;
     mirror.is_mirrored = true;
-    if (evidence_of_turning(sight.lines, pyramid_.look(mirror, network_)) < kEvidenceToTurn)
+    // Capitals and digits, as on a receipt, differ little from their mirror images.
+    const double needed = doubt > 0.75 ? 2 : 3.5;
+    if (evidence_of_turning(sight.lines, pyramid_.look(mirror, network_)) < needed)
       return std::nullopt;
     Sight turned = look_turned_over(sight.view);
     if (upside_down_share(turned.lines) > kPlainlyUpright) return std::nullopt;

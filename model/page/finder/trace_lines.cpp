@@ -170,7 +170,6 @@ std::array<double, 4> turns_in(const float* cell) {
 
 std::vector<TracedLine> trace_lines(const ViewMap& map) {
   constexpr float kLeastLogit = -0.5;
-  constexpr double kLeastConfidence = 0.6;
   const int rows = std::min(map.rows(), map.size.height / kFinderCell + 1);
   const int columns = std::min(map.columns(), map.size.width / kFinderCell + 1);
   std::vector<bool> taken(std::size_t{1} * rows * columns);
@@ -210,8 +209,12 @@ std::vector<TracedLine> trace_lines(const ViewMap& map) {
       }
     }
     TracedLine line = line_of(cells);
-    const double least_cells = 0.04 * std::pow(line.band.height() / kFinderCell, 2);
-    if (line.confidence >= kLeastConfidence && static_cast<double>(cells.size()) >= least_cells)
+    // A core gets no thicker once its line is about 10 cells high.
+    const double cells_high = line.band.height() / kFinderCell;
+    const double least_cells = 0.04 * cells_high * std::min(cells_high, 10.0);
+    // The network is less sure near its limit of height, where drop capitals are.
+    const double least_confidence = line.band.height() > 2 * kFinderLineHeight ? 0.5 : 0.6;
+    if (line.confidence >= least_confidence && static_cast<double>(cells.size()) >= least_cells)
       pieces.push_back({std::move(line), cells});
   }
   return with_spaces_closed(std::move(pieces));
