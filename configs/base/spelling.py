@@ -5,6 +5,7 @@ import re
 import unicodedata
 
 VOWELS = "аеиоуыюяѣѧѡꙋєї"
+ELIDED = ["δ", "δ", "δ", "τ", "γ", "μ", "σ", "θ", "ἀλλ", "ἐπ", "ἐφ", "ἀπ", "ὑπ", "κατ", "οὐδ"]
 
 
 def sometimes(share: float, pattern: str, replacement: str, word: str) -> str:
@@ -24,10 +25,11 @@ def as_printed(word: str, language: str) -> str:
         word = sometimes(
             0.7, "\u0301([^αεηιουω]*)$", "\u0300\\1", unicodedata.normalize("NFD", word)
         )
-        word = sometimes(
-            0.25, "^(δ|τ|γ|α\u0313λλ|ε\u0313π|κατ|παρ|μετ|ου\u0313δ)[αει].?$", "\\1’", word
-        )
-    if language in ("ru", "uk") and random.random() < 0.01:
+        # Verse elides a last short vowel every few words, most often that of a particle.
+        word = sometimes(0.15, "(?<=[βγδθκλμνπρστφχ])[αεο][\u0300\u0301]?$", "’", word)
+        if random.random() < 0.04:
+            word = random.choice(ELIDED) + "’"
+    if language in ("ru", "uk") and random.random() < 0.002:
         word = re.sub(r"([аеиоуыя])", "\\1\u0301", word, count=1)
     return unicodedata.normalize("NFC", word.replace("'", random.choice("'’")))
 

@@ -29,6 +29,8 @@ SCRIPTS: dict[str, tuple[float, list[str] | range]] = {
     "ethiopic": (1, range(0x1200, 0x1248)),
     "syriac": (1, range(0x715, 0x72D)),
 }
+# The chance of one of about a hundred further scripts, whose letters are taken from a font.
+OTHER_SCRIPTS = 0.25
 RIGHT_TO_LEFT = {"arabic", "hebrew", "syriac"}
 ALPHABETS = {"latin", "cyrillic", "greek"}
 NUMBERS = [
@@ -67,6 +69,23 @@ def characters_of(file: Path) -> frozenset[int]:
     return frozenset(TTFont(file, fontNumber=0, lazy=True).getBestCmap() or ())
 
 
+def letters_of(file: Path, categories: str = "Lo Ll") -> list[str]:
+    """Those that are not Latin, Greek or Cyrillic."""
+    beyond = (chr(code) for code in sorted(characters_of(file)) if code > 0x530)
+    return [c for c in beyond if unicodedata.category(c) in categories.split()]
+
+
+def words_in_font(file: Path, rng: random.Random) -> list[str]:
+    """Random syllables. The first marks of a script are its common vowel signs."""
+    letters, marks = letters_of(file)[:60], letters_of(file, "Mn Mc")[:16]
+    marked = rng.uniform(0, 0.6) if marks else 0
+
+    def syllable() -> str:
+        return rng.choice(letters) + (rng.choice(marks) if rng.random() < marked else "")
+
+    return ["".join(syllable() for _ in range(rng.randint(1, 6))) for _ in range(130)]
+
+
 @cache
 def fonts_in(folder: Path) -> list[Path]:
     return sorted(file for file in folder.iterdir() if file.suffix in (".ttf", ".otf", ".ttc"))
@@ -102,6 +121,7 @@ def draw_word(
     stretch: float,
     slant: float,
     invented: int,
+    is_flipped: bool,
 ) -> tuple[Image.Image, tuple[float, float], float]:
     """Its ink, the ink's offset from the start of its baseline, and its length."""
     pieces = list(word) if spacing or invented else [word]
@@ -119,6 +139,8 @@ def draw_word(
         else:
             ImageDraw.Draw(mask).text((x, -top), piece, 255, font, "ls")
         x += length
+    if is_flipped:
+        mask, top = ImageOps.flip(mask), -0.6 * font.size - bottom
     if stretch != 1 or slant:
         size = max(1, round(size[0] * stretch)), size[1]
         shear = (1 / stretch, slant, slant * top, 0, 1, 0)
@@ -132,6 +154,7 @@ class Style:
     em: float
     script: str
     invented: int = 0  # If not 0, the number of an invented script that replaces the alphabet.
+    is_flipped: bool = False  # From top to bottom, which makes another script of it.
     ink: int = 0
     capitals: bool = False
     spacing: float = 0  # Between letters, in ems.
@@ -160,7 +183,9 @@ class Style:
     def drawn(self, word: str) -> tuple[Image.Image, tuple[float, float], float]:
         word = word.upper() if self.capitals and self.has(word.upper()) else word
         spacing = self.spacing * self.em
-        return draw_word(self.font, word, spacing, self.stretch, self.slant, self.invented)
+        return draw_word(
+            self.font, word, spacing, self.stretch, self.slant, self.invented, self.is_flipped
+        )
 
     def ink_of(self, word: str) -> tuple[Image.Image, tuple[float, float]]:
         return self.drawn(word)[:2]
@@ -186,17 +211,23 @@ class TypeCase:
         self.rng, self.folder = rng, folder
         (script,) = rng.choices(list(SCRIPTS), [weight for weight, _ in SCRIPTS.values()])
         self.script = "latin" if rng.random() < latin else script
-        languages = SCRIPTS[self.script][1]
+        self.only_font: Path | None = None
+        if rng.random() < OTHER_SCRIPTS * (1 - latin):
+            self.script, self.only_font = "other", rng.choice(fonts_in(folder / "other"))
+            every = words_in_font(self.only_font, rng)
+        else:
+            languages = SCRIPTS[self.script][1]
+            every = words_of(languages if isinstance(languages, range) else rng.choice(languages))
         # A few words, used again and again, are drawn only once.
-        every = words_of(languages if isinstance(languages, range) else rng.choice(languages))
         self.vocabulary = [self.dressed(word) for word in rng.sample(every, 130)]
         if self.script in ALPHABETS and rng.random() < 0.4:
             # A line must not end at these, though they leave a wide gap in it.
             self.vocabulary += rng.choices("——–-:;?!«»&", k=rng.randint(2, 10))
         self.right_to_left = self.script in RIGHT_TO_LEFT
         # Users bring scripts that the network has not seen. It must not turn their pages over.
-        is_invented = self.script in ALPHABETS and not latin and rng.random() < 0.25
+        is_invented = self.script in ALPHABETS and not latin and rng.random() < 0.2
         self.invented = rng.randint(1, 10**9) if is_invented else 0
+        self.is_flipped = self.script == "other" and rng.random() < 0.25
 
     def dressed(self, word: str) -> str:
         word = word.capitalize() if self.script in ALPHABETS and self.rng.random() < 0.15 else word
@@ -211,8 +242,8 @@ class TypeCase:
             folder = (
                 self.script if self.script not in ALPHABETS else kind if attempt < 60 else "serif"
             )
-            file = self.rng.choice(fonts_in(self.folder / folder))
-            style = Style(file, em, self.script, self.invented)
+            file = self.only_font or self.rng.choice(fonts_in(self.folder / folder))
+            style = Style(file, em, self.script, self.invented, self.is_flipped)
             if style.has(letters):
                 break
         if kind == "handwriting":

@@ -146,7 +146,7 @@ Loss::Value MapLoss::compute(const Input& input) const {
                                .neg();
   const at::Tensor text = distance(kLogHeight)
                               .mul(target[kText])
-                              .add(turns, 0.6)
+                              .add(turns, 1.5)
                               .mean()
                               .add(cross_entropy(kText, target[kText].new_ones({})));
   const at::Tensor total = core.add(shape, 0.6).add(text, 0.25);
