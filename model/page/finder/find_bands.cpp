@@ -7,7 +7,6 @@
 #include <numeric>
 
 #include "model/families/finder_network.h"
-#include "model/page/finder/trace_lines.h"
 #include "model/page/finder/upside_down.h"
 
 namespace crnn::model {
@@ -25,7 +24,6 @@ constexpr double kAmountInHeadline = 60;  ///< About 120 letters.
 constexpr double kMostPixels = 16'000'000;
 constexpr double kMostScale = 4;
 constexpr std::size_t kMostViews = 6;
-constexpr double kPlainlyUpright = 0.03;  ///< The most upside_down_share().
 
 /// A cell in which a view saw text, in the page's pixels.
 struct Sighting {
@@ -33,12 +31,6 @@ struct Sighting {
   double height = 0;
   double amount = 0;  ///< Its area, over the square of the text's height.
   int turns = 0;
-};
-
-struct Sight {
-  View view;
-  ViewMap map;
-  std::vector<TracedLine> lines;
 };
 
 struct Candidate {
@@ -99,7 +91,9 @@ class Search {
   FoundBands run() {
     const std::optional<View> main = survey();
     if (!main) return {};
-    read_main_text(*main);
+    Sight sight = look_at_suited_scale(*main);
+    if (!is_upright_) sight = right_way_up(std::move(sight), std::bind_front(&Search::look, this));
+    keep(sight);
     while (views_.size() < kMostViews) {
       const std::optional<View> view = view_of_other_text();
       if (!view) break;
@@ -191,62 +185,6 @@ class Search {
       if (std::abs(std::log(suited / view.scale)) <= std::log(1.4)) return sight;
       view.scale = suited;
     }
-  }
-
-  Sight look_turned_over(const View& view) {
-    return look({view.region, view.scale, (view.turns + 2) % 4});
-  }
-
-  /// Most text is upright, so it takes good evidence to turn any over.
-  std::optional<Sight> turned_if_upside_down(const Sight& sight) {
-    const double doubt = upside_down_share(sight.lines);
-    if (doubt <= kPlainlyUpright) return std::nullopt;
-    View mirror = sight.view;
-    mirror.is_mirrored = true;
-    // Capitals and digits, as on a receipt, differ little from their mirror images.
-    const double needed = doubt > 0.75 ? 2 : 3.5;
-    if (evidence_of_turning(sight.lines, pyramid_.look(mirror, network_)) < needed)
-      return std::nullopt;
-    Sight turned = look_turned_over(sight.view);
-    if (upside_down_share(turned.lines) > kPlainlyUpright) return std::nullopt;
-    return turned;
-  }
-
-  /// Upright text nearby makes the network less sure of a passage that is upside down, so that is
-  /// judged by itself.
-  void turn_stray_passage(Sight& sight) {
-    const auto is_doubted = [](const TracedLine& line) {
-      return line.upside_down > 0.05 && line.band.length() > 4 * line.band.height();
-    };
-    std::vector<TracedLine> others = sight.lines;
-    const std::size_t doubted = std::erase_if(others, is_doubted);
-    if (doubted == 0 || doubted > 3 * others.size() || upside_down_share(others) > kPlainlyUpright)
-      return;
-    Box passage;
-    for (const TracedLine& line : sight.lines) {
-      if (is_doubted(line))
-        passage = data::union_of(passage, box_of(line.band.moved(sight.map.to_page)));
-    }
-    if (passage.empty()) return;
-    if (!turned_if_upside_down(look({passage, sight.view.scale, sight.view.turns}))) return;
-    for (TracedLine& line : sight.lines) {
-      const Box box = box_of(line.band.moved(sight.map.to_page));
-      if (data::union_of(passage, box) == passage) line.band = line.band.turned_over();
-    }
-  }
-
-  void read_main_text(const View& guess) {
-    Sight sight = look_at_suited_scale(guess);
-    if (is_upright_) return keep(sight);
-    if (guess.turns != 0) {
-      // A page on its side is as likely to be turned one way as the other.
-      Sight other = look_turned_over(sight.view);
-      if (upside_down_share(other.lines) < upside_down_share(sight.lines)) sight = std::move(other);
-    } else if (std::optional<Sight> turned = turned_if_upside_down(sight)) {
-      sight = std::move(*turned);
-    }
-    turn_stray_passage(sight);
-    keep(sight);
   }
 
   Box box_of(const LineBand& placed) const {

@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <span>
 
 #include "model/families/finder_network.h"
 
 namespace crnn::model {
 namespace {
+
+constexpr double kPlainlyUpright = 0.03;  ///< The most upside_down_share().
 
 double mean_by_length(std::span<const TracedLine> lines, const auto& value_of) {
   double sum = 0;
@@ -37,16 +41,79 @@ double upside_down_in_mirror(const data::LineBand& band, const ViewMap& mirrored
   return sum / points;
 }
 
-}  // namespace
-
+/// How much of the lines' length seems to be upside down, from 0 to 1.
 double upside_down_share(std::span<const TracedLine> lines) {
   return mean_by_length(lines, [](const TracedLine& line) { return line.upside_down; });
 }
 
-double evidence_of_turning(std::span<const TracedLine> lines, const ViewMap& mirrored) {
-  return mean_by_length(lines, [&](const TracedLine& line) {
+/// How much more the lines seem upside down than their mirror images do, in log odds.
+///
+/// Letters that hang from the line, as in Tibetan or Greek minuscule, seem upside down to the
+/// network, but so do their mirror images. It tells the two apart only if it knows the letters.
+double evidence_of_turning(const Sight& sight, const Look& look) {
+  View mirror = sight.view;
+  mirror.is_mirrored = true;
+  const ViewMap mirrored = look(mirror).map;
+  return mean_by_length(sight.lines, [&](const TracedLine& line) {
     return log_odds(line.upside_down) - log_odds(upside_down_in_mirror(line.band, mirrored));
   });
+}
+
+View turned_over(const View& view) {
+  return {view.region, view.scale, (view.turns + 2) % 4};
+}
+
+/// Most text is upright, so it takes good evidence to turn any over.
+std::optional<Sight> turned_if_upside_down(const Sight& sight, const Look& look) {
+  const double doubt = upside_down_share(sight.lines);
+  if (doubt <= kPlainlyUpright) return std::nullopt;
+  // Capitals and digits, as on a receipt, differ little from their mirror images.
+  const double needed = doubt > 0.75 ? 2 : 3.5;
+  if (evidence_of_turning(sight, look) < needed) return std::nullopt;
+  Sight turned = look(turned_over(sight.view));
+  if (upside_down_share(turned.lines) > kPlainlyUpright) return std::nullopt;
+  return turned;
+}
+
+/// Upright text nearby makes the network less sure of a passage that is upside down, so that is
+/// judged by itself.
+void turn_stray_passage(Sight& sight, const Look& look) {
+  const auto box_of = [&](const TracedLine& line) {
+    const data::LineBand placed = line.band.moved(sight.map.to_page);
+    return data::intersection_of(data::bounding_box(data::shape_of(placed).outline),
+                                 sight.view.region);
+  };
+  data::Box passage;
+  std::vector<TracedLine> others;
+  for (const TracedLine& line : sight.lines) {
+    if (line.upside_down > 0.05 && line.band.length() > 4 * line.band.height()) {
+      passage = data::union_of(passage, box_of(line));
+    } else {
+      others.push_back(line);
+    }
+  }
+  if (passage.empty() || 4 * others.size() < sight.lines.size() ||
+      upside_down_share(others) > kPlainlyUpright) {
+    return;
+  }
+  if (!turned_if_upside_down(look({passage, sight.view.scale, sight.view.turns}), look)) return;
+  for (TracedLine& line : sight.lines) {
+    if (data::union_of(passage, box_of(line)) == passage) line.band = line.band.turned_over();
+  }
+}
+
+}  // namespace
+
+Sight right_way_up(Sight sight, const Look& look) {
+  if (sight.view.turns != 0) {
+    // A page on its side is as likely to be turned one way as the other.
+    Sight other = look(turned_over(sight.view));
+    if (upside_down_share(other.lines) < upside_down_share(sight.lines)) sight = std::move(other);
+  } else if (std::optional<Sight> turned = turned_if_upside_down(sight, look)) {
+    sight = std::move(*turned);
+  }
+  turn_stray_passage(sight, look);
+  return sight;
 }
 
 }  // namespace crnn::model

@@ -58,7 +58,7 @@ data::Affine choose_map(const MarkedPage& page, double strength, Random& random)
 }
 
 /// Mirrors the crop from top to bottom, and calls its lines upright. To call text upside down, the
-/// network must then know its letters, which evidence_of_turning() relies on.
+/// network must then know its letters, which right_way_up() relies on.
 void mirror(Crop& crop) {
   cv::Mat pixels;
   cv::flip(data::as_mat(crop.pixels), pixels, 0);
