@@ -86,6 +86,20 @@ def test_a_lone_digit_is_a_cell_of_its_row(crnn, tmp_path):
     assert [row[1] for row in rows] == list("112171")
 
 
+@pytest.mark.parametrize("gap", [24, 28, 32])
+def test_spaces_that_line_up_in_a_paragraph_do_not_split_its_lines(crnn, tmp_path, gap):
+    sheet = Sheet(gap, size=(1000, 520))
+    for row in range(10):
+        left, right = (" ".join(sheet.random.sample(sheet.words, 4)) for _ in range(2))
+        y = 100 + 30 * row
+        if 3 <= row < 7:
+            sheet.line(left, 500 - gap - font(28).getlength(left), y)
+            sheet.line(right, 500, y)
+        else:
+            sheet.line(f"{left} {right}", 500 - font(28).getlength(f"{left} {right}") / 2, y)
+    assert len(predict(crnn, "base", sheet.save(tmp_path / "a.png"), "--pages")) == 10
+
+
 def test_a_headline_and_small_print_are_both_found(crnn, tmp_path):
     sheet = Sheet(size=(1400, 900))
     sheet.line("Harbour", 80, 260, 240)
@@ -138,7 +152,7 @@ def test_a_turned_page_is_read_upright_in_its_own_coordinates(crnn, tmp_path, de
 
 @pytest.mark.parametrize("hanging", [False, True])
 @pytest.mark.parametrize("script", ["Canadian", "Lao", "Lisu", "NKo", "Tifinagh"])
-def test_a_script_that_it_has_not_seen_is_left_upright(crnn, tmp_path, script, hanging):
+def test_a_rare_script_is_left_upright(crnn, tmp_path, script, hanging):
     image = in_another_script(script, "DejaVuSans.ttf")
     image = ImageOps.flip(image) if hanging else image
     read(crnn, image, tmp_path, "--format", "alto", "-o", tmp_path / "a.xml")

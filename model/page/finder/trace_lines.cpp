@@ -11,6 +11,8 @@ namespace {
 
 using data::Point;
 
+constexpr double kLongestRiver = 6;  ///< In heights, with a whole line at either end.
+
 /// A cell that may be in a line's core.
 struct Cell {
   int column = 0;
@@ -114,17 +116,34 @@ struct Piece {
   double height() const { return line.band.height(); }
 };
 
+/// Whether whole lines close the gap at `at` from above and below. Spaces that happen to line up
+/// through a few lines of a paragraph make such a gap, which printers call a river.
+bool is_river(Point at, double height, std::span<const Piece> near) {
+  double above = kLongestRiver * height;
+  double below = above;
+  for (const Piece& other : near) {
+    if (other.start().x > at.x - 2 * height || other.end().x < at.x + 2 * height) continue;
+    const double down = data::height_at(other.line.band.baseline, at.x) - at.y;
+    double& nearest = down < 0 ? above : below;
+    nearest = std::min(nearest, std::abs(down));
+  }
+  return above + below < kLongestRiver * height;
+}
+
 /// Whether only a space parts the two. A gutter may be as narrow, but other lines start at it too.
 bool is_continued_by(const Piece& left, const Piece& right, std::span<const Piece> near) {
   const auto [height, higher] = std::minmax({left.height(), right.height()});
   const Point gap = right.start() - left.end();
-  if (gap.x < 0 || gap.x > 0.6 * height || std::abs(gap.y) > 0.25 * height || higher > 1.4 * height)
+  if (gap.x < 0 || gap.x > 1.2 * height || std::abs(gap.y) > 0.25 * height || higher > 1.4 * height)
     return false;
-  return std::ranges::none_of(near, [&](const Piece& other) {
-    const Point step = other.start() - right.start();
-    return &other != &right && step.x > -gap.x / 2 && step.x < 0.5 * height &&
-           std::abs(step.y) < 2.5 * height;
-  });
+  // Short pieces between whole lines may be the cells of a receipt.
+  const bool is_prose = std::min(left.line.band.length(), right.line.band.length()) > 6 * height;
+  if (is_prose && is_river(right.start(), height, near)) return true;
+  return gap.x <= 0.6 * height && std::ranges::none_of(near, [&](const Piece& other) {
+           const Point step = other.start() - right.start();
+           return &other != &right && step.x > -gap.x / 2 && step.x < 0.5 * height &&
+                  std::abs(step.y) < 2.5 * height;
+         });
 }
 
 /// The network sometimes ends a line at a space between words.
@@ -135,7 +154,7 @@ std::vector<TracedLine> with_spaces_closed(std::vector<Piece> pieces) {
   std::vector<bool> follows(pieces.size());
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     const double y = pieces[i].end().y;
-    const double reach = 3 * pieces[i].height();
+    const double reach = kLongestRiver * pieces[i].height();
     const std::span near(std::ranges::lower_bound(pieces, y - reach, {}, start_y),
                          std::ranges::upper_bound(pieces, y + reach, {}, start_y));
     for (Piece& other : near) {
