@@ -139,14 +139,11 @@ def print_cases(folder, finder):
 
 
 def print_speed(scans, finder, peers):
-    """No one's time includes loading a model or decoding an image."""
-    seconds = []
-    for pages in (scans, [scan.with_suffix(".xml") for scan in scans]):
-        began = child_seconds()
-        read_pages(pages, "--finder", finder, "--threads", 1)
-        seconds.append(child_seconds() - began)
-    ours = seconds[0] - seconds[1]
-    print(f"Finding takes {ours / len(scans):.2f} CPU seconds for a page, on {len(scans)} pages")
+    """Ours includes loading the models, decoding the images and reading. The peers' does not."""
+    began = child_seconds()
+    read_pages(scans, "--finder", finder, "--threads", 1)
+    ours = child_seconds() - began
+    print(f"Finding and reading take {ours / len(scans):.2f} CPU seconds for each of these pages")
     for peer in (peer for peer in peers if peer != "tesseract"):
         theirs = run_script(peer, "peer_finders.py", scans)["seconds"]
         print(f"{peer} takes {theirs / len(scans):.2f}, which is {theirs / ours:.1f} times as long")

@@ -7,12 +7,13 @@ from PIL import Image
 
 from page_files import upside_down
 from printed_pages import in_another_script
-from runs import run_crnn
+from runs import ROOT, run_crnn
 
-UNSEEN_SCRIPTS = (
-    "Balinese Cham Cherokee Coptic Glagolitic Gujarati Gurmukhi Javanese Kannada Khmer Lao Limbu "
-    "Malayalam Myanmar Oriya Sinhala Telugu Tibetan Tifinagh Vai"
-)
+SCRIPTS = {
+    "Scripts seen in a few fonts": "Balinese Cham Cherokee Coptic Glagolitic Gujarati Gurmukhi "
+    "Javanese Kannada Khmer Lao Limbu Malayalam Myanmar Oriya Sinhala Telugu Tibetan Tifinagh Vai",
+    "Unseen scripts": (ROOT / "configs/finder/unseen_scripts.txt").read_text(),
+}
 
 
 def wrong_share(images, degrees, finder):
@@ -32,10 +33,8 @@ def wrong_share(images, degrees, finder):
 def print_turning(sets, finder):
     print("| Lines cut upside down | On upright pages | On pages turned over |")
     pages = {name: list(map(Image.open, scans)) for name, scans in sets.items()}
-    pages["Unseen scripts"] = [
-        in_another_script(script, f"NotoS*{script}-Regular.ttf")
-        for script in UNSEEN_SCRIPTS.split()
-    ]
+    for name, scripts in SCRIPTS.items():
+        pages[name] = [in_another_script(x, f"NotoS*{x}-Regular.ttf") for x in scripts.split()]
     for name, images in pages.items():
         cells = (f"{wrong_share(images, degrees, finder):.1%}" for degrees in (0, 180))
         print(f"| {name} | {' | '.join(cells)} |", flush=True)

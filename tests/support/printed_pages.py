@@ -61,9 +61,9 @@ def in_another_script(script, font_name):
     face, rng = font(26, font_name), random.Random(1)
     letters = [
         letter
-        for letter in map(chr, range(0x500, 0x10000))
+        for letter in map(chr, range(0x500, 0x20000))
         if unicodedata.category(letter) in ("Lo", "Ll")
-        and unicodedata.name(letter, "").startswith(script.upper())
+        and unicodedata.name(letter, "").replace(" ", "").startswith(script.upper())
         and bytes(face.getmask(letter)) != bytes(face.getmask("\uffff"))
     ][:32]
     image = Image.new("L", (900, 620), 235)
