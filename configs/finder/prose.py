@@ -36,7 +36,7 @@ def paragraphs(
     has_drop_capitals = case.script in ALPHABETS and rng.random() < 0.25
     beside_capital: list[float] = []
     # Speech and the items of a list open with a sign, which belongs to the line.
-    opener = rng.choice("————––-•*«") if rng.random() < 0.4 else ""
+    opener = rng.choice("————––-•••*«") if rng.random() < 0.45 else ""
     if opener and rng.random() < 0.6:
         mean_lines = 1
     while (y := y + leading * style.em) < bottom:
@@ -203,6 +203,31 @@ def word_lists(case: TypeCase) -> Sheet:
         for row in range(1, int((sheet.height - 2 * margin) / pitch)):
             words = case.words(rng.randint(1 + (rng.random() < 0.8), most), style)
             sheet.aligned(words, left, left + width, margin + row * pitch, style, side)
+    return sheet
+
+
+def verse(case: TypeCase) -> Sheet:
+    """Ragged lines. Some have a number, a date or the like far out beside them."""
+    rng = case.rng
+    style = case.style(PRINT, rng.uniform(17, 26))
+    em = style.em
+    size = int(em * rng.uniform(28, 46)), int(em * rng.uniform(24, 40))
+    sheet = Sheet(rng, *size, case.right_to_left)
+    left, right = em * rng.uniform(5, 9), sheet.width - em * rng.uniform(1, 6)
+    pitch, y = em * (rng.uniform(1.15, 1.7) + 0.2 * (case.script not in ALPHABETS)), 2 * em
+    every, stanza, indent = rng.choice([2, 4, 5, 5]), rng.choice([4, 6, 99]), rng.choice([0, 2])
+    pattern = rng.choice(["#", "##", "##", "###", "###", "####", "(#)", "(#.#)", "#### – ####"])
+    small = style.scaled(rng.choice([1, rng.uniform(0.7, 1)]))
+    is_before = len(pattern) < 5 and rng.random() < 0.3
+    end = right - small.length("0") * len(pattern) - em * rng.uniform(2, 10)
+    row = 0
+    while (y := y + pitch * (1 + (row % stanza == 0))) < sheet.height - em:
+        row += 1
+        start = left + indent * em * (row % 2)
+        sheet.aligned(case.words(rng.randint(3, 9), style), start, end, y, style, 0)
+        if row % every == 0:
+            number = [word for part in pattern.split() for word in case.number(small, part)]
+            sheet.aligned(number, 0, left - 2 * em if is_before else right, y, small, 1)
     return sheet
 
 

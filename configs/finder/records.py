@@ -8,6 +8,8 @@ from sheet import Box, Sheet
 from type_case import ALPHABETS, NUMBERS, Style, TypeCase
 
 OFFICE = "sans sans sans serif serif typewriter"
+# A sign is a few pixels at a line's end, and losing it changes the number.
+SIGNED = ["-#.#", "-#.#", "-##", "−#.##", "–##.#", "+#.#", "(##.#)", "<#.##", ".##", "#.#*", "##-"]
 
 
 def draw_table(sheet: Sheet, case: TypeCase, box: Box, style: Style) -> None:
@@ -15,7 +17,8 @@ def draw_table(sheet: Sheet, case: TypeCase, box: Box, style: Style) -> None:
     edges = [left]
     patterns: list[str] = []
     while edges[-1] < right - 4 * em:
-        patterns.append(rng.choice(["", "", *NUMBERS]) if patterns or rng.random() < 0.3 else "")
+        pattern = rng.choice(["", "", *NUMBERS, *SIGNED])
+        patterns.append(pattern if patterns or rng.random() < 0.3 else "")
         width = em * (
             0.7 * len(patterns[-1]) + rng.uniform(1.6, 4) if patterns[-1] else rng.uniform(6, 16)
         )
