@@ -95,9 +95,12 @@ void Destination::check_format() const {
   if (job_.output.empty() && format_ == PageFormat::pdf && isatty(STDOUT_FILENO) != 0) {
     throw InputError("a PDF is not for a terminal", "give -o a file or a folder");
   }
-  if (data::has_extension(job_.picture, {".png"}) && pages > 1) {
+  const bool is_png = data::has_extension(job_.picture, {".png"});
+  if (is_png && pages > 1) {
     throw InputError("there are several pages to draw", "give --picture a folder for them");
   }
+  if (!is_png && data::is_image_name(job_.picture) && !fs::is_directory(job_.picture))
+    throw InputError(job_.picture + ": the picture is a PNG", "end its name in .png");
 }
 
 /// A copy keeps its scan's name, by which eScriptorium matches it, unless another scan has that.

@@ -100,6 +100,33 @@ def test_spaces_that_line_up_in_a_paragraph_do_not_split_its_lines(crnn, tmp_pat
     assert len(predict(crnn, "base", sheet.save(tmp_path / "a.png"), "--pages")) == 10
 
 
+@pytest.mark.parametrize("change", [lambda image: image, ImageOps.invert])
+@pytest.mark.parametrize("size", [16, 22, 28])
+def test_no_number_in_a_table_loses_its_minus_sign(crnn, tmp_path, size, change):
+    sheet = Sheet(size, size=(32 * size, 24 * size), face="DejaVuSans.ttf")
+    for row in range(10):
+        for column in range(4):
+            number = f"-{sheet.random.uniform(1, 9):.1f}"
+            sheet.line(number, (2 + 8 * column) * size, (3 + 2 * row) * size, size)
+    assert [cell[0] for cell in read(crnn, change(sheet.image), tmp_path).split()] == ["-"] * 40
+
+
+@pytest.mark.parametrize("mark", "—•")
+def test_a_line_keeps_the_mark_that_opens_it(crnn, tmp_path, mark):
+    sheet = Sheet(size=(900, 640))
+    for row in range(12):
+        words = " ".join(sheet.random.sample(sheet.words, 1 + row % 4)).capitalize()
+        sheet.line(f"{mark}  {words}", 80, 80 + PITCH * row)
+    rows = predict(crnn, "base", sheet.save(tmp_path / "a.png"), "--pages")
+    assert [row["box"][0] <= 84 for row in rows] == [True] * 12
+
+
+def test_a_picture_is_not_taken_for_a_folder(crnn, tmp_path):
+    scan = plain().save(tmp_path / "a.png")
+    refusal = crnn("predict", "base", scan, "--picture", tmp_path / "b.jpg", code=2)
+    assert "is a PNG" in refusal.stderr and not (tmp_path / "b.jpg").exists()
+
+
 def test_a_headline_and_small_print_are_both_found(crnn, tmp_path):
     sheet = Sheet(size=(1400, 900))
     sheet.line("Harbour", 80, 260, 240)

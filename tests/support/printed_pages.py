@@ -26,12 +26,12 @@ def font(size, name="DejaVuSerif.ttf"):
 class Sheet:
     """`lines` holds each line's text and box, in reading order."""
 
-    def __init__(self, seed=1, words=ENGLISH, size=(1400, 1100)):
-        self.image = Image.new("L", size, 235)
+    def __init__(self, seed=1, words=ENGLISH, size=(1400, 1100), face="DejaVuSerif.ttf"):
+        self.image, self.face = Image.new("L", size, 235), face
         self.random, self.words, self.lines = random.Random(seed), words.split(), []
 
     def line(self, text, x, y, size=28):
-        draw, style = ImageDraw.Draw(self.image), {"font": font(size), "anchor": "ls"}
+        draw, style = ImageDraw.Draw(self.image), {"font": font(size, self.face), "anchor": "ls"}
         draw.text((x, y), text, 30, **style)
         self.lines.append((text, draw.textbbox((x, y), text, **style)))
 
@@ -39,7 +39,7 @@ class Sheet:
         for i in range(count):
             words = []
             for word in self.random.sample(self.words, len(self.words)):
-                if font(size).getlength(" ".join([*words, word])) < width:
+                if font(size, self.face).getlength(" ".join([*words, word])) < width:
                     words.append(word)
             self.line(" ".join(words), x, y + PITCH * i, size)
         return self

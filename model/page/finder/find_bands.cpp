@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "model/families/finder_network.h"
+#include "model/page/finder/end_marks.h"
 #include "model/page/finder/upside_down.h"
 
 namespace crnn::model {
@@ -78,6 +79,18 @@ bool runs_inside(const LineBand& a, const LineBand& b) {
     inside += holds(b, point + up, 0.8, 0.4) ? 1 : 0;
   }
   return inside >= 4;
+}
+
+void take_in_end_marks(const data::Image& page, std::vector<LineBand>& bands) {
+  for (LineBand& band : bands) {
+    for (Point* end : {&band.baseline.front(), &band.baseline.back()}) {
+      const std::optional<Point> further = end_past_mark(page, band, *end);
+      if (!further) continue;
+      const Point above = *further - band.direction().downwards() * (0.3 * band.ascent);
+      const auto has_it = [&](const LineBand& other) { return holds(other, above, 1, 1); };
+      if (std::ranges::none_of(bands, has_it)) *end = *further;
+    }
+  }
 }
 
 class Search {
@@ -332,7 +345,9 @@ class Search {
 }  // namespace
 
 FoundBands find_bands(const data::Image& page, const Backend& network, bool is_upright) {
-  return Search(page, network, is_upright).run();
+  FoundBands found = Search(page, network, is_upright).run();
+  take_in_end_marks(page, found.bands);
+  return found;
 }
 
 }  // namespace crnn::model

@@ -1,0 +1,97 @@
+#include "model/page/finder/end_marks.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+
+namespace crnn::model {
+namespace {
+
+using data::Point;
+
+// The page is sampled on a grid, and these are in its steps.
+constexpr int kLineHeight = 40;
+constexpr int kWithinLine = 40;     // This much of the line itself shows the tone of its ink.
+constexpr int kLetterLeftOver = 8;  // The line may end just within its last letter.
+constexpr int kWidestSpace = 36;
+constexpr int kNarrowestMark = 5;
+constexpr int kWidestMark = 48;
+constexpr int kPaperBeyond = 16;  // A leader or a broken rule goes on sooner.
+constexpr int kMargin = 4;
+constexpr int kBeyondLine = kWidestSpace + kWidestMark + kPaperBeyond;
+// Above the baseline. A mark lies between these, where dots of a leader and underlines do not.
+constexpr int kLowestInk = 2;
+constexpr int kHighestInk = 21;
+constexpr int kRows = 26;
+
+/// Its tones from the baseline upwards.
+using Column = std::array<int, kRows>;
+enum class Content { paper, mark, other };
+
+/// From inside the line outwards. What is off the page repeats its edge.
+std::vector<Column> columns_across(const data::Image& page, Point end, Point outwards, Point up) {
+  std::vector<Column> columns(kWithinLine + kBeyondLine);
+  for (int x = -kWithinLine; Column& column : columns) {
+    for (int y = 0; y < kRows; ++y) {
+      const Point at = end + outwards * x + up * y;
+      column[y] = page.row(
+          std::clamp(static_cast<int>(at.y), 0,
+                     page.height - 1))[std::clamp(static_cast<int>(at.x), 0, page.width - 1)];
+    }
+    ++x;
+  }
+  return columns;
+}
+
+std::vector<int> sorted_tones(std::span<const Column> columns) {
+  std::vector<int> tones;
+  for (const Column& column : columns) tones.insert(tones.end(), column.begin(), column.end());
+  std::ranges::sort(tones);
+  return tones;
+}
+
+/// What each column past the line's end holds.
+std::vector<Content> contents_beyond(std::span<const Column> columns) {
+  const std::vector<int> all = sorted_tones(columns);
+  const std::vector<int> own = sorted_tones(columns.first(kWithinLine));
+  const int paper = all[all.size() / 2];
+  const int dark = own[own.size() / 30] - paper;
+  const int light = own[own.size() * 29 / 30] - paper;
+  const int ink = -dark > light ? dark : light;
+  std::vector<Content> contents;
+  for (const Column& column : columns.subspan(kWithinLine)) {
+    Content& content = contents.emplace_back(Content::paper);
+    for (int y = 0; y < kRows && content != Content::other; ++y) {
+      // A thin dash is paler than the letters.
+      if (3 * (column[y] - paper) * ink <= ink * ink) continue;
+      content = y >= kLowestInk && y <= kHighestInk ? Content::mark : Content::other;
+    }
+  }
+  return contents;
+}
+
+}  // namespace
+
+std::optional<Point> end_past_mark(const data::Image& page, const data::LineBand& band, Point end) {
+  const Point along = band.direction() * (band.height() / kLineHeight);
+  const Point outwards = end == band.baseline.front() ? along * -1 : along;
+  const std::vector<Content> contents =
+      contents_beyond(columns_across(page, end, outwards, along.downwards() * -1));
+  const auto skip = [&](int from, Content content) {
+    while (from < kBeyondLine && contents[from] == content) ++from;
+    return from;
+  };
+  const int letter = skip(0, Content::other);
+  const int start = skip(letter, Content::paper);
+  const int stop = skip(start, Content::mark);
+  // If the line ends within the mark, any of it may be left over.
+  const int narrowest = start == letter ? 1 : kNarrowestMark;
+  if (letter > kLetterLeftOver || start > kWidestSpace || stop - start < narrowest ||
+      stop - start > kWidestMark || skip(stop, Content::paper) - stop < kPaperBeyond) {
+    return std::nullopt;
+  }
+  return end + outwards * (stop + kMargin);
+}
+
+}  // namespace crnn::model
