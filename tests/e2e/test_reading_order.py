@@ -108,7 +108,56 @@ def drop_capital():
     return sheet.column(155, 100, 865, 2).column(80, 100 + 2 * PITCH, 940, 5)
 
 
+def dates_beside_headings():
+    sheet = Sheet(size=(1300, 900))
+    for i in range(4):
+        y = 80 + 4 * PITCH * i
+        sheet.line("Clerk of the works", 80, y)
+        sheet.line(f"{1910 + 7 * i}", 1140, y)
+        sheet.column(80, y + PITCH, 900, 1).column(80, y + 2 * PITCH, 1140, 2)
+    return sheet
+
+
+def numbered_verse():
+    sheet = Sheet(size=(1100, 900))
+    for i in range(1, 17):
+        sheet.column(80, 40 + PITCH * i, 480 + 60 * (i % 3), 1)
+        if i % 5 == 0:
+            sheet.line(f"{100 + i}", 950, 40 + PITCH * i)
+    return sheet
+
+
+def table_in_a_column():
+    sheet = Sheet(size=(1400, 1000)).column(80, 80, 580, 4)
+    for row, name in enumerate(["Parish", "Ashby", "Burton", "Clifton"]):
+        for column, cell in enumerate([name, f"{12 + row}.4", f"({31 + row}.5)"]):
+            sheet.line(cell, 90 + 230 * column, 330 + PITCH * row)
+    return sheet.column(80, 330 + 3 * PITCH + 78, 580, 6).column(720, 80, 600, 18)
+
+
+def headline_just_over_the_gutter():
+    sheet = Sheet(size=(1300, 900))
+    for y in (80, 80 + 8 * PITCH):
+        sheet.line("The harvest is very late again", 60, y, 42)
+        sheet.column(60, y + 60, 580, 6).column(665, y + 60, 580, 6)
+    return sheet
+
+
+def spread():
+    sheet = Sheet(size=(1700, 800))
+    for x, number, head in [(80, "124", "Rural history"), (940, "Old rivers", "125")]:
+        sheet.line(number, x, 80)
+        sheet.line(head, x + 680 - font(28).getlength(head), 80)
+        sheet.column(x, 180, 680, 12)
+    return sheet
+
+
 LAYOUTS = {
+    "dates beside headings": dates_beside_headings,
+    "numbered verse": numbered_verse,
+    "table in a column": table_in_a_column,
+    "headline just over the gutter": headline_just_over_the_gutter,
+    "spread": spread,
     "short speeches": short_speeches,
     "head over a short heading": head_over_a_short_heading,
     "footnotes under the longer column": footnotes_under_the_longer_column,

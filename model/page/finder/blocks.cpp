@@ -11,6 +11,7 @@ namespace {
 Indexes neighbours(std::span<const Strip> strips, const Strip& own, int direction) {
   constexpr double kWidestPitch = 2.4;  // In heights. Typescripts are double-spaced.
   std::vector<std::pair<double, std::size_t>> near;
+  std::optional<double> least;
   for (std::size_t i = 0; i < strips.size(); ++i) {
     const Strip& other = strips[i];
     const double height = std::min(own.height, other.height);
@@ -18,12 +19,14 @@ Indexes neighbours(std::span<const Strip> strips, const Strip& own, int directio
     const double x =
         (std::max(own.left(), other.left()) + std::min(own.right(), other.right())) / 2;
     const double distance = direction * (other.y_at(x) - own.y_at(x));
-    if (distance > 0 && distance < kWidestPitch * height) near.emplace_back(distance, i);
+    if (distance <= 0 || distance > (kWidestPitch + 0.5) * own.height) continue;
+    near.emplace_back(distance, i);
+    if (distance < kWidestPitch * height) least = std::min(least.value_or(distance), distance);
   }
-  std::ranges::sort(near);
+  // All the cells of a row count, even if only the tallest is within reach.
   Indexes nearest;
   for (const auto& [distance, i] : near) {
-    if (distance < near.front().first + own.height / 2) nearest.push_back(i);
+    if (least && std::abs(distance - *least) < own.height / 2) nearest.push_back(i);
   }
   return nearest;
 }
@@ -37,13 +40,15 @@ Block block_of(std::span<const std::size_t> indexes, std::span<const Strip> stri
 /// How many of the block's strips come before a cut that parts an overhang from the strips beside
 /// `other`. It is 0 if there is no such cut.
 std::size_t find_overhang(const Block& block, const Block& other, std::span<const Strip> strips) {
-  if (block.strips.size() < 2 || !are_beside(block, other) || !overlap(block, other)) return 0;
+  const bool are_apart = block.right <= other.left || other.right <= block.left;
+  if (block.strips.size() < 2 || !are_beside(block, other) || are_apart) return 0;
   const auto line = [&](std::size_t i) { return block_of({&block.strips[i], 1}, strips); };
   if (other.strips.size() < 3) {
     // A running head, with the page's number beside it.
     const Block head = line(0);
     const bool is_short = head.right - head.left < 0.7 * (block.right - block.left);
-    return is_short && are_beside(head, other) && !overlap(head, other) ? 1 : 0;
+    const bool heads_it = is_short && overlap(block, other) && !overlap(head, other);
+    return heads_it && are_beside(head, other) ? 1 : 0;
   }
   Block beside;
   std::size_t end_above = 0;
@@ -54,11 +59,12 @@ std::size_t find_overhang(const Block& block, const Block& other, std::span<cons
     const bool is_above = own.bottom < strips[other.strips[1]].y() - own.height / 2;
     const bool is_below = own.top > strips[other.strips.end()[-2]].y();
     const double reach = std::min(own.right, other.right) - std::max(own.left, other.left);
+    const bool overhangs = reach > (own.height > 1.25 * other.height ? 0 : 1.5 * other.height);
     if (!is_above && !is_below) {
       beside.add(i, strips[block.strips[i]]);
-    } else if (reach > 1.5 * other.height && is_above) {
+    } else if (overhangs && is_above) {
       end_above = i + 1;
-    } else if (reach > 1.5 * other.height && first_below == 0) {
+    } else if (overhangs && first_below == 0) {
       first_below = i;
     }
   }

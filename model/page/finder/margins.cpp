@@ -42,6 +42,29 @@ std::vector<Strip> join_running_head(std::vector<Strip> lines) {
   return sorted;
 }
 
+std::vector<std::vector<Strip>> pages_of_spread(std::vector<Strip> lines) {
+  constexpr double kNarrowestMargins = 2.5;  // In heights. Columns are closer.
+  const auto has_prose = [](const std::vector<Strip>& page) {
+    const auto is_long = [](const Strip& line) { return line.width() > 10 * line.height; };
+    return std::ranges::count_if(page, is_long) >= 5;
+  };
+  if (lines.empty()) return {};
+  std::vector<Strip> sorted = lines;
+  std::ranges::sort(sorted, {}, &Strip::left);
+  const double left = sorted.front().left();
+  const double width = std::ranges::max(lines | std::views::transform(&Strip::right)) - left;
+  double reach = left;
+  for (auto line = sorted.begin(); line != sorted.end(); ++line) {
+    const bool is_at_middle = std::abs((reach + line->left()) / 2 - left - width / 2) < width / 10;
+    if (is_at_middle && line->left() - reach > kNarrowestMargins * line->height) {
+      std::vector<std::vector<Strip>> pages = {{sorted.begin(), line}, {line, sorted.end()}};
+      if (std::ranges::all_of(pages, has_prose)) return pages;
+    }
+    reach = std::max(reach, line->right());
+  }
+  return {std::move(lines)};
+}
+
 Indexes take_facing_page(std::vector<Strip>& lines, const std::vector<bool>& touches_edge) {
   constexpr std::size_t kFewestCutOff = 5;
   Block cut_off;

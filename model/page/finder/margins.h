@@ -15,4 +15,8 @@ std::vector<Strip> join_running_head(std::vector<Strip> lines);
 /// `touches_edge` says of each band whether it reaches the image's edge.
 Indexes take_facing_page(std::vector<Strip>& lines, const std::vector<bool>& touches_edge);
 
+/// The lines of a wide image, as two pages of prose if broad margins part them at about its middle.
+/// Otherwise they stay together.
+std::vector<std::vector<Strip>> pages_of_spread(std::vector<Strip> lines);
+
 }  // namespace crnn::model

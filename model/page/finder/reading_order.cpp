@@ -74,7 +74,13 @@ void widen_headlines(std::span<Block> blocks) {
 /// left one does, unless a block at a height between them overlaps both.
 bool precedes(const Block& a, const Block& b, std::span<const Block* const> overlapping_b,
               bool are_alone) {
-  if (overlap(a, b)) return a.y() < b.y();
+  if (overlap(a, b) && !are_beside(a, b)) return a.y() < b.y();
+  if (overlap(a, b)) {
+    // One lies within the other, or a long line of one column reaches under the next.
+    const double shared = std::min(a.right, b.right) - std::max(a.left, b.left);
+    const bool is_within = 2 * shared > std::min(a.right - a.left, b.right - b.left);
+    return is_within ? a.top < b.top : a.left < b.left;
+  }
   // A single line above or below the other block, such as a page number or a catchword, is not a
   // column. Nor are blocks with nothing beside them, such as a letter's two addresses.
   const bool are_columns =
@@ -113,6 +119,16 @@ Indexes order_of(std::span<const Block> blocks) {
   return ordered;
 }
 
+void append_blocks(std::span<const Strip> strips, std::vector<Indexes>& ordered) {
+  std::vector<Block> blocks = split_overhangs(group_into_blocks(strips), strips);
+  widen_headlines(blocks);
+  for (const std::size_t i : order_of(blocks)) {
+    Indexes& lines = ordered.emplace_back();
+    for (const std::size_t strip : blocks[i].strips)
+      std::ranges::copy(strips[strip].lines, std::back_inserter(lines));
+  }
+}
+
 }  // namespace
 
 std::vector<Indexes> blocks_in_reading_order(std::span<const data::LineBand> bands, data::Size page,
@@ -138,13 +154,10 @@ std::vector<Indexes> blocks_in_reading_order(std::span<const data::LineBand> ban
         std::ranges::copy(strip.lines, std::back_inserter(ordered.back()));
       continue;
     }
-    std::vector<Block> blocks = split_overhangs(group_into_blocks(strips), strips);
-    widen_headlines(blocks);
-    for (const std::size_t i : order_of(blocks)) {
-      Indexes& lines = ordered.emplace_back();
-      for (const std::size_t strip : blocks[i].strips)
-        std::ranges::copy(strips[strip].lines, std::back_inserter(lines));
-    }
+    const bool is_wide = (page.width > page.height) == ((turns + more) % 2 == 0);
+    for (const std::vector<Strip>& part :
+         is_wide ? pages_of_spread(strips) : std::vector(1, strips))
+      append_blocks(part, ordered);
   }
   if (!facing_page.empty()) ordered.push_back(std::move(facing_page));
   return ordered;

@@ -9,6 +9,8 @@
 namespace crnn::model {
 namespace {
 
+constexpr double kWidestLabel = 8;  // In heights.
+
 using Next = std::vector<std::optional<std::size_t>>;
 
 /// For each line, the one that stands next to it on its right, if both agree on that.
@@ -83,7 +85,7 @@ class RowJudge {
     const std::size_t a = block_of_[left];
     const std::size_t b = block_of_[right];
     if (labels_.contains(b)) return false;
-    if (labels_.contains(a) || are_companions(a, b)) return true;
+    if (labels_.contains(a) || are_companions(a, b) || is_tag_of(left, right)) return true;
     const auto is_crossed = [&](double x) {
       const double height = lines_[left].height;
       return lines_[left].right() < x + height && lines_[right].left() > x - height;
@@ -113,6 +115,22 @@ class RowJudge {
            accompanies(right, left, kNarrowWidth);
   }
 
+  /// Whether `right` is a verse's number, a date or the like: short, alone, on the very baseline of
+  /// `left`, and in no other column.
+  bool is_tag_of(std::size_t left, std::size_t right) const {
+    const Block& own = blocks_[block_of_[right]];
+    const double step = lines_[left].baseline.back().y - lines_[right].baseline.front().y;
+    if (own.strips.size() > 1 || kinds_[block_of_[right]].width > kWidestLabel ||
+        std::abs(step) > 0.15 * own.height) {
+      return false;
+    }
+    for (std::size_t i = 0; i < blocks_.size(); ++i) {
+      const bool is_own_column = blocks_[i].left < lines_[left].right();
+      if (kinds_[i].is_column && overlap(blocks_[i], own) && !is_own_column) return false;
+    }
+    return true;
+  }
+
   void find_gutters() {
     for (std::size_t a = 0; a < blocks_.size(); ++a) {
       for (std::size_t b = 0; b < blocks_.size() && kinds_[a].is_column; ++b) {
@@ -128,7 +146,6 @@ class RowJudge {
   /// Whether `label` hangs in the margin of the prose `text`. A heading in the column before has
   /// that column's text above or below it.
   bool hangs_before(std::size_t label, std::size_t text) const {
-    constexpr double kWidestLabel = 8;  // In heights.
     if (!kinds_[text].is_prose || kinds_[label].width > kWidestLabel) return false;
     const auto covers_it = [&](std::size_t i) {
       return overlap_across(lines_[i].left(), lines_[i].right(), blocks_[label].left,
