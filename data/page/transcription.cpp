@@ -127,6 +127,24 @@ bool is_whole_line(const Match& match, const Flow& flow) {
   return match.exists() && flow.breaks[match.start] && flow.breaks[match.end];
 }
 
+/// A transcription may be wrapped at its own width, or have a line for each paragraph. The short
+/// speeches of a dialogue are then whole lines all the same, so the long lines are asked too.
+bool has_the_lines_of(std::span<const Match> matches, const Flow& flow) {
+  const auto are_mostly_whole = [&](std::size_t shortest) {
+    int count = 0;
+    int whole = 0;
+    for (const Match& match : matches) {
+      if (!match.exists() || match.end - match.start < shortest) continue;
+      ++count;
+      whole += is_whole_line(match, flow) ? 1 : 0;
+    }
+    return whole > 0 && 2 * whole >= count;
+  };
+  std::size_t longest = 0;
+  for (const Match& match : matches) longest = std::max(longest, match.end - match.start);
+  return are_mostly_whole(0) && are_mostly_whole(longest * 7 / 10);
+}
+
 /// Why `own`, the match of `line`, cannot serve as its label. Null if it can.
 const char* doubt_about(const Match& own, TextView line, std::span<const Match> all,
                         const Flow& flow) {
@@ -167,11 +185,7 @@ std::vector<Passage> align_transcription(std::span<const Text> readings, TextVie
   std::ranges::transform(readings, lines.begin(), folded);
   Flow flow = flow_of(transcription);
   std::vector<Match> matches = match_lines(lines, flow);
-  // A transcription may be wrapped at its own width. Its line breaks are taken as the page's only
-  // if at least half of the matches are whole lines of the file.
-  const auto whole = std::ranges::count_if(
-      matches, [&](const Match& match) { return is_whole_line(match, flow); });
-  if (whole > 0 && 2 * whole >= std::ranges::count_if(matches, &Match::exists)) {
+  if (has_the_lines_of(matches, flow)) {
     flow.keeps_lines = true;
     matches = match_lines(lines, flow);
   }

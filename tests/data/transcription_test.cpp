@@ -33,6 +33,15 @@ TEST(Transcription, ATextThatIsWrappedAtItsOwnWidthIsRunningText) {
                                U"that they could train on"}));
 }
 
+TEST(Transcription, AParagraphAmongShortSpeechesIsBrokenAsThePageIs) {
+  const std::vector<Text> lines = {U"Who is it?", U"Only me.", U"She looked at him for a long time",
+                                   U"and shut the door.", U"Good night."};
+  EXPECT_EQ(labels_for(lines,
+                       U"Who is it?\nOnly me.\nShe looked at him for a long time and shut the "
+                       U"door.\nGood night."),
+            lines);
+}
+
 TEST(Transcription, ALabelKeepsTheTextsOwnHyphensAndCase) {
   EXPECT_EQ(labels_for({U"CHAPTER ſix", U"people have pages and no tran-", U"scription of a line"},
                        U"Chapter six people have pages and no tran¬ scription of a line"),
