@@ -51,7 +51,7 @@ void log_totals(const Progress& start, const Progress& end, double seconds_waiti
                 const Log& log) {
   const double seconds = end.seconds - start.seconds;
   const auto samples = static_cast<double>(end.step - start.step) * end.samples_per_step;
-  log.info("done: {} steps in {}, {:.1f} lines/s, {:.1f}% of the time waiting for data", end.step,
+  log.info("done: {} steps in {}, {:.1f} samples/s, {:.1f}% of the time waiting for data", end.step,
            data::clock_time(end.seconds), samples / seconds, 100 * seconds_waiting / seconds);
   if (end.skipped_steps > 0) log.warn("{} step(s) were skipped as not finite", end.skipped_steps);
 }

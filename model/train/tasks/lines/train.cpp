@@ -192,6 +192,8 @@ FinderResult train_finder(const TrainingOptions& asked, const Launch& launch,
       task.score_pages(parse_finder(data::read_file(result.best_model), result.best_model), 0, 1);
   log.info("best: line F1 {:.3f} at step {}, in {}", 1 - result.progress.best_error,
            result.progress.best_step, result.best_model.string());
+  if (result.progress.best_step == 0 && result.progress.step > 0)
+    log.warn("training gained nothing on the held-out pages, so that is the finder it began with");
   return result;
 }
 
