@@ -12,6 +12,9 @@ from page_files import alto, box
 
 FRENCH = "FoNDUE-HTR/FONDUE-FR-MSS-18", "e07c45a6ca0a5ba6a479d216f6d3eaf17a458d76"
 HPGTR = "vivianpl/HPGTR", "887f7d4beff119fe98857b7ad8d45b3feddc5d66"
+# No choice in the finder was made by looking at these two.
+RUSSIAN = "mary-lev/historical-ocr-analysis", "96afb3ed74b29d53b846ac3530ad694c30a8136a"
+ENGLISH = "FoNDUE-HTR/FONDUE-EN-PRINT-20", "a752991254908a77080d029e5dbf62bc15f22361"
 
 
 def scans_in(folder):
@@ -53,6 +56,12 @@ def gather_sets(data, clones, out):
         ),
         "HPGTR": lambda folder: write_greek(clones, folder),
         "SROIE": lambda folder: write_receipts(clones, folder),
+        "historical-ocr-analysis": lambda folder: check_out(
+            clones / RUSSIAN[0], RUSSIAN[1], r"dist/data/xml/.*", 3, folder
+        ),
+        "FONDUE-EN-PRINT-20": lambda folder: check_out(
+            clones / ENGLISH[0], ENGLISH[1], r"data/.*\.xml", 1, folder
+        ),
     }
     for name, write in writers.items():
         if not (out / name).exists():
