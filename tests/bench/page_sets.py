@@ -21,7 +21,7 @@ def scans_in(folder):
     return [
         scan
         for scan in sorted(folder.iterdir())
-        if scan.suffix in (".jpg", ".png") and scan.with_suffix(".xml").exists()
+        if scan.suffix in (".jpg", ".jpeg", ".png") and scan.with_suffix(".xml").exists()
     ]
 
 

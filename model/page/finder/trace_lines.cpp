@@ -136,6 +136,8 @@ bool is_continued_by(const Piece& left, const Piece& right, std::span<const Piec
   const Point gap = right.start() - left.end();
   if (gap.x < 0 || gap.x > 1.2 * height || std::abs(gap.y) > 0.25 * height || higher > 1.4 * height)
     return false;
+  // A dash that opens a speech, which leaves the words after it in line like a column.
+  if (left.line.band.length() < 1.3 * height && gap.x < 0.35 * height) return true;
   // Short pieces between whole lines may be the cells of a receipt.
   const bool is_prose = std::min(left.line.band.length(), right.line.band.length()) > 6 * height;
   if (is_prose && is_river(right.start(), height, near)) return true;

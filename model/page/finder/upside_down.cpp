@@ -10,7 +10,9 @@
 namespace crnn::model {
 namespace {
 
-constexpr double kPlainlyUpright = 0.03;  ///< The most upside_down_share().
+// Limits on upside_down_share(). Upright pages in unfamiliar letters often lie between them.
+constexpr double kPlainlyUpright = 0.03;
+constexpr double kPlainlyUpsideDown = 0.75;
 
 double mean_by_length(std::span<const TracedLine> lines, const auto& value_of) {
   double sum = 0;
@@ -65,11 +67,12 @@ View turned_over(const View& view) {
 
 /// Most text is upright, so it takes good evidence to turn any over.
 std::optional<Sight> turned_if_upside_down(const Sight& sight, const Look& look) {
-  const double doubt = upside_down_share(sight.lines);
-  if (doubt <= kPlainlyUpright) return std::nullopt;
   // Capitals and digits, as on a receipt, differ little from their mirror images.
-  const double needed = doubt > 0.75 ? 2 : 3.5;
-  if (evidence_of_turning(sight, look) < needed) return std::nullopt;
+  constexpr double kLeastEvidence = 2;
+  if (upside_down_share(sight.lines) < kPlainlyUpsideDown ||
+      evidence_of_turning(sight, look) < kLeastEvidence) {
+    return std::nullopt;
+  }
   Sight turned = look(turned_over(sight.view));
   if (upside_down_share(turned.lines) > kPlainlyUpright) return std::nullopt;
   return turned;
