@@ -1,8 +1,8 @@
-"""Writes the mean of the weights of fp32 finders, of which each was trained on from the one before.
+"""Writes the mean of the weights of fp32 models, of which each was trained on from the one before.
 
-Usage: average_weights.py OUT FINDER...
+Usage: average_weights.py OUT MODEL...
 
-Each stage of training ends with blind spots of its own, which the mean has fewer of.
+Each stage of training ends with errors of its own, of which the mean has fewer.
 """
 
 import sys
