@@ -15,6 +15,8 @@ struct LoopPlan {
   std::string start = {};  ///< The model that the run began from, or empty for random weights.
   std::vector<Part> frozen = {};
   int loader_threads = 1;
+  /// Whether a later model with the same score replaces the best. A coarse score ties often.
+  bool later_wins_ties = false;
   std::string config = {};  ///< The text for config.yaml.
 
   double peak_rate() const { return options.optimizer.lr.value(); }

@@ -258,7 +258,7 @@ class Trainer {
     const bool best = progress_.best_step < 0 || score.error < progress_.best_error;
     // A kill must not leave a model without a state, since that folder could not be resumed.
     if (progress_.best_step < 0) save();
-    if (best) {
+    if (best || (plan_.later_wins_ties && score.error == progress_.best_error)) {
       folder_.save_model(folder_.best_model(), validated_model_.file);
       progress_.best_error = score.error;
       progress_.best_step = progress_.step;

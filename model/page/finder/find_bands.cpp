@@ -189,13 +189,22 @@ class Search {
   Sight look_at_suited_scale(View view) {
     for (int attempt = 0;; ++attempt) {
       Sight sight = look(view);
+      // It takes small text for larger than it is, so a view with no lines may be too coarse.
+      const double finer = scale_for(kFinderLineHeight / (1.6 * view.scale), whole_);
+      if (attempt == 0 && sight.lines.empty() && finer > 1.2 * view.scale) {
+        view.scale = finer;
+        continue;
+      }
       if (attempt == 2 || sight.lines.empty()) return sight;
       std::vector<std::pair<double, double>> heights;
       heights.reserve(sight.lines.size());
       for (const TracedLine& line : sight.lines)
         heights.emplace_back(line.band.height(), line.band.length());
       const double suited = scale_for(median_of(heights) / view.scale, whole_);
-      if (std::abs(std::log(suited / view.scale)) <= std::log(1.4)) return sight;
+      // A finder that has had little training on such lines is sure only near its own scale.
+      const bool is_sure =
+          std::ranges::max(sight.lines, {}, &TracedLine::confidence).confidence > 0.8;
+      if (std::abs(std::log(suited / view.scale)) <= std::log(is_sure ? 1.4 : 1.1)) return sight;
       view.scale = suited;
     }
   }

@@ -157,7 +157,8 @@ LoopPlan plan_of(const TrainingOptions& options, Compute compute, const MarkedPa
                           progress.samples_per_step);
   const int loader_threads = options.data.workers.value_or(
       compute.on_gpu() ? compute.threads : std::max(1, compute.threads / 4));
-  return {chosen, std::move(compute), schedule, progress, start, {}, loader_threads};
+  return {chosen,         std::move(compute),      schedule, progress, start, {},
+          loader_threads, /*later_wins_ties=*/true};
 }
 
 }  // namespace
