@@ -44,20 +44,20 @@ std::vector<Column> columns_across(const data::Image& page, Point end, Point out
   return columns;
 }
 
-std::vector<int> sorted_tones(std::span<const Column> columns) {
+/// The tone that so many thirtieths of the samples are darker than.
+int quantile(std::span<const Column> columns, int thirtieths) {
   std::vector<int> tones;
   for (const Column& column : columns) tones.insert(tones.end(), column.begin(), column.end());
-  std::ranges::sort(tones);
-  return tones;
+  const auto tone = tones.begin() + std::ssize(tones) * thirtieths / 30;
+  std::ranges::nth_element(tones, tone);
+  return *tone;
 }
 
 /// What each column past the line's end holds.
 std::vector<Content> contents_beyond(std::span<const Column> columns) {
-  const std::vector<int> all = sorted_tones(columns);
-  const std::vector<int> own = sorted_tones(columns.first(kWithinLine));
-  const int paper = all[all.size() / 2];
-  const int dark = own[own.size() / 30] - paper;
-  const int light = own[own.size() * 29 / 30] - paper;
+  const int paper = quantile(columns, 15);
+  const int dark = quantile(columns.first(kWithinLine), 1) - paper;
+  const int light = quantile(columns.first(kWithinLine), 29) - paper;
   const int ink = -dark > light ? dark : light;
   std::vector<Content> contents;
   for (const Column& column : columns.subspan(kWithinLine)) {

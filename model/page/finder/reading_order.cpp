@@ -74,8 +74,8 @@ void widen_headlines(std::span<Block> blocks) {
 /// left one does, unless a block at a height between them overlaps both.
 bool precedes(const Block& a, const Block& b, std::span<const Block* const> overlapping_b,
               bool are_alone) {
-  if (overlap(a, b) && !are_beside(a, b)) return a.y() < b.y();
   if (overlap(a, b)) {
+    if (!are_beside(a, b)) return a.y() < b.y();
     // One lies within the other, or a long line of one column reaches under the next.
     const double shared = std::min(a.right, b.right) - std::max(a.left, b.left);
     const bool is_within = 2 * shared > std::min(a.right - a.left, b.right - b.left);
