@@ -12,7 +12,8 @@ source "$root/tests/gpu/stages.sh"
 source "$root/tests/gpu/table.sh"
 
 # By value. Each group builds what it needs, so the two may run on different hosts.
-first=(ctc build doctor train bench g2 peer accuracy predict fp16 resume base finetune teacher cudnn)
+first=(ctc build doctor train bench g2 peer accuracy predict fp16 resume base finetune teacher
+  finder cudnn)
 second=(ctc build python suite sanitizer)
 all=("${first[@]}" python suite sanitizer)
 # `pack` needs a network, and `control` tests the check and not the card.

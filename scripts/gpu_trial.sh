@@ -24,7 +24,7 @@ ln -sf "$prefix/bin/ccache" "$venv/bin/ccache"
 
 # The stages left out compile tests that scripts/test.sh has already run.
 (($# > 0)) || set -- build doctor train bench g2 peer accuracy predict fp16 resume base finetune \
-  teacher cudnn control
+  teacher finder cudnn control
 mapfile -t kept < <(env | grep -E '^(CCACHE_\w+|CRNN_\w+|CMAKE_BUILD_PARALLEL_LEVEL|HOME|TMPDIR)=')
 exec env -i CRNN_STAGE_SECONDS=3600 "${kept[@]}" PATH="$venv/bin:/usr/bin:/bin" CUDACXX="$nvcc" \
   "$root/scripts/gpu_check.sh" "$@" -DCMAKE_CUDA_ARCHITECTURES=90-real

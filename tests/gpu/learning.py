@@ -9,13 +9,18 @@ import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from marked_pages import write_pages
 from program import ROOT, Failure, NotLearnt, Program, Row, metrics, require
 
 NOT_RUN = 77
 LEARNT = 0.2  # A CER that a working run is far below, and a broken one far above.
 TARGET_CER, TARGET_SECONDS = 0.02, 15
 TARGET_RATIO = 5
-LEARNING_STAGES = ("train", "g2", "accuracy", "fp16", "resume", "base", "finetune", "teacher")
+FOUND = 0.8  # A line F1 that a working finder is far above.
+LEARNING_STAGES = (
+    *("train", "g2", "accuracy", "fp16", "resume"),
+    *("base", "finetune", "teacher", "finder"),
+)
 
 
 @dataclass(frozen=True)
@@ -31,11 +36,12 @@ class Budget:
     g2_width: int
     peer_steps: int
     seconds: tuple[int, ...]  # Of the runs of `accuracy`.
+    finder_steps: int
 
 
 BUDGETS = {
-    "cuda": Budget(4, 4000, 200, 1000, "auto", 32, 600, 200, (TARGET_SECONDS, 30, 60)),
-    "cpu": Budget(1, 2000, 100, 340, "8", 8, 128, 1, (30, 60, 120)),
+    "cuda": Budget(4, 4000, 200, 1000, "auto", 32, 600, 200, (TARGET_SECONDS, 30, 60), 500),
+    "cpu": Budget(1, 2000, 100, 340, "8", 8, 128, 1, (30, 60, 120), 120),
 }
 
 
@@ -164,6 +170,24 @@ class Stages:
         read, kept = map(int, counts.groups()) if counts else (0, 0)
         note += f"; the teacher was sure of {kept} of {read} lines"
         require(kept > read / 10, note)
+        return note
+
+    def finder(self) -> str:
+        """The built-in base then reads the found lines, on the device and on the CPU."""
+        text, counts = ROOT / "configs/demo/russian.txt", {"train": 16, "val": 4}
+        pages = write_pages(self.crnn.fresh("pages"), text, self.crnn.fonts, counts)
+        steps = self.budget.finder_steps
+        options = ["task=lines", *self._sources(pages), "init.from=none", f"train.steps={steps}"]
+        run = self._run("finder", *options, f"train.val_every={steps}")
+        found, expected = (
+            self.crnn.page_scores(run / "last.safetensors", pages / "val", device)
+            for device in (self.device, "cpu")
+        )
+        seconds = metrics(run)[-1]["seconds"]
+        note = f"line F1 {expected['line_f1']:.2f} after {steps} steps in {seconds:.1f} s"
+        require(expected["line_f1"] > FOUND, f"{note}, not over {FOUND}", NotLearnt)
+        note += f"; page CER {found['cer']:.2%}, and {expected['cer']:.2%} on the CPU"
+        require(abs(found["cer"] - expected["cer"]) < 0.002, note)
         return note
 
     def control(self) -> str:

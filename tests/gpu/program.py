@@ -100,6 +100,11 @@ class Program:
         cer = json.loads(self("eval", model, lines, "--device", "cpu", "--json"))["cer"]
         return math.nan if cer is None else float(cer)
 
+    def page_scores(self, finder: Path, pages: Path, device: str) -> Row:
+        options = ["--pages", "--finder", finder, "--device", device, "--json"]
+        scores: Row = json.loads(self("eval", "base", pages, *options))
+        return scores
+
     def texts(self, model: Path, lines: Path, device: str) -> list[str]:
         output = self("predict", model, lines, "--device", device, "--format", "jsonl")
         return [json.loads(line)["text"] for line in output.split("\n") if line]

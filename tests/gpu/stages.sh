@@ -193,4 +193,5 @@ stage_resume() { learning resume; }
 stage_base() { learning base; }
 stage_finetune() { learning finetune; }
 stage_teacher() { learning teacher; }
+stage_finder() { learning finder; }
 stage_control() { learning control; }
