@@ -27,21 +27,21 @@ if(CRNN_PROGRAM)
 endif()
 install(FILES LICENSE DESTINATION share/doc/crnn)
 
-set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/crnn")
-if(NOT CRNN_BUNDLE)
+# In a run path of the build's own, CMake would leave empty entries, which mean the working folder.
+set_target_properties(${programs} PROPERTIES
+  INSTALL_RPATH "$ORIGIN/../lib/crnn" BUILD_WITH_INSTALL_RPATH ON)
+if(NOT EXISTS ${CRNN_BUNDLE}/conda-meta) # Conda's compiler adds its environment.
   set_target_properties(${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   if(CRNN_PROGRAM)
     # That leaves out folders within the checkout, where a virtual environment often is.
     set_property(TARGET crnn_torch APPEND PROPERTY INSTALL_RPATH ${torch_run_path})
   endif()
+endif()
+if(NOT CRNN_BUNDLE)
   return()
 endif()
 
 foreach(program IN LISTS programs)
-  if(EXISTS ${CRNN_BUNDLE}/conda-meta)
-    # Its compiler adds the environment. CMake would add empty entries, which mean the working folder.
-    set_target_properties(${program} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
-  endif()
   # Unlike the newer kind of run path, this one also serves the libraries' own dependencies.
   target_link_options(${program} PRIVATE LINKER:--disable-new-dtags)
 endforeach()

@@ -131,3 +131,12 @@ def test_the_trial_fails_on_a_broken_cuda_library(hollow_cudnn, tmp_path):
     (runtime,) = re.findall(r"^CUDA_cudart_LIBRARY:FILEPATH=(.*)", cache, re.MULTILINE)
     code, note = doctor(runtime)
     assert code == 1 and "libcudart" in note
+
+
+@pytest.mark.parametrize("program", [BINARY, ROOT / "build-gpu-check/crnn/bin/crnn"])
+def test_no_library_is_loaded_from_the_working_folder(program, tmp_path):
+    if not program.exists():
+        pytest.skip("scripts/gpu_trial.sh has not built crnn")
+    (tmp_path / "libm.so.6").write_text("This is no library. " * 100)
+    result = subprocess.run([program, "doctor"], cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
