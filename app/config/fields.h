@@ -42,6 +42,7 @@ void visit_fields(MaybeConst<data::SourceOptions> auto& source, auto&& visit) {
   visit("fraction", source.fraction, Range{1e-9, 1});
   visit("synth", source.synth);
   visit("balance", source.balance, Range{0, 1});
+  visit("augment", source.augment, Range{0, 4});
   visit("complete", source.complete);
   visit("weight", source.weight, Range{1e-9, 1e9});
 }

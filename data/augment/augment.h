@@ -6,6 +6,9 @@
 
 namespace crnn::data {
 
+/// Augmentation stronger than this makes a line illegible.
+inline constexpr double kMaxAugment = 4;
+
 /// A randomly distorted copy of a scaled line, `width` pixels wide and as high as before.
 /// `strength` scales every distortion; at 0 the line is only resized.
 Image augment(const Image& line, int width, double strength, Random& random);

@@ -13,6 +13,7 @@ struct SourceOptions {
   std::string select;
   double fraction = 1;
   double balance = 0;
+  double augment = 1;     ///< Multiplies the run's augmentation strength.
   bool complete = false;  ///< For a line finder: whether its pages leave no line unmarked.
   std::optional<SynthSettings> synth;
   std::optional<double> weight;

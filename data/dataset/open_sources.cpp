@@ -46,7 +46,8 @@ void add_documents(DataEntry& entry, const Dataset& data, double weight,
   for (const auto& [folder, lines] : documents) total += weight_of(lines);
   for (auto& [folder, lines] : documents) {
     const double own = weight * weight_of(lines) / total;
-    sources.push_back({std::make_shared<FileSource>(std::move(lines), data.cache), own});
+    sources.push_back(
+        {std::make_shared<FileSource>(std::move(lines), data.cache), own, entry.options.augment});
   }
 }
 
@@ -92,8 +93,8 @@ std::vector<WeightedSource> open_training_sources(Dataset& data, const RenderOpt
     if (entry.options.balance > 0 && !entry.corpus) {
       add_documents(entry, data, weight, sources);
     } else {
-      sources.push_back(
-          {open(entry, data, options, {options.seed, fingerprint("train"), i}), weight});
+      sources.push_back({open(entry, data, options, {options.seed, fingerprint("train"), i}),
+                         weight, entry.options.augment});
     }
   }
   return sources;

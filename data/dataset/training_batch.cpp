@@ -12,8 +12,6 @@ namespace {
 /// `easyocr.Reader` shrinks lines without averaging. Training scales this fraction of its lines the
 /// same way, so that the model keeps its accuracy when it is exported to EasyOCR.
 constexpr double kReaderResizeFraction = 0.25;
-/// Augmentation stronger than this makes a line illegible.
-constexpr double kMaxAugment = 4;
 
 /// Most of the stretch is common to all lines of a batch, so that it adds little padding.
 double stretch_of(const Draw& draw, const Draw& first, double strength) {

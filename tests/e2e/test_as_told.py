@@ -6,7 +6,7 @@ import pytest
 import yaml
 from checking import picture, report, write_pairs
 
-from runs import TINY, copy_pairs, info, validations
+from runs import TINY, copy_pairs, info, metrics, validations
 
 ALPHABETS = [
     "ab c",
@@ -107,3 +107,17 @@ def test_check_judges_rendered_sources_by_their_fonts(crnn, tmp_path):
 def test_a_config_that_may_not_mean_what_it_says(crnn, tmp_path, text, message, code):
     (tmp_path / "c.yaml").write_text(text)
     assert message in crnn("train", "c.yaml", "--print-config", cwd=tmp_path, code=code).stderr
+
+
+@pytest.mark.parametrize("task", ["task=text", "task=lines"])
+def test_a_sources_augment_multiplies_the_runs(crnn, bars, tmp_path, task):
+    data = bars if task == "task=lines" else write_pairs(tmp_path / "data", ["ab", "ba", "abc"])
+
+    def first_loss(of_run, of_source):
+        run = tmp_path / f"{of_run}-{of_source}"
+        source = f"data.train=[{{path: {data}, augment: {of_source}}}]"
+        settings = [task, source, f"data.val={data}", f"data.augment={of_run}", "init.from=none"]
+        crnn("train", *settings, "train.steps=1", f"output={run}")
+        return metrics(run)[-1]["loss"]
+
+    assert first_loss(2, 1) != first_loss(2, 2) == first_loss(2, 4)  # The strength ends at 4.

@@ -203,6 +203,7 @@ MarkedPages load_marked_pages(const data::DatasetOptions& options, std::uint64_t
     std::ranges::move(loader.pages_of(source), std::back_inserter(pages.val));
   for (const data::SourceOptions& source : options.train) {
     std::vector<MarkedPage> own = loader.pages_of(source);
+    for (MarkedPage& page : own) page.augment = source.augment;
     std::ranges::copy(weights_of(own, source), std::back_inserter(pages.cumulative_weights));
     std::ranges::move(own, std::back_inserter(pages.train));
   }

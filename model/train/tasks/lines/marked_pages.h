@@ -25,6 +25,7 @@ struct MarkedPage {
   std::shared_ptr<const data::Image> cached = {};
   std::size_t index = 0;     ///< Among the pages of its document.
   bool is_complete = false;  ///< Whether all that is not marked is known to be background.
+  double augment = 1;        ///< Its source's augmentation multiplier.
 
   /// Grey. Throws InputError if the file has changed.
   std::shared_ptr<const data::Image> pixels() const;

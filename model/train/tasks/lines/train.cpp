@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "data/augment/augment.h"
 #include "data/system/file.h"
 #include "data/system/prefetcher.h"
 #include "model/backends/cpu/backend.h"
@@ -94,7 +95,8 @@ class FinderTask final : public Task {
     for (int i = 0; i < crops; ++i) {
       data::Random random{static_cast<std::uint64_t>(options_.seed), step, part * crops + i};
       const MarkedPage& page = pages_.draw(random);
-      const Crop crop = random_crop(page, options_.data.augment, random);
+      const double strength = std::min(options_.data.augment * page.augment, data::kMaxAugment);
+      const Crop crop = random_crop(page, strength, random);
       images.pixels.insert(images.pixels.end(), crop.pixels.samples.begin(),
                            crop.pixels.samples.end());
       draw_targets(crop.bands, page.is_complete || crop.bands.empty(), kRows,
