@@ -121,6 +121,43 @@ def test_a_line_keeps_the_mark_that_opens_it(crnn, tmp_path, mark):
     assert [row["box"][0] <= 84 for row in rows] == [True] * 12
 
 
+@pytest.mark.parametrize("mark", "•-–")
+@pytest.mark.parametrize("indent", [1, 1.3, 1.6, 2])
+def test_each_item_of_a_list_has_its_bullet_once(crnn, tmp_path, mark, indent):
+    sheet = Sheet(size=(900, 640), face="DejaVuSans.ttf")
+    for row in range(12):
+        words = " ".join(sheet.random.sample(sheet.words, 1 + row % 4)).capitalize()
+        sheet.line(mark, 80, 80 + PITCH * row)
+        sheet.line(words, 80 + round(28 * indent), 80 + PITCH * row)
+    items = read(crnn, sheet.image, tmp_path).split("\n")
+    marks = [[c for c in item if not c.isalnum() and not c.isspace()] for item in items if item]
+    assert list(map(len, marks)) == [1] * 12 and not any(item[:1].isalpha() for item in items)
+
+
+def test_a_speck_in_the_margin_is_no_bullet(crnn, tmp_path):
+    sheet = plain()
+    ImageDraw.Draw(sheet.image).ellipse((36, 88, 42, 94), 30)
+    assert len(predict(crnn, "base", sheet.save(tmp_path / "a.png"), "--pages")) == 8
+
+
+def test_a_sidebar_is_not_mixed_into_the_prose(crnn, tmp_path):
+    sheet = Sheet(size=(1300, 760))
+    for row, item in enumerate([*ITEMS, *ITEMS[:3]]):
+        sheet.line(item, 60, 100 + (PITCH + 17) * row)
+    sheet.column(480, 100, 740, 13)
+    assert error_rate(sheet, read(crnn, sheet.image, tmp_path)) < TOLERANCE
+
+
+@pytest.mark.parametrize("face", ["DejaVuSans.ttf", "DejaVuSerif.ttf"])
+def test_a_table_of_numbers_may_be_upside_down(crnn, tmp_path, face):
+    sheet = Sheet(size=(1100, 640), face=face)
+    for row in range(10):
+        numbers = (f"{sheet.random.uniform(-99, 999):.2f}" for _ in range(4))
+        for column, cell in enumerate([sheet.random.choice(sheet.words).capitalize(), *numbers]):
+            sheet.line(cell, 60 + 210 * column, 90 + 52 * row, 24)
+    assert error_rate(sheet, read(crnn, sheet.image.rotate(180), tmp_path)) < TOLERANCE
+
+
 def test_a_picture_is_not_taken_for_a_folder(crnn, tmp_path):
     scan = plain().save(tmp_path / "a.png")
     refusal = crnn("predict", "base", scan, "--picture", tmp_path / "b.jpg", code=2)

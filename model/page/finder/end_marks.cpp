@@ -3,23 +3,30 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
 #include <span>
+
+#include "model/page/finder/band_holds.h"
 
 namespace crnn::model {
 namespace {
 
+using data::LineBand;
 using data::Point;
+
+constexpr double kLongestItem = 8;  // Of a list, in line heights.
 
 // The page is sampled on a grid, and these are in its steps.
 constexpr int kLineHeight = 40;
 constexpr int kWithinLine = 40;     // This much of the line itself shows the tone of its ink.
 constexpr int kLetterLeftOver = 8;  // The line may end just within its last letter.
 constexpr int kWidestSpace = 36;
+constexpr int kWidestIndent = 80;
 constexpr int kNarrowestMark = 5;
 constexpr int kWidestMark = 48;
 constexpr int kPaperBeyond = 16;  // A leader or a broken rule goes on sooner.
 constexpr int kMargin = 4;
-constexpr int kBeyondLine = kWidestSpace + kWidestMark + kPaperBeyond;
+constexpr int kBeyondLine = kWidestIndent + kWidestMark + kPaperBeyond;
 // Above the baseline. A mark lies between these, where dots of a leader and underlines do not.
 constexpr int kLowestInk = 2;
 constexpr int kHighestInk = 21;
@@ -71,9 +78,15 @@ std::vector<Content> contents_beyond(std::span<const Column> columns) {
   return contents;
 }
 
-}  // namespace
+/// Ink past a line's end, with paper beyond it.
+struct Mark {
+  Point near;  ///< Its two edges, on the baseline.
+  Point far;
+  Point margin;  ///< A little way outwards.
+  bool is_hanging = false;
+};
 
-std::optional<Point> end_past_mark(const data::Image& page, const data::LineBand& band, Point end) {
+std::optional<Mark> mark_past(const data::Image& page, const LineBand& band, Point end) {
   const Point along = band.direction() * (band.height() / kLineHeight);
   const Point outwards = end == band.baseline.front() ? along * -1 : along;
   const std::vector<Content> contents =
@@ -87,11 +100,56 @@ std::optional<Point> end_past_mark(const data::Image& page, const data::LineBand
   const int stop = skip(start, Content::mark);
   // If the line ends within the mark, any of it may be left over.
   const int narrowest = start == letter ? 1 : kNarrowestMark;
-  if (letter > kLetterLeftOver || start > kWidestSpace || stop - start < narrowest ||
+  if (letter > kLetterLeftOver || start > kWidestIndent || stop - start < narrowest ||
       stop - start > kWidestMark || skip(stop, Content::paper) - stop < kPaperBeyond) {
     return std::nullopt;
   }
-  return end + outwards * (stop + kMargin);
+  return Mark{end + outwards * start, end + outwards * stop, outwards * kMargin,
+              start > kWidestSpace};
+}
+
+/// Whether a line other than `band` has any of the mark.
+bool is_taken(const Mark& mark, const LineBand& band, std::span<const LineBand> bands) {
+  const Point up = band.direction().downwards() * (-0.3 * band.ascent);
+  const std::array points{mark.near, (mark.near + mark.far) * 0.5, mark.far + mark.margin};
+  return std::ranges::any_of(bands, [&](const LineBand& other) {
+    return &other != &band &&
+           std::ranges::any_of(points, [&](Point point) { return holds(other, point + up, 1, 1); });
+  });
+}
+
+/// Whether one is right above the other and as wide, as two bullets are and two specks are not.
+bool are_in_one_list(const Mark& a, const Mark& b, const LineBand& band) {
+  const Point along = band.direction();
+  const double down = std::abs((a.far - b.far).dot(along.downwards())) / band.height();
+  const double tolerance = 0.1 * band.height();
+  return down > 0.5 && down < kLongestItem && std::abs((a.far - b.far).dot(along)) < tolerance &&
+         std::abs((a.near - b.near).dot(along)) < tolerance;
+}
+
+}  // namespace
+
+void add_end_marks(const data::Image& page, std::vector<LineBand>& bands) {
+  std::vector<std::pair<Mark, std::size_t>> marks;
+  for (std::size_t i = 0; i < bands.size(); ++i) {
+    for (Point* end : {&bands[i].baseline.front(), &bands[i].baseline.back()}) {
+      const std::optional<Mark> mark = mark_past(page, bands[i], *end);
+      if (!mark) continue;
+      marks.emplace_back(*mark, i);
+      if (!mark->is_hanging && !is_taken(*mark, bands[i], bands)) *end = mark->far + mark->margin;
+    }
+  }
+  for (const auto& [mark, line] : marks) {
+    const LineBand& band = bands[line];
+    const auto is_twin = [&](const auto& other) {
+      return are_in_one_list(mark, other.first, band);
+    };
+    if (!mark.is_hanging || std::ranges::none_of(marks, is_twin) || is_taken(mark, band, bands))
+      continue;
+    LineBand bullet{{mark.near - mark.margin, mark.far + mark.margin}, band.ascent, band.descent};
+    if (mark.margin.dot(band.direction()) < 0) std::ranges::reverse(bullet.baseline);
+    bands.push_back(std::move(bullet));
+  }
 }
 
 }  // namespace crnn::model

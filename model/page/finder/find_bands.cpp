@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "model/families/finder_network.h"
+#include "model/page/finder/band_holds.h"
 #include "model/page/finder/end_marks.h"
 #include "model/page/finder/upside_down.h"
 
@@ -53,19 +54,6 @@ double median_of(std::vector<std::pair<double, double>> weighted) {
   return weighted.back().first;
 }
 
-/// Whether the point is between these fractions of the line's ascent and of its descent.
-bool holds(const LineBand& band, Point point, double ascents, double descents, double slack = 0) {
-  const Point along = band.direction();
-  const double x = point.dot(along);
-  if (x < band.baseline.front().dot(along) - slack || x > band.baseline.back().dot(along) + slack)
-    return false;
-  const auto next = std::ranges::upper_bound(band.baseline.begin() + 1, band.baseline.end() - 1, x,
-                                             {}, [&](Point p) { return p.dot(along); });
-  const Point piece = *next - next[-1];
-  const double below = (point - next[-1]).dot(piece.downwards()) / piece.length();
-  return below >= -ascents * band.ascent && below <= descents * band.descent;
-}
-
 /// Whether much of `a` runs inside `b`.
 bool runs_inside(const LineBand& a, const LineBand& b) {
   constexpr int kPoints = 10;
@@ -79,18 +67,6 @@ bool runs_inside(const LineBand& a, const LineBand& b) {
     inside += holds(b, point + up, 0.8, 0.4) ? 1 : 0;
   }
   return inside >= 4;
-}
-
-void take_in_end_marks(const data::Image& page, std::vector<LineBand>& bands) {
-  for (LineBand& band : bands) {
-    for (Point* end : {&band.baseline.front(), &band.baseline.back()}) {
-      const std::optional<Point> further = end_past_mark(page, band, *end);
-      if (!further) continue;
-      const Point above = *further - band.direction().downwards() * (0.3 * band.ascent);
-      const auto has_it = [&](const LineBand& other) { return holds(other, above, 1, 1); };
-      if (std::ranges::none_of(bands, has_it)) *end = *further;
-    }
-  }
 }
 
 class Search {
@@ -355,7 +331,7 @@ class Search {
 
 FoundBands find_bands(const data::Image& page, const Backend& network, bool is_upright) {
   FoundBands found = Search(page, network, is_upright).run();
-  take_in_end_marks(page, found.bands);
+  add_end_marks(page, found.bands);
   return found;
 }
 

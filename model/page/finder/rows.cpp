@@ -78,13 +78,14 @@ class RowJudge {
       if (const auto right = next[i]) ++links_[{block_of_[i], block_of_[*right]}];
     }
     find_gutters();
+    find_sidebars(next);
     find_labels(next);
   }
 
   bool are_in_one_row(std::size_t left, std::size_t right) const {
     const std::size_t a = block_of_[left];
     const std::size_t b = block_of_[right];
-    if (labels_.contains(b)) return false;
+    if (labels_.contains(b) || sidebars_.contains(a)) return false;
     if (labels_.contains(a) || are_companions(a, b) || is_tag_of(left, right)) return true;
     const auto is_crossed = [&](double x) {
       const double height = lines_[left].height;
@@ -176,6 +177,21 @@ class RowJudge {
            lines_[line].y() - before.y() > 1.1 * pitch_of(block);
   }
 
+  /// A sidebar stands before prose, and has a line spacing of its own. So many of its lines are off
+  /// the prose's baselines, as labels and line numbers are not.
+  void find_sidebars(const Next& next) {
+    const auto is_off_prose = [&](std::size_t i) {
+      const auto right = next[i];
+      return right && kinds_[block_of_[*right]].is_prose &&
+             std::abs(lines_[i].baseline.back().y - lines_[*right].baseline.front().y) >
+                 0.15 * lines_[i].height;
+    };
+    for (std::size_t i = 0; i < blocks_.size(); ++i) {
+      const auto off = std::ranges::count_if(blocks_[i].strips, is_off_prose);
+      if (off >= 3 && 3 * off >= std::ssize(blocks_[i].strips)) sidebars_.insert(i);
+    }
+  }
+
   /// The numbers of clauses, the speakers of a play and the like. Unlike notes in the margin, there
   /// are several in line, and most stand apart from each other or open a paragraph each.
   void find_labels(const Next& next) {
@@ -185,7 +201,7 @@ class RowJudge {
     std::map<std::size_t, bool> stand_apart;
     for (const auto& [pair, rows] : links_) {
       const auto [label, text] = pair;
-      if (!hangs_before(label, text)) continue;
+      if (!hangs_before(label, text) || sidebars_.contains(label)) continue;
       stand_apart[label] = blocks_[label].strips.size() == 1 ||
                            pitch_of(blocks_[label]) > 1.5 * pitch_of(blocks_[text]) ||
                            std::ranges::all_of(blocks_[label].strips, is_at_paragraph);
@@ -209,6 +225,7 @@ class RowJudge {
   /// How many lines of a block have their right neighbour in another.
   std::map<std::pair<std::size_t, std::size_t>, std::size_t> links_;
   std::vector<double> gutters_;
+  std::set<std::size_t> sidebars_;
   std::set<std::size_t> labels_;
 };
 

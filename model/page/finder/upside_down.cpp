@@ -12,6 +12,7 @@ namespace {
 
 // Limits on upside_down_share(). Upright pages in unfamiliar letters often lie between them.
 constexpr double kPlainlyUpright = 0.03;
+constexpr double kPartlyUpsideDown = 0.4;
 constexpr double kPlainlyUpsideDown = 0.75;
 
 double mean_by_length(std::span<const TracedLine> lines, const auto& value_of) {
@@ -67,15 +68,18 @@ View turned_over(const View& view) {
 
 /// Most text is upright, so it takes good evidence to turn any over.
 std::optional<Sight> turned_if_upside_down(const Sight& sight, const Look& look) {
-  // Capitals and digits, as on a receipt, differ little from their mirror images.
-  constexpr double kLeastEvidence = 2;
-  if (upside_down_share(sight.lines) < kPlainlyUpsideDown ||
-      evidence_of_turning(sight, look) < kLeastEvidence) {
-    return std::nullopt;
-  }
+  const double share = upside_down_share(sight.lines);
+  if (share < kPartlyUpsideDown) return std::nullopt;
+  const double evidence = evidence_of_turning(sight, look);
+  if (evidence < 0) return std::nullopt;
   Sight turned = look(turned_over(sight.view));
   if (upside_down_share(turned.lines) > kPlainlyUpright) return std::nullopt;
-  return turned;
+  // Capitals, as on a receipt, differ little from their mirror images.
+  if (share >= kPlainlyUpsideDown && evidence >= 2) return turned;
+  // Many digits look like digits when turned over, so a table only half seems upside down. The
+  // network must then know the turned text from its mirror image.
+  if (evidence_of_turning(turned, look) <= -1) return turned;
+  return std::nullopt;
 }
 
 /// Upright text nearby makes the network less sure of a passage that is upside down, so that is
