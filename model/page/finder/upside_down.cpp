@@ -67,9 +67,10 @@ View turned_over(const View& view) {
 }
 
 /// Most text is upright, so it takes good evidence to turn any over.
-std::optional<Sight> turned_if_upside_down(const Sight& sight, const Look& look) {
+std::optional<Sight> turned_if_upside_down(const Sight& sight, double least_share,
+                                           const Look& look) {
   const double share = upside_down_share(sight.lines);
-  if (share < kPartlyUpsideDown) return std::nullopt;
+  if (share < least_share) return std::nullopt;
   const double evidence = evidence_of_turning(sight, look);
   if (evidence < 0) return std::nullopt;
   Sight turned = look(turned_over(sight.view));
@@ -103,7 +104,9 @@ void turn_stray_passage(Sight& sight, const Look& look) {
       upside_down_share(others) > kPlainlyUpright) {
     return;
   }
-  if (!turned_if_upside_down(look({passage, sight.view.scale, sight.view.turns}), look)) return;
+  // It was picked for seeming upside down, so that says less than it does of a page.
+  const Sight alone = look({passage, sight.view.scale, sight.view.turns});
+  if (!turned_if_upside_down(alone, kPlainlyUpsideDown, look)) return;
   for (TracedLine& line : sight.lines) {
     if (data::union_of(passage, box_of(line)) == passage) line.band = line.band.turned_over();
   }
@@ -116,7 +119,7 @@ Sight right_way_up(Sight sight, const Look& look) {
     // A page on its side is as likely to be turned one way as the other.
     Sight other = look(turned_over(sight.view));
     if (upside_down_share(other.lines) < upside_down_share(sight.lines)) sight = std::move(other);
-  } else if (std::optional<Sight> turned = turned_if_upside_down(sight, look)) {
+  } else if (std::optional<Sight> turned = turned_if_upside_down(sight, kPartlyUpsideDown, look)) {
     sight = std::move(*turned);
   }
   turn_stray_passage(sight, look);
