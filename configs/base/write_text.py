@@ -39,6 +39,8 @@ OWN_FILES = {"english": ("en", 150), "vietnamese": ("vi", 60)}
 WORDS_OF_EACH_LANGUAGE = {"Latn": 350, "Cyrl": 600, "Grek": 300}
 LATIN_SHARE = {"grc": 0.25}  # Of the words among Cyrillic or Greek ones. Commentaries mix freely.
 USUAL_LATIN_SHARE = 0.03
+# Written in Latin letters in any language. Most look Cyrillic or Greek, so they must be known.
+ABBREVIATIONS = "OK PC TV IT HP XP PR HR CEO ATM MAC TCP HTTP MP3 CD DVD SMS PDF USB GPS BMW KIA"
 
 ENDINGS = {",": 70, ".": 50, ";": 7, ":": 7, "?": 4, "!": 4, "-": 14, "...": 2, "*": 1, ".,": 2}
 ENDINGS |= {" ;": 2, " :": 2, " !": 1, " ?": 1, " —": 5, "—": 2, " –": 1, " -": 2, "’": 1, "·": 1}
@@ -139,6 +141,8 @@ def with_latin_words(words: list[str], latin: list[str], share: float) -> Iterat
             yield random.choice([str.lower, str.lower, str.capitalize, str.capitalize, str.upper])(
                 random.choice(latin)
             )
+        if share == USUAL_LATIN_SHARE and random.random() < 0.004:
+            yield random.choice(ABBREVIATIONS.split())
 
 
 def passages(
