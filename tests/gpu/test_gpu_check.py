@@ -134,9 +134,10 @@ def test_the_trial_fails_on_a_broken_cuda_library(hollow_cudnn, tmp_path):
 
 
 @pytest.mark.parametrize("program", [BINARY, ROOT / "build-gpu-check/crnn/bin/crnn"])
-def test_no_library_is_loaded_from_the_working_folder(program, tmp_path):
+def test_no_library_is_loaded_from_the_working_folder(program, tmp_path, monkeypatch):
     if not program.exists():
         pytest.skip("scripts/gpu_trial.sh has not built crnn")
+    monkeypatch.delenv("LD_LIBRARY_PATH", raising=False)  # Importing cv2 gives it an empty entry.
     (tmp_path / "libm.so.6").write_text("This is no library. " * 100)
     result = subprocess.run([program, "doctor"], cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
