@@ -13,6 +13,11 @@ constexpr double kWidestLabel = 8;  // In heights.
 
 using Next = std::vector<std::optional<std::size_t>>;
 
+/// How far the start of `right` is above or below the end of `left`.
+double step_between(const Strip& left, const Strip& right) {
+  return std::abs(left.baseline.back().y - right.baseline.front().y);
+}
+
 /// For each line, the one that stands next to it on its right, if both agree on that.
 Next right_neighbours(std::span<const Strip> lines) {
   const auto nearest = [&](const Strip& own, bool to_the_right) {
@@ -24,7 +29,7 @@ Next right_neighbours(std::span<const Strip> lines) {
       const double height = std::min(a.height, b.height);
       const double gap = b.left() - a.right();
       if (b.left() <= a.left() || gap < -height / 2) continue;
-      const double step = std::abs(a.baseline.back().y - b.baseline.front().y);
+      const double step = step_between(a, b);
       if (step > 0.5 * height || (best && gap + 4 * step >= least)) continue;
       least = gap + 4 * step;
       best = i;
@@ -120,9 +125,8 @@ class RowJudge {
   /// `left`, and in no other column.
   bool is_tag_of(std::size_t left, std::size_t right) const {
     const Block& own = blocks_[block_of_[right]];
-    const double step = lines_[left].baseline.back().y - lines_[right].baseline.front().y;
     if (own.strips.size() > 1 || kinds_[block_of_[right]].width > kWidestLabel ||
-        std::abs(step) > 0.15 * own.height) {
+        step_between(lines_[left], lines_[right]) > 0.15 * own.height) {
       return false;
     }
     for (std::size_t i = 0; i < blocks_.size(); ++i) {
@@ -183,8 +187,7 @@ class RowJudge {
     const auto is_off_prose = [&](std::size_t i) {
       const auto right = next[i];
       return right && kinds_[block_of_[*right]].is_prose &&
-             std::abs(lines_[i].baseline.back().y - lines_[*right].baseline.front().y) >
-                 0.15 * lines_[i].height;
+             step_between(lines_[i], lines_[*right]) > 0.15 * lines_[i].height;
     };
     for (std::size_t i = 0; i < blocks_.size(); ++i) {
       const auto off = std::ranges::count_if(blocks_[i].strips, is_off_prose);
