@@ -46,12 +46,22 @@ def closed(plane: Tensor, rows: int, columns: int) -> Tensor:
     return -functional.max_pool2d(-functional.max_pool2d(plane[None], *window), *window)[0]
 
 
+def is_light_on_dark(thumbnail: Tensor, version: int) -> bool:
+    deviation = (in_cells(thumbnail) - in_cells(thumbnail).mean((0, 2), keepdim=True)).flatten(1)
+    variance, skew, border = (deviation**2).mean(), (deviation**3).mean(), deviation[[0, -1]].mean()
+    if version < 2:
+        return bool(skew > 0.5 * variance * border)
+    tones = deviation - deviation.mean(1, keepdim=True)
+    in_rows = (tones**2).mean() / (variance + 1e-6)
+    evidence = skew + 4 * (1 - in_rows) * (tones**3).mean() - 1.5 * in_rows**2 * variance * border
+    return bool(evidence > 0.5 * variance.sqrt() * (tones[[0, -1]] ** 2).mean())
+
+
 def find_ink(image: Tensor, version: int) -> tuple[Tensor, Tensor]:
     """From 0 to 1, in the image and in its thumbnail."""
     cells = max(1, int(2 * image.shape[1] / image.shape[0] + 0.5))
     thumbnail = resized(image, ROWS, cells * CELL)
-    deviation = in_cells(thumbnail) - in_cells(thumbnail).mean((0, 2), keepdim=True)
-    if (deviation**3).mean() > 0.5 * (deviation**2).mean() * deviation[[0, -1]].mean():
+    if is_light_on_dark(thumbnail, version):
         image, thumbnail = 255 - image, 255 - thumbnail
     brightest = functional.max_pool2d(thumbnail[None], 4)[0]
     paper = closed(brightest, 5, 5)
@@ -73,6 +83,19 @@ def find_ink(image: Tensor, version: int) -> tuple[Tensor, Tensor]:
         return ((darkness(tones) - floor) / resized(level[None], *tones.shape)).clamp(0, 1)
 
     return ink(image), ink(thumbnail)
+
+
+def find_profiles(solid: Tensor, edges: Tensor, version: int) -> Tensor:
+    """Of the letters, without a box's sides, a stroke through them, or a dot leader."""
+    if version < 2:
+        return in_cells(edges).sum(2)
+    struck = ((in_cells(solid).mean(2) - 0.75) / 0.2).clamp(0, 1)
+    ruled = ((struck.amax(0).mean() - 0.4) / 0.2).clamp(0, 1)
+    sides = ((functional.max_pool1d(solid, 5, 1, 2).mean(0) - 0.7) / 0.15).clamp(0, 1)
+    profiles = in_cells(edges * (1 - 0.95 * ruled * sides)).sum(2)
+    profiles = profiles.lerp(closed(profiles, 9, 1), struck)
+    heights = (profiles.sum(0) ** 2 / ((profiles**2).sum(0) + 1e-6)).clamp(max=12)
+    return profiles * ((heights / (heights.max() + 1e-6) - 0.5) / 0.3).clamp(0, 1)
 
 
 def shifted(profiles: Tensor, shifts: Tensor) -> Tensor:
@@ -110,12 +133,8 @@ def find_body(profile: Tensor) -> tuple[Tensor, Tensor]:
     return (top + bottom) / 2, (bottom - top) / 1.68
 
 
-def find_center(solid: Tensor, edges: Tensor, version: int) -> tuple[Tensor, Tensor]:
+def find_center(profiles: Tensor) -> tuple[Tensor, Tensor]:
     """The centre line, [1, cells], and the spread around it, in fractions of the height."""
-    profiles = in_cells(edges).sum(2)
-    if version >= 2:
-        struck = ((in_cells(solid).mean(2) - 0.75) / 0.2).clamp(0, 1)
-        profiles = profiles.lerp(closed(profiles, 9, 1), struck)
     shifts = find_course(profiles)
     for _ in range(2):
         straight = shifted(profiles, shifts)
@@ -141,7 +160,7 @@ def normalize_line(image: Tensor, height: int, version: int) -> Tensor:
     ink, thumbnail = find_ink(image, version)
     solid = ((thumbnail - 0.25) / 0.35).clamp(0, 1)
     edges = functional.pad(solid, (1, 0)).diff().abs()
-    center, spread = find_center(solid, edges, version)
+    center, spread = find_center(find_profiles(solid, edges, version))
     columns = thumbnail.shape[1]
     distance = (centers(ROWS)[:, None] - resized(center, 1, columns)).abs()
     inked = ((thumbnail > 0.3) & (distance < 2.5 * spread)).any(0).nonzero()

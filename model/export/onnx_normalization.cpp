@@ -3,9 +3,9 @@
 #include "data/image/line/normalization_constants.h"
 #include "data/image/line/series.h"
 
-// Each function mirrors the function of the same name in data/image/line/line_ink.cpp or
-// line_band.cpp, where the method is explained. Every value is [batch, channels, rows, columns],
-// with size 1 on any axis that it does not use.
+// Each function mirrors the function of the same name in data/image/line/, where the method is
+// explained. Every value is [batch, channels, rows, columns], with size 1 on any axis that it does
+// not use.
 
 namespace crnn::model {
 namespace {
@@ -57,23 +57,34 @@ Value resized_like(const Value& x, const Value& other) {
   return x.resize(other.size(kDown), other.size(kAlong));
 }
 
-Value is_light_on_dark(const Value& thumbnail) {
+Value is_light_on_dark(const Value& thumbnail, int version) {
   const Value means = pooled(thumbnail, "AveragePool", {kRows, kCellWidth});
   const Value scales = means.constant({{4}, {1, 1, 1, kCellWidth}});
   const Value deviation = thumbnail - means.apply("Resize", {means.absent(), scales});
-  const Value border =
-      deviation.apply("Gather", {means.integers({0, kRows - 1})}, {{"axis", kDown}});
+  const auto on_border = [&](const Value& rows) {
+    return rows.apply("Gather", {means.integers({0, kRows - 1})}, {{"axis", kDown}}).mean({kDown});
+  };
   const Shape all = {kDown, kAlong};
-  return greater((deviation.square() * deviation).mean(all),
-                 kBorderWeight * deviation.square().mean(all) * border.mean(all));
+  const Value mean = deviation.mean({kAlong});
+  const Value variance = deviation.square().mean(all);
+  const Value skew = (deviation.square() * deviation).mean(all);
+  if (version < 2) return greater(skew, kFirstBorderWeight * variance * on_border(mean));
+  const Value tones = deviation - mean;
+  const Value second = tones.square().mean({kAlong});
+  const Value in_rows = second.mean({kDown}) / (variance + kTiny);
+  const Value evidence = skew +
+                         kRowSkewWeight * (1 - in_rows) * (tones.square() * tones).mean(all) -
+                         kBorderWeight * in_rows.square() * variance * on_border(mean);
+  return greater(evidence, kTightCropWeight * variance.apply("Sqrt") * on_border(second));
+}
+
+Value dilated(const Value& plane, int rows, int columns) {
+  const Shape pads = {rows / 2, columns / 2, rows / 2, columns / 2};
+  return plane.apply("MaxPool", {}, {{"kernel_shape", Shape{rows, columns}}, {"pads", pads}});
 }
 
 Value closed(const Value& plane, int rows, int columns) {
-  const Shape pads = {rows / 2, columns / 2, rows / 2, columns / 2};
-  const auto dilated = [&](const Value& x) {
-    return x.apply("MaxPool", {}, {{"kernel_shape", Shape{rows, columns}}, {"pads", pads}});
-  };
-  return 0 - dilated(0 - dilated(plane));
+  return 0 - dilated(0 - dilated(plane, rows, columns), rows, columns);
 }
 
 Value find_paper(const Value& thumbnail, int version) {
@@ -121,10 +132,27 @@ Value edges_of(const Value& solid) {
   return solid.apply("Conv", {difference}, {{"pads", Shape{0, 1, 0, 0}}}).apply("Abs");
 }
 
-Value bridge_strokes(const Value& profiles, const Value& solid) {
-  const Value cover = sum_cells(solid, 1) / kCellWidth;
-  const Value struck = ((cover - kStruckFrom) / kStruckRange).clamp(0, 1);
-  return profiles + struck * (closed(profiles, kStruckRows, 1) - profiles);
+Value without_box_sides(const Value& edges, const Value& solid, const Value& struck) {
+  const Value ruled = struck.reduce("ReduceMax", {kDown}).mean({kAlong});
+  const Value fading = (1 - kSideWeight) * ((ruled - kRuledFrom) / kRuledRange).clamp(0, 1);
+  const Value cover = dilated(solid, 1, kSideColumns).mean({kDown});
+  return edges * (1 - fading * ((cover - kSideFrom) / kSideRange).clamp(0, 1));
+}
+
+Value fade_dots(const Value& profiles) {
+  const Value rows = profiles.sum({kDown}).square() / (profiles.square().sum({kDown}) + kTiny);
+  const Value heights = rows.at_most(kLetterRows);
+  const Value relative = heights / (heights.reduce("ReduceMax", {kAlong}) + kTiny);
+  return profiles * ((relative - kDotsBelow) / kDotsRange).clamp(0, 1);
+}
+
+/// Returns [batch, 1, kRows, cells].
+Value find_profiles(const Value& solid, const Value& edges, int version) {
+  if (version < 2) return sum_cells(edges, 1);
+  const Value struck =
+      ((sum_cells(solid, 1) / kCellWidth - kStruckFrom) / kStruckRange).clamp(0, 1);
+  const Value profiles = sum_cells(without_box_sides(edges, solid, struck), 1);
+  return fade_dots(profiles + struck * (closed(profiles, kStruckRows, 1) - profiles));
 }
 
 /// Each column's centre, as a fraction of the width.
@@ -237,8 +265,7 @@ void frame_lone_character(LineBand& band, const Value& length) {
 LineBand find_band(const Value& ink, int version) {
   const Value solid = solid_of(ink);
   const Value edges = edges_of(solid);
-  Value profiles = sum_cells(edges, 1);  // [batch, 1, kRows, cells]
-  if (version >= 2) profiles = bridge_strokes(profiles, solid);
+  const Value profiles = find_profiles(solid, edges, version);
   Value shifts = find_course(profiles);
   for (int round = 0; round < kBendRounds; ++round) shifts = bend(profiles, shifts);
   const Body body = find_body(shifted(profiles, shifts));
@@ -291,7 +318,7 @@ OnnxValue normalize_lines(const OnnxValue& images, const data::Preprocessing& pr
   const Value aspect = images.size(kAlong) / images.size(kDown);
   const Value cells = (aspect * kRows / kCellWidth).round().at_least(1);
   const Value given = images.resize(images.constant(kRows), cells * kCellWidth);
-  const Value invert = is_light_on_dark(grey(given));
+  const Value invert = is_light_on_dark(grey(given), version);
   const auto dark_on_light = [&](const Value& x) { return x + invert * (255 - 2 * x); };
 
   const Value thumbnail = dark_on_light(given);

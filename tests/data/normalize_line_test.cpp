@@ -90,6 +90,51 @@ TEST(NormalizeLine, AStrokeThroughTheLettersDoesNotPartThem) {
   }
 }
 
+/// The height of the ink in the line's columns from `left` on, for `width`.
+int ink_height(const cv::Mat& line, int left, int width) {
+  return ink_box(line.colRange(left, left + width)).height;
+}
+
+TEST(NormalizeLine, ALongLeaderDoesNotEnlargeTheWords) {
+  const cv::Mat plain = printed("name", {2400, 60}, {10, 40});
+  const cv::Rect expected = ink_box(normalized(plain));
+  for (const int dot : {3, 5, 7}) {
+    cv::Mat image = plain.clone();
+    for (int x = 170; x < 2380; x += 12) image(cv::Rect(x, 41 - dot, dot, dot)).setTo(0);
+    EXPECT_NEAR(ink_height(normalized(image), 0, expected.br().x), expected.height, 2) << dot;
+  }
+}
+
+TEST(NormalizeLine, ABoxDoesNotShrinkAShortValue) {
+  const cv::Mat plain = printed("1.75", {400, 110}, {150, 70});
+  cv::Mat boxed = plain.clone();
+  cv::rectangle(boxed, {2, 2}, {397, 107}, 0, 3);
+  const cv::Mat line = normalized(boxed);
+  EXPECT_NEAR(ink_height(line, line.cols / 4, line.cols / 2), ink_box(normalized(plain)).height, 2);
+}
+
+TEST(NormalizeLine, AFrameInTheTextsToneDoesNotSwapInkAndPaper) {
+  for (const int frame : {3, 8, 14}) {
+    cv::Mat image;
+    cv::copyMakeBorder(printed("minimum query", {420, 60}, {10, 40}), image, frame, frame, frame,
+                       frame, cv::BORDER_CONSTANT, 0);
+    for (const cv::Mat& given : {image, cv::Mat(255 - image)}) {
+      // Above the small letters there is paper.
+      EXPECT_GT(cv::mean(normalized(given)(cv::Rect(30, 5, 100, 3)))[0], 200) << frame;
+    }
+  }
+}
+
+TEST(NormalizeLine, HeavyCapitalsCroppedToTheirInkAreDark) {
+  cv::Mat image(80, 400, CV_8U, cv::Scalar(255));
+  cv::putText(image, "MEMBER", {10, 60}, cv::FONT_HERSHEY_SIMPLEX, 1.5, 0, 9);
+  image = image(ink_box(image)).clone();
+  const double inked = 1 - cv::mean(image)[0] / 255;
+  ASSERT_GT(inked, 0.6);
+  const cv::Mat line = normalized(image);
+  EXPECT_NEAR(1 - cv::mean(line(ink_box(line)))[0] / 255, inked, 0.12);
+}
+
 TEST(NormalizeLine, NarrowLettersAreWidenedByUpToHalf) {
   const auto width_at = [](double scale) {
     cv::Mat image;

@@ -119,8 +119,44 @@ def condensed():
     return cv2.resize(printed(), (200, 60), interpolation=cv2.INTER_AREA)
 
 
+def button():
+    return np.pad(255 - printed(), 10, constant_values=240)
+
+
+def value_in_a_box():
+    image = cv2.rectangle(np.full((70, 240), 240, np.uint8), (2, 2), (237, 67), 0, 2)
+    return cv2.putText(image, "17", (20, 45), cv2.FONT_HERSHEY_SIMPLEX, 0.9, 0, 2)
+
+
+def long_leader():
+    image = np.pad(printed()[:, :120], ((0, 0), (0, 1600)), constant_values=240)
+    for x in range(130, 1700, 10):
+        image[35:40, x : x + 5] = 0
+    return image
+
+
+def tight_heavy_letters():
+    ink = cv2.putText(
+        np.zeros((80, 400), np.uint8), "MEMBER", (10, 60), cv2.FONT_HERSHEY_SIMPLEX, 1.5, 255, 9
+    )
+    x, y, width, height = cv2.boundingRect(ink)
+    return 255 - ink[y : y + height, x : x + width]
+
+
 @pytest.mark.parametrize(
-    "draw, change", [(lone_comma, 0.6), (heavy_strokes, 0.6), (struck_out, 0.4), (condensed, 0.4)]
+    "draw, change",
+    [(draw, 0.6) for draw in (lone_comma, heavy_strokes)]
+    + [
+        (draw, 0.4)
+        for draw in (
+            struck_out,
+            condensed,
+            button,
+            value_in_a_box,
+            long_leader,
+            tight_heavy_letters,
+        )
+    ],
 )
 def test_the_exports_keep_each_version_of_normalizing(crnn, tmp_path, draw, change):
     (tmp_path / "lines").mkdir()

@@ -5,11 +5,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "data/image/line/morphology.h"
+#include "data/image/line/line_profiles.h"
 #include "data/image/line/normalization_constants.h"
 
-// A profile is a horizontal projection: one weight for each row. Lengths are in thumbnail rows
-// until `find_band` converts them to fractions of the height.
+// Lengths are in thumbnail rows until `find_band` converts them to fractions of the height.
 
 namespace crnn::data {
 namespace {
@@ -19,49 +18,6 @@ using Profile = std::array<float, kRows>;
 
 float square(float x) {
   return x * x;
-}
-
-/// The ink with its faint parts dropped and the rest made full.
-Plane solid_of(Plane ink) {
-  for (float& pixel : ink.samples) {
-    pixel = std::min(std::max((pixel - kSolidFrom) / kSolidRange, 0.0F), 1.0F);
-  }
-  return ink;
-}
-
-/// The strokes' left and right edges. Unlike ink, they do not depend on stroke weight, and rules,
-/// underlines and Devanagari's headline add nothing to them.
-Plane edges_of(const Plane& solid) {
-  Plane edges(solid.size());
-  for (int y = 0; y < kRows; ++y) {
-    std::adjacent_difference(solid.row(y), solid.row(y + 1), edges.row(y),
-                             [](float a, float b) { return std::abs(a - b); });
-  }
-  return edges;
-}
-
-/// Returns [cells, kRows]: each cell's profile.
-Plane profiles_of(const Plane& plane) {
-  Plane profiles({kRows, plane.width / kCellWidth});
-  for (int y = 0; y < kRows; ++y) {
-    const float* first = plane.row(y);
-    for (int cell = 0; cell < profiles.height; ++cell, first += kCellWidth) {
-      profiles.row(cell)[y] = std::accumulate(first, first + kCellWidth, 0.0F);
-    }
-  }
-  return profiles;
-}
-
-/// A stroke through the letters hides their edges, and would part the line in two. A morphological
-/// closing gives its rows the edges that go on above and below it, which an underline lacks.
-void bridge_strokes(Plane& profiles, const Plane& solid) {
-  const Plane cover = profiles_of(solid);
-  const Plane bridged = closed(profiles, 1, kStruckRows);
-  for (std::size_t i = 0; i < cover.samples.size(); ++i) {
-    const float struck =
-        std::clamp((cover.samples[i] / kCellWidth - kStruckFrom) / kStruckRange, 0.0F, 1.0F);
-    profiles.samples[i] += struck * (bridged.samples[i] - profiles.samples[i]);
-  }
 }
 
 /// Adds `profile`, moved up by `shift`, to `sum`.
@@ -237,8 +193,7 @@ void frame_lone_character(LineBand& band, float length) {
 LineBand find_band(const Plane& ink, int version) {
   const Plane solid = solid_of(ink);
   const Plane edges = edges_of(solid);
-  Plane profiles = profiles_of(edges);
-  if (version >= 2) bridge_strokes(profiles, solid);
+  const Plane profiles = find_profiles(solid, edges, version);
   Series shifts = find_course(profiles);
   for (int round = 0; round < kBendRounds; ++round) bend(profiles, shifts);
   const Body body = find_body(profiles, shifts);

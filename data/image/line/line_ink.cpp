@@ -1,6 +1,7 @@
 #include "data/image/line/line_ink.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "data/image/line/morphology.h"
 #include "data/image/line/normalization_constants.h"
@@ -11,11 +12,11 @@ namespace {
 
 using namespace normalization;
 
-/// The sum of `term(pixel, column)` over each cell, in `rows` rows from `top` on.
-Series sum_cells(const Plane& thumbnail, const auto& term, int top = 0, int rows = kRows) {
+/// The sum of `term(pixel, column)` over each cell.
+Series sum_cells(const Plane& thumbnail, const auto& term) {
   const int width = thumbnail.width;
   std::vector<float> columns(width);
-  for (int y = top; y < top + rows; ++y) {
+  for (int y = 0; y < kRows; ++y) {
     const float* row = thumbnail.row(y);
     for (int x = 0; x < width; ++x) columns[x] += term(row[x], x);
   }
@@ -24,25 +25,51 @@ Series sum_cells(const Plane& thumbnail, const auto& term, int top = 0, int rows
   return cells;
 }
 
-double mean_over(const Plane& thumbnail, const auto& term, int top = 0, int rows = kRows) {
-  return sum_cells(thumbnail, term, top, rows).sum() / (1.0 * rows * thumbnail.width);
+double mean_over(const Plane& thumbnail, const auto& term) {
+  return sum_cells(thumbnail, term).sum() / (1.0 * kRows * thumbnail.width);
+}
+
+/// Each row's mean tone, and its second and third moments around that mean.
+struct RowMoments {
+  Series mean = Series(kRows);
+  Series second = Series(kRows);
+  Series third = Series(kRows);
+};
+
+/// Tones are taken relative to each cell's own mean, which cancels shadows.
+RowMoments moments_of(const Plane& thumbnail) {
+  const Series sums = sum_cells(thumbnail, [](float pixel, int) { return pixel; });
+  Series means(thumbnail.width);
+  for (int x = 0; x < thumbnail.width; ++x) means[x] = sums[x / kCellWidth] / (kRows * kCellWidth);
+  const auto width = static_cast<float>(thumbnail.width);
+  RowMoments rows;
+  for (int y = 0; y < kRows; ++y) {
+    Series tones = Series(thumbnail.row(y), means.size()) - means;
+    rows.mean[y] = tones.sum() / width;
+    tones -= rows.mean[y];
+    rows.second[y] = (tones * tones).sum() / width;
+    rows.third[y] = (tones * tones * tones).sum() / width;
+  }
+  return rows;
 }
 
 }  // namespace
 
 // Text covers fewer pixels than paper, so the sign of the histogram's skew tells dark text from
-// light. The tone of the top and bottom rows, which are paper, counts too. Both are measured
-// relative to each cell's own mean, which cancels shadows.
-bool is_light_on_dark(const Plane& thumbnail) {
-  const Series sums = sum_cells(thumbnail, [](float pixel, int) { return pixel; });
-  std::vector<float> means(thumbnail.width);
-  for (int x = 0; x < thumbnail.width; ++x) means[x] = sums[x / kCellWidth] / (kRows * kCellWidth);
-  const auto deviation = [&](float pixel, int x) { return pixel - means[x]; };
-  const auto square = [&](float pixel, int x) { return deviation(pixel, x) * deviation(pixel, x); };
-  const auto cube = [&](float pixel, int x) { return square(pixel, x) * deviation(pixel, x); };
-  const double border =
-      (mean_over(thumbnail, deviation, 0, 1) + mean_over(thumbnail, deviation, kRows - 1, 1)) / 2;
-  return mean_over(thumbnail, cube) > kBorderWeight * mean_over(thumbnail, square) * border;
+// light. The tone of the top and bottom rows, which are paper, counts too.
+bool is_light_on_dark(const Plane& thumbnail, int version) {
+  const auto [mean, second, third] = moments_of(thumbnail);
+  const auto on_border = [](const Series& rows) { return (rows[0] + rows[kRows - 1]) / 2; };
+  const float variance = (second + mean * mean).sum() / kRows;
+  const float skew = (third + mean * (3.0F * second + mean * mean)).sum() / kRows;
+  if (version < 2) return skew > kFirstBorderWeight * variance * on_border(mean);
+  // Around a button or in a heavy frame, the border has the text's tone. Little of the variance
+  // then lies within rows, and the skew within rows takes the border's place.
+  const float in_rows = second.sum() / kRows / (variance + kTiny);
+  const float evidence = skew + kRowSkewWeight * (1 - in_rows) * third.sum() / kRows -
+                         kBorderWeight * in_rows * in_rows * variance * on_border(mean);
+  // Heavy letters that are cropped to their ink show little either way, and are mostly dark.
+  return evidence > kTightCropWeight * std::sqrt(variance) * on_border(second);
 }
 
 Plane find_paper(const Plane& thumbnail, int version) {

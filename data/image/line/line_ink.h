@@ -13,7 +13,7 @@ struct InkLevels {
   Series level;     ///< The darkness of a stroke in each cell, above `floor`.
 };
 
-bool is_light_on_dark(const Plane& thumbnail);
+bool is_light_on_dark(const Plane& thumbnail, int version);
 
 /// Estimates the background at a low resolution: the image as it would be without dark strokes.
 Plane find_paper(const Plane& thumbnail, int version);

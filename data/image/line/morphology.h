@@ -26,11 +26,14 @@ Plane filtered(const Plane& plane, int rows, int columns, const auto& pick) {
   return result;
 }
 
+inline Plane dilated(const Plane& plane, int rows, int columns) {
+  return filtered(plane, rows, columns, [](float a, float b) { return std::max(a, b); });
+}
+
 /// A morphological closing, which fills each dip that the window does not fit in.
 inline Plane closed(const Plane& plane, int rows, int columns) {
-  const Plane dilated =
-      filtered(plane, rows, columns, [](float a, float b) { return std::max(a, b); });
-  return filtered(dilated, rows, columns, [](float a, float b) { return std::min(a, b); });
+  return filtered(dilated(plane, rows, columns), rows, columns,
+                  [](float a, float b) { return std::min(a, b); });
 }
 
 }  // namespace crnn::data

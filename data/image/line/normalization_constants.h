@@ -13,7 +13,12 @@ inline constexpr int kCellWidth = 24;
 inline constexpr float kSigmaAlong = 3;
 
 /// The weight of the top and bottom rows' tone in deciding the polarity, relative to the skewness.
-inline constexpr float kBorderWeight = 0.5;
+inline constexpr float kFirstBorderWeight = 0.5;
+// From version 2: the weights of that tone, of the skewness within rows, and of the variance within
+// the top and bottom rows.
+inline constexpr float kBorderWeight = 1.5;
+inline constexpr float kRowSkewWeight = 4;
+inline constexpr float kTightCropWeight = 0.5;
 /// The paper's tone is estimated by taking the brightest pixel of each square block, and applying a
 /// morphological closing that is kClosingBlocks wide.
 inline constexpr int kBlockSize = 4;
@@ -41,6 +46,23 @@ inline constexpr float kSolidRange = 0.35;
 inline constexpr float kStruckFrom = 0.75;
 inline constexpr float kStruckRange = 0.2;
 inline constexpr int kStruckRows = 9;
+/// From version 2: a column starts to count as the side of a box when kSideFrom of its rows have
+/// ink within kSideColumns around it. At kSideRange more, its edges have only the weight
+/// kSideWeight.
+inline constexpr float kSideFrom = 0.7;
+inline constexpr float kSideRange = 0.15;
+inline constexpr int kSideColumns = 5;
+inline constexpr float kSideWeight = 0.05;
+/// That starts to apply when kRuledFrom of the cells have a horizontal stroke, and does so fully at
+/// kRuledRange more.
+inline constexpr float kRuledFrom = 0.4;
+inline constexpr float kRuledRange = 0.2;
+/// From version 2: a cell holds only dots if its edges are under kDotsBelow of the highest cell's
+/// in height, and has its full weight at kDotsRange more. A greater height than kLetterRows counts
+/// as kLetterRows.
+inline constexpr float kDotsBelow = 0.5;
+inline constexpr float kDotsRange = 0.3;
+inline constexpr float kLetterRows = 12;
 
 // The tilt, and then the bow, is chosen from kCandidates evenly spaced values between minus and
 // plus its limit.

@@ -74,7 +74,7 @@ ScaledImage normalize_line(const Image& image, int height, bool average, int ver
 
   const Image small = resize_bilinear(grey, thumbnail_size);
   Plane thumbnail = tones_of(small, /*invert=*/false);
-  const bool invert = is_light_on_dark(thumbnail);
+  const bool invert = is_light_on_dark(thumbnail, version);
   if (invert) thumbnail = tones_of(small, invert);
   Plane paper = find_paper(thumbnail, version);
   Plane ink = darkness_of(thumbnail, paper);
