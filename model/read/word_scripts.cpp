@@ -62,6 +62,8 @@ std::vector<WordScripts::Word> WordScripts::find_words(std::span<const ctc::Emis
     Word word{{first, end},
               first == emissions.begin() ? 0 : first[-1].last_frame + 1,
               end == emissions.end() ? frames.size() : end->first_frame};
+    // For each script, the part of the score from letters whose shape that script has.
+    Scores guesses{};
     for (const ctc::Emission& emission : word.emissions) {
       const Class& own = classes_[emission.label];
       word.has_digit |= own.is_digit;
@@ -78,15 +80,16 @@ std::vector<WordScripts::Word> WordScripts::find_words(std::span<const ctc::Emis
           script_probabilities[index_of(*script)] += std::exp(frame[i]);
       }
       for (std::size_t i = 0; i < kScripts; ++i) {
-        word.scores[i] += std::log(script_probabilities[i] + std::exp(kNegligible));
+        const bool fits = i == index_of(*own.script) || own.homoglyphs[i] != data::Charset::kBlank;
+        (fits ? guesses : word.scores)[i] +=
+            std::log(script_probabilities[i] + std::exp(kNegligible));
       }
     }
     first = end;
     if (word.letters == 0) continue;
-    // If nothing in the word shows its script, each letter repeats one guess, which counts once.
-    if (!word.shows_its_script) {
-      for (double& score : word.scores) score /= word.letters;
-    }
+    // If nothing in the word shows its script, those letters repeat one guess, which counts once.
+    const int repeats = word.shows_its_script ? 1 : word.letters;
+    for (std::size_t i = 0; i < kScripts; ++i) word.scores[i] += guesses[i] / repeats;
     words.push_back(word);
   }
   return words;

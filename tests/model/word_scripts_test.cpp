@@ -14,7 +14,7 @@ namespace {
 using Frame = std::map<char32_t, double>;
 
 const data::Charset& charset() {
-  static const data::Charset kCharset(U" -0234BKOSacegmnopsuëВЗКОагдежимнопрсёμΟο");
+  static const data::Charset kCharset(U" -0234BKOSacegmnopsuëВЗКОагдежимнопрсёμΟοФΦ");
   return kCharset;
 }
 
@@ -78,6 +78,12 @@ TEST(WordScripts, ThenTheRestOfTheLine) {
 TEST(WordScripts, ALongWordOfHomoglyphsIsNoSurerThanItsLetters) {
   const Frame a = {{U'\u0430', 0.75}, {U'a', 0.25}};
   EXPECT_EQ(unified(U"mug ____", {a, a, a, a}), "mug aaaa");
+}
+
+TEST(WordScripts, AShapeThatLatinLacksOutweighsManyThatItHas) {
+  const Frame o = {{U'O', 0.99}, {U'\u041E', 0.01}};
+  const Frame ef = {{U'Ф', 1}, {U'B', 0.001}};
+  EXPECT_EQ(unified(U"____", {o, o, ef, o}), "\u041E\u041EФ\u041E");
 }
 
 TEST(WordScripts, ALetterWithNoHomoglyphChangesOnlyAfterANearMiss) {
