@@ -18,6 +18,8 @@ def as_printed(word: str, language: str) -> str:
     word = re.sub(r"σ$", "ς", word)
     if language in ("fr", "it") and word[0] in "aeéiouh" and random.random() < 0.3:
         word = random.choice(["l", "l", "d", "d", "qu", "s", "n", "c"]) + "'" + word
+    if language == "en":
+        word = re.sub(r"^i(?='|$)", "I", word)
     if language == "lat":
         word = sometimes(0.5, "ae", "æ", word)
     if language == "grc":
@@ -29,7 +31,7 @@ def as_printed(word: str, language: str) -> str:
         word = sometimes(0.15, "(?<=[βγδθκλμνπρστφχ])[αεο][\u0300\u0301]?$", "’", word)
         if random.random() < 0.04:
             word = random.choice(ELIDED) + "’"
-    if language in ("ru", "uk") and random.random() < 0.002:
+    if language in ("ru", "uk") and random.random() < 0.001:
         word = re.sub(r"([аеиоуыя])", "\\1\u0301", word, count=1)
     return unicodedata.normalize("NFC", word.replace("'", random.choice("'’")))
 

@@ -47,12 +47,19 @@ ENDINGS |= {" ;": 2, " :": 2, " !": 1, " ?": 1, " —": 5, "—": 2, " –": 1, 
 PAIRS = ["(_)", "(_)", "(_),", "[_]", "«_»", "«_»,", "« _ »", "“_”", "„_“", '"_"', "‘_’", "'_'"]
 PAIRS += ["“_", "_,”", "_.”", '"_', "«_", "_».", "_]", "‹_›", "¿_?", "¡_!"]
 NUMBERS = ["#", "##", "##", "###", "1###", "1###", "20##", "#.#", "#,##", "##-##", "#/#", "##%"]
-NUMBERS += ["(#)", "###.", "##:##", "# ###", "##°", "##,", "#)"]
-SIGNS = "&&&§№$€£¥¢₽₴₹+=//\\#@_|<>{}†×±©®™~^`•½¼¾¶≤≥≠≈→÷‰"
+NUMBERS += ["(#)", "###.", "##:##", "# ###", "##°", "##,", "#)", "##–##", "1###–1###"]
+SIGNS = "&&&§№$€£¥¢₽₴₹+=//\\#@_|<>{}†×±©®™~^`•½¼¾¶≤≥≠≈→÷‰··"
 RAISED_DIGITS = "⁰¹¹²²³³⁴⁵⁶⁷⁸⁹"  # The marks of footnotes.
-# `_` is a word. These go only among Latin words.
-TERMS = ["1st", "#1st", "2nd", "3rd", "#th", "1#th", "1er", "#e", "1#e", "# μm", "## μg", "_-α"]
-TERMS += ["β-_", "α", "β", "γ", "π", "Δ", "Ω", "H₂O", "CO₂", "NH₃", "CH₄", "x₁", "t₀"]
+# What word lists lack, where the shapes alone mislead: `I` looks like `l`, `б` like 6 and `О` like
+# 0. `_` is a word, and `#` a digit.
+TERMS = {
+    "Latn": "1st,#1st,2nd,3rd,#th,1#th,1er,#e,1#e,# μm,## μg,## kΩ,_-α,β-_,γ-_,α,β,γ,π,Δ,Ω,H₂O,CO₂,"
+    "NH₃,CH₄,x₁,t₀,I,II,II,III,(i),(ii),(iii),AI,API,ID,UI,FBI,PIN,IBAN,McI_,_In,McD_",
+    "Cyrl": "1###г.,20##г.,###р.,##к.,#б,##а,#Б,##А,#в,#-й,##-го,##-е,#кг,##м,##см,#шт.,д. #,"
+    "кв. ##,ул.,пр.,стр. ##,т.е.,т.д.,б/н,##-ФЗ,ООО,ООО,ОАО,ЗАО,АО,ИНН,ОГРН,НДС,СССР,РСФСР,ВОЗ,"
+    "ТОВ,_-##М",
+    "Grek": "_·,_·,_·,_·,_·,_·,_·,_·,#ο,#η,##ος,#α,κ.,σ. ##,π.Χ.,μ.Χ.,Α.Ε.,ΑΦΜ,ΦΠΑ,ΟΤΕ",
+}
 RAREST = 8  # A character that occurs less often in real labels could not be learnt.
 
 
@@ -127,11 +134,13 @@ def punctuated(words: list[str], plain: bool = False, code: str = "") -> Iterato
         yield word
 
 
-def with_terms(words: Iterable[str]) -> Iterator[str]:
+def with_terms(words: Iterable[str], script: str) -> Iterator[str]:
+    terms = TERMS[script].split(",")
     for word in words:
         yield word
-        if word.isascii() and word.isalpha() and random.random() < 0.012:
-            yield with_digits(random.choice(TERMS)).replace("_", word)
+        is_in_script = word.isascii() == (script == "Latn")
+        if is_in_script and word.isalpha() and random.random() < 0.02:
+            yield with_digits(random.choice(terms)).replace("_", word)
 
 
 def with_latin_words(words: list[str], latin: list[str], share: float) -> Iterator[str]:
@@ -185,7 +194,7 @@ def write_own_files(languages: list[Language], lists: Path, out: Path) -> set[st
     for name, (code, thousands) in OWN_FILES.items():
         letters = set("".join(next(x for x in languages if x.code == code).letters))
         words = draw_words(code, 1000 * thousands, letters, lists)
-        characters |= write(list(with_terms(punctuated(words))), out / f"{name}.txt")
+        characters |= write(list(with_terms(punctuated(words), "Latn")), out / f"{name}.txt")
     return characters
 
 
@@ -212,7 +221,7 @@ def write_all(lists: Path, real: Path, out: Path) -> None:
         for code, own in passages(script, [x for x in languages if x.script == script], lists):
             share = 0 if script == "Latn" else LATIN_SHARE.get(code, USUAL_LATIN_SHARE)
             passage = punctuated(list(with_latin_words(own, latin, share)), code=code)
-            words += with_terms(passage) if script == "Latn" else passage
+            words += with_terms(passage, script)
         characters |= write(with_every_capital(words), out / f"{name}.txt")
     russian = draw_words("ru", 40_000, set("абвгдеёжзийклмнопрстуфхцчшщъыьэюя"), lists)
     slavonic = [spelling.church_slavonic(word) for word in russian if word.isalpha()]

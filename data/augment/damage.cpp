@@ -38,6 +38,19 @@ cv::Mat add_margins(const cv::Mat& ink, const Wear& wear) {
   return line;
 }
 
+/// Cuts off the tips of the ascenders and descenders, as a box that is drawn too tightly does.
+cv::Mat clipped(const cv::Mat& ink, const Wear& wear) {
+  const cv::Range body = body_rows(ink);
+  const cv::Rect inked = cv::boundingRect(ink);
+  const int top = inked.y + cvRound(wear.random.uniform(0, 0.3) * (body.start - inked.y));
+  const int end = inked.br().y - cvRound(wear.random.uniform(0, 0.6) * (inked.br().y - body.end));
+  const int side = cvCeil(kClearEdge * wear.em);
+  cv::Mat line;
+  cv::copyMakeBorder(ink.rowRange(top, end), line, 0, 0, side, side,
+                     cv::BORDER_CONSTANT | cv::BORDER_ISOLATED, 0);
+  return line;
+}
+
 /// Skew, the wave of a page that does not lie flat, and small distortions of the letters.
 cv::Mat bend(const cv::Mat& line, const Wear& wear) {
   const double skew =
@@ -93,7 +106,8 @@ cv::Mat crop(const cv::Mat& ink, const Wear& wear) {
   cv::Mat line = is_long && wear.hits(0.04) ? underlined(ink, wear) : ink;
   if (ink.cols > 4 * wear.em && !wear.is_intricate && wear.hits(0.02))
     line = struck_out(line, wear);
-  line = add_margins(line, wear);
+  const bool is_clipped = ink.cols > 4 * wear.em && !wear.is_intricate && wear.hits(0.02);
+  line = is_clipped ? clipped(line, wear) : add_margins(line, wear);
   if (wear.hits(0.04)) add_box(line, wear);
   if (wear.hits(0.3)) line = bend(line, wear);
   for (const bool above : {true, false}) {

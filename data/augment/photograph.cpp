@@ -72,7 +72,7 @@ cv::Mat photograph(const cv::Mat& line, const Wear& wear) {
   }
   cv::Mat picture = paint(letters, wear).mul(in_three_channels(light));
   // Camera shake causes motion blur.
-  if (wear.random.chance(0.3)) cv::blur(picture, picture, {1 + cvRound(wear.pixels(0, 0.1)), 1});
+  if (wear.random.chance(0.3)) cv::blur(picture, picture, {1 + cvRound(wear.pixels(0, 0.14)), 1});
   return picture;
 }
 

@@ -25,7 +25,7 @@ void print_in_dots(cv::Mat& line, const Wear& wear) {
   const cv::Mat dots = dots_of(line, down * wear.random.uniform(1, 1.6), down, 0.36, wear);
   const double scale_x = (1 << kFractionBits) * 1.0 * line.cols / dots.cols;
   const double scale_y = (1 << kFractionBits) * 1.0 * line.rows / dots.rows;
-  const int radius = cvRound(scale_y * wear.random.uniform(0.22, 0.45));
+  const int radius = cvRound(scale_y * wear.random.uniform(0.15, 0.45));
   line.setTo(0);
   for (int y = 0; y < dots.rows; ++y) {
     const double pin = wear.random.uniform(150, 255);  // Each pin wears in its own way.

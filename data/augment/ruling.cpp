@@ -3,17 +3,13 @@
 #include <algorithm>
 
 namespace crnn::data {
-namespace {
 
-/// The rows that have about as much ink as the letters' bodies. They end at the baseline.
 cv::Range body_rows(const cv::Mat& ink) {
   cv::Mat1f rows;
   cv::reduce(ink, rows, 1, cv::REDUCE_SUM, CV_32F);
   const cv::Rect body = cv::boundingRect(cv::Mat(rows >= 0.4 * brightest(rows)));
   return {body.y, body.br().y};
 }
-
-}  // namespace
 
 cv::Mat underlined(const cv::Mat& ink, const Wear& wear) {
   if (wear.is_intricate) {

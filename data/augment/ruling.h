@@ -6,6 +6,9 @@
 
 namespace crnn::data {
 
+/// The rows that have about as much ink as the letters' bodies. They end at the baseline.
+cv::Range body_rows(const cv::Mat& ink);
+
 /// An underline, or the line that a form or an exercise book gives to write on.
 cv::Mat underlined(const cv::Mat& ink, const Wear& wear);
 

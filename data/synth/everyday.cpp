@@ -12,7 +12,8 @@ namespace crnn::data {
 namespace {
 
 /// The grammar of everyday lines. In a pattern, `9` is any digit, and `{name}` is one of the
-/// patterns of that rule or a built-in: `word`, `ascii` (an ASCII word), `A` or `a` (a letter).
+/// patterns of that rule or a built-in: `word`, `ascii` (an ASCII word), `letter` (of a word), `A`
+/// or `a` (an ASCII letter).
 /// `{NAME}` gives the text in capitals, and `{Name}` capitalises each word.
 const std::map<TextView, std::vector<TextView>>& rules() {
   // clang-format off
@@ -23,7 +24,7 @@ const std::map<TextView, std::vector<TextView>>& rules() {
                  U"{name} : {field}", U"{name}:{field}", U"{name}: {web}", U"{field} {name}",
                  U"{name} 9 {price} {price}", U"{words} {field} {words}", U"{name} ({field})",
                  U"{name}{leader}{page}", U"{name} {leader} {page}", U"{bullet} {name}",
-                 U"{stars} {name} {stars}", U"{name} & {name}", U"{name}/{name}", U"{name} - {name}",
+                 U"{stars} {name} {stars}", U"{name} & {name}", U"{name}/{name}", U"{name} - {name}", U"{name} · {name}",
                  U"{name}:", U"({name})", U"© {year} {Word}® {Word}", U"{Word}™ {word}"}},
       {U"name", {U"{WORDS}", U"{WORDS}", U"{Words}", U"{Word} {words}", U"{Word}"}},
       {U"words", {U"{word}", U"{word}", U"{word} {word}", U"{word} {word} {word}"}},
@@ -34,7 +35,7 @@ const std::map<TextView, std::vector<TextView>>& rules() {
                    U"(99)", U"[99]", U"99-99", U"99–99", U"9/9", U"9.9.9", U"#9999", U"№ 99", U"§ 99",
                    U"9 + 9 = 99", U"<99", U">9.9", U"~99", U"9^9", U"9½", U"9¼", U"9¾"}},
       {U"measure", {U"99 × 99", U"99x99", U"99 °C", U"99°", U"9.9 ± 9.9", U"99 {unit}", U"999{unit}",
-                    U"9.9{UNIT}"}},
+                    U"9.9{UNIT}", U"{word} 9999{letter}."}},
       {U"sum", {U"9 x {amount} = {amount}", U"{a} = 99", U"{a}{a}=9.9", U"99 ± 9", U"±9.9%", U"{name} = {field}",
                 U"{a} {relation} 9.9", U"{a} {relation} 99, {a} {relation} 9", U"{Word} → {word}"}},
       {U"relation", {U"≤", U"≥", U"≠", U"≈", U"<", U">"}},
@@ -47,7 +48,7 @@ const std::map<TextView, std::vector<TextView>>& rules() {
       {U"currency", {U"$", U"$", U"€", U"€", U"£", U"£", U"¥", U"₽", U"₴", U"₹", U"¢"}},
       {U"date", {U"{day}/{day}/{year}", U"{day}.{day}.{year}", U"{year}-{day}-{day}", U"{day}-{day}-99",
                  U"{day}/{day}/99", U"{day} {Word} {year}", U"{Word} 9, {year}", U"{day}:99",
-                 U"{day}:99:99", U"9:99 {A}M", U"{day}/{day}/{year} {day}:99", U"{year}–{year}"}},
+                 U"{day}:99–{day}:99", U"{day}:99:99", U"9:99 {A}M", U"{day}/{day}/{year} {day}:99", U"{year}–{year}"}},
       {U"day", {U"09", U"19", U"29"}},
       {U"year", {U"1999", U"2099"}},
       {U"phone", {U"+9 (999) 999-99-99", U"(999) 999-9999", U"99-9999 9999", U"+99 99 9999999",
@@ -58,7 +59,7 @@ const std::map<TextView, std::vector<TextView>>& rules() {
                  U"{A}{A}{A}/99/9999", U"****9999", U"999-9-99-999999-9"}},
       {U"x", {U"9", U"{A}"}},
       {U"address", {U"99 {Word} {Word}", U"{Word} {Word}, 99", U"99999 {Word}", U"{Word}, {A}{A} 99999",
-                    U"{Word}. 99, {Word} {Word} 9/99,", U"{Word} 99{a}, {word}. 9", U"99999 {Word}, {Word}."}},
+                    U"{Word}. 99, {Word} {Word} 9/99,", U"{Word} 99{letter}, {word}. 9", U"{Word} {Word}, 9{letter}", U"99999 {Word}, {Word}."}},
       {U"web", {U"{user}@{host}", U"{user}@{host}", U"www.{host}", U"{url}", U"{url}/{path}",
                 U"{url}/{path}", U"{url}/{ascii}?{ascii}=99&{a}{a}={ascii}", U"{url}/{ascii}#{ascii}",
                 U"www.{host}/~{path}", U"/{ascii}/{path}", U"{A}:\\{Ascii}\\{ascii}\\{file}", U"{file}",
@@ -92,6 +93,8 @@ Text apply_rule(TextView name, const WordSupply& words, Random& random) {
   Text text;
   if (rule == U"word") {
     text = words.any();
+  } else if (rule == U"letter") {
+    text = words.any().substr(0, 1);
   } else if (rule == U"ascii") {
     text = words.ascii();
   } else if (rule == U"a") {

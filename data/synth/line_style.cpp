@@ -38,6 +38,18 @@ bool suits_comb(TextView text) {
          });
 }
 
+/// Widens about half of the spaces.
+std::map<std::size_t, Gap> choose_gaps(TextView text, Random& random) {
+  using enum Gap::Rule;
+  const Gap::Rule rule = random.pick(std::vector{none, none, divider, divider, blank});
+  std::map<std::size_t, Gap> gaps;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == U' ' && random.chance(0.5))
+      gaps[i] = {random.uniform(0.8, random.chance(0.2) ? 6 : 2.5), rule};
+  }
+  return gaps;
+}
+
 }  // namespace
 
 bool is_alphabetic(TextView text) {
@@ -58,6 +70,7 @@ LineStyle choose_print_style(const TypesetLine& line, double variety, Random& ra
     return {.comb =
                 Comb{random.uniform(1, 1.6), height, 100 + static_cast<int>(random.below(156))}};
   }
+  if (happens(0.06)) style.gaps = choose_gaps(line.text, random);
   style.raised_endings = happens(0.3);
   if (happens(0.15)) style.stretch = random.uniform(0.7, 1.25);
   style.old_style_figures = happens(0.2);
@@ -95,8 +108,8 @@ LineSize estimate_size(const TypesetLine& line) {
     const Setting setting = setting_of(line, i);
     const double scale = setting.scale;
     const GlyphMetrics& glyph = line.fonts[i]->glyphs.at(setting.drawn);
-    const double spacing = style.letter_spacing + (c == U' ' ? style.word_spacing : 0);
-    length += style.comb ? style.comb->width : scale * style.stretch * glyph.advance + spacing;
+    length +=
+        style.comb ? style.comb->width : scale * style.stretch * glyph.advance + setting.spacing;
     if (u_isalnum(static_cast<UChar32>(c)) == 0) continue;
     tops.push_back(scale * glyph.top);
     advances.push_back(glyph.advance);

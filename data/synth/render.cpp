@@ -13,6 +13,7 @@
 
 #include "data/synth/font_face.h"
 #include "data/text/bidi.h"
+#include "data/text/scripts.h"
 
 namespace crnn::data {
 namespace {
@@ -62,6 +63,14 @@ bool lay_out(raqm_t* layout, const TypesetLine& line, int em, Faces& faces) {
          raqm_layout(layout);
 }
 
+/// The box of the gap's rule, which is empty if it has none. Lengths are in pixels.
+cv::Rect rule_in(const Gap& gap, int left, int width, int em) {
+  if (gap.rule == Gap::Rule::none) return {};
+  const int thickness = cvCeil(0.04 * em);
+  if (gap.rule == Gap::Rule::divider) return {left + width / 2, -em, thickness, cvRound(1.4 * em)};
+  return {left + em / 4, em / 10, width - em / 2, thickness};
+}
+
 /// Shapes and rasterises the glyphs. Returns none if shaping fails, or gives a missing-glyph box or
 /// a dotted circle that is not in the text.
 std::vector<Glyph> shape(const TypesetLine& line, int em) {
@@ -93,9 +102,9 @@ std::vector<Glyph> shape(const TypesetLine& line, int em) {
       return {};
     }
     const FT_Bitmap& bitmap = face->glyph->bitmap;
-    const double spacing = style.letter_spacing + (c == U' ' ? style.word_spacing : 0);
     const double own = across * glyph.x_advance;
-    const double advance = style.comb ? style.comb->width * em * 64 : own + spacing * em * 64;
+    const double advance =
+        style.comb ? style.comb->width * em * 64 : own + setting.spacing * em * 64;
     const double inset = style.comb ? (advance - own) / 2 : 0;
     const cv::Rect box(
         to_pixels(pen + inset + across * glyph.x_offset + style.slant * glyph.y_offset) +
@@ -105,6 +114,11 @@ std::vector<Glyph> shape(const TypesetLine& line, int em) {
     if (!box.empty()) {
       glyphs.push_back({cv::Mat(box.size(), CV_8U, bitmap.buffer, bitmap.pitch).clone(), box, c,
                         std::exchange(starts_word, false)});
+    }
+    if (const auto gap = style.gaps.find(glyph.cluster); gap != style.gaps.end()) {
+      const cv::Rect rule = rule_in(gap->second, to_pixels(pen), to_pixels(advance), em);
+      if (!rule.empty())
+        glyphs.push_back({cv::Mat(rule.size(), CV_8U, cv::Scalar(255)), rule, c, false});
     }
     starts_word |= c == U' ';
     if (glyph.x_advance != 0) pen += advance;
@@ -184,11 +198,12 @@ void draw_comb(const Comb& comb, std::size_t boxes, int em, cv::Mat ink) {
   cv::max(ink, rules, ink);
 }
 
-}  // namespace
-
-Setting setting_of(const TypesetLine& line, std::size_t index) {
+Setting glyph_of(const TypesetLine& line, std::size_t index) {
   const auto is_small = [](char32_t c) { return u_islower(static_cast<UChar32>(c)) != 0; };
   const char32_t c = line.text[index];
+  // Unicode's normal forms turn Greek's high dot into a middle dot, which fonts draw lower.
+  if (c == U'·' && index > 0 && script_of_letter(line.text[index - 1]) == Script::greek)
+    return {c, 1, 0.14};
   if (!is_small(c)) return {c};
   if (line.style.small_capitals)
     return {static_cast<char32_t>(u_toupper(static_cast<UChar32>(c))), 0.76};
@@ -199,6 +214,16 @@ Setting setting_of(const TypesetLine& line, std::size_t index) {
   const bool is_ending = first != line.text.begin() && end - first <= 3 &&
                          u_isdigit(static_cast<UChar32>(first[-1])) != 0;
   return is_ending ? Setting{c, 0.68, 0.33} : Setting{c};
+}
+
+}  // namespace
+
+Setting setting_of(const TypesetLine& line, std::size_t index) {
+  const LineStyle& style = line.style;
+  Setting setting = glyph_of(line, index);
+  setting.spacing = style.letter_spacing + (line.text[index] == U' ' ? style.word_spacing : 0);
+  if (style.gaps.contains(index)) setting.spacing += style.gaps.at(index).width;
+  return setting;
 }
 
 std::optional<cv::Mat> render_ink(const TypesetLine& line, int em) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include <opencv2/core/mat.hpp>
@@ -13,6 +14,17 @@ struct Comb {
   double width;
   double height;  ///< Of the dividers, which may be mere ticks.
   int tone;       ///< Up to 255.
+};
+
+/// A wide space, as between a table's columns or in a form.
+struct Gap {
+  enum class Rule : std::uint8_t {
+    none,
+    divider,  ///< Upright, in the middle.
+    blank,    ///< Along the baseline, to write on.
+  };
+  double width;  ///< In ems, beyond the space's own.
+  Rule rule;
 };
 
 /// How a line's fonts are used. Lengths are in ems.
@@ -29,6 +41,7 @@ struct LineStyle {
   bool retraced = false;          ///< `write_by_hand` redraws the strokes with a pen.
   bool hinted = false;            ///< Fitted to the pixels, as on a screen.
   std::optional<Comb> comb = std::nullopt;
+  std::map<std::size_t, Gap> gaps = {};  ///< By the index of a space.
 };
 
 struct TypesetLine {
@@ -42,7 +55,8 @@ struct TypesetLine {
 struct Setting {
   char32_t drawn;
   double scale = 1;
-  double rise = 0;  ///< In ems.
+  double rise = 0;     ///< In ems.
+  double spacing = 0;  ///< In ems, added after it.
 };
 
 Setting setting_of(const TypesetLine& line, std::size_t index);

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include <gtest/gtest.h>
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 
 #include "data/augment/printers.h"
 #include "data/synth/render.h"
@@ -36,6 +36,29 @@ TEST(Render, OnlyAShortEndingOfANumberIsRaised) {
     if (setting_of(line, i).rise > 0) raised += line.text[i];
   }
   EXPECT_EQ(raised, U"st");
+}
+
+TEST(Render, ADotIsRaisedOnlyAfterAGreekLetter) {
+  const TypesetLine line{U"λέγει· col·la · ·", {}};
+  for (std::size_t i = 0; i < line.text.size(); ++i)
+    EXPECT_EQ(setting_of(line, i).rise > 0, i == 5);
+}
+
+TEST(Render, AGapWidensOneSpaceAndHoldsItsRule) {
+  const Text text = U"H H H";
+  const FontSet fonts({"DejaVu Sans"}, text);
+  Random random{1};
+  TypesetLine line{text, fonts.choose(text, random)};
+  const int plain = render_ink(line, 40).value_or(cv::Mat()).cols;
+  const auto rule_of = [&](Gap::Rule rule) {
+    line.style.gaps[1] = {3, rule};
+    const cv::Mat ink = render_ink(line, 40).value_or(cv::Mat());
+    EXPECT_NEAR(ink.cols, plain + 120, 1);
+    return cv::boundingRect(cv::Mat(ink.colRange(50, 140) > 128)).size();
+  };
+  EXPECT_TRUE(rule_of(Gap::Rule::none).empty());
+  EXPECT_EQ(rule_of(Gap::Rule::divider), cv::Size(2, 56));
+  EXPECT_EQ(rule_of(Gap::Rule::blank), cv::Size(90, 2));
 }
 
 TEST(Render, EachCharacterIsInTheMiddleOfItsBox) {
