@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -235,7 +236,11 @@ def test_a_file_that_is_replaced_meanwhile_is_an_error(crnn, tmp_path):
 def test_a_second_writer_is_refused(crnn, book, tmp_path, command):
     name = command.split()[-1]
     with start(*command.split(), book, cwd=tmp_path) as first:
-        wait_until((tmp_path / f".{name}.part").exists, first)
+        part = tmp_path / f".{name}.part"
+        wait_until(part.exists, first)
+        # The file is created a moment before it is locked.
+        inode = f":{part.stat().st_ino} "
+        wait_until(lambda: inode in Path("/proc/locks").read_text(), first)
         first.send_signal(signal.SIGSTOP)
         second = crnn(*command.split(), book, cwd=tmp_path, code=None)
         first.send_signal(signal.SIGCONT)
