@@ -106,6 +106,7 @@ void visit_fields(MaybeConst<model::LoopOptions> auto& train, auto&& visit) {
   visit("accumulate", train.accumulate, Range{1, 4096});
   visit("optimizer", train.optimizer.kind);
   visit("lr", train.optimizer.lr, Range{0, 1e30});
+  visit("muon_fraction", train.optimizer.muon_fraction, Range{0, 1});
   visit("beta1", train.optimizer.beta1, Range{0, 0.9999});
   visit("beta2", train.optimizer.beta2, Range{0, 0.999999});
   visit("rho", train.optimizer.rho, Range{0, 1});

@@ -126,6 +126,20 @@ def test_a_fine_tune_still_reads_the_letters_that_its_labels_lack(crnn, render, 
     assert evaluate(crnn, tmp_path / "run/last.safetensors", others)["cer"] < 0.05
 
 
+def test_a_fine_tune_soon_learns_a_new_letter_and_another_convention(crnn, render, tmp_path):
+    words = "kǫt tǫm sǫk other good house word boot sea-side well-known the rest is not sent"
+    plainly = ["synth.invented=0", "synth.boost=0", "synth.min_words=3", "synth.max_words=4"]
+    lines, others = (render(words, 50, seed, *plainly) for seed in (1, 2))
+    for label in [*lines.glob("*.gt.txt"), *others.glob("*.gt.txt")]:
+        label.write_text(label.read_text().replace("-", "¬"))
+    crnn("train", f"data.train={lines}", "train.steps=100", "output=run", cwd=tmp_path)
+    read = "".join(texts(crnn, tmp_path / "run/last.safetensors", others))
+    true = "".join(labels(others).values())
+    for character in "ǫ¬":
+        assert read.count(character) == pytest.approx(true.count(character), rel=0.15)
+        assert true.count(character) > 10
+
+
 def test_a_run_from_random_weights_is_resumed_as_one(crnn, train_lines, tmp_path):
     config = tmp_path / "config.yaml"
     config.write_text(f"output: {tmp_path / 'run'}\ndata: {{train: {train_lines}}}")

@@ -36,7 +36,8 @@ model::Learner learner_on(const std::string& device, Precision precision, Optimi
   model::add_training_norms(weights, network);
   model::add_auxiliary_head(weights, network);
   // Under Adam's usual epsilon, a gradient that is only rounding would make a whole step.
-  const model::OptimizerOptions optimizer{.kind = kind, .lr = {}, .eps = 1e-4, .weight_decay = 0.1};
+  const model::OptimizerOptions optimizer{
+      .kind = kind, .lr = {}, .eps = 1e-4, .weight_decay = 0.1, .muon_fraction = 0.5};
   return {network, weights, {model::ctc_loss(0.3), optimizer}, {device, precision}};
 }
 

@@ -67,8 +67,8 @@ struct PaddedBatch {
 
 class Muon final : public Optimizer {
  public:
-  Muon(std::vector<Parameter> matrices, std::unique_ptr<Optimizer> others)
-      : matrices_(std::move(matrices)), others_(std::move(others)) {
+  Muon(std::vector<Parameter> matrices, double fraction, std::unique_ptr<Optimizer> others)
+      : matrices_(std::move(matrices)), fraction_(fraction), others_(std::move(others)) {
     // Largest first, so that the CPU's threads finish together.
     std::ranges::stable_sort(matrices_, std::greater(),
                              [](const Parameter& matrix) { return matrix.value.numel(); });
@@ -79,10 +79,10 @@ class Muon final : public Optimizer {
 
   void step(const at::Tensor& lr, const at::Tensor& applied) override {
     if (batch_) {
-      step_together(lr, applied);
+      step_together(lr.mul(fraction_), applied);
     } else {
       torch_threads().run(std::ssize(matrices_), [&](std::int64_t i) {
-        step_alone(matrices_[i], lr.item<double>(), applied);
+        step_alone(matrices_[i], lr.item<double>() * fraction_, applied);
       });
     }
     others_->step(lr, applied);
@@ -110,6 +110,7 @@ class Muon final : public Optimizer {
   }
 
   std::vector<Parameter> matrices_;
+  double fraction_;  ///< Of the learning rate, for the matrices.
   std::unique_ptr<Optimizer> others_;
   at::Tensor momentum_;  ///< The momenta of all the matrices, as one flat tensor.
   std::optional<PaddedBatch> batch_;
@@ -149,7 +150,8 @@ std::unique_ptr<Optimizer> make_muon(const std::vector<Parameter>& parameters,
     (parameter.is_hidden_matrix ? matrices : others).push_back(parameter);
   }
   if (matrices.empty()) return make_adam(others, options);
-  return std::make_unique<Muon>(std::move(matrices), make_adam(others, options));
+  return std::make_unique<Muon>(std::move(matrices), options.muon_fraction.value_or(1),
+                                make_adam(others, options));
 }
 
 }  // namespace crnn::model

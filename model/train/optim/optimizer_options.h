@@ -21,6 +21,8 @@ struct OptimizerOptions {
   double eps = 1e-8;
   std::optional<double> weight_decay;
   double clip = 5;
+  /// The fraction of `lr` at which Muon moves the hidden matrices.
+  std::optional<double> muon_fraction = {};
 };
 
 }  // namespace crnn::model

@@ -196,6 +196,25 @@ TEST(Learner, FreezingHoldsTheNormsStatisticsToo) {
   }
 }
 
+TEST(Learner, MuonsFractionScalesTheStepOfTheHiddenMatricesAlone) {
+  const Weights before = random_weights(tiny());
+  const auto after = [&](double fraction, double lr) {
+    LearnerOptions config{ctc_loss(0)};
+    config.optimizer.muon_fraction = fraction;
+    Learner learner(tiny(), before, config, {});
+    step_once(learner, lr);
+    return learner.weights();
+  };
+  const Weights fast = after(1, 0.04);
+  const Weights slow = after(1, 0.01);
+  const Weights mixed = after(0.25, 0.04);
+  const std::string hidden = "FeatureExtraction.ConvNet.8.weight";
+  for (const std::string& name : {hidden, tiny().head.weight(), tiny().head.bias()}) {
+    ASSERT_FALSE(fast.at(name) == slow.at(name)) << name;
+    EXPECT_TRUE(mixed.at(name) == (name == hidden ? slow : fast).at(name)) << name;
+  }
+}
+
 TEST(Learner, CountsLinesWithTooFewFrames) {
   data::TrainingBatch batch = two_lines();
   batch.targets.assign(8, 1);

@@ -104,5 +104,20 @@ TEST(Recipe, MuonsRateGrowsWithTheBatchUnlessTheUserSetIt) {
   EXPECT_DOUBLE_EQ(choose_rate(config, 100, 1000), 0.004);
 }
 
+TEST(Recipe, FewLinesOfAKnownScriptMoveTheBasesMatricesLess) {
+  TrainingOptions config;
+  config.init.from = "base";
+  for (const auto [lines, fraction] : {std::pair(20, 0.4), {120, 0.6}, {200, 1}, {201, 1}, {0, 1}})
+    EXPECT_DOUBLE_EQ(choose_muon_fraction(config, lines, false), fraction) << lines;
+  EXPECT_EQ(choose_muon_fraction(config, 20, true), 1);
+  config.train.optimizer.lr = 0.004;
+  EXPECT_EQ(choose_muon_fraction(config, 20, false), 1);
+  config.train.optimizer.muon_fraction = 0.25;
+  EXPECT_EQ(choose_muon_fraction(config, 20, false), 0.25);
+  config = {};
+  config.init.from = "other.safetensors";
+  EXPECT_EQ(choose_muon_fraction(config, 20, false), 1);
+}
+
 }  // namespace
 }  // namespace crnn::model

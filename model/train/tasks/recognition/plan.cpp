@@ -58,6 +58,7 @@ RecognitionPlan make_plan(const TrainingOptions& options, Compute compute, RunDa
       std::make_unique<data::Sampler>(data.train, progress.samples_per_step, options.seed);
   LoopOptions chosen = options.train;
   chosen.optimizer.lr = rate;
+  chosen.optimizer.muon_fraction = choose_muon_fraction(options, stream.epoch_size(), new_script);
   chosen.optimizer.weight_decay = choose_weight_decay(options, rate, steps_per_epoch);
   const int loader_threads = options.data.workers.value_or(
       compute.on_gpu() ? compute.threads : std::max(1, compute.threads / 4));

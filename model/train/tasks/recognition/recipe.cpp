@@ -11,9 +11,10 @@ namespace crnn::model {
 
 namespace {
 
+constexpr std::uint64_t kFewLines = 200;
+
 /// Whether there are so few lines that a network memorises them within a few hundred steps.
 bool are_few(std::uint64_t lines) {
-  constexpr std::uint64_t kFewLines = 200;
   return lines > 0 && lines <= kFewLines;
 }
 
@@ -116,6 +117,18 @@ double choose_rate(const TrainingOptions& options, double batch_ratio, std::uint
     return rate * std::clamp(std::sqrt(batch_ratio), 1.0, kMaxGain);
   }
   return (optimizer.kind == OptimizerKind::adam ? 1e-3 : 1) / (fine_tuning ? 3 : 1);
+}
+
+double choose_muon_fraction(const TrainingOptions& options, std::uint64_t epoch_size,
+                            bool new_script) {
+  const OptimizerOptions& optimizer = options.train.optimizer;
+  if (optimizer.muon_fraction) return *optimizer.muon_fraction;
+  if (optimizer.lr || !starts_from_built_in_base(options) || new_script || !are_few(epoch_size))
+    return 1;
+  // The hidden matrices hold what the base knows, so the fewer the lines, the less they move. The
+  // head keeps the full rate, because it is what learns a new letter or convention.
+  constexpr double kLeast = 0.4;
+  return std::max(kLeast, static_cast<double>(epoch_size) / kFewLines);
 }
 
 double choose_weight_decay(const TrainingOptions& options, double rate, double steps_per_epoch) {

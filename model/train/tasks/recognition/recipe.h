@@ -43,6 +43,10 @@ bool is_new_script(std::span<const data::Draw> sample, const data::Preprocessing
 double choose_rate(const TrainingOptions& options, double batch_ratio, std::uint64_t epoch_size,
                    bool new_script = false);
 
+/// The fraction of the learning rate at which Muon moves the hidden matrices.
+double choose_muon_fraction(const TrainingOptions& options, std::uint64_t epoch_size,
+                            bool new_script);
+
 /// `steps_per_epoch` is 0 if every source is endless.
 double choose_weight_decay(const TrainingOptions& options, double rate, double steps_per_epoch);
 
