@@ -9,7 +9,7 @@ data:
     # Handwriting since 1800
     - {weight: 5.5, balance: 0.5, path: real/HTR-United+lectaurep-repertoires/train}
     - {weight: 4.6, balance: 0.5, path: real/HTR-United+timeuscorpus/train}
-    - {weight: 8, balance: 0.5, path: real/banq-dcn+Copiste-d-un-jour/train}
+    - {weight: 9, balance: 0.5, path: real/banq-dcn+Copiste-d-un-jour/train}
     - {weight: 2.4, balance: 0.5, path: real/HTR-United+CREMMA-AN-TestamentDePoilus/train}
     - {weight: 1, path: real/HTR-United+lectaurep-mariages-et-divorces/train}
     - {weight: 1.8, balance: 0.5, path: real/PSL-Chartes-HTR-Students+HN2021-Memorials_Jane_Lathrop_Stanford/train}
@@ -57,7 +57,7 @@ data:
     - weight: 1
       synth: {text: text/capitals.txt, fonts: [fonts/sans, fonts/serif], everyday: 0, damage: 0.7, min_words: 2, max_words: 5, invented: 0, boost: 0.4, favour: 0}
     # Rendered Cyrillic
-    - weight: 7
+    - weight: 8.5
       synth: {text: text/cyrillic.txt, fonts: [fonts/serif], everyday: 0.15, damage: 1.6, min_words: 2, max_words: 6, invented: 0.01, boost: 0.02, favour: 0}
     - weight: 4
       synth: {text: text/cyrillic.txt, fonts: [fonts/sans, fonts/typewriter], everyday: 0.4, damage: 1.4, max_words: 6, invented: 0.01, boost: 0.02, favour: 0}

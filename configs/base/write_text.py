@@ -41,6 +41,7 @@ LATIN_SHARE = {"grc": 0.25}  # Of the words among Cyrillic or Greek ones. Commen
 USUAL_LATIN_SHARE = 0.03
 # Written in Latin letters in any language. Most look Cyrillic or Greek, so they must be known.
 ABBREVIATIONS = "OK PC TV IT HP XP PR HR CEO ATM MAC TCP HTTP MP3 CD DVD SMS PDF USB GPS BMW KIA"
+ABBREVIATION_SHARE = 0.016
 
 ENDINGS = {",": 70, ".": 50, ";": 7, ":": 7, "?": 4, "!": 4, "-": 14, "...": 2, "*": 1, ".,": 2}
 ENDINGS |= {" ;": 2, " :": 2, " !": 1, " ?": 1, " —": 5, "—": 2, " –": 1, " -": 2, "’": 1, "·": 1}
@@ -150,7 +151,7 @@ def with_latin_words(words: list[str], latin: list[str], share: float) -> Iterat
             yield random.choice([str.lower, str.lower, str.capitalize, str.capitalize, str.upper])(
                 random.choice(latin)
             )
-        if share == USUAL_LATIN_SHARE and random.random() < 0.004:
+        if share == USUAL_LATIN_SHARE and random.random() < ABBREVIATION_SHARE:
             yield random.choice(ABBREVIATIONS.split())
 
 
