@@ -39,6 +39,7 @@ OWN_FILES = {"english": ("en", 150), "vietnamese": ("vi", 60)}
 WORDS_OF_EACH_LANGUAGE = {"Latn": 350, "Cyrl": 600, "Grek": 300}
 LATIN_SHARE = {"grc": 0.25}  # Of the words among Cyrillic or Greek ones. Commentaries mix freely.
 USUAL_LATIN_SHARE = 0.03
+RUSSIAN_SHARE = 0.008  # Of the words among Latin ones, as in a dictionary or a bibliography.
 # Written in Latin letters in any language. Most look Cyrillic or Greek, so they must be known.
 ABBREVIATIONS = "OK PC TV IT HP XP PR HR CEO ATM MAC TCP HTTP MP3 CD DVD SMS PDF USB GPS BMW KIA"
 ABBREVIATION_SHARE = 0.016
@@ -52,14 +53,15 @@ NUMBERS += ["(#)", "###.", "##:##", "# ###", "##°", "##,", "#)", "##–##", "1#
 SIGNS = "&&&§№$€£¥¢₽₴₹+=//\\#@_|<>{}†×±©®™~^`•½¼¾¶≤≥≠≈→÷‰··"
 RAISED_DIGITS = "⁰¹¹²²³³⁴⁵⁶⁷⁸⁹"  # The marks of footnotes.
 # What word lists lack, where the shapes alone mislead: `I` looks like `l`, `б` like 6 and `О` like
-# 0. `_` is a word, and `#` a digit.
+# 0. `_` is a word, `#` a digit, and `@` a capital that Cyrillic has too.
 TERMS = {
     "Latn": "1st,#1st,2nd,3rd,#th,1#th,1er,#e,1#e,# μm,## μg,## kΩ,_-α,β-_,γ-_,α,β,γ,π,Δ,Ω,H₂O,CO₂,"
-    "NH₃,CH₄,x₁,t₀,I,II,II,III,(i),(ii),(iii),AI,API,ID,UI,FBI,PIN,IBAN,McI_,_In,McD_",
+    "NH₃,CH₄,x₁,t₀,I,II,II,III,(i),(ii),(iii),AI,API,ID,UI,FBI,PIN,IBAN,McI_,_In,McD_,#,@#,#@,@#@,"
+    "@#@@,#@#,@#@#,@@#",
     "Cyrl": "1###г.,20##г.,###р.,##к.,#б,##а,#Б,##А,#в,#-й,##-го,##-е,#кг,##м,##см,#шт.,д. #,"
     "кв. ##,ул.,пр.,стр. ##,т.е.,т.д.,б/н,##-ФЗ,ООО,ООО,ОАО,ЗАО,АО,ИНН,ОГРН,НДС,СССР,РСФСР,ВОЗ,"
-    "ТОВ,_-##М",
-    "Grek": "_·,_·,_·,_·,_·,_·,_·,_·,#ο,#η,##ος,#α,κ.,σ. ##,π.Χ.,μ.Χ.,Α.Ε.,ΑΦΜ,ΦΠΑ,ΟΤΕ",
+    "ТОВ,_-##М,#,#,#,#,#,#,#,#.,##,#а,#шт,##кг,###г,##мм,#л,№#,№ #,№###,гл. #,с. #",
+    "Grek": "_·,_·,_·,_·,_·,_·,_·,_·,#ο,#η,##ος,#α,κ.,σ. ##,π.Χ.,μ.Χ.,Α.Ε.,ΑΦΜ,ΦΠΑ,ΟΤΕ,#,##ο",
 }
 RAREST = 8  # A character that occurs less often in real labels could not be learnt.
 
@@ -94,8 +96,14 @@ def words_of(language: Language) -> list[str]:
     return words
 
 
-def with_digits(pattern: str) -> str:
-    return re.sub("#", lambda _: random.choice("0123456789"), pattern)
+def with_digits(pattern: str, digits: str = "0123456789") -> str:
+    return re.sub("#", lambda _: random.choice(digits), pattern)
+
+
+def term(pattern: str, word: str) -> str:
+    """The digits that look like letters are the commonest in it."""
+    pattern = re.sub("@", lambda _: random.choice("ABCEHKMPTX"), pattern)
+    return with_digits(pattern, "0123456789" + "0333").replace("_", word)
 
 
 def number() -> str:
@@ -105,13 +113,16 @@ def number() -> str:
 
 
 def punctuated(words: list[str], plain: bool = False, code: str = "") -> Iterator[str]:
+    starts_sentence = True
     for word in words:
         luck = random.random()
         # Where there is a dotless i, the other keeps its dot as a capital.
         dotted = word.replace("i", "İ") if code in ("tr", "aze") else word
         if luck < 0.015:
             word = spelling.capitals(dotted)
-        elif luck < 0.17:
+        # A word of one letter takes a capital only where a book would give it one. Otherwise the
+        # Ukrainian `З` is commoner among words than a 3.
+        elif starts_sentence if len(word) == 1 else luck < 0.17:
             word = (dotted[0] + word[1:]).capitalize()
         luck = 1 if plain else random.random()
         if luck < 0.035:
@@ -132,6 +143,7 @@ def punctuated(words: list[str], plain: bool = False, code: str = "") -> Iterato
             )
         if not plain and random.random() < 0.006:
             word += "".join(random.choices(RAISED_DIGITS, k=random.randint(1, 2)))
+        starts_sentence = word.endswith((".", "?", "!"))
         yield word
 
 
@@ -140,16 +152,16 @@ def with_terms(words: Iterable[str], script: str) -> Iterator[str]:
     for word in words:
         yield word
         is_in_script = word.isascii() == (script == "Latn")
-        if is_in_script and word.isalpha() and random.random() < 0.02:
-            yield with_digits(random.choice(terms)).replace("_", word)
+        if is_in_script and word.isalpha() and random.random() < 0.03:
+            yield term(random.choice(terms), word)
 
 
-def with_latin_words(words: list[str], latin: list[str], share: float) -> Iterator[str]:
+def with_foreign_words(words: list[str], foreign: list[str], share: float) -> Iterator[str]:
     for word in words:
         yield word
         while random.random() < share:
             yield random.choice([str.lower, str.lower, str.capitalize, str.capitalize, str.upper])(
-                random.choice(latin)
+                random.choice(foreign)
             )
         if share == USUAL_LATIN_SHARE and random.random() < ABBREVIATION_SHARE:
             yield random.choice(ABBREVIATIONS.split())
@@ -202,7 +214,8 @@ def write_own_files(languages: list[Language], lists: Path, out: Path) -> set[st
 def write_marked_capitals(characters: set[str], out: Path) -> None:
     """Running text has so few capitals such as Ś and Ỗ that they would be read as small letters."""
     words = "".join((out / f"{name}.txt").read_text() for name in ("latin", "vietnamese")).split()
-    capitals = (spelling.capitals(word) for word in words if word.isalpha())
+    latin = (word for word in words if word.isalpha() and not re.search("[Ѐ-ӿ]", word))
+    capitals = map(spelling.capitals, latin)
     marked = [word for word in capitals if not word.isascii() and characters.issuperset(word)]
     write(marked, out / "capitals.txt")
 
@@ -215,16 +228,21 @@ def write_all(lists: Path, real: Path, out: Path) -> None:
         for w in draw_words(code, 5000, ascii_letters, lists)
     ]
     latin = [word for word in latin if len(word) > 2]
+    russian = draw_words("ru", 40_000, set("абвгдеёжзийклмнопрстуфхцчшщъыьэюя"), lists)
+    # A short one may look wholly Latin.
+    long_russian = [word for word in russian if len(word) > 3]
     languages = all_languages()
     characters: set[str] = set()
     for script, name in [("Latn", "latin"), ("Cyrl", "cyrillic"), ("Grek", "greek")]:
         words: list[str] = []
         for code, own in passages(script, [x for x in languages if x.script == script], lists):
-            share = 0 if script == "Latn" else LATIN_SHARE.get(code, USUAL_LATIN_SHARE)
-            passage = punctuated(list(with_latin_words(own, latin, share)), code=code)
+            if script == "Latn":
+                mixed = with_foreign_words(own, long_russian, RUSSIAN_SHARE)
+            else:
+                mixed = with_foreign_words(own, latin, LATIN_SHARE.get(code, USUAL_LATIN_SHARE))
+            passage = punctuated(list(mixed), code=code)
             words += with_terms(passage, script)
         characters |= write(with_every_capital(words), out / f"{name}.txt")
-    russian = draw_words("ru", 40_000, set("абвгдеёжзийклмнопрстуфхцчшщъыьэюя"), lists)
     slavonic = [spelling.church_slavonic(word) for word in russian if word.isalpha()]
     characters |= write(list(punctuated(slavonic, plain=True)), out / "slavonic.txt")
     characters |= write_own_files(languages, lists, out)
