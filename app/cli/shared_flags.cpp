@@ -96,13 +96,17 @@ void add_decoding_flags(CLI::App& parent, model::DecodeOptions& decode) {
       ->check(modest)
       ->needs(lm);
   app.add_option("--words", decode.words, "A file of the only words that may be read");
-  app.add_option("--lang", decode.lang, "Only the letters of these languages, such as fr,de");
-  app.add_option("--allow", decode.allow,
-                 "The only characters that may be read; {latin} is a preset, and {A-Z} a range");
+  // CLI11 leaves an optional unset if its value is empty, as when a shell variable is missing.
+  const auto add_limit = [&app](const char* flag, std::optional<std::string>& limit,
+                                const char* help) {
+    return app.add_option_function<std::string>(
+        flag, [&limit](const std::string& value) { limit = value; }, help);
+  };
+  add_limit("--lang", decode.lang, "Only the letters of these languages, such as fr,de");
+  add_limit("--allow", decode.allow,
+            "The only characters that may be read; {latin} is a preset, and {A-Z} a range");
   app.add_option("--block", decode.block, "Characters that may not be read");
-  app.add_option_function<std::string>(
-      "--pattern", [&decode](const std::string& pattern) { decode.pattern = pattern; },
-      "A regular expression that each whole line must match");
+  add_limit("--pattern", decode.pattern, "A regular expression that each whole line must match");
 }
 
 }  // namespace crnn::app

@@ -70,6 +70,7 @@ def test_lang_limits_the_letters(crnn, render):
     [
         ("xx", "'xx' is not"),
         ("fr,", "'' is not"),
+        ("", "'' is not"),
         ("French", "write fr"),
         ("ar", "no letter of ar"),
     ],
@@ -77,3 +78,7 @@ def test_lang_limits_the_letters(crnn, render):
 def test_a_language_that_cannot_be_read_is_refused(crnn, val_lines, lang, message):
     image = next(iter(labels(val_lines)))
     assert message in crnn("predict", "base", image, "--lang", lang, code=2).stderr
+
+
+def test_an_empty_allow_is_refused(crnn, val_lines):
+    assert "leave no character" in crnn("predict", "base", val_lines, "--allow", "", code=2).stderr
