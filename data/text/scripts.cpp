@@ -33,6 +33,8 @@ std::optional<Script> script_of_letter(char32_t c) {
 std::optional<char32_t> homoglyph_in(Script script, char32_t c) {
   const std::optional<Script> own = script_of_letter(c);
   if (!own || own == script) return std::nullopt;
+  // Only alphabets of the 1930s have this small capital, so no Cyrillic letter turns into it.
+  if (c == U'ʙ' && script == Script::cyrillic) return U'в';
   Text parts = normalize({&c, 1}, Normalization::nfd);
   const std::size_t shape = kHomoglyphs[static_cast<int>(*own)].find(parts.front());
   if (shape == TextView::npos) return std::nullopt;

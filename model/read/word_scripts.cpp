@@ -33,6 +33,11 @@ void move_probability(std::span<float> frame, int from, int to) {
 
 }  // namespace
 
+int WordScripts::Class::look_alike_in(Script other) const {
+  const int homoglyph = homoglyphs[index_of(other)];
+  return homoglyph == data::Charset::kBlank && script != other ? digit : homoglyph;
+}
+
 WordScripts::WordScripts(const data::Charset& charset) : classes_(1) {
   const auto class_of = [&](std::optional<char32_t> c) {
     return c ? charset.class_of(*c).value_or(data::Charset::kBlank) : data::Charset::kBlank;
@@ -80,7 +85,9 @@ std::vector<WordScripts::Word> WordScripts::find_words(std::span<const ctc::Emis
           script_probabilities[index_of(*script)] += std::exp(frame[i]);
       }
       for (std::size_t i = 0; i < kScripts; ++i) {
-        const bool fits = i == index_of(*own.script) || own.homoglyphs[i] != data::Charset::kBlank;
+        const int look_alike = own.look_alike_in(data::kScripts[i]);
+        if (classes_[look_alike].is_digit) script_probabilities[i] += std::exp(frame[look_alike]);
+        const bool fits = i == index_of(*own.script) || look_alike != data::Charset::kBlank;
         (fits ? guesses : word.scores)[i] +=
             std::log(script_probabilities[i] + std::exp(kNegligible));
       }
@@ -99,7 +106,7 @@ void WordScripts::move_to_script(std::span<float> frame, Script script) const {
   int nearest = data::Charset::kBlank;
   for (int i = 1; i < std::ssize(frame); ++i) {
     if (frame[i] <= kNegligible) continue;
-    move_probability(frame, i, classes_[i].homoglyphs[index_of(script)]);
+    move_probability(frame, i, classes_[i].look_alike_in(script));
   }
   const auto best = static_cast<int>(std::ranges::max_element(frame) - frame.begin());
   if (!classes_[best].script || classes_[best].script == script) return;
@@ -116,6 +123,19 @@ void WordScripts::move_to_digits(std::span<float> frame) const {
   }
 }
 
+bool WordScripts::is_inside_number(const Word& word, std::size_t position) const {
+  const auto is_digit = [&](const ctc::Emission& e) { return classes_[e.label].is_digit; };
+  const auto is_digit_like = [&](const ctc::Emission& e) {
+    return classes_[e.label].digit != data::Charset::kBlank;
+  };
+  const auto before = word.emissions.first(position);
+  const auto after = word.emissions.subspan(position);
+  const auto previous = std::find_if_not(before.rbegin(), before.rend(), is_digit_like);
+  const auto next = std::ranges::find_if_not(after, is_digit_like);
+  return next != after.begin() && next != after.end() && is_digit(*next) &&
+         (previous == before.rend() || is_digit(*previous));
+}
+
 void WordScripts::unify_scripts(std::span<float> log_probabilities) const {
   const ctc::Frames frames{log_probabilities, static_cast<int>(classes_.size())};
   const std::vector<ctc::Emission> emissions = ctc::greedy_search(frames);
@@ -126,6 +146,9 @@ void WordScripts::unify_scripts(std::span<float> log_probabilities) const {
   }
   const Script line = likeliest(letters);  // Latin, if no word shows its script.
 
+  const auto frame_at = [&](int t) {
+    return log_probabilities.subspan(t * classes_.size(), classes_.size());
+  };
   for (Word word : words) {
     word.scores[index_of(line)] += kLineBonus;
     const Script script = likeliest(word.scores);
@@ -135,11 +158,13 @@ void WordScripts::unify_scripts(std::span<float> log_probabilities) const {
     const Class& first = classes_[word.emissions.front().label];
     const bool is_stray = line != first.script && first.homoglyphs == Class().homoglyphs;
     const bool is_number = word.looks_like_number && (word.has_digit || is_stray);
-    for (int t = word.first_frame; t < word.end_frame; ++t) {
-      const std::span<float> frame =
-          log_probabilities.subspan(t * classes_.size(), classes_.size());
-      is_number ? move_to_digits(frame) : move_to_script(frame, script);
+    for (std::size_t i = 0; script != Script::latin && i < word.emissions.size(); ++i) {
+      if (!is_inside_number(word, i)) continue;
+      for (int t = word.emissions[i].first_frame; t <= word.emissions[i].last_frame; ++t)
+        move_to_digits(frame_at(t));
     }
+    for (int t = word.first_frame; t < word.end_frame; ++t)
+      is_number ? move_to_digits(frame_at(t)) : move_to_script(frame_at(t), script);
   }
 }
 

@@ -32,6 +32,10 @@ class WordScripts {
     int digit = 0;
     bool is_digit = false;
     bool is_mark = false;
+
+    /// The class that has this letter's shape in a word of another script, or the blank. For `З` in
+    /// a Latin word, that is 3.
+    int look_alike_in(data::Script other) const;
   };
 
   /// An unbroken run of letters, marks and digits.
@@ -52,6 +56,10 @@ class WordScripts {
                                const ctc::Frames& frames) const;
   void move_to_script(std::span<float> frame, data::Script script) const;
   void move_to_digits(std::span<float> frame) const;
+  /// Whether this letter looks like a digit, and so does all that lies between a digit after it and
+  /// a digit or the word's start before it. The `З` of `З0кг` is such a letter, and that of `ГАЗ53`
+  /// is not.
+  bool is_inside_number(const Word& word, std::size_t position) const;
 
   std::vector<Class> classes_;
 };

@@ -14,7 +14,7 @@ namespace {
 using Frame = std::map<char32_t, double>;
 
 const data::Charset& charset() {
-  static const data::Charset kCharset(U" -0234BKOSacegmnopsuëВЗКОагдежимнопрсёμΟοФΦ");
+  static const data::Charset kCharset(U" -0234BKOSacegmnopsuë\u0410ВГЗКОавгдежимнопрсёμΟοФΦʙ");
   return kCharset;
 }
 
@@ -97,6 +97,28 @@ TEST(WordScripts, ADigitDoesNotBecomeALetter) {
   EXPECT_EQ(unified(U"mug \u0417 mug"), "mug 3 mug");
   EXPECT_EQ(unified(U"\u0417 дома"), "\u0417 дома");
   EXPECT_EQ(unified(U"дом 3д"), "дом 3д");
+}
+
+TEST(WordScripts, ANumberThatIsJoinedToLettersKeepsItsDigits) {
+  EXPECT_EQ(unified(U"\u04170г"), "30г");
+  EXPECT_EQ(unified(U"\u0417\u041E0г"), "300г");
+  EXPECT_EQ(unified(U"Г2\u041E4Г"), "Г204Г");
+  // A letter beside a number stays a letter, as in a make of car or in the unit ohm.
+  EXPECT_EQ(unified(U"Г\u0410\u041724"), "Г\u0410\u041724");
+  EXPECT_EQ(unified(U"20\u041Eм"), "20\u041Eм");
+}
+
+TEST(WordScripts, AThreeDoesNotMakeACodeCyrillic) {
+  const Frame three = {{U'\u0417', 0.8}, {U'3', 0.2}};
+  const Frame b = {{U'\u0412', 0.8}, {U'B', 0.2}};
+  EXPECT_EQ(unified(U"mug ___", {b, three, b}), "mug B3B");
+  EXPECT_EQ(unified(U"дом ___", {b, three, b}), "дом \u0412\u0417\u0412");
+  EXPECT_EQ(unified(U"mp\u0417"), "mp3");
+}
+
+TEST(WordScripts, ASmallCapitalBBecomesCyrillicButNotTheReverse) {
+  EXPECT_EQ(unified(U"mug д\u0299\u0430"), "mug дв\u0430");
+  EXPECT_EQ(unified(U"mug_ug", {{{U'в', 1}, {U'\u0299', 0.001}}}), "mugвug");
 }
 
 TEST(WordScripts, ProbabilitiesStillAddUpAndBlockedClassesStayBlocked) {
