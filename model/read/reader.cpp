@@ -10,6 +10,7 @@
 #include "model/kernels/buffer.h"
 #include "model/kernels/threads.h"
 #include "model/read/align_text.h"
+#include "model/read/crowding.h"
 
 namespace crnn::model {
 namespace {
@@ -86,6 +87,29 @@ data::ScaledImage Reader::prepare(std::string_view bytes, const std::string& sou
 
 std::vector<Reading> Reader::read(std::span<const data::ScaledImage> lines,
                                   const Decoding& decoding, std::span<const Text> typed) const {
+  std::vector<Reading> readings = read_once(lines, decoding, typed);
+  // Other models read as EasyOCR would.
+  if (!spec_.preprocessing.normalize) return readings;
+  for (const double factor : kWidenings) {
+    std::vector<std::size_t> crowded;
+    std::vector<data::ScaledImage> wider;
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      if (!readings[i].is_crowded) continue;
+      if (auto line = widened(lines[i], factor, spec_.preprocessing)) {
+        crowded.push_back(i);
+        wider.push_back(std::move(*line));
+      }
+    }
+    if (crowded.empty()) break;
+    std::vector<Reading> again = read_once(wider, decoding, {});
+    for (std::size_t i = 0; i < crowded.size(); ++i) readings[crowded[i]] = std::move(again[i]);
+  }
+  return readings;
+}
+
+std::vector<Reading> Reader::read_once(std::span<const data::ScaledImage> lines,
+                                       const Decoding& decoding,
+                                       std::span<const Text> typed) const {
   std::vector<int> widths;
   for (const data::ScaledImage& line : lines) widths.push_back(line.width);
   std::vector<Reading> readings(lines.size());
@@ -143,6 +167,7 @@ Reading Reader::decode(Array logits, const data::ScaledImage& image,
         options_.calibration->apply(reading.confidence, reading.text.size());
   }
   if (decoding.n_best == 1) reading.alternatives.clear();
+  reading.is_crowded = is_crowded(emissions);
 
   for (const ctc::Emission& emission : emissions) {
     reading.characters.push_back({spec_.charset.characters()[emission.label - 1],

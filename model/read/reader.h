@@ -49,6 +49,8 @@ class Reader {
   }
 
  private:
+  std::vector<Reading> read_once(std::span<const data::ScaledImage> lines, const Decoding& decoding,
+                                 std::span<const Text> typed) const;
   Reading place(Array logits, const data::ScaledImage& image, const Text& typed) const;
   int column_of(const ctc::Emission& emission, const data::ScaledImage& image, int frames) const;
   Reading decode(Array logits, const data::ScaledImage& image, const Decoding& decoding) const;

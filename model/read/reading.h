@@ -25,6 +25,8 @@ struct Reading {
   std::optional<float> calibrated_confidence;
   std::vector<ReadCharacter> characters;
   std::vector<Alternative> alternatives;  ///< Best first, only if several were asked for.
+  /// Whether it has a row of equal characters, such as a dot leader, with no frame to spare.
+  bool is_crowded = false;
   bool is_typed = false;  ///< Whether the text was given, and only its characters were placed.
   Array logits;           ///< [frames, classes], only if they were asked for.
 };

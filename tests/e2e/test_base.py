@@ -5,9 +5,22 @@ import re
 
 import pytest
 import yaml
+from PIL import Image
 
 import clean_lines
-from runs import ROOT, TINY, WORDS, copy_pairs, evaluate, info, labels, metrics, texts, validations
+from runs import (
+    ROOT,
+    TINY,
+    WORDS,
+    copy_pairs,
+    evaluate,
+    info,
+    json_lines,
+    labels,
+    metrics,
+    texts,
+    validations,
+)
 
 
 def started_from(run):
@@ -28,6 +41,19 @@ def test_it_reads_three_scripts_with_no_file(crnn, render):
 def test_it_reads_everyday_text_in_fonts_that_it_never_saw(crnn, tmp_path, kind):
     lines = clean_lines.write_kind(kind, tmp_path / "lines")
     assert evaluate(crnn, "base", lines)["cer"] < 0.03
+
+
+def test_a_dense_dot_leader_does_not_swallow_the_page_number(crnn, tmp_path):
+    lines = tmp_path / "lines"
+    lines.mkdir()
+    entries = [("Glossary", 24, "8"), ("Maps", 36, "214"), ("Appendix", 60, "96")]
+    for i, (title, dots, page) in enumerate(entries):
+        image = clean_lines.draw(f"{title} {'.' * dots} {page}", "Halant-Regular.ttf")
+        image.resize((image.width * 4 // 5, image.height)).save(lines / f"{i}.png")
+    result = crnn("predict", "base", lines, "--format", "jsonl")
+    for (title, _, page), row in zip(entries, json_lines(result.stdout), strict=True):
+        assert re.fullmatch(rf"{title} ?\.{{15,}} ?{page}", row["text"])
+        assert row["characters"][-1]["x"] > 0.9 * Image.open(row["path"]).width
 
 
 def test_it_reads_nothing_on_bare_paper(crnn, tmp_path):
