@@ -49,6 +49,18 @@ std::string without_region(std::string_view typed) {
   return tag;
 }
 
+/// Library catalogues have ISO 639-2 codes of their own for some languages, such as `ger`.
+std::string with_terminology_code(std::string tag) {
+  static const std::map<std::string, std::string_view> kBibliographic = {
+      {"alb", "sqi"}, {"arm", "hye"}, {"baq", "eus"}, {"bur", "mya"}, {"cze", "ces"},
+      {"dut", "nld"}, {"fre", "fra"}, {"geo", "kat"}, {"ger", "deu"}, {"gre", "ell"},
+      {"ice", "isl"}, {"mac", "mkd"}, {"mao", "mri"}, {"may", "msa"}, {"per", "fas"},
+      {"rum", "ron"}, {"slo", "slk"}, {"tib", "bod"}, {"wel", "cym"}};
+  const auto found = kBibliographic.find(tag.substr(0, tag.find('-')));
+  if (found != kBibliographic.end()) tag.replace(0, found->first.size(), found->second);
+  return tag;
+}
+
 [[noreturn]] void refuse(std::string_view typed) {
   const auto* named =
       std::ranges::find(kLanguages, ascii_lower(typed),
@@ -78,8 +90,9 @@ Text letters_of_languages(std::string_view codes) {
   Text letters;
   for (const std::string_view typed : split(list, ',')) {
     const std::size_t before = letters.size();
+    const std::string tag = with_terminology_code(without_region(strip(typed)));
     for (const Language& language : kLanguages) {
-      if (!language.is_called(without_region(strip(typed)))) continue;
+      if (!language.is_called(tag)) continue;
       letters += language.all_letters();
       if (language.script == "Latn") letters += U'ſ';  // For older print.
     }

@@ -59,6 +59,7 @@ def test_lang_limits_the_letters(crnn, render):
     french_or_german = letters("--lang", "fr,de")
     assert set("ßéS1,") <= french_or_german and not set("щłλź") & french_or_german
     assert letters("--lang", "fra+DEU") == french_or_german
+    assert letters("--lang", "fre,ger-Latn") == french_or_german
     assert letters("--lang", "fr_CA,de-AT") == french_or_german
     russian = letters("--lang", "ru")
     assert set("щё1") <= russian and not re.search("[a-zA-Zλ]", "".join(russian))
