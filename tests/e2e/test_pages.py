@@ -103,6 +103,21 @@ def test_the_image_may_be_in_a_neighbouring_folder_of_images(crnn, scan, images,
         assert list(listed(crnn, scan)) == [f"{images}/scan.png#l0"]
 
 
+@pytest.mark.parametrize("folders", [("alto", "jpg"), ("jpg", "alto"), ("alto", "copy", "jpg")])
+def test_a_page_that_several_folders_share_is_cut_once(crnn, scan, folders):
+    for folder in folders:
+        (scan / folder).mkdir()
+        if folder != "jpg":
+            (scan / folder / "1.xml").write_text(alto([("ab", box(10, 10, 400, 50), [])]))
+    (scan / "scan.png").rename(scan / "jpg/scan.png")
+    crnn("lines", *folders, "--out", "cut", cwd=scan)
+    assert labels(scan / "cut") == {scan / "cut/1_001.png": "ab"}
+    assert len((scan / "cut/.pages").read_text().splitlines()) == 1
+    # A file that is named is always read.
+    crnn("lines", *folders, "jpg/scan.png", "--out", "named", cwd=scan)
+    assert len((scan / "named/.pages").read_text().splitlines()) > 1
+
+
 def test_a_sliver_of_an_outline_is_found(crnn, scan):
     heights = {100: 50, 200: 44, 300: 9, 400: 30}
     lines = [("ab", box(50, top, 700, top + height), []) for top, height in heights.items()]

@@ -69,6 +69,18 @@ std::vector<Document> documents_in(const std::string& root, const DocumentOption
   return documents;
 }
 
+/// Drops the pages that several folders share, as alto/ and jpg/ do. The files in `named` were
+/// asked for one by one, and stay.
+void drop_shared_pages(std::vector<Document>& documents, const std::set<std::string>& named,
+                       const Log& log) {
+  std::vector<Document> found = documents;
+  std::erase_if(found, [&](const Document& document) { return named.contains(document.path); });
+  prefer_xml(found, log);
+  std::set<std::string> kept = named;
+  for (const Document& document : found) kept.insert(document.path);
+  std::erase_if(documents, [&](const Document& document) { return !kept.contains(document.path); });
+}
+
 }  // namespace
 
 std::vector<Document> list_documents(const std::vector<std::string>& arguments,
@@ -80,13 +92,17 @@ std::vector<Document> list_documents(const std::vector<std::string>& arguments,
     throw InputError(arguments.front() + ": no such file or folder");
   }
   std::vector<Document> documents;
+  int folders = 0;
   for (const std::string& argument : arguments) {
     if (fs::is_directory(argument, error)) {
+      ++folders;
       std::ranges::move(documents_in(argument, options, is_output), std::back_inserter(documents));
     } else {
       documents.push_back(open_document(argument, options));
     }
   }
+  if (options.images_are_pages && folders > 1)
+    drop_shared_pages(documents, {arguments.begin(), arguments.end()}, options.log);
   return documents;
 }
 

@@ -7,6 +7,10 @@
 
 namespace crnn::data {
 
+/// Drops the images that XML files describe, and one of two XML files for the same lines, as in an
+/// export with both alto/ and page/. The rest keep their order.
+void prefer_xml(std::vector<Document>& documents, const Log& log);
+
 /// Drops a folder's files that would give a page a second time: an image that an XML file
 /// describes, one of two XML files for the same lines, and what `crnn` itself made from the others.
 void keep_each_page_once(std::vector<Document>& documents, const Log& log);
