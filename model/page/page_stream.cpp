@@ -49,6 +49,11 @@ CutPage PageStream::load(const PageOfDocument& page) const {
       document.kind != data::Document::Kind::line && labels_.resegment(scanned.page);
   const bool find =
       finds_lines(document) && (!is_resegmented || options_.lines == LineOrigin::found);
+  if (!find && document.is_xml() && scanned.page.lines.empty()) {
+    options_.log.warn(
+        "{} marks no lines, so its page gives no text\n  if the page is not blank, give its image",
+        document.path);
+  }
   std::vector<data::Page::Line> given_lines;
   if (find && document.is_xml()) {
     labels_.apply(document, scanned.page, {});

@@ -1,6 +1,8 @@
 """Lines cut from pages by ALTO and PAGE XML."""
 
+import json
 import math
+from itertools import groupby
 
 import pytest
 from checking import as_seen, findings, listed, picture, report
@@ -116,6 +118,32 @@ def test_a_page_that_several_folders_share_is_cut_once(crnn, scan, folders):
     # A file that is named is always read.
     crnn("lines", *folders, "jpg/scan.png", "--out", "named", cwd=scan)
     assert len((scan / "named/.pages").read_text().splitlines()) > 1
+
+
+@pytest.mark.parametrize(
+    "folders", [["."], ["alto", "more", "jpg"], ["jpg/", "./more", "alto"], [".", "jpg", "./"]]
+)
+def test_a_book_that_is_spread_over_folders_keeps_its_order(crnn, scan, folders):
+    for folder in ("alto", "jpg", "more"):
+        (scan / folder).mkdir()
+    (scan / "scan.png").unlink()
+    expected = ["more/p1.xml", "jpg/p2.png", "alto/p3.xml", "jpg/p9.png", "alto/p10.xml"]
+    for number, file in enumerate(scan / name for name in expected):
+        sheet = Image.new("L", SIZE, 255)
+        ImageDraw.Draw(sheet).text((20, 15), f"This is page {number} of the book", font_size=30)
+        sheet.save(scan / "jpg" / f"{file.stem}.png")
+        if file.suffix == ".xml":
+            marked = alto([("ab", box(10, 10, 400, 50), [])])
+            file.write_text(marked.replace("scan.png", f"{file.stem}.png"))
+    crnn("predict", "base", "--pages", *folders, "-o", ".pages.jsonl", cwd=scan)
+    records = map(json.loads, (scan / ".pages.jsonl").read_text().splitlines())
+    paths = [scan / path for path, _ in groupby(record["path"] for record in records)]
+    assert paths == [scan / name for name in expected]
+
+
+def test_xml_that_marks_no_lines_is_named(crnn, scan):
+    (scan / "1.xml").write_text(alto([]))
+    assert "1.xml marks no lines" in crnn("predict", "base", "--pages", scan).stderr
 
 
 def test_a_sliver_of_an_outline_is_found(crnn, scan):

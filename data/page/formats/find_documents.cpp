@@ -2,15 +2,16 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <filesystem>
 #include <map>
 #include <set>
+#include <span>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "data/image/codecs/header.h"
+#include "data/page/formats/page_order.h"
 #include "data/page/formats/passed_over.h"
 #include "data/page/formats/repeated_pages.h"
 #include "data/system/folders.h"
@@ -20,12 +21,6 @@
 namespace crnn::data {
 namespace fs = std::filesystem;
 namespace {
-
-bool in_natural_order(const fs::path& a, const fs::path& b) {
-  return std::ranges::lexicographical_compare(a, b, [](const fs::path& x, const fs::path& y) {
-    return strverscmp(x.c_str(), y.c_str()) < 0;
-  });
-}
 
 std::vector<Document> documents_in(const std::string& root, const DocumentOptions& options,
                                    const std::function<bool(const std::string&)>& is_output) {
@@ -69,16 +64,17 @@ std::vector<Document> documents_in(const std::string& root, const DocumentOption
   return documents;
 }
 
-/// Drops the pages that several folders share, as alto/ and jpg/ do. The files in `named` were
-/// asked for one by one, and stay.
-void drop_shared_pages(std::vector<Document>& documents, const std::set<std::string>& named,
-                       const Log& log) {
-  std::vector<Document> found = documents;
-  std::erase_if(found, [&](const Document& document) { return named.contains(document.path); });
-  prefer_xml(found, log);
-  std::set<std::string> kept = named;
-  for (const Document& document : found) kept.insert(document.path);
-  std::erase_if(documents, [&](const Document& document) { return !kept.contains(document.path); });
+/// Lists several folders as if they were in one, since they may share pages, as alto/ and jpg/ do.
+std::vector<Document> documents_in_all(std::span<const std::string> folders,
+                                       const DocumentOptions& options,
+                                       const std::function<bool(const std::string&)>& is_output) {
+  std::vector<Document> documents;
+  for (const std::string& folder : folders)
+    std::ranges::move(documents_in(folder, options, is_output), std::back_inserter(documents));
+  if (!options.images_are_pages) return documents;
+  if (folders.size() > 1) drop_shared_pages(documents, options.log);
+  put_in_book_order(documents);
+  return documents;
 }
 
 }  // namespace
@@ -92,17 +88,15 @@ std::vector<Document> list_documents(const std::vector<std::string>& arguments,
     throw InputError(arguments.front() + ": no such file or folder");
   }
   std::vector<Document> documents;
-  int folders = 0;
-  for (const std::string& argument : arguments) {
-    if (fs::is_directory(argument, error)) {
-      ++folders;
-      std::ranges::move(documents_in(argument, options, is_output), std::back_inserter(documents));
-    } else {
-      documents.push_back(open_document(argument, options));
-    }
+  const auto is_folder = [&](const std::string& path) { return fs::is_directory(path, error); };
+  for (auto next = arguments.begin(); next != arguments.end();) {
+    const auto file = std::find_if_not(next, arguments.end(), is_folder);
+    std::ranges::move(documents_in_all({next, file}, options, is_output),
+                      std::back_inserter(documents));
+    if (file == arguments.end()) break;
+    documents.push_back(open_document(*file, options));
+    next = file + 1;
   }
-  if (options.images_are_pages && folders > 1)
-    drop_shared_pages(documents, {arguments.begin(), arguments.end()}, options.log);
   return documents;
 }
 

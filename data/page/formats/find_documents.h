@@ -9,8 +9,8 @@
 
 namespace crnn::data {
 
-/// Lists the files that the arguments name or contain, in order. Within a folder, numbers in names
-/// count by their value, so `2.png` comes before `10.png`. If images are pages, folders also give
+/// Lists the files that the arguments name or contain, in order, and those of a folder in natural
+/// order. If images are pages, folders also give
 /// their PDF, ALTO and PAGE files, and each page only once: through its XML file if it has one. A
 /// folder's files for which `is_output` holds are left out. Throws InputError.
 std::vector<Document> list_documents(const std::vector<std::string>& arguments,

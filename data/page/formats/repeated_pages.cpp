@@ -42,42 +42,8 @@ std::optional<bool> is_finer_duplicate(const Document& a, const Document& b) {
   return worth[1] >= worth[0];
 }
 
-/// Drops each book whose pages `predict` has all written as XML, which may have been corrected
-/// since.
-void prefer_xml_of_books(std::vector<Document>& documents, const Log& log) {
-  std::map<fs::path, std::map<std::uint64_t, std::size_t>> pages_by_source;
-  for (const Document& document : documents) {
-    const auto receipt = document.is_xml() ? read_receipt(document.path) : std::nullopt;
-    if (receipt) ++pages_by_source[fs::path(document.path).parent_path()][receipt->source];
-  }
-  std::erase_if(documents, [&](const Document& book) {
-    if (book.kind != Document::Kind::pdf && book.pages < 2) return false;
-    for (auto& [folder, counts] : pages_by_source) {
-      if (book.pages == 0 || counts[source_in(folder, book.path)] != book.pages) continue;
-      log.info("{} is read through its XML files in {}", book.path, folder.string());
-      return true;
-    }
-    return false;
-  });
-}
-
-/// Drops cut lines, searchable PDFs and pictures, unless the folder has nothing else.
-void drop_own_files(std::vector<Document>& documents, const Log& log) {
-  const auto is_original = [](const Document& document) {
-    return document.is_xml() ||
-           !(has_receipt(document.path) || origin_in(read_head(document.path)).is_known());
-  };
-  const auto own = std::ranges::stable_partition(documents, is_original);
-  if (own.empty() || own.size() == documents.size()) return;
-  log.warn(
-      "passed over {} file(s) that crnn made from other pages, such as {}\n  to read such a file, "
-      "name it",
-      own.size(), own.front().path);
-  documents.erase(own.begin(), own.end());
-}
-
-}  // namespace
-
+/// Drops the images that XML files describe, and one of two XML files for the same lines, as in an
+/// export with both alto/ and page/.
 void prefer_xml(std::vector<Document>& documents, const Log& log) {
   std::error_code error;
   std::map<fs::path, std::size_t> described;
@@ -120,6 +86,52 @@ void prefer_xml(std::vector<Document>& documents, const Log& log) {
     if (!dropped[i] && !is_described) kept.push_back(std::move(documents[i]));
   }
   documents = std::move(kept);
+}
+
+/// Drops each book whose pages `predict` has all written as XML, which may have been corrected
+/// since.
+void prefer_xml_of_books(std::vector<Document>& documents, const Log& log) {
+  std::map<fs::path, std::map<std::uint64_t, std::size_t>> pages_by_source;
+  for (const Document& document : documents) {
+    const auto receipt = document.is_xml() ? read_receipt(document.path) : std::nullopt;
+    if (receipt) ++pages_by_source[fs::path(document.path).parent_path()][receipt->source];
+  }
+  std::erase_if(documents, [&](const Document& book) {
+    if (book.kind != Document::Kind::pdf && book.pages < 2) return false;
+    for (auto& [folder, counts] : pages_by_source) {
+      if (book.pages == 0 || counts[source_in(folder, book.path)] != book.pages) continue;
+      log.info("{} is read through its XML files in {}", book.path, folder.string());
+      return true;
+    }
+    return false;
+  });
+}
+
+/// Drops cut lines, searchable PDFs and pictures, unless the folder has nothing else.
+void drop_own_files(std::vector<Document>& documents, const Log& log) {
+  const auto is_original = [](const Document& document) {
+    return document.is_xml() ||
+           !(has_receipt(document.path) || origin_in(read_head(document.path)).is_known());
+  };
+  const auto own = std::ranges::stable_partition(documents, is_original);
+  if (own.empty() || own.size() == documents.size()) return;
+  log.warn(
+      "passed over {} file(s) that crnn made from other pages, such as {}\n  to read such a file, "
+      "name it",
+      own.size(), own.front().path);
+  documents.erase(own.begin(), own.end());
+}
+
+}  // namespace
+
+void drop_shared_pages(std::vector<Document>& documents, const Log& log) {
+  std::error_code error;
+  std::set<fs::path> seen;
+  std::erase_if(documents, [&](const Document& document) {
+    const fs::path file = document.path;
+    return !seen.insert(fs::weakly_canonical(file.parent_path(), error) / file.filename()).second;
+  });
+  prefer_xml(documents, log);
 }
 
 void keep_each_page_once(std::vector<Document>& documents, const Log& log) {

@@ -7,9 +7,9 @@
 
 namespace crnn::data {
 
-/// Drops the images that XML files describe, and one of two XML files for the same lines, as in an
-/// export with both alto/ and page/. The rest keep their order.
-void prefer_xml(std::vector<Document>& documents, const Log& log);
+/// Drops what would give a page a second time among several folders' files: a file that two of them
+/// hold, an image that an XML file describes, and one of two XML files for the same lines.
+void drop_shared_pages(std::vector<Document>& documents, const Log& log);
 
 /// Drops a folder's files that would give a page a second time: an image that an XML file
 /// describes, one of two XML files for the same lines, and what `crnn` itself made from the others.
