@@ -9,6 +9,7 @@
 #include "data/image/codecs/decode.h"
 #include "data/page/page.h"
 #include "data/system/file.h"
+#include "data/system/folders.h"
 #include "data/system/input_error.h"
 #include "data/system/random.h"
 #include "data/text/strings.h"

@@ -9,6 +9,7 @@
 
 #include "data/sources/segmentation_json.h"
 #include "data/system/file.h"
+#include "data/system/folders.h"
 #include "data/system/hex.h"
 #include "data/system/input_error.h"
 #include "data/text/strings.h"
@@ -91,11 +92,6 @@ void add_record(std::string_view line, CorrectionsFile& file) {
 bool Correction::holds_for(TextView label) const {
   label = trim(label);
   return label == was || (action == Action::accept && label == text);
-}
-
-fs::path real_folder(const fs::path& folder) {
-  std::error_code error;
-  return fs::weakly_canonical(fs::absolute(folder.empty() ? "." : folder), error);
 }
 
 std::string correction_record(const fs::path& file, const std::string& image,

@@ -63,7 +63,4 @@ struct CorrectionsFile {
 /// Throws InputError for a line that is no correction.
 CorrectionsFile read_corrections(const std::filesystem::path& file, const Log& log);
 
-/// Resolves every symbolic link, so that a line has the same name by whichever path it is reached.
-std::filesystem::path real_folder(const std::filesystem::path& folder);
-
 }  // namespace crnn::data

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "data/sources/corrections_file.h"
+#include "data/system/folders.h"
 
 namespace crnn::data {
 

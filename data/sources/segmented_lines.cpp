@@ -8,6 +8,7 @@
 #include "data/page/cut_line.h"
 #include "data/page/formats/scan_file.h"
 #include "data/system/file.h"
+#include "data/system/folders.h"
 
 namespace crnn::data {
 namespace {

@@ -61,4 +61,9 @@ std::string join_path(const fs::path& folder, const std::string& name) {
   return path.string();
 }
 
+fs::path real_folder(const fs::path& folder) {
+  std::error_code error;
+  return fs::weakly_canonical(fs::absolute(folder.empty() ? "." : folder), error);
+}
+
 }  // namespace crnn::data

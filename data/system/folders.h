@@ -21,4 +21,7 @@ std::vector<FolderIndex> index_folders(const std::filesystem::path& root);
 /// symbolic link leads to the parent of the link's target.
 std::string join_path(const std::filesystem::path& folder, const std::string& name);
 
+/// Resolves every symbolic link, so that a file has the same name by whichever path it is reached.
+std::filesystem::path real_folder(const std::filesystem::path& folder);
+
 }  // namespace crnn::data

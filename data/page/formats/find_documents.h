@@ -10,9 +10,9 @@
 namespace crnn::data {
 
 /// Lists the files that the arguments name or contain, in order, and those of a folder in natural
-/// order. If images are pages, folders also give
-/// their PDF, ALTO and PAGE files, and each page only once: through its XML file if it has one. A
-/// folder's files for which `is_output` holds are left out. Throws InputError.
+/// order. If images are pages, folders also give their PDF, ALTO and PAGE files, and each page only
+/// once: through its XML file if it has one. A folder's files for which `is_output` holds are left
+/// out. Throws InputError.
 std::vector<Document> list_documents(const std::vector<std::string>& arguments,
                                      const DocumentOptions& options,
                                      const std::function<bool(const std::string&)>& is_output = {});

@@ -4,16 +4,10 @@
 #include <cstring>
 #include <map>
 
+#include "data/system/folders.h"
+
 namespace crnn::data {
 namespace fs = std::filesystem;
-namespace {
-
-fs::path folder_of(const fs::path& file) {
-  std::error_code error;
-  return fs::weakly_canonical(fs::absolute(file, error).parent_path(), error);
-}
-
-}  // namespace
 
 bool in_natural_order(const fs::path& a, const fs::path& b) {
   return std::ranges::lexicographical_compare(a, b, [](const fs::path& x, const fs::path& y) {
@@ -24,8 +18,8 @@ bool in_natural_order(const fs::path& a, const fs::path& b) {
 void put_in_book_order(std::vector<Document>& documents) {
   // Each folder leads, through others of its book, to the one that stands for the book.
   std::map<fs::path, fs::path> joined;
-  const auto book_of = [&](const std::string& file) {
-    fs::path folder = folder_of(file);
+  const auto book_of = [&](const fs::path& file) {
+    fs::path folder = real_folder(file.parent_path());
     while (joined.contains(folder)) folder = joined.at(folder);
     return folder;
   };

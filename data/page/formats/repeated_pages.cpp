@@ -10,6 +10,7 @@
 
 #include "data/page/formats/open_document.h"
 #include "data/page/line_identity.h"
+#include "data/system/folders.h"
 #include "data/system/receipt.h"
 #include "data/text/strings.h"
 
@@ -125,11 +126,10 @@ void drop_own_files(std::vector<Document>& documents, const Log& log) {
 }  // namespace
 
 void drop_shared_pages(std::vector<Document>& documents, const Log& log) {
-  std::error_code error;
   std::set<fs::path> seen;
   std::erase_if(documents, [&](const Document& document) {
     const fs::path file = document.path;
-    return !seen.insert(fs::weakly_canonical(file.parent_path(), error) / file.filename()).second;
+    return !seen.insert(real_folder(file.parent_path()) / file.filename()).second;
   });
   prefer_xml(documents, log);
 }
